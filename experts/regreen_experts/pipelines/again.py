@@ -46,7 +46,7 @@ def verify_again(job: Job, runner: Runner, index: SymbolIndex, repair: Repair) -
         verifier = Verifier(session, index, History(index), baseline, failures, stages=stages)
         attempt = verifier.verify(job, candidate)
         if stages and attempt.verdict in ("fixed", "doubtful"):
-            attempt = verifier.confirm(job, attempt)
+            attempt = verifier.proof.confirm(job, attempt)
     progress = Progress(baseline, failures, whole=whole)
     recalled = tuple(note for episode in repair.episodes if episode.best for note in episode.notes)
     expert = repair.episodes[0].expert

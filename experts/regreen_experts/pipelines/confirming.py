@@ -40,7 +40,7 @@ def in_stages(
         if episode.best is None:
             break
         began = time.monotonic()
-        attempts.append(last := verifier.confirm(job, episode.best))
+        attempts.append(last := verifier.proof.confirm(job, episode.best))
         if last.run is None and runs < _MOST_SUITE_RUNS:
             coverage = gather(job, session, index, found, guards=stages.guards).coverage
             evidence = replace(evidence, coverage=coverage)

@@ -67,7 +67,7 @@ class Suite:
             why = "The project has no tests." if self._may_run else "This expert may run no tests."
             return Attempt(candidate, "unverified", evidence=why, run=baseline)
         job.report("verify", f"Testing: {candidate.summary}")
-        attempt = self.verifier(baseline).keeps(job, candidate)
+        attempt = self.verifier(baseline).proof.keeps(job, candidate)
         if attempt.verdict == "broke":
             return attempt
         count = len(baseline.passed)

@@ -6,25 +6,19 @@ from collections.abc import Callable, Sequence
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from regreen_experts.errors import RegreenError
 from regreen_experts.history import History
 from regreen_experts.job import Job
 from regreen_experts.patch import Patch
-from regreen_experts.runners.results import Failure, Run, file_of
-from regreen_experts.runners.services import down
+from regreen_experts.runners.results import Failure, Run
 from regreen_experts.runners.session import Session
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.verifier.attempt import Attempt, Candidate
+from regreen_experts.verifier.proof import Proof
 from regreen_experts.verifier.refusals import refusal
-from regreen_experts.verifier.regressions import broken_tests, evidence_of, vanished
 from regreen_experts.verifier.reverts import reverted
 from regreen_experts.verifier.soundness import malformed
 from regreen_experts.verifier.stages import Stages
-from regreen_experts.verifier.steadiness import passes
 from regreen_experts.verifier.twins import Twins
-from regreen_experts.words import first_line, listed
-
-_MOST_RETRIED = 3
 
 
 class Verifier(Struct):
@@ -38,9 +32,13 @@ class Verifier(Struct):
     """Why a patch was rejected before on this same code, if it was."""
     twins: Twins | None = None
     stages: Stages | None = None
-    """For a slow suite. A verdict is then provisional until `confirm` has given its own."""
+    """For a slow suite. A verdict is then provisional until `Proof.confirm` has given its own."""
     _tested: dict[Patch, Attempt] = {}
     _turn: threading.Lock = field(default_factory=threading.Lock)
+
+    @property
+    def proof(self) -> Proof:
+        return Proof(self.session, self.index, self.baseline, self.failures, self.stages)
 
     def verify(self, job: Job, candidate: Candidate) -> Attempt:
         # Two runs of a suite at once may fight over a port or a file, and blame the patches.
@@ -59,7 +57,7 @@ class Verifier(Struct):
         if self.stages and patch in self.stages.withdrawn:
             return replace(self.stages.withdrawn[patch], candidate=candidate)
         if patch not in self._tested:
-            self._tested[patch] = self._test(job, candidate)
+            self._tested[patch] = self.proof.test(job, candidate)
         attempt = replace(self._tested[patch], candidate=candidate)
         if attempt.verdict != "fixed":
             return attempt
@@ -72,111 +70,6 @@ class Verifier(Struct):
             return replace(attempt, verdict="doubtful", reason=candidate.doubt)
         return attempt
 
-    def _test(self, job: Job, candidate: Candidate) -> Attempt:
-        patch, targets = candidate.patch, [failure.test for failure in self.failures]
-        job.report("verify", f"Testing: {candidate.summary}")
-        run = self.session.run(job, targets, patch)
-        if unproved := [test for test in targets if not run.proves(test)]:
-            self._check_services(job, unproved, run)
-            return Attempt(
-                candidate, "failed", _still_failing(unproved, run), failures=run.failures
-            )
-        for change in patch.changes:
-            if elsewhere := run.shadowed.get(change.file):
-                return Attempt(candidate, "failed", f"The tests import {elsewhere} instead.")
-        if self.stages:
-            return self._test_near(job, candidate, self.stages)
-        job.report("verify", f"Provisional, running the other tests: {candidate.summary}")
-        attempt = self._test_all(job, candidate)
-        if attempt.verdict == "fixed" and (reason := self._luck(job, targets, patch)):
-            return Attempt(candidate, "flaky", reason)
-        return attempt
-
-    def _test_near(self, job: Job, candidate: Candidate, stages: Stages) -> Attempt:
-        patch, targets = candidate.patch, [failure.test for failure in self.failures]
-        stages.show(job, candidate, targets, candidate.doubt)
-        if failures := stages.broken_near(job, patch, targets):
-            return stages.withdraw(job, _broke(candidate, [f.test for f in failures], failures))
-        if reason := self._luck(job, targets, patch):
-            return stages.withdraw(job, Attempt(candidate, "flaky", reason))
-        return Attempt(candidate, "fixed")
-
-    def confirm(self, job: Job, attempt: Attempt) -> Attempt:
-        """The verdict on a provisional attempt, from the whole suite."""
-        assert self.stages is not None
-        targets = [failure.test for failure in self.failures]
-        self.stages.show(job, attempt.candidate, targets, attempt.reason)
-        job.report("verify", f"Running the whole suite: {attempt.candidate.summary}")
-        proved = self._test_all(job, attempt.candidate)
-        if proved.verdict != "fixed":
-            return self.stages.withdraw(job, proved, is_late=True)
-        return replace(attempt, evidence=proved.evidence, run=proved.run)
-
-    def _test_all(self, job: Job, candidate: Candidate) -> Attempt:
-        targets = [failure.test for failure in self.failures]
-        kept = self.keeps(job, candidate)
-        if (suite := kept.run) is None:
-            return kept
-        if unproved := [test for test in targets if not suite.proves(test)]:
-            reason = f"With the whole suite, {_still_failing(unproved, suite)}"
-            return Attempt(candidate, "failed", reason, failures=suite.failures)
-        if gone := vanished(self.baseline, suite, targets):
-            return Attempt(candidate, "failed", f"With it, {listed(gone)} no longer runs.")
-        evidence = evidence_of(self.baseline, suite, whole=not self.stages or self.stages.was_whole)
-        return Attempt(candidate, "fixed", evidence=evidence, run=suite)
-
-    def keeps(self, job: Job, candidate: Candidate) -> Attempt:
-        """`broke`, or else `unverified` with the run of the suite."""
-        suite, broken = self._regressions(job, candidate.patch)
-        if broken:
-            self._check_services(job, broken, suite)
-            return _broke(candidate, broken, tuple(f for f in suite.failures if f.test in broken))
-        return Attempt(candidate, "unverified", run=suite)
-
-    def _check_services(self, job: Job, tests: list[str], run: Run) -> None:
-        """A service that goes down in the middle of a repair is no candidate's fault."""
-        cut_off = [test for test in tests if test in run.unreachable][:1]
-        if cut_off and self.session.run(job, cut_off).unreachable:
-            raise RegreenError(down(run.unreachable))
-
-    def _regressions(self, job: Job, patch: Patch) -> tuple[Run, list[str]]:
-        """Run the suite. A test that fails there but not alone gets a second run of the suite."""
-        suite = self._suite(job, patch)
-        broken = broken_tests(
-            self.stages.before(job, suite) if self.stages else self.baseline, suite
-        )
-        few = broken[:_MOST_RETRIED]
-        if few and all(map(self.session.run(job, few, patch).proves, few)):
-            before = self.stages.before(job, suite, exact=True) if self.stages else self.baseline
-            if broken := broken_tests(before, suite):
-                suite = self._suite(job, patch)
-                broken = broken_tests(before, suite)
-        return suite, broken
-
-    def _suite(self, job: Job, patch: Patch) -> Run:
-        suite = self.session.run(job, (), patch)
-        # The user may have named tests that the suite leaves out.
-        outside = [test for test in self.baseline.outcomes if not suite.outcomes_of(test)]
-        named = [test for test in outside if self.index.sources.exists(file_of(test))]
-        return suite.joined(self.session.run(job, named, patch)) if named else suite
-
-    def _luck(self, job: Job, targets: list[str], patch: Patch) -> str:
-        control = self.session.run(job, targets)
-        if lucky := [test for test in targets if control.proves(test)]:
-            return f"{listed(lucky)} is flaky: it now passes without any change too."
-        if any(failure.phase == "collect" for failure in self.failures):
-            return ""
-        with job.detached() as repeating:
-            passed, runs = passes(repeating, self.session, targets, patch.edits())
-        unsteady = [test for test in targets if 0 < passed[test] < runs]
-        # None at all may show only that a warm process can't take this patch.
-        if not unsteady and (unseen := [test for test in targets if not passed[test]]):
-            again = self.session.run(job, targets, patch)
-            unsteady = [test for test in unseen if not again.proves(test)]
-        if unsteady:
-            return f"{listed(unsteady)} is flaky: with this patch it passes only some of the time."
-        return ""
-
     def _reverted(self, job: Job, patch: Patch) -> str:
         targets = [failure.test for failure in self.failures]
 
@@ -184,18 +77,3 @@ class Verifier(Struct):
             return all(map(self.session.run(job, targets, undoing).proves, targets))
 
         return reverted(self.index, self.history, patch, cures)
-
-
-def _broke(candidate: Candidate, tests: list[str], failures: tuple[Failure, ...]) -> Attempt:
-    detail = f": {_told(failures[0])}" if failures else ""
-    return Attempt(candidate, "broke", f"It breaks {listed(tests)}{detail}", failures=failures)
-
-
-def _told(failure: Failure) -> str:
-    return f"{failure.exception}: {first_line(failure.message)}".removesuffix(": ")
-
-
-def _still_failing(tests: list[str], run: Run) -> str:
-    if run.failures:
-        return f"{listed(tests)} still fail{'s' * (len(tests) == 1)}: {_told(run.failures[0])}"
-    return f"{listed(tests)} did not run to a pass."
