@@ -55,6 +55,8 @@ class Run(Struct, frozen=True):
     """For a project file that the tests import from somewhere else, that other path."""
     unreachable: dict[str, str] = {}
     """For a test that failed only because a service is down, that service. It counts as skipped."""
+    gaps: tuple[str, ...] = ()
+    """For a run of the whole suite, a sentence on each part of it that proves nothing."""
 
     @property
     def passed(self) -> list[str]:

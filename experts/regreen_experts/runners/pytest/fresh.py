@@ -12,6 +12,7 @@ from regreen_experts.runners.pytest.forecast import Forecast
 from regreen_experts.runners.pytest.launch import Launcher
 from regreen_experts.runners.results import TIMEOUT, Failure, Outcome, Run, file_of
 from regreen_experts.symbols import is_test_code
+from regreen_experts.words import listed
 
 # After a test takes the process down, the others still get their turn, this many times.
 _MOST_RESTARTS = 5
@@ -35,6 +36,8 @@ class FreshRun:
         self._failures: dict[str, Failure] = {}
         self._durations: dict[str, float] = {}
         self._modules: dict[str, str] = {}
+        self._left_out: dict[str, dict[str, None]] = {}
+        """The tests that each plugin or hook kept from running."""
         self._waiting: set[str] | None = None
         self._kills = 0
 
@@ -84,6 +87,10 @@ class FreshRun:
             imported,
             shadowed,
             down,
+            tuple(
+                f"{listed(list(own))} did not run, since {by} chose among the tests."
+                for by, own in self._left_out.items()
+            ),
         )
 
     def _hung(self) -> bool:
@@ -117,6 +124,8 @@ class FreshRun:
                         forecast.check(message["seconds"], self._waiting)
                     if hasty and self._waiting and self._hung():
                         return
+                case "left out":
+                    self._note_left_out(message)
                 case "modules":
                     self._modules |= message["paths"]
                 case ending:
@@ -128,6 +137,14 @@ class FreshRun:
                     elif current:
                         self._record(current, "failed", self._sudden_end(current, ending, status))
                     return
+
+    def _note_left_out(self, message: Message) -> None:
+        """A hook of the project's own counts only if it goes by git or by what a run left."""
+        ignored = tuple(f"{name}/" for name, own in self._copy.sources.entries.items() if own)
+        states = (name == "git" or f"{name}/".startswith(ignored) for name in message["consulted"])
+        if not message["is_own"] or any(states):
+            by = message["by"] if message["is_own"] else f"the plugin {message['by']}"
+            self._left_out.setdefault(by, {}).update(dict.fromkeys(message["tests"]))
 
     def _sudden_end(self, test: str, ending: str, status: int | None) -> Message:
         memory = self._launcher.settings.memory_mb

@@ -18,6 +18,7 @@ from regreen_probe.failures import describe
 from regreen_probe.limits import clock, time_limit
 from regreen_probe.places import project_file
 from regreen_probe.reports import Reports
+from regreen_probe.selection import SelectionWatch, switch_off
 from regreen_probe.worker import Worker
 
 Wrapper = Generator[None, Any, None]
@@ -31,9 +32,6 @@ _OVERRIDDEN = {
     "looponfail": False,
     "usepdb": False,
     "trace": False,
-    "stepwise": False,
-    "stepwise_skip": False,
-    "lf": False,
     "no_cov": True,
     "cov_source": [],
     "reruns": 0,
@@ -51,7 +49,8 @@ def start(channel: Channel, request: Message, argv: list[str], warm: type[Worker
         return
     sys.argv = [os.path.join(os.path.dirname(pytest.__file__), "__main__.py"), *argv]
     plugin = Warm(channel, request, warm(channel, request)) if warm else Fresh(channel, request)
-    pytest.main(argv, plugins=[plugin])
+    is_whole = not (warm or request["tests"])
+    pytest.main(argv, plugins=[plugin, SelectionWatch(channel)] if is_whole else [plugin])
 
 
 def id_of(node: pytest.Item | pytest.Collector) -> str:
@@ -71,6 +70,7 @@ def _override(options: object) -> None:
     for name, value in _OVERRIDDEN.items():
         if hasattr(options, name):
             setattr(options, name, value)
+    switch_off(options)
 
 
 class Plugin:
@@ -100,6 +100,10 @@ class Plugin:
             # The user's arguments may name the whole suite.
             config.args[:] = [os.path.join(".", file) for file in self.request["files"]]
         yield
+
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        # A `conftest.py` may have set it again.
+        session.config.option.maxfail = 0
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any) -> Wrapper:
