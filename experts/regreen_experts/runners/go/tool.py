@@ -48,7 +48,7 @@ class GoTest(Tool):
     def run(self, stage: Stage, tests: Sequence[str]) -> Cut | None:
         # With a count, Go never answers from the results that it has cached.
         command = [*self.program(stage.env), "test", *self.settings.test_arguments]
-        command += ["-json", "-count=1", *["-vet=off"] * stage.is_screening]
+        command += ["-json", "-count=1", "-failfast=false", *["-vet=off"] * stage.is_screening]
         if 0 < len(wanted := _pattern(_named(stage, tests))) < _LONGEST_PATTERN:
             command.append(f"-run={wanted}")
         done = [test for test in stage.tally.outcomes if function_id(test) in tests]

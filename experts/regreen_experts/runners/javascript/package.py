@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from regreen_experts.errors import RegreenError
+from regreen_experts.runners.javascript.selection import without_selection
 from regreen_experts.sources import Sources
 
 _PROGRAM = re.compile(r"(?:.*/)?(vitest|jest|node|tsx)(?:\.[cm]?js)?")
@@ -23,8 +24,8 @@ _WITH_VALUE = re.compile(
 # Regreen has its own say in these.
 _LEFT_OUT = re.compile(
     r"(-u|--(watch.*|(experimental-test-)?coverage.*|collectCoverage.*|test-coverage.*|reporters?"
-    r"|test-reporter.*|outputFile.*|json|bail|ui|run|test|update.*|test-update-snapshots|changed"
-    r"|onlyChanged|passWithNoTests|allowOnly|ci|forceExit))(=.*)?"
+    r"|test-reporter.*|outputFile.*|json|ui|run|test|update.*|test-update-snapshots"
+    r"|passWithNoTests|allowOnly|ci|forceExit))(=.*)?"
 )
 
 
@@ -94,7 +95,7 @@ def _arguments(words: list[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The options that are kept, and the paths."""
     options: list[str] = []
     paths: list[str] = []
-    rest = iter(words[1:] if words[:1] in (["run"], ["watch"], ["dev"]) else words)
+    rest = without_selection(words[1:] if words[:1] in (["run"], ["watch"], ["dev"]) else words)
     for word in rest:
         if word[:1] in "|>" or word[:2] == "2>":
             break

@@ -14,7 +14,8 @@ from regreen_experts.errors import RegreenError
 from regreen_experts.runners.javascript.coverage import istanbul_lines, v8_lines
 from regreen_experts.runners.javascript.events import PULSE, read_events
 from regreen_experts.runners.javascript.package import Script
-from regreen_experts.runners.results import Lines, file_of
+from regreen_experts.runners.javascript.selection import focused_files, without_selection
+from regreen_experts.runners.results import Lines, Run, file_of
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.runners.tools.execution import Exit
 from regreen_experts.runners.tools.stage import Stage
@@ -52,6 +53,10 @@ class _NodeTool(Tool):
             self._execute(stage, [test], folder)
             yield test, self._measured(stage, folder)
 
+    def gaps(self, run: Run) -> tuple[str, ...]:
+        files = focused_files(self.sources, run)
+        return tuple(f"`.only` in {file} kept its other tests from running." for file in files)
+
     def _measured(self, stage: Stage, folder: Path) -> Lines:
         return istanbul_lines(stage, folder)
 
@@ -59,7 +64,7 @@ class _NodeTool(Tool):
         return {}
 
     def _execute(self, stage: Stage, tests: Sequence[str], coverage: Path | None = None) -> Exit:
-        options = [*self.script.options, *self.settings.test_arguments]
+        options = [*self.script.options, *without_selection(self.settings.test_arguments)]
         if stage.is_screening or coverage:
             options = [option for option in options if not option.startswith("--typecheck")]
         options += self._arguments(stage, tests, coverage)
@@ -121,6 +126,8 @@ class Vitest(_NodeTool):
     def _arguments(self, stage: Stage, tests: Sequence[str], coverage: Path | None) -> list[str]:
         options = [f"--reporter={_REPORTERS / 'vitest.mjs'}", "--passWithNoTests", "--allowOnly"]
         options += ["--bail=0", f"--coverage.enabled={'true' if coverage else 'false'}"]
+        # The configuration file may choose among the tests too.
+        options += ["--no-changed", "--shard=1/1"]
         if coverage:
             options += [f"--coverage.provider={self._provider()}", "--coverage.reporter=json"]
             options += [f"--coverage.reportsDirectory={coverage}", "--coverage.reportOnFailure"]
@@ -138,6 +145,7 @@ class Jest(_NodeTool):
     def _arguments(self, stage: Stage, tests: Sequence[str], coverage: Path | None) -> list[str]:
         options = [f"--reporters={_REPORTERS / 'jest.cjs'}", "--coverageReporters=json", "--ci"]
         options += [f"--coverage={'true' if coverage else 'false'}", "--bail=0", "--watchman=false"]
+        options.append("--all")
         options += [f"--coverageDirectory={coverage}"] * bool(coverage)
         options += [f"--cacheDirectory={stage.scratch('jest')}", "--passWithNoTests", "--forceExit"]
         paths = ["--runTestsByPath", *self._paths(stage, tests)] if tests else self.script.paths

@@ -10,11 +10,17 @@ from msgspec.structs import replace
 from regreen_experts.errors import RegreenError
 from regreen_experts.runners.environment import moved
 from regreen_experts.runners.junit.results import add_reports
+from regreen_experts.runners.results import Run
 from regreen_experts.runners.tools.execution import Exit, Pulse
 from regreen_experts.runners.tools.stage import Stage
 from regreen_experts.runners.tools.tool import Cut, Tool
 
 _ERROR = re.compile(r"(?im)^(?:e: .*|.*\berror\b.*|\S+\.go:\d+:\d+: .*)$")
+_CHOOSES = re.compile(
+    r"(?<!\S)--(testmon|lf|last-failed|sw|stepwise|picked|onlyChanged|only-?[fF]ailures|changed\w*"
+    r"|lastCommit|affected|shard[\w-]*|splits|partition)(?![\w-])"
+)
+_STOPS = re.compile(r"(?<!\S)(-x|--?(bail|fail-?fast|maxfail|exitfirst|stop-on-failure))(?![\w-])")
 
 
 class CommandTool(Tool):
@@ -64,6 +70,11 @@ class CommandTool(Tool):
         )
         stage.tally.outcomes.clear()
         return Cut(replace(exit, output=f"{exit.output.rstrip()}\n{why}"))
+
+    def gaps(self, run: Run) -> tuple[str, ...]:
+        line = " ".join([*self.settings.command, *self.settings.test_arguments])
+        found = _CHOOSES.search(line) or (_STOPS.search(line) if run.failures else None)
+        return (f"With {found[0]}, the `test_command` may not run every test.",) if found else ()
 
     def _reports(self, stage: Stage) -> list[Path]:
         root, pattern = stage.copy.root, self.settings.junit_xml.replace("\\", "/")

@@ -69,6 +69,7 @@ class Maven(Tool):
         for report in self._reports(stage):
             report.unlink()
         command = [*self.program(stage.env), *_OPTIONS, *self.settings.test_arguments]
+        command.append("-Dsurefire.skipAfterFailureCount=0")
         if 0 < len(pattern := _pattern(stage, tests)) < _LONGEST_PATTERN:
             command.append(f"-Dtest={pattern}")
         modules = sorted({self._module_of(file_of(test)) for test in tests})

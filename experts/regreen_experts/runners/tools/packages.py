@@ -42,7 +42,7 @@ class Packages:
         self._sources = sources
         self._kind = settings.kind or "command" * bool(settings.command)
         self._all = self._found(settings, builds)
-        tests = [file for file in sources.files if _may_hold_tests(file)]
+        self._tests = tests = [file for file in sources.files if _may_hold_tests(file)]
         owners, families = set(map(self._owner, tests)), set(map(family_of, tests))
         is_foreign = not any(file.endswith(".py") for file in sources.files)
         self.tools = [tool for tool in self._all if tool in owners or tool.family is None]
@@ -79,6 +79,18 @@ class Packages:
 
     def is_of(self, tool: Tool, file: str) -> bool:
         return self._owner(file) is tool
+
+    def tests_of(self, part: Tool | None) -> list[str]:
+        if part is None:
+            return [file for file in self._tests if family_of(file) == "python"]
+        return [file for file in self._tests if self.is_of(part, file)]
+
+    def without_runner(self) -> list[str]:
+        """The test files that no known runner takes, unless the settings have chosen one."""
+        loose = (file for file in self._tests if not (self._kind or self._owner(file)))
+        # Java's tests belong in src/test, where no package does.
+        own = (file for file in loose if not _NOT_A_PACKAGE.search(file.replace("src/test/", "")))
+        return [file for file in own if family_of(file) != "python"]
 
     def of(self, test: str) -> Tool | None:
         file = file_of(test)

@@ -19,10 +19,12 @@ from regreen_experts.runners.results import Behaviour, Coverage, Run, Screened, 
 from regreen_experts.runners.services import Permit
 from regreen_experts.runners.session import Runner, RunnerSettings, Session, Trial
 from regreen_experts.runners.tools.build_copy import BuildCopy, output_folders
+from regreen_experts.runners.tools.dependents import Dependents
 from regreen_experts.runners.tools.packages import Packages
 from regreen_experts.runners.tools.session import ToolSession, screened_by
 from regreen_experts.runners.tools.tool import Tool
-from regreen_experts.symbols import Symbol, SymbolIndex
+from regreen_experts.symbols import Symbol, SymbolIndex, family_of
+from regreen_experts.words import first_line, listed
 
 _Part = Tool | None
 """None stands for Python."""
@@ -35,8 +37,8 @@ class ProjectRunner(Struct, frozen=True):
     """For what is built once and kept between sessions."""
     warn: Callable[[str], None]
     permit: Permit
-    left_out: set[str] = set()
-    """The packages whose tests could not start, and of which the user has been told."""
+    left_out: dict[str, str] = {}
+    """The packages whose tests could not start, and why. The user has been told."""
 
     @contextmanager
     def open(self, index: SymbolIndex) -> Iterator[Session]:
@@ -56,6 +58,7 @@ class _ProjectSession:
         self._index = index
         self._packages = packages
         self._stack = stack
+        self._dependents = Dependents(index.sources)
         is_custom = any(tool.family is None for tool in packages.tools)
         outputs = output_folders(index.sources, of_any_tool=is_custom)
         self._copies = Copies(index.sources, partial(BuildCopy, outputs=outputs))
@@ -90,24 +93,48 @@ class _ProjectSession:
 
     def run(self, job: Job, tests: Sequence[str] = (), patch: Patch | None = None) -> Run:
         parts = self._split(tests) if tests else {part: [] for part in self._packages.parts}
-        runs, trouble = [], {}
+        runs, trouble = {}, {}
         for part, own in sorted(parts.items(), key=lambda item: item[0] is not None):
             # A folder may hold a package whose toolchain the user has no need of.
             is_named = any(not os.path.isdir(self._index.sources.root / file_of(t)) for t in own)
             try:
                 if is_named or self._is_usable(part):
-                    runs.append(self._session(part).run(job, own, patch))
+                    runs[part] = self._session(part).run(job, own, patch)
             except RegreenError as error:
                 # With a patch, it may be a refusal to reach a service, which must end the work.
                 if is_named or (patch and part in self._sessions):
                     raise
                 trouble[part] = error
-        if trouble and not any(run.outcomes for run in runs):
+        if trouble and not any(run.outcomes for run in runs.values()):
             raise next(iter(trouble.values()))
         for part, reason in trouble.items():
-            self._runner.left_out.add(_name(part))
+            self._runner.left_out[_name(part)] = str(reason)
             self._runner.warn(f"Some tests were left out. {reason}")
-        return _merged(runs)
+        return _merged([*runs.values()], self._gaps(patch, runs) if patch and not tests else ())
+
+    def _gaps(self, patch: Patch, runs: dict[_Part, Run]) -> Iterator[str]:
+        """The tests that did not run, of those that the patch can reach."""
+        changed = [change.file for change in patch.changes]
+        for part in self._packages.parts:
+            if part in runs:
+                gaps = part.gaps(runs[part]) if part else runs[part].gaps
+            else:
+                which = f"The tests of {part.title}{part.where}" if part else "Python's tests"
+                why = first_line(self._runner.left_out[_name(part)], 400)
+                gaps = (f"{which} did not run, and the change can reach them. {why}",)
+            tests = self._packages.tests_of(part) if gaps else []
+            is_custom = part is not None and part.family is None
+            if gaps and (is_custom or self._dependents.reach(tests, changed)):
+                yield from gaps
+        families = set(map(family_of, changed))
+        if unknown := [
+            file
+            for file in self._packages.without_runner()
+            if family_of(file) in families
+            and any(symbol.is_test for symbol in self._index.outline(file).symbols)
+            and self._dependents.reach([file], changed)
+        ]:
+            yield f"{listed(unknown)} did not run, for want of a runner that Regreen knows."
 
     def warm_up(self) -> None:
         """Which package will be needed is not known yet."""
@@ -193,7 +220,7 @@ def _name(part: _Part) -> str:
     return f"{part.kind} {part.folder}" if part else "python"
 
 
-def _merged(runs: Sequence[Run]) -> Run:
+def _merged(runs: Sequence[Run], gaps: Iterable[str]) -> Run:
     """Python's run comes first, and only it has more to tell than this."""
     return replace(
         runs[0] if runs else Run({}),
@@ -202,6 +229,7 @@ def _merged(runs: Sequence[Run]) -> Run:
         durations={test: own for run in runs for test, own in run.durations.items()},
         seconds=sum(run.seconds for run in runs),
         complete=all(run.complete for run in runs),
+        gaps=tuple(gaps),
         # Empty stands for unknown, which it is if any other runner took part.
         imported=runs[0].imported if len(runs) == 1 else frozenset(),
     )

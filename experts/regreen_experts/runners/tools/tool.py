@@ -12,7 +12,7 @@ from msgspec import Struct
 from regreen_experts.errors import RegreenError
 from regreen_experts.runners.environment import variables_of
 from regreen_experts.runners.repository import inherited_variables
-from regreen_experts.runners.results import Lines
+from regreen_experts.runners.results import Lines, Run
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.runners.tools.execution import Exit
 from regreen_experts.runners.tools.stage import Stage
@@ -59,6 +59,10 @@ class Tool(ABC):
     def covered(self, stage: Stage, tests: Sequence[str]) -> Iterator[tuple[str, Lines]]:
         """The lines that each test runs, one test after another, if the tool can measure them."""
         return iter(())
+
+    def gaps(self, run: Run) -> tuple[str, ...]:
+        """A sentence on each choice among the tests that held in this run of them all."""
+        return ()
 
     def close(self) -> None:  # noqa: B027
         """End the processes that it keeps between runs."""
