@@ -54,11 +54,7 @@ def verify_again(job: Job, runner: Runner, index: SymbolIndex, repair: Repair) -
     if not progress.record(episode):
         return None
     again = progress.report()
-    return (
-        replace(again, status="partial")
-        if repair.status == "partial" and not again.doubt
-        else again
-    )
+    return replace(again, status="partial") if repair.status == "partial" else again
 
 
 def carried(patch: Patch, sources: Sources) -> Patch | None:

@@ -70,7 +70,7 @@ def verify(job: Job, suite: Suite, task: Task, candidate: Candidate) -> Attempt:
     kept = suite.keeps(job, candidate)
     if kept.verdict not in ACCEPTED:
         return kept
-    return replace(attempt, evidence=f"{attempt.evidence} {kept.evidence}")
+    return replace(attempt, evidence=f"{attempt.evidence} {kept.evidence}", run=kept.run)
 
 
 def _same_code(task: Task, sources: Sources, candidate: Candidate) -> Attempt:

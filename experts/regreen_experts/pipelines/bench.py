@@ -13,6 +13,7 @@ from regreen_experts.pipelines.report import Episode, Repair, Status, Task
 from regreen_experts.runners.results import Coverage, Failure, Run
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.verifier.attempt import Attempt
+from regreen_experts.verifier.proof import with_gaps
 from regreen_experts.verifier.suite import Suite
 from regreen_experts.words import counted
 
@@ -37,6 +38,7 @@ class Bench(Struct, frozen=True):
 
 
 def report(task: Task, attempts: Sequence[Attempt], fixed_tests: Sequence[str] = ()) -> Repair:
+    attempts = [*attempts[:-1], *map(with_gaps, attempts[-1:])]
     best = attempts[-1] if attempts and attempts[-1].verdict in ACCEPTED else None
     # Only a change of code is worth a note when the user rejects it.
     noted = best if task.pipeline in ("refactor", "codegen") else None

@@ -4,12 +4,15 @@ import math
 import time
 from collections import Counter
 
+from msgspec.structs import replace
+
 from regreen_experts.patch import Patch
 from regreen_experts.pipelines.report import Episode, Repair, Status
 from regreen_experts.pipelines.survey import Survey
 from regreen_experts.runners.results import Failure, Run
 from regreen_experts.runners.services import down
 from regreen_experts.verifier.attempt import Attempt, Verdict
+from regreen_experts.verifier.proof import with_gaps
 from regreen_experts.verifier.regressions import evidence_of, now_passing
 from regreen_experts.words import counted, listed
 
@@ -55,6 +58,10 @@ class Progress:
 
     def record(self, episode: Episode, *, final: bool = True) -> bool:
         """Take an episode in, and tell whether its fix is now a part of the patch."""
+        if offered := episode.best:
+            last = with_gaps(offered)
+            attempts = tuple(last if each is offered else each for each in episode.attempts)
+            episode = replace(episode, attempts=attempts, best=last)
         self._episodes.append(episode)
         tests = [failure.test for failure in episode.failures]
         if final:
@@ -70,7 +77,8 @@ class Progress:
         return True
 
     def report(self) -> Repair:
-        doubt = " ".join(each.reason for each in self._taken if each.verdict == "doubtful")
+        doubts = (each.reason for each in self._taken if each.verdict == "doubtful")
+        doubt = " ".join(dict.fromkeys(doubts))
         evidence = evidence_of(self.baseline, self.run, whole=self._whole) if self._taken else ""
         status = self._status(doubt)
         sentences = [doubt, evidence, *dict.fromkeys(self.flaky.values())]
@@ -95,10 +103,8 @@ class Progress:
     def _status(self, doubt: str) -> Status:
         if not self.failures:
             return "passing"
-        if doubt:
-            return "doubtful"
         if self._taken:
-            return "partial" if self._unfixed() else "fixed"
+            return "partial" if self._unfixed() else "doubtful" if doubt else "fixed"
         return "flaky" if all(f.test in self.flaky for f in self.failures) else "unfixed"
 
     def _nothing_found(self) -> str:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from regreen_experts.errors import RegreenError
 from regreen_experts.job import Job
 from regreen_experts.patch import Patch
-from regreen_experts.runners.results import Failure, Run, file_of
+from regreen_experts.runners.results import Failure, Run, file_of, is_within
 from regreen_experts.runners.services import down
 from regreen_experts.runners.session import Session
 from regreen_experts.symbols import SymbolIndex
@@ -84,12 +84,35 @@ class Proof(Struct, frozen=True):
         return Attempt(candidate, "fixed", evidence=evidence, run=suite)
 
     def keeps(self, job: Job, candidate: Candidate) -> Attempt:
-        """`broke`, or else `unverified` with the run of the suite."""
-        suite, broken = self._regressions(job, candidate.patch)
+        """`broke`, or else `unverified` with the run of the suite. See `with_gaps`."""
+        before, suite, broken = self._regressions(job, candidate.patch)
+        gaps = [*suite.gaps, *["The suite ended before every test had run."] * (not suite.complete)]
+        if not broken:
+            broken, unexcused = self._new_failures(job, candidate.patch, before, suite)
+            if unexcused:
+                fail = "fails" if len(unexcused) == 1 else "fail"
+                gaps.append(f"{listed(unexcused)} {fail} with it, and did not fail without it.")
         if broken:
             self._check_services(job, broken, suite)
             return _broke(candidate, broken, tuple(f for f in suite.failures if f.test in broken))
-        return Attempt(candidate, "unverified", run=suite)
+        return Attempt(candidate, "unverified", run=replace(suite, gaps=tuple(gaps)))
+
+    def _new_failures(
+        self, job: Job, patch: Patch, before: Run, suite: Run
+    ) -> tuple[list[str], list[str]]:
+        """Of the failures that `before` lacks, those that the patch causes, and those it may."""
+        # A test that the patch adds has no past, and is judged by the task that wrote it.
+        added = {change.file for change in patch.changes if change.before is None}
+        failed = (failure.test for failure in suite.failures if file_of(failure.test) not in added)
+        if not (new := [test for test in failed if not _has_failed(before, test)]):
+            return [], []
+        job.report("verify", f"Running {listed(new)} without the fix")
+        control = self.session.run(job, new)
+        new = [test for test in new if not _has_failed(control, test)]
+        if passed := [test for test in new if control.proves(test)]:
+            alone = self.session.run(job, passed, patch)
+            passed = [test for test in passed if not alone.proves(test)]
+        return passed, new
 
     def _check_services(self, job: Job, tests: list[str], run: Run) -> None:
         """A service that goes down in the middle of a repair is no candidate's fault."""
@@ -97,19 +120,21 @@ class Proof(Struct, frozen=True):
         if cut_off and self.session.run(job, cut_off).unreachable:
             raise RegreenError(down(run.unreachable))
 
-    def _regressions(self, job: Job, patch: Patch) -> tuple[Run, list[str]]:
-        """Run the suite. A test that fails there but not alone gets a second run of the suite."""
+    def _regressions(self, job: Job, patch: Patch) -> tuple[Run, Run, list[str]]:
+        """The suite without the patch and with it, and the tests that no longer pass.
+
+        A test that fails there but not alone gets a second run of the suite.
+        """
         suite = self._suite(job, patch)
-        broken = broken_tests(
-            self.stages.before(job, suite) if self.stages else self.baseline, suite
-        )
+        before = self.stages.before(job, suite) if self.stages else self.baseline
+        broken = broken_tests(before, suite)
         few = broken[:_MOST_RETRIED]
         if few and all(map(self.session.run(job, few, patch).proves, few)):
             before = self.stages.before(job, suite, exact=True) if self.stages else self.baseline
             if broken := broken_tests(before, suite):
                 suite = self._suite(job, patch)
                 broken = broken_tests(before, suite)
-        return suite, broken
+        return before, suite, broken
 
     def _suite(self, job: Job, patch: Patch) -> Run:
         suite = self.session.run(job, (), patch)
@@ -134,6 +159,27 @@ class Proof(Struct, frozen=True):
         if unsteady:
             return f"{listed(unsteady)} is flaky: with this patch it passes only some of the time."
         return ""
+
+
+def with_gaps(attempt: Attempt) -> Attempt:
+    """The last word on the attempt that is offered: doubtful, if its run of the suite has gaps.
+
+    It comes after the search, since no other candidate would fill them.
+    """
+    gaps = [gap for gap in attempt.run.gaps if gap not in attempt.reason] if attempt.run else []
+    if not gaps or attempt.verdict not in ("fixed", "doubtful", "unverified"):
+        return attempt
+    return replace(attempt, verdict="doubtful", reason=" ".join([attempt.reason, *gaps]).strip())
+
+
+def _has_failed(run: Run, test: str) -> bool:
+    """Whether it failed, or could not even be collected."""
+    if test in run.outcomes:
+        return run.outcomes[test] == "failed"
+    # An id that is new at each collection stands for its function.
+    if run.complete and "failed" in run.outcomes_of(test):
+        return True
+    return any(each.phase == "collect" and is_within(test, each.test) for each in run.failures)
 
 
 def _broke(candidate: Candidate, tests: list[str], failures: tuple[Failure, ...]) -> Attempt:
