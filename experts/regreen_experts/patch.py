@@ -1,10 +1,14 @@
 """Changes to source files, each tied to the exact text that it was made for."""
 
+import base64
 import difflib
+import hashlib
 import os
 import re
 import shutil
+import string
 import tempfile
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -13,7 +17,10 @@ from pathlib import Path
 from msgspec import Struct
 
 from regreen_experts.errors import RegreenError
-from regreen_experts.sources import Sources, split_lines
+from regreen_experts.sources import Sources, repository_root, split_lines
+
+_LENGTHS = string.ascii_uppercase + string.ascii_lowercase
+"""In git's binary patches, the letter that starts a row says how many bytes it holds."""
 
 
 class Edit(Struct, frozen=True, order=True):
@@ -102,29 +109,14 @@ class Patch(Struct, frozen=True):
         ]
 
     def diff(self, sources: Sources | None = None) -> str:
-        """A unified diff. Given the sources it keeps their BOMs, as `git apply` needs."""
-        return "".join(
-            line
-            for change in self.changes
-            for line in _unified(
-                change, "\ufeff" if sources and sources.has_bom(change.file) else ""
-            )
-        )
-
-    def misspelled_in_diff(self, sources: Sources) -> list[str]:
-        """The files that are not UTF-8, if the diff has characters for which that matters."""
-        return [
-            change.file
-            for change in self.changes
-            if not "".join(_unified(change, "")).isascii()
-            and any(
-                not sources.encode(change.file, text).endswith(text.encode())
-                for text in (change.before or "", change.after)
-            )
-        ]
+        """A unified diff. Given the sources it is one that `git apply` takes, in any encoding."""
+        parts = (_for_git(c, sources) if sources else _unified(c, "") for c in self.changes)
+        return "".join(line for part in parts for line in part)
 
     def write(self, sources: Sources) -> None:
         """Change the files on disk: all of them, or none if one is outdated or can't be written."""
+        from regreen_memory.files import move_over
+
         for change in self.changes:
             if sources.relative(Path(change.file)) is None:
                 raise RegreenError(
@@ -149,13 +141,13 @@ class Patch(Struct, frozen=True):
                     file.flush()
                     os.fsync(handle)
                 if path.exists():
+                    _copy_owner(path, name)
                     shutil.copymode(path, name)
                 else:
                     os.chmod(name, 0o644)
             for temporary, path in staged:
                 before = path.read_bytes() if path.exists() else None
-                # Windows refuses if the file is read-only, or open in another program.
-                temporary.replace(path)
+                move_over(temporary, path)
                 replaced[path] = before
         except OSError as error:
             _put_back(replaced)
@@ -165,6 +157,14 @@ class Patch(Struct, frozen=True):
                 with suppress(OSError):
                     temporary.chmod(0o600)
                     temporary.unlink()
+
+
+def _copy_owner(path: Path, name: str) -> None:
+    """Written by root, as in a container, the file would no longer be the user's."""
+    if hasattr(os, "chown"):
+        with suppress(OSError):
+            status = path.stat()
+            os.chown(name, status.st_uid, status.st_gid)
 
 
 def _put_back(contents: Mapping[Path, bytes | None]) -> None:
@@ -188,6 +188,30 @@ def _shared(old: list[str], new: list[str]) -> int:
     """How many lines both start with."""
     differing = (at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
     return next(differing, min(len(old), len(new)))
+
+
+def _for_git(change: Change, sources: Sources) -> Iterator[str]:
+    """A diff is UTF-8, so lines that the file spells in other bytes go as a binary patch."""
+    lines = list(_unified(change, "\ufeff" if sources.has_bom(change.file) else ""))
+    texts = (change.before or "", change.after)
+    old, new = (sources.encode(change.file, text) for text in texts)
+    is_utf8 = old.endswith(texts[0].encode()) and new.endswith(texts[1].encode())
+    if is_utf8 or "".join(lines[2:]).isascii():
+        yield from lines
+        return
+    yield from (f"# {line}" for line in lines)
+    # Under this header, git takes a path from the top of the repository.
+    top = repository_root(sources.root) or sources.root
+    path = (sources.root / change.file).relative_to(top).as_posix()
+    yield f"diff --git a/{path} b/{path}\n" + "new file mode 100644\n" * (change.before is None)
+    ids = [hashlib.sha1(b"blob %d\0%b" % (len(data), data)).hexdigest() for data in (old, new)]
+    yield f"index {'0' * 40 if change.before is None else ids[0]}..{ids[1]}\n"
+    yield f"GIT binary patch\nliteral {len(new)}\n"
+    packed = zlib.compress(new)
+    for at in range(0, len(packed), len(_LENGTHS)):
+        row = packed[at : at + len(_LENGTHS)]
+        yield f"{_LENGTHS[len(row) - 1]}{base64.b85encode(row, pad=True).decode()}\n"
+    yield "\n"
 
 
 def _unified(change: Change, bom: str) -> Iterator[str]:

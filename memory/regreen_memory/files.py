@@ -2,8 +2,9 @@
 
 import os
 import secrets
+import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -61,6 +62,16 @@ def locked(folders: Folders, seconds: float = 60) -> Iterator[None]:
         raise NoteError(f"Can't write {place}: {error.strerror or error}.") from error
 
 
+def move_over(staged: Path, path: Path) -> None:
+    """Windows refuses while another program, such as a virus scanner, has either file open."""
+    for seconds in (0.01, 0.05, 0.2, 0.7):
+        with suppress(PermissionError):
+            staged.replace(path)
+            return
+        time.sleep(seconds)
+    staged.replace(path)
+
+
 def write_all(contents: Mapping[Path, bytes], *, durable: bool = True) -> None:
     """Replace each file in one step, and none unless all could be written out."""
     staged: dict[Path, Path] = {}
@@ -74,7 +85,7 @@ def write_all(contents: Mapping[Path, bytes], *, durable: bool = True) -> None:
                     file.flush()
                     os.fsync(file.fileno())
         for path in list(staged):
-            staged[path].replace(path)
+            move_over(staged[path], path)
             del staged[path]
     finally:
         for temporary in staged.values():

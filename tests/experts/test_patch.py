@@ -1,5 +1,7 @@
+import os
 import random
 import stat
+from itertools import cycle
 from pathlib import Path
 
 import pytest
@@ -7,6 +9,7 @@ import pytest
 from regreen_experts.errors import RegreenError
 from regreen_experts.patch import Change, Edit, Patch, apply_edits
 from regreen_experts.sources import Sources
+from regreen_memory.files import write_all
 
 LINES = ["x = 1", "x = 1", "", "\treturn '名😀'", "-- a", "++ b", "@@", "\f", "a\u2028b", "\\", " "]
 
@@ -110,11 +113,42 @@ def test_writing_keeps_a_files_mode_and_a_link_to_it(project):
     assert (real.read_text(), stat.S_IMODE(real.stat().st_mode)) == ("a = 2\n", mode)
 
 
-@pytest.mark.parametrize(
-    ("encoding", "gap", "named"), [("gbk", 0, ["a.py"]), ("gbk", 5, []), ("utf-8", 0, [])]
-)
-def test_a_diff_that_git_cannot_apply_for_its_encoding_is_known(project, encoding, gap, named):
-    text = f"# coding: {encoding}\n# 税率\n" + "\n" * gap + "a = 1\n"
-    sources = Sources(project.write({"a.py": text.encode(encoding)}).root)
-    patch = Patch((Change("a.py", text, text.replace("a = 1", "a = 2")),))
-    assert patch.misspelled_in_diff(sources) == named
+@pytest.mark.skipif(os.name == "nt" or os.geteuid() != 0, reason="Only root can give a file away")
+def test_writing_keeps_a_files_owner(project):
+    path = project.write({"a.py": "a = 1\n"}).root / "a.py"
+    os.chown(path, 1234, 1234)
+    sources = Sources(project.root)
+    Patch.of(sources, [Edit("a.py", 4, 5, "2")]).write(sources)
+    assert (path.stat().st_uid, path.read_text()) == (1234, "a = 2\n")
+
+
+def test_a_file_that_is_held_open_for_a_moment_is_still_replaced(project, monkeypatch):
+    sources, replace = Sources(project.write({"a.py": "a = 1\n"}).root), Path.replace
+    refusals = cycle([True, True, False])
+
+    def as_on_windows(path, target):
+        if next(refusals):
+            raise PermissionError(13, "It is open in another program")
+        return replace(path, target)
+
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    Patch.of(sources, [Edit("a.py", 4, 5, "2")]).write(sources)
+    write_all({project.root / "note.md": b"A note"})
+    assert (project.read("a.py"), project.read("note.md")) == ("a = 2\n", "A note")
+
+
+@pytest.mark.parametrize("folder", [".", "my app"])
+@pytest.mark.parametrize(("encoding", "gap"), [("gbk", 0), ("gbk", 5), ("latin-1", 0)])
+def test_git_applies_the_diff_of_a_file_in_another_encoding(project, folder, encoding, gap):
+    text = f"# coding: {encoding}\n# é\n" + "\n" * gap + f"a = 1\r\nb = {list(range(99))}\n"
+    after = text.replace("a = 1", "a = 2")
+    project.write(
+        {f"{folder}/税 a.py": text.encode(encoding), f"{folder}/z.py": "z = 1\n"}
+    ).commit()
+    changes = [Change("税 a.py", text, after), Change("new.py", None, after)]
+    patch = Patch((*changes, Change("z.py", "z = 1\n", "z = 2\n")))
+    diff = patch.diff(Sources(project.root / folder))
+    project.write({"fix.diff": diff.encode()}).git("-C", folder, "apply", project.root / "fix.diff")
+    for file in ("税 a.py", "new.py"):
+        assert (project.root / folder / file).read_bytes() == after.encode(encoding)
+    assert project.read(f"{folder}/z.py") == "z = 2\n" and "+a = 2" in diff
