@@ -8,6 +8,7 @@ import os
 import re
 import tokenize
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -39,6 +40,18 @@ def is_tool_folder(folder: Path) -> bool:
         or os.path.isfile(folder / "pyvenv.cfg")
         or os.path.isdir(folder / "conda-meta")
     )
+
+
+def is_too_wide(folder: Path) -> bool:
+    """Whether it is the home folder, holds it, or is the top of a disk. None is ever a project."""
+    folder = folder.resolve()
+    if folder == folder.parent:
+        return True
+    home = Path.home().resolve()
+    # By identity, since a disk that ignores case has many spellings for one folder.
+    with suppress(OSError):
+        return any(top.exists() and folder.samefile(top) for top in (home, *home.parents))
+    return False
 
 
 def repository_root(folder: Path) -> Path | None:
@@ -103,6 +116,8 @@ class Sources:
 
     def walk(self) -> Iterator[tuple[str, bool]]:
         """The `entries`, for a caller that may not want them all."""
+        if is_too_wide(self.root):
+            return iter(())
         rules, top = Rules(), repository_root(self.root) or self.root
         for parent in reversed(self.root.parents):
             if parent.is_relative_to(top):

@@ -30,7 +30,7 @@ from regreen_experts.runners.trees import (
     write_anew,
     writing_in,
 )
-from regreen_experts.sources import Sources, is_tool_folder, repository_root
+from regreen_experts.sources import Sources, is_too_wide, is_tool_folder, repository_root
 from regreen_experts.symbols import language_of
 
 _PREFIX = "regreen-copies-"
@@ -43,6 +43,8 @@ class Copy:
         self.sources = sources
         self.folder = folder
         top = repository_root(sources.root) or sources.root
+        # A repository of dotfiles does not make the rest of the home folder a neighbour.
+        top = sources.root if is_too_wide(top) else top
         self.root = folder / "tree" / (top.name or "project") / sources.root.relative_to(top)
         self._times = itertools.count(1_700_000_000, 2)
         self._top, self._twin_top = top, folder / "tree" / (top.name or "project")

@@ -44,7 +44,7 @@ def diagnose(
         raise RegreenError("--symptom is empty. Say what goes wrong.")
     complaint = Complaint(words, read_log(log), context_of(context or []))
     terminal = Terminal()
-    workspace = terminal.workspace(
+    workspace = terminal.project(
         tests,
         python=python,
         model=model,

@@ -89,7 +89,7 @@ def grow(
 
     terminal, out = Terminal(), stdout()
     flags = {"python": python, "model": model, "model_url": model_url, "budget": budget}
-    experts = terminal.workspace(None, allow_services=allow_services, **flags).experts
+    experts = terminal.project(None, allow_services=allow_services, **flags).experts
     drafts = terminal.work(experts.growth.grow)
     counts = {str(kind): len(runs) for kind, runs in experts.growth.wheel.successes().items()}
     if as_json:

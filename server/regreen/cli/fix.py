@@ -54,7 +54,7 @@ def fix(
     if apply and branch is not None:
         raise RegreenError("--branch leaves your files alone, so it can't go with --apply.")
     terminal = Terminal()
-    workspace = terminal.workspace(
+    workspace = terminal.project(
         tests,
         python=python,
         model=model,

@@ -9,7 +9,7 @@ def init(as_json: AsJson = False) -> None:
     from regreen.cli.note_views import nearby, report
     from regreen.cli.terminal import Terminal
 
-    workspace = Terminal().workspace()
+    workspace = Terminal().project()
     added, known = workspace.upkeep.init()
     folder = nearby(str(workspace.notes.memory.folders.shared))
     if added:

@@ -72,7 +72,7 @@ def undo(dry_run: DryRun = False, as_json: AsJson = False) -> None:
     from regreen.cli.note_views import report
     from regreen.cli.terminal import Terminal
 
-    undone = Terminal().workspace().learning.undo(dry_run=dry_run)
+    undone = Terminal().project().learning.undo(dry_run=dry_run)
     if undone is None:
         report(as_json, "There is no learned batch to take back.", kept=0)
         return
@@ -97,7 +97,7 @@ def _learn(
     from regreen.cli.terminal import Terminal
 
     terminal = Terminal()
-    workspace = terminal.workspace(None, **flags)
+    workspace = terminal.project(None, **flags)
     if flags:
         workspace.settings(ask=True)
     learned = terminal.work(lambda job: task(workspace.learning, job))

@@ -21,7 +21,7 @@ def locate(
     from regreen.workspace.targets import ids_of
 
     terminal, out = Terminal(), stdout()
-    workspace = terminal.workspace(tests, python=python, allow_services=allow_services)
+    workspace = terminal.project(tests, python=python, allow_services=allow_services)
     ids = ids_of(tests or (), workspace.root, Path())
     location = terminal.work(lambda job: workspace.repairs.locate(job, ids))
     if as_json:

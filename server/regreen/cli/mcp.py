@@ -33,12 +33,13 @@ def mcp(
     """Serve the Model Context Protocol on stdin and stdout, for a coding assistant."""
     from regreen.cli.targets import root_for
     from regreen.workspace import project_root
+    from regreen_experts.sources import is_too_wide
 
     if project and not (project := project.expanduser()).is_dir():
         raise RegreenError(f"--project names {project}, which is not a folder.")
     root = project_root(project) if project else root_for(())
     # Desktop clients start their servers in one of these, and a tool would search all of it.
-    if not project and root in (root.parent, Path.home().resolve()):
+    if is_too_wide(root):
         raise RegreenError(f"{root} is not a project. Name one with --project FOLDER.")
 
     from regreen.mcp.guard import Guard

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def run(
     task: Annotated[list[str], typer.Argument(metavar="TASK", help="What to do, in words.")],
     apply: Annotated[
-        bool, typer.Option("--apply", help="Write an accepted change to disk.")
+        bool, typer.Option("--apply", help="Write the change, or ask if it is unproved.")
     ] = False,
     expert: Expert = None,
     budget: Budget = None,
@@ -31,7 +31,7 @@ def run(
     from regreen.cli.terminal import Terminal
 
     terminal = Terminal()
-    workspace = terminal.workspace(
+    workspace = terminal.project(
         python=python,
         model=model,
         model_url=model_url,

@@ -14,7 +14,7 @@ def status(model: Model = None, model_url: ModelUrl = None, as_json: AsJson = Fa
     from regreen_experts.models import model_status
     from regreen_experts.words import counted, listed
 
-    workspace, out = Terminal().workspace(model=model, model_url=model_url), stdout()
+    workspace, out = Terminal().project(model=model, model_url=model_url), stdout()
     found = model_status(workspace.settings().models)
     failing = workspace.testing.last_failed()
     notes = [each for each in workspace.notes.all() if each.note.in_force]

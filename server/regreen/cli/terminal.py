@@ -58,6 +58,12 @@ class Terminal:
         self._questions: SimpleQueue[str] | None = None
         self._answers: SimpleQueue[bool] = SimpleQueue()
 
+    def project(self, tests: Sequence[str] | None = None, **flags: object) -> Workspace:
+        """For a command that works on a project's code."""
+        workspace = self.workspace(tests, **flags)
+        workspace.require_project()
+        return workspace
+
     def workspace(self, tests: Sequence[str] | None = None, **flags: object) -> Workspace:
         root = root_for(tests or ())
         ask = self.ask if self.can_ask else None

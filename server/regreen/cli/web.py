@@ -21,7 +21,7 @@ def web(
     from regreen.cli.terminal import Terminal
     from regreen.web.server import serve
 
-    workspace = Terminal().workspace(
+    workspace = Terminal().project(
         python=python, model=model, model_url=model_url, allow_services=allow_services
     )
     workspace.settings(ask=True)

@@ -16,9 +16,9 @@ from regreen.lsp.project import Project
 from regreen.lsp.status import Status
 from regreen.lsp.uris import Spellings
 from regreen.lsp.view import View
-from regreen.workspace import Workspace, project_root
+from regreen.workspace import Workspace, no_project, project_root
 from regreen_experts.errors import RegreenError
-from regreen_experts.sources import is_tool_folder, split_lines
+from regreen_experts.sources import is_too_wide, is_tool_folder, split_lines
 
 # pygls also ends a line at a form feed or U+2028, and so corrupts its copy of such a document.
 TextDocument.lines = property(lambda self: split_lines(self.source))  # type: ignore[assignment,method-assign]
@@ -59,7 +59,7 @@ class Session:
         start = next(each for each in (path, *path.parents) if each.is_dir())
         root = project_root(start, folder)
         file = _file_in(root, path)
-        if file is None or (folder and _file_in(folder, path) is None):
+        if file is None or is_too_wide(root) or (folder and _file_in(folder, path) is None):
             return None
         return self.projects.get(root) or self._open(root), file
 
@@ -68,6 +68,8 @@ class Session:
         if uri and (found := self.find(uri)):
             return found
         path = self.spellings.path(uri) if uri else None
+        if path and not path.is_dir() and is_too_wide(path.parent):
+            raise no_project(path.parent)
         around = [p for p in self.projects.values() if path and path.is_relative_to(p.root)]
         likely = around or [p for p in self.projects.values() if p.failures]
         if len(likely := likely or list(self.projects.values())) == 1:

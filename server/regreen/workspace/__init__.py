@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from regreen.folders import cache_folder, project_folder
 from regreen.settings import Settings, load_settings
 from regreen_experts.errors import RegreenError
-from regreen_experts.sources import Sources
+from regreen_experts.sources import Sources, is_too_wide
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.symbols.outlines import Outlines
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from regreen.workspace.testing import Testing
     from regreen.workspace.upkeep import Upkeep
 
+_TEST_FOLDERS = ("tests", "test")
 _PROJECT_MARKS = (
     *("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "pyproject.toml"),
     *("tox.ini", "setup.cfg", "setup.py", "manage.py"),
@@ -51,19 +52,38 @@ _WORKSPACE_MARKS = {
 
 
 def project_root(folder: Path, default: Path | None = None) -> Path:
-    """The nearest folder, from `folder` upwards, that is the top of a project."""
-    folder, home = folder.resolve(), Path.home().resolve()
-    tops = [folder, *takewhile(lambda top: top != home, folder.parents)]
+    """The nearest folder, from `folder` upwards, that is the top of a project.
+
+    With none it is `default`, or else `folder` itself, even if that `is_too_wide`.
+    """
+    folder = folder.resolve()
+    tops = list(takewhile(lambda top: not is_too_wide(top), (folder, *folder.parents)))
+    if default and is_too_wide(default):
+        # Nobody chose a folder, so take the least that holds these tests or this package whole.
+        return project_root(next((top for top in tops[:-1] if _is_whole(top)), [folder, *tops][-1]))
     for top in tops:
         if any(os.path.exists(top / mark) for mark in _PROJECT_MARKS):
             # A folder of tests may have its own pytest.ini, but the code is beside it.
-            is_part = top.name in ("tests", "test") and top.parent != home
+            is_part = top.name in _TEST_FOLDERS and top != tops[-1]
             is_part = is_part and not os.path.exists(top / ".git")
             return project_root(top.parent, default or top) if is_part else top
     if default and folder.is_relative_to(default.resolve()):
         return default.resolve()
     packages = (top for top in tops if any(os.path.isfile(top / mark) for mark in _PACKAGE_MARKS))
     return next(chain(filter(_is_workspace, tops), packages), default or folder).resolve()
+
+
+def _is_whole(folder: Path) -> bool:
+    is_part = folder.name in _TEST_FOLDERS or os.path.isfile(folder / "__init__.py")
+    return not is_part or os.path.exists(folder / ".git")
+
+
+def no_project(folder: Path) -> RegreenError:
+    return RegreenError(
+        f"{folder} is not a project: Regreen would copy all that is in it and run every test there."
+        " Work in the project's own folder. Move a lone file into a folder of its own, with the"
+        " code that it needs."
+    )
 
 
 def _is_workspace(folder: Path) -> bool:
@@ -109,6 +129,11 @@ class Workspace:
         return load_settings(
             self.root, self.flags, self.editor, ask=self.ask if ask else None, warn=warn
         )
+
+    def require_project(self) -> None:
+        """In the home folder there are the user's own settings, experts and notes, but no code."""
+        if is_too_wide(self.root):
+            raise no_project(self.root)
 
     def snapshot(self) -> SymbolIndex:
         """The project as it is now, unsaved buffers included. Files are read on demand."""

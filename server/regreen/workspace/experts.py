@@ -1,5 +1,6 @@
 """The experts of a workspace, and their files."""
 
+import zipfile
 from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
@@ -75,6 +76,8 @@ class Experts:
         """`to` is the package's path, or the folder for it."""
         expert = self.registry.get(name)
         path = to / f"{expert.name}-{expert.version}.kwx" if to.is_dir() else to
+        if path.is_file() and not zipfile.is_zipfile(path):
+            raise RegreenError(f"{path} is not a package. Move it, or name another file.")
         packages.export(expert, path)
         return path
 
@@ -111,6 +114,8 @@ class Experts:
         return next((each for each in experts if each.name.casefold() == name.casefold()), None)
 
     def _folder(self, in_project: bool) -> Path:
+        if in_project:
+            self._workspace.require_project()
         folder = self.registry.folders["project" if in_project else "user"]
         if in_project and not folder.resolve().is_relative_to(self._root):
             raise RegreenError(f"{folder} is a link out of the project. Remove the link.")

@@ -44,6 +44,7 @@ class Testing:
         from regreen_experts.runners.pytest.runner import PytestRunner
         from regreen_experts.runners.tools.project import ProjectRunner
 
+        self._workspace.require_project()
         workspace, settings = self._workspace, self._workspace.settings(ask=ask)
         kept = cache_folder() / "suites" / f"{project_folder(workspace.root).name}.json"
         python = PytestRunner(settings.runner, self._permit, kept, workspace.warn)
@@ -52,6 +53,7 @@ class Testing:
     def packages(self) -> "Packages":
         from regreen_experts.runners.tools.packages import Packages
 
+        self._workspace.require_project()
         sources = self._workspace.snapshot().sources
         return Packages(sources, self._workspace.settings().runner, self._builds())
 

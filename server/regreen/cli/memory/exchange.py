@@ -43,7 +43,7 @@ def import_notes(
     from regreen.cli.note_views import report
     from regreen.cli.terminal import Terminal
 
-    added, known = Terminal().workspace().upkeep.bring_in(files)
+    added, known = Terminal().project().upkeep.bring_in(files)
     message = f"Added {counted(len(added), 'note')}" + (
         f"; {known:,} already there." if known else "."
     )

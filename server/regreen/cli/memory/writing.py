@@ -37,7 +37,8 @@ def add(
     own_layer = chosen(Layer, layer or ("expert" if expert else "project"), "--layer")
     if (own_layer == "expert") != bool(expert):
         raise RegreenError("--layer expert and --expert NAME go together.")
-    notes = Terminal().workspace().notes
+    # A pattern is the user's own, and belongs to no project.
+    notes = (Terminal().workspace() if own_layer == "pattern" else Terminal().project()).notes
     note = Note(
         kind=chosen(Kind, kind, "--kind"),
         title=title,
