@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from regreen_experts.earlier import Earlier
 from regreen_experts.errors import RegreenError
 from regreen_experts.patch import Change, Patch
 from regreen_experts.sources import Sources
@@ -15,13 +16,13 @@ from regreen_experts.symbols import language_of
 from regreen_experts.words import listed
 
 _IDENTITY = {"NAME": "Regreen", "EMAIL": "regreen@localhost"}
-_LEFT_OUT = "The tests ran with uncommitted changes to {}, which the commit leaves out."
+_LEFT_OUT = "There were uncommitted changes to {}, which the commit leaves out."
 
 
 class Committed(Struct, frozen=True):
     commit: str
     warning: str
-    """Says how the commit differs from the code that was tested, if it does."""
+    """Says how the commit differs from the working tree, if it does."""
 
 
 class NewBranch:
@@ -39,6 +40,19 @@ class NewBranch:
             raise RegreenError(f"{self._top} has no commit for a branch to start at.")
         self._head = head.stdout.decode().strip()
         self._uncommitted = self._changed_files()
+
+    def committed(self, root: Path) -> Sources | None:
+        """The project without its uncommitted changes. None if it has none."""
+        self._uncommitted = self._changed_files()
+        old, gone = {}, set()
+        for path in self._uncommitted:
+            if (real := self._top / path).is_relative_to(root) and not real.is_dir():
+                done = self._try("cat-file", "--filters", f"{self._head}:{path}")
+                if done.returncode:
+                    gone.add(real.relative_to(root).as_posix())
+                else:
+                    old[real.relative_to(root).as_posix()] = done.stdout
+        return Earlier(root, old, frozenset(gone)) if old or gone else None
 
     def commit(self, patch: Patch, sources: Sources, message: str) -> Committed:
         """One commit on the noted HEAD, with the patch and none of the user's other changes."""

@@ -79,7 +79,7 @@ def test_a_missing_toolchain_is_a_doubt_only_where_the_patch_can_reach(project):
     project.write({"app/cart.js": "module.exports = require('../web/cart');"})
     repair = fix()
     assert repair.status == "doubtful"
-    assert repair.doubt.startswith("The tests of Jest in app did not run, and the change can reach")
+    assert repair.doubt.startswith("The tests of Jest in app did not run.")
 
 
 def test_tests_with_no_known_runner_leave_a_gap(sit):

@@ -1,11 +1,9 @@
 """A fix for text that the user has changed since."""
 
-from contextlib import closing
+import pytest
 
 from regreen.workspace import Workspace
 from regreen_experts.job import Job
-from regreen_experts.pipelines.basis import basis_of
-from regreen_experts.runners.copies import Copies
 from tests.server.workspaces.rows import BUGGY, FIXED, SHOP, TEST, fix, repairs
 
 
@@ -27,8 +25,24 @@ def test_a_fix_is_carried_over_only_where_it_still_holds_and_is_needed(project, 
     assert repairs(project).verify_again(Job(), repair) is None
 
 
-def test_a_change_to_pytests_configuration_outdates_a_fix_even_during_the_repair(project):
-    before = Workspace(project.write(SHOP | {"tests/pytest.ini": "[pytest]\n"}).root).snapshot()
-    with closing(Copies(before.sources)) as copies, copies.borrow():
-        project.write({"tests/pytest.ini": "[pytest]\nfilterwarnings = error\n"})
-    assert basis_of(before) != basis_of(Workspace(project.root).snapshot())
+@pytest.mark.parametrize(
+    ("file", "text", "outdates"),
+    [
+        ("tests/pytest.ini", "[pytest]\nfilterwarnings = error\n", True),
+        ("rates.json", "[1, 2]", True),
+        ("new.csv", "", True),
+        ("data/deep/ignored.txt", "22", True),
+        (".env", "RATE=22", True),
+        (".regreen/config.yaml", "test_timeout: 5", True),
+        (".regreen/config.yaml", "budget: 5", False),
+        (".regreen/notes/a.md", "", False),
+        (".pytest_cache/v/cache/lastfailed", "{}", False),
+        (".shop.py.swp", "", False),
+    ],
+)
+def test_what_outdates_a_proof(project, file, text, outdates):
+    data = dict.fromkeys(("tests/pytest.ini", "rates.json", "data/deep/ignored.txt", ".env"), "")
+    workspace = Workspace(project.write(SHOP | data | {".gitignore": "data\n.env"}).root)
+    before = workspace.repairs.basis(workspace.snapshot())
+    project.write({file: text})
+    assert (workspace.repairs.basis(workspace.snapshot()) != before) == outdates

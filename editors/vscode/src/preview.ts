@@ -117,11 +117,10 @@ async function compare(id: string, { path }: ChangedFile): Promise<void> {
 }
 
 function body({ status, title, doubt, evidence, files }: Proposal): string {
-  const accept =
-    status === "doubtful"
-      ? '<button data-action="accept" class="secondary">Accept Anyway</button>'
-      : '<button data-action="accept">Accept</button>';
-  return `<header class="${status}">
+  const accept = doubt
+    ? '<button data-action="accept" class="secondary">Accept Anyway</button>'
+    : '<button data-action="accept">Accept</button>';
+  return `<header class="${doubt ? "doubtful" : status}">
       <p class="verdict">${LABELS[status]}</p>
       ${doubt ? `<p class="doubt">${withCode(doubt)}</p>` : ""}
       <p class="evidence">${withCode(evidence)}</p>

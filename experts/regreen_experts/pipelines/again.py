@@ -1,7 +1,6 @@
 """Carries a fix over to text that changed after it was verified, and verifies it there."""
 
-from msgspec.structs import replace
-
+from regreen_experts.errors import RegreenError
 from regreen_experts.history import History
 from regreen_experts.job import Job
 from regreen_experts.patch import Change, Patch
@@ -12,8 +11,10 @@ from regreen_experts.runners.session import Runner, Staged
 from regreen_experts.sources import Sources, split_lines
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.verifier.attempt import Candidate
+from regreen_experts.verifier.proof import Proof
 from regreen_experts.verifier.stages import Stages
 from regreen_experts.verifier.verifier import Verifier
+from regreen_experts.words import listed
 
 
 def verify_again(job: Job, runner: Runner, index: SymbolIndex, repair: Repair) -> Repair | None:
@@ -53,8 +54,28 @@ def verify_again(job: Job, runner: Runner, index: SymbolIndex, repair: Repair) -
     episode = Episode(failures, repair.suspects, (attempt,), attempt, recalled, expert)
     if not progress.record(episode):
         return None
-    again = progress.report()
-    return replace(again, status="partial") if repair.status == "partial" else again
+    return progress.report()
+
+
+def check_alone(job: Job, runner: Runner, committed: SymbolIndex, repair: Repair) -> None:
+    """Raise if, on the last commit, the fix breaks a test or leaves one of its own failing."""
+    patch = carried(repair.patch, committed.sources)
+    if repair.rung is None or patch is None:
+        raise RegreenError(
+            "The fix is in a file that is not committed, or at or next to uncommitted lines, so it"
+            " can't be committed alone. No branch was made. Commit those first, or use --apply."
+        )
+    with runner.open(committed) as session:
+        job.report("verify", "Testing the fix without your uncommitted changes")
+        proof = Proof(session, committed, session.run(job))
+        kept = proof.keeps(job, Candidate(patch, repair.rung, repair.summary))
+    failures = kept.run.failures if kept.run else kept.failures
+    failing = [each.test for each in failures if not kept.run or each.test in repair.fixed_tests]
+    if failing or kept.run is None:
+        raise RegreenError(
+            f"The fix needs your uncommitted changes: without them, {listed(failing) or 'a test'}"
+            " would not pass. No branch was made. Commit those first, or use --apply."
+        )
 
 
 def carried(patch: Patch, sources: Sources) -> Patch | None:

@@ -82,7 +82,9 @@ class Progress:
         evidence = evidence_of(self.baseline, self.run, whole=self._whole) if self._taken else ""
         status = self._status(doubt)
         sentences = [doubt, evidence, *dict.fromkeys(self.flaky.values())]
-        if status == "passing":
+        if status == "passing" and self.baseline.all_gaps:
+            sentences = ["No test that ran failed.", *self.baseline.all_gaps]
+        elif status == "passing":
             sentences = ["The tests pass, so there is nothing to fix."]
         elif status == "unfixed":
             sentences.append(self._nothing_found())

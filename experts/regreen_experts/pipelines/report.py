@@ -91,7 +91,12 @@ class Repair(Struct, frozen=True):
     trajectory: str = ""
     """The id of the run's trajectory."""
     basis: str = ""
-    """A digest of the code that the patch was verified on."""
+    """A digest of the files and settings that the patch was verified on."""
+
+    def is_weaker_than(self, agreed: "Repair") -> bool:
+        """Whether, verified again, it has lost a proof that the user said yes to."""
+        is_unproved = agreed.status == "fixed" and self.status != "fixed"
+        return is_unproved or bool(self.doubt and not agreed.doubt)
 
     @property
     def expert(self) -> str:

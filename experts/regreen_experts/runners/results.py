@@ -62,6 +62,13 @@ class Run(Struct, frozen=True):
     def passed(self) -> list[str]:
         return [test for test, outcome in self.outcomes.items() if outcome == "passed"]
 
+    @property
+    def all_gaps(self) -> list[str]:
+        return [
+            *self.gaps,
+            *["The run ended before every test had its turn."] * (not self.complete),
+        ]
+
     def joined(self, other: "Run") -> "Run":
         """This run, and the other's results for the test functions that this one lacks."""
         known = set(map(function_id, self.outcomes))

@@ -86,7 +86,7 @@ class Proof(Struct, frozen=True):
     def keeps(self, job: Job, candidate: Candidate) -> Attempt:
         """`broke`, or else `unverified` with the run of the suite. See `with_gaps`."""
         before, suite, broken = self._regressions(job, candidate.patch)
-        gaps = [*suite.gaps, *["The suite ended before every test had run."] * (not suite.complete)]
+        gaps = suite.all_gaps
         if not broken:
             broken, unexcused = self._new_failures(job, candidate.patch, before, suite)
             if unexcused:

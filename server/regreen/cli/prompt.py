@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from regreen.cli.output import stderr, stdout, text
+from regreen.cli.results import apply_if_agreed
 from regreen.cli.run import perform
 from regreen.cli.terminal import Terminal
 from regreen.cli.views import show_repair
@@ -88,7 +89,7 @@ class Prompt:
             self._run(line)
 
     def _workspace(self) -> Workspace:
-        return self._terminal.workspace(None, **self._flags)
+        return self._terminal.project(None, **self._flags)
 
     def _help(self, rest: str) -> None:
         for usage, meaning in _HELP.items():
@@ -135,10 +136,8 @@ class Prompt:
         show_repair(self._out, repair, workspace.snapshot().sources)
         if not repair.patch.changes:
             return
-        question = "Apply it despite the doubt?" if repair.doubt else "Apply it?"
-        if terminal.can_ask and terminal.ask(question):
-            with suppress(Cancelled):
-                terminal.work(lambda job: workspace.repairs.apply(repair))
+        question = workspace.repairs.question_before_writing(repair) or "Apply it?"
+        if apply_if_agreed(terminal, workspace, repair, question):
             self._out.line(f"Applied to {', '.join(c.file for c in repair.patch.changes)}.")
         else:
             self._out.line(text("No file was changed.", "dim"))

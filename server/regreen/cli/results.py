@@ -1,11 +1,13 @@
 """What `regreen fix` and `regreen run` do with their result."""
 
 from contextlib import suppress
+from functools import partial
 
 from regreen.cli.output import print_json, stdout, text
 from regreen.cli.terminal import Terminal
 from regreen.cli.views import show_repair
 from regreen.workspace import Workspace
+from regreen.workspace.current import current
 from regreen.workspace.records import repair_record
 from regreen_experts.branch import NewBranch
 from regreen_experts.errors import Cancelled, RegreenError
@@ -35,13 +37,13 @@ def conclude(
     record = repair_record(repair, sources)
     if not as_json:
         show_repair(out, repair, sources)
-    if not (apply or branch) and (files := repair.patch.misspelled_in_diff(sources)):
-        terminal.warn(f"The diff is UTF-8, unlike {listed(files)}. Use --apply, not `git apply`.")
+    question = workspace.repairs.question_before_writing(repair) if repair.patch.changes else ""
     applied, commit = False, None
     try:
-        if apply and repair.patch.changes:
-            applied = _apply(terminal, workspace, repair, may_ask=not as_json)
+        if apply and repair.patch.changes and not (question and as_json):
+            applied = apply_if_agreed(terminal, workspace, repair, question)
         elif branch and repair.status == "fixed":
+            terminal.work(partial(workspace.repairs.check_alone, repair=repair, branch=branch))
             made = branch.commit(repair.patch, sources, _commit_message(repair))
             commit = made.commit
             if made.warning:
@@ -64,15 +66,13 @@ def conclude(
     elif branch:
         out.line(text("No branch was made: only the status `fixed` gets one.", "dim"), indent=2)
     elif repair.patch.changes:
-        how = (
-            "With --apply on a terminal, you are asked"
-            if repair.doubt
-            else "Add --apply to write it"
-        )
+        how = "With --apply on a terminal, you are asked" if question else "Add --apply to write it"
         out.line(text(f"No file was changed. {how}.", "dim"), indent=2)
     elif repair.status == "unfixed" and repair.suspects and not repair.task:
         out.line(text(_WHAT_NEXT, "dim"), indent=2)
-    return {"fixed": 0, "passing": 0, "unverified": 0, "error": 2}.get(str(record["status"]), 1)
+    is_held_back = bool(question) and not applied
+    statuses = {"fixed": 0, "passing": 0, "unverified": int(apply and is_held_back), "error": 2}
+    return statuses.get(str(record["status"]), 1)
 
 
 def _commit_message(repair: Repair) -> str:
@@ -90,11 +90,17 @@ def _commit_message(repair: Repair) -> str:
     )
 
 
-def _apply(terminal: Terminal, workspace: Workspace, repair: Repair, may_ask: bool) -> bool:
-    if (repair.doubt or repair.status == "doubtful") and not (
-        may_ask and terminal.can_ask and terminal.ask("\nApply it despite the doubt?")
-    ):
-        return False
+def apply_if_agreed(
+    terminal: Terminal, workspace: Workspace, repair: Repair, question: str
+) -> bool:
+    """Write the patch; after a yes, if there is a question."""
+    if question:
+        if not (terminal.can_ask and terminal.ask(f"\n{question}")):
+            return False
+        # The user may have worked on while the question stood.
+        agreed, repair = repair, terminal.work(partial(current, workspace=workspace, repair=repair))
+        if repair.is_weaker_than(agreed):
+            raise RegreenError(f"The project changed, so nothing was applied. {repair.message}")
     # Writing is not interrupted, so a Ctrl-C now must not be reported as if it had been.
     with suppress(Cancelled):
         terminal.work(lambda job: workspace.repairs.apply(repair))

@@ -44,7 +44,7 @@ def show_repair(out: Stream, repair: Repair, sources: Sources) -> None:
     best = [episode.suspects[:3] for episode in repair.episodes]
     show_suspects(out, best[0] if len(best) == 1 else [s[0] for s in best if s], sources)
     if repair.patch.changes:
-        title = "Guess" if repair.status == "doubtful" else "Fix"
+        title = "Guess" if repair.doubt else "Fix"
         title = title if pipeline == "repair" else "Change"
         has_expert = repair.rung == "model" and repair.expert
         source = f"{repair.rung}, expert {repair.expert}" if has_expert else repair.rung

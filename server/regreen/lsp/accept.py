@@ -33,7 +33,7 @@ async def accept(session: Session, argument: Named) -> Reply:
             if again is None:
                 proposals.close(session, project, "withdrawn")
                 return proposals.withdrawn(session)
-            if again.repair.doubt and not shown.repair.doubt:
+            if again.repair.is_weaker_than(shown.repair):
                 # The user agreed to a fix, not to a guess.
                 return await proposals.propose(
                     session, project, again.repair, again.failures, again.edits

@@ -51,7 +51,8 @@ def _on_the_proposal(project: Project, *, is_plugin: bool) -> Iterator[types.Cod
     """Helix has no buttons on a message, and anyone may dismiss one."""
     if (proposal := project.proposal) and not is_plugin:
         title, argument = wording.short(proposal.title, 60), {"id": proposal.id}
-        kind = "doubtful fix" if proposal.repair.doubt else "fix"
+        kinds = {"partial": "partial fix", "unverified": "unverified change"}
+        kind = "doubtful fix" if proposal.repair.doubt else kinds.get(proposal.repair.status, "fix")
         yield _action(f"Apply the {kind}: {title}", "regreen.accept", argument)
         yield _action(f"Show the {kind}", "regreen.preview", argument)
         yield _action(f"Reject the {kind}", "regreen.reject", argument)

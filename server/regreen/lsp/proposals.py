@@ -147,7 +147,9 @@ async def _ask(session: Session, project: Project, proposal: Proposal) -> None:
 
     repair = proposal.repair
     doubt = f"Doubtful: {wording.sentence(repair.doubt)}" if repair.doubt else ""
-    summary = " ".join(filter(None, (doubt, wording.sentence(proposal.title), repair.evidence)))
+    label = {"partial": "Partial fix.", "unverified": "Unverified change."}.get(repair.status)
+    title = wording.sentence(proposal.title)
+    summary = " ".join(filter(None, (label, doubt, title, repair.evidence)))
     changed = wording.changed_lines(
         repair.patch.diff(), "The code action Show the fix opens the diff."
     )
@@ -155,7 +157,7 @@ async def _ask(session: Session, project: Project, proposal: Proposal) -> None:
         "\n".join([summary, *changed]),
         "Apply",
         "Reject",
-        level=Level.Warning if doubt else Level.Info,
+        level=Level.Info if repair.status == "fixed" else Level.Warning,
         otherwise="Apply or reject it with a code action.",
     )
     if chosen:

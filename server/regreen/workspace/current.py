@@ -7,7 +7,7 @@ from regreen_experts.pipelines.report import Repair
 
 
 def current(job: Job, workspace: Workspace, repair: Repair) -> Repair:
-    """The repair, verified again if the user or git changed any code meanwhile."""
+    """The repair, verified again if the user or git changed any file meanwhile."""
     if not workspace.repairs.is_outdated(repair):
         return repair
     edited = repair.patch.outdated_files(workspace.snapshot().sources) or ["The project"]

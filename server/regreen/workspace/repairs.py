@@ -12,10 +12,13 @@ from regreen_experts.pipelines.basis import basis_of
 from regreen_experts.pipelines.locate import locate
 from regreen_experts.pipelines.report import Location, Repair
 from regreen_experts.pipelines.survey import Past, run_tests
+from regreen_experts.pipelines.unasked import question_before_writing
 from regreen_experts.runners.results import Run
+from regreen_experts.symbols import SymbolIndex
 
 if TYPE_CHECKING:
     from regreen.workspace import Workspace
+    from regreen_experts.branch import NewBranch
     from regreen_experts.models import Model
     from regreen_experts.pipelines.repair import Repairer
     from regreen_experts.registry import Expert
@@ -58,9 +61,11 @@ class Repairs:
         named = workspace.experts.registry.get(expert).require("repair") if expert else None
         repairer = self.repairer(find_model(settings.models, "repair", workspace.warn), named)
         index = workspace.snapshot()
+        basis = self.basis(index)
         with workspace.runs.recording(job, tests=tests) as recording:
             repair = repairer.repair(recording.job, index, tests, budget or settings.budget)
         workspace.learning.saw_tests(index, repair.run)
+        repair = replace(repair, basis=basis)
         return workspace.runs.repaired(recording, index, repair, named_expert=bool(named))
 
     def repairer(self, model: "Model | None", expert: "Expert | None" = None) -> "Repairer":
@@ -90,20 +95,37 @@ class Repairs:
         from regreen_experts.pipelines.again import verify_again
 
         runner, index = self._workspace.testing.runner(), self._workspace.snapshot()
+        basis = self.basis(index)
         if repair.task:
             from regreen_experts.pipelines.tasks import verify_task_again
 
             again = verify_task_again(job, runner, index, repair)
         else:
             again = verify_again(job, runner, index, repair)
-        return again and replace(again, trajectory=repair.trajectory, basis=basis_of(index))
+        if again and repair.status == "partial":
+            again = replace(again, status="partial")
+        return again and replace(again, trajectory=repair.trajectory, basis=basis)
+
+    def basis(self, index: SymbolIndex) -> str:
+        return basis_of(index.sources, self._workspace.settings().runner)
 
     def is_outdated(self, repair: Repair) -> bool:
-        """Whether any code or runner configuration has changed since the patch was verified."""
+        """Whether any file or test setting has changed since the patch was verified."""
         index = self._workspace.snapshot()
         if repair.patch.outdated_files(index.sources):
             return True
-        return bool(repair.basis) and repair.basis != basis_of(index)
+        return bool(repair.basis) and repair.basis != self.basis(index)
+
+    def question_before_writing(self, repair: Repair) -> str:
+        return question_before_writing(self._workspace.snapshot(), repair)
+
+    def check_alone(self, job: Job, repair: Repair, branch: "NewBranch") -> None:
+        """A branch leaves out the user's uncommitted changes, so the fix must hold without them."""
+        from regreen_experts.pipelines.again import check_alone
+
+        if committed := branch.committed(self._workspace.root):
+            index = self._workspace.snapshot().over(committed)
+            check_alone(job, self._workspace.testing.runner(), index, repair)
 
     def apply(self, repair: Repair) -> None:
         repair.patch.write(self._workspace.snapshot().sources)

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from regreen.folders import project_folder
 from regreen_experts.errors import Cancelled, RegreenError
 from regreen_experts.job import Job
-from regreen_experts.pipelines.basis import basis_of
 from regreen_experts.pipelines.recording import Recording, safe
 from regreen_experts.pipelines.report import Repair
 from regreen_experts.pipelines.trajectories import Trajectories
@@ -61,8 +60,7 @@ class Runs:
         with self._workspace.harmless("update the experts' records"):
             self._workspace.experts.growth.saw(trajectory, index, named_expert=named_expert)
         self.keep(trajectory)
-        basis = basis_of(index) if repair.patch.changes else ""
-        return replace(repair, trajectory=trajectory.id, basis=basis)
+        return replace(repair, trajectory=trajectory.id)
 
     def decided(self, repair: Repair, decision: Decision, reason: str = "") -> None:
         if repair.trajectory:

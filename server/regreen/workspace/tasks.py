@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from regreen_experts.job import Job
 from regreen_experts.locator.described import Named
 from regreen_experts.models import Model, find_model
@@ -34,6 +36,7 @@ class Tasks:
         """`at` is the function that the task is for, or the folder where its paths start."""
         workspace, model = self._workspace, self._model()
         index, budget = workspace.snapshot(), budget or workspace.settings().budget
+        basis = workspace.repairs.basis(index)
         with (
             workspace.runs.recording(job, words) as recording,
             recording.job.part(budget or BUDGET_SECONDS) as part,
@@ -45,6 +48,7 @@ class Tasks:
             ) or ""
             repairer = workspace.repairs.repairer(model)
             repair = run_task(part, repairer, model, index, task, named, budget)
+        repair = replace(repair, basis=basis)
         return workspace.runs.repaired(recording, index, repair, named_expert=bool(expert))
 
     def _model(self) -> Model | None:

@@ -47,6 +47,17 @@ async def test_a_plain_client_goes_from_failure_to_green(project, start):
     assert not editor.received
 
 
+async def test_a_fix_is_withdrawn_if_a_data_file_changes_before_it_is_accepted(project, start):
+    test = "from cart import *\ndef test_data():\n    assert shipping(int(open('n').read())) == 5"
+    project.write(CART | {"test_data.py": test, "n": "10"})
+    editor = await start(plugin=True)
+    editor.open("cart.py")
+    reply = await editor.command("fix", "cart.py")
+    project.write({"n": "50"})
+    assert (await editor.command("accept", id=reply["id"]))["status"] == "withdrawn"
+    assert not editor.edits
+
+
 async def test_an_unsaved_buffer_is_repaired_and_no_keystroke_is_lost(project, start):
     project.write(CART)
     saved = project.read("cart.py").replace(">", ">=").replace("\n", "\r\n")

@@ -110,10 +110,10 @@ class _ProjectSession:
         for part, reason in trouble.items():
             self._runner.left_out[_name(part)] = str(reason)
             self._runner.warn(f"Some tests were left out. {reason}")
-        return _merged([*runs.values()], self._gaps(patch, runs) if patch and not tests else ())
+        return _merged([*runs.values()], () if tests else self._gaps(patch or Patch(), runs))
 
     def _gaps(self, patch: Patch, runs: dict[_Part, Run]) -> Iterator[str]:
-        """The tests that did not run, of those that the patch can reach."""
+        """The tests that did not run, but for those that a patch can't reach."""
         changed = [change.file for change in patch.changes]
         for part in self._packages.parts:
             if part in runs:
@@ -121,10 +121,10 @@ class _ProjectSession:
             else:
                 which = f"The tests of {part.title}{part.where}" if part else "Python's tests"
                 why = first_line(self._runner.left_out[_name(part)], 400)
-                gaps = (f"{which} did not run, and the change can reach them. {why}",)
+                gaps = (f"{which} did not run. {why}",)
             tests = self._packages.tests_of(part) if gaps else []
-            is_custom = part is not None and part.family is None
-            if gaps and (is_custom or self._dependents.reach(tests, changed)):
+            counts_anyway = not changed or (part is not None and part.family is None)
+            if gaps and (counts_anyway or self._dependents.reach(tests, changed)):
                 yield from gaps
         families = set(map(family_of, changed))
         if unknown := [
