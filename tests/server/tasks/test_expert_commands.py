@@ -48,6 +48,9 @@ def test_a_kwcode_package_goes_in_and_out_again(regreen, tmp_path):
     assert "--force" in regreen("expert", "install", package)[0]["message"]
     assert regreen("expert", "install", package, "--force")[0]["exit"] == 0
 
+    (mine := tmp_path / "mine.yaml").write_text("Mine")
+    assert regreen("expert", "export", "RedisExpert", "-o", mine)[0]["exit"] == 2
+    assert mine.read_text() == "Mine"
     exported = Path(regreen("expert", "export", "RedisExpert")[0]["path"])
     assert exported.name == "RedisExpert-1.10.kwx"
     with zipfile.ZipFile(exported) as archive:
