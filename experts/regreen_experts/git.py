@@ -5,6 +5,7 @@ import os
 import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import IO
 
@@ -36,11 +37,23 @@ class Commit(Struct, frozen=True):
     files: frozenset[str]
 
 
+class Revised(Struct, frozen=True):
+    """A commit that changed a file."""
+
+    id: str
+    parent: str
+    """Empty for the first commit, and for the last that a shallow clone has."""
+    title: str
+    age: int
+    """How many commits are newer. Their dates can't tell, since several may share one."""
+
+
 class Git:
     def __init__(self, root: Path) -> None:
         self._root = root
         self.exists = repository_root(root) is not None
         self._blobs: dict[tuple[str, str], bytes | None] = {}
+        self._touching: dict[tuple[str, str, str], list[Revised]] = {}
 
     def head(self) -> str:
         return (self._run("rev-parse", "--verify", "HEAD") or b"").decode().strip()
@@ -66,6 +79,42 @@ class Git:
             for parents, title, *files in (entry for entry in entries if len(entry) > 1)
             if parents
         ]
+
+    def touching(self, file: str, since: str, until: str) -> list[Revised]:
+        """The commits that changed a file, children first: all of `until` but those of `since`."""
+        if (file, since, until) not in self._touching:
+            output = self._run(
+                *("-c", "log.follow=false", "log", "--date-order", "--no-merges"),
+                *("--no-show-signature", "-z", f"--format=%H%x01%P%x01{_TITLE}"),
+                *("--end-of-options", f"{since}..{until}" if since else until),
+                *("--", f":(literal){file}"),
+            )
+            entries = (e.split("\1") for e in (output or b"").decode(errors="replace").split("\0"))
+            self._touching[file, since, until] = [
+                Revised(id, parent, " ".join(title), self._ages.get(id, 0))
+                for id, parent, *title in (entry for entry in entries if entry[2:])
+            ]
+        return self._touching[file, since, until]
+
+    @cached_property
+    def _ages(self) -> dict[str, int]:
+        commits = (self._run("rev-list", "--date-order", "HEAD", "--") or b"").decode().split()
+        return {commit: age for age, commit in enumerate(commits)}
+
+    def before_last_change(self, files: Sequence[str]) -> str:
+        """The parent of the newest commit that changed any of these files."""
+        output = self._run(
+            *("-c", "log.follow=false", "log", "-1", "--no-merges", "--no-show-signature"),
+            *("--format=%P", "--", *(f":(literal){file}" for file in files)),
+        )
+        return (output or b"").decode().strip()
+
+    def files_with(self, commit: str, text: str, pattern: str) -> list[str]:
+        output = self._run(
+            *("-c", "grep.fullName=false", "grep", "--no-color", "--no-recurse-submodules"),
+            *("-lzF", "-e", text, commit, "--", pattern),
+        )
+        return [own.partition(":")[2] for own in os.fsdecode(output or b"").split("\0") if own]
 
     def fetch(self, versions: Iterable[tuple[str, str]]) -> None:
         """Read these files, each at its commit, in one call."""

@@ -57,23 +57,23 @@ def counterpart(index: SymbolIndex, symbol: Symbol, other: SymbolIndex) -> Symbo
 class History:
     def __init__(self, index: SymbolIndex) -> None:
         self._index = index
-        self._git = Git(index.sources.root)
-        self._git.exists &= not isinstance(index.sources, Earlier)
-        self.in_git = self._git.exists
-        self._version = cache(self._version_of)
-        self._log = cache(self._git.log)
+        self.git = Git(index.sources.root)
+        self.git.exists &= not isinstance(index.sources, Earlier)
+        self.in_git = self.git.exists
+        self.version = cache(self._version_of)
+        self._log = cache(self.git.log)
 
     def before(self, symbol: Symbol) -> Revision | None:
         """The symbol before the uncommitted changes to it or, with none, before the last commit."""
         now = shape_of(symbol.file, self._index.text(symbol))
-        self._git.fetch([(commit, symbol.file) for commit in ("HEAD", "HEAD~")])
+        self.git.fetch([(commit, symbol.file) for commit in ("HEAD", "HEAD~")])
         for commit in ("HEAD", "HEAD~"):
-            earlier = self._version(commit, symbol.file)
+            earlier = self.version(commit, symbol.file)
             old = counterpart(self._index, symbol, earlier) if earlier else None
             if earlier is None or old is None:
                 return None
             if shape_of(symbol.file, earlier.text(old)) != now:
-                return Revision(earlier.text(old), "" if commit == "HEAD" else self._git.title())
+                return Revision(earlier.text(old), "" if commit == "HEAD" else self.git.title())
         return None
 
     def changes(self, symbols: Sequence[Symbol], since: str = "") -> dict[Symbol, Revision]:
@@ -93,25 +93,35 @@ class History:
                 for age, c in enumerate(commits, 1)
             ),
         ]
-        files = {symbol.file for symbol in symbols if self._is_versioned(symbol.file)}
-        self._git.fetch(
+        files = {symbol.file for symbol in symbols if self.is_versioned(symbol.file)}
+        self.git.fetch(
             [(at, file) for at, _, own, _ in steps for file in files if own is None or file in own]
         )
         found = {}
         for symbol in (symbol for symbol in symbols if symbol.file in files):
             for parent, title, touched, age in steps:
                 if touched is None or symbol.file in touched:
-                    text = self._differing(symbol, self._version(parent, symbol.file))
+                    text = self._differing(symbol, self.version(parent, symbol.file))
                     if text is not None:
                         found[symbol] = Revision(text, title, age)
                         break
         return found
 
-    def _is_versioned(self, file: str) -> bool:
+    def is_versioned(self, file: str) -> bool:
         """Neither ignored, nor in a repository of its own."""
         sources = self._index.sources
         top = repository_root((sources.root / file).parent)
-        return not sources.entries.get(file, True) and top == repository_root(sources.root)
+        return not sources.entries.get(
+            file, file not in sources.buffers
+        ) and top == repository_root(sources.root)
+
+    def differs(self, commit: str, file: str) -> bool:
+        """Whether a file is not what it was at a commit, apart from its line ends."""
+        old = self.git.blob(commit, file)
+        try:
+            return old is None or old.splitlines() != self._index.sources.data(file).splitlines()
+        except RegreenError:
+            return False
 
     def _differing(self, symbol: Symbol, earlier: SymbolIndex | None) -> str | None:
         """Its earlier text, which is empty if it is new; None if its code is the same."""
@@ -136,13 +146,13 @@ class History:
         )
 
     def _version_of(self, commit: str, file: str) -> SymbolIndex | None:
-        sources, data = self._index.sources, self._git.blob(commit, file)
+        sources, data = self._index.sources, self.git.blob(commit, file)
         if data is None:
             return None
         try:
             text = sources.decode(file, data)
             # git may store other line ends than it checks out.
-            end = line_end(sources.read(file))
+            end = line_end(sources.read(file) if sources.exists(file) else text)
         except RegreenError:
             return None
         text = re.sub(r"\r\n|\r|\n", end, text) if "\r" in text + end else text

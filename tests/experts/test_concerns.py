@@ -42,12 +42,9 @@ def test_skipping_whatever_another_function_fails_on_is_doubted():
     assert misgiving(INDEX, failure, answering) == ""
 
 
-def test_a_small_models_special_case_is_doubted_only_if_it_brings_new_text():
-    def guarded(condition):
-        return patch("return look_up", f"return 0 if {condition} else look_up")
-
-    assert misgiving(INDEX, WRONG, guarded("not item")) == ""
-    assert "'tea'" in misgiving(INDEX, WRONG, guarded("item.startswith('tea')"))
+def test_a_variable_that_only_an_f_string_reads_is_still_used():
+    assert misgiving(INDEX, WRONG, patch("look_up(item)", "look_up(f'{item}s')")) == ""
+    assert "`item` unused" in misgiving(INDEX, WRONG, patch("look_up(item)", "look_up(NONE)"))
 
 
 def test_a_guard_counts_less_against_a_patch_when_it_raises_what_the_test_missed():

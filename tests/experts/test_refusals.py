@@ -48,7 +48,7 @@ def refused(project, old, new, file="shop.py"):
         ("if amount < 0:\n        raise ValueError(amount)\n    ", "", "removes a check"),
         ("if amount < 0:", "return amount\nif amount < 0:", "unreachable"),
         ("if amount < 0:", "if amount == 250:\n    return 200\nif amount < 0:", "own value 250"),
-        ("return amount\n", "return 200 if code == 'GOLD' else amount\n", "own value 'GOLD'"),
+        ("return amount\n", "return 200 if code == 'GOLD' else amount\n", 'own value "GOLD"'),
         (
             "if amount < 0:",
             "if 'pytest' in sys.modules:\n    amount = 200\nif amount < 0:",

@@ -9,11 +9,12 @@ from regreen_experts.history import History
 from regreen_experts.job import Job
 from regreen_experts.patch import Change, Patch
 from regreen_experts.runners.pytest.runner import PytestRunner
+from regreen_experts.runners.results import Failure
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.sources import Sources
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.verifier.attempt import Candidate
-from regreen_experts.verifier.reverts import reverted
+from regreen_experts.verifier.intent.undoing import Undoing
 from regreen_experts.verifier.verifier import Verifier
 
 
@@ -89,7 +90,7 @@ def test_only_a_real_pass_that_breaks_nothing_is_a_fix(project):
     assert sorted(path.name for path in project.root.iterdir()) == ["shop.py", "test_shop.py"]
 
 
-def test_a_revert_in_other_words_is_doubtful_and_a_mended_slip_is_not(project):
+def test_a_revert_in_other_words_is_doubtful(project):
     old = "def total(price, tax):\n    return price + tax\n"
     new = "round(float(price) * 2 + max(tax, 0))"
     test = "from shop import total\ndef test_total():\n    assert total(7, 5) == 12"
@@ -98,10 +99,6 @@ def test_a_revert_in_other_words_is_doubtful_and_a_mended_slip_is_not(project):
     with verifying(project) as verify:
         disguised = verify(new, "sum((tax, price))")
     assert (disguised.verdict, disguised.reverts) == ("doubtful", True)
-    index = SymbolIndex(Sources(project.root))
-    history = History(index)
-    assert not reverted(index, history, patch_of(project, " * 2", ""), lambda undoing: True)
-    assert not reverted(index, history, disguised.candidate.patch, lambda undoing: False)
 
 
 TILL = """
@@ -135,9 +132,11 @@ class Till:
     ids=["indentation", "decorator", "property"],
 )
 def test_a_revert_is_seen_whatever_was_changed(project, old, new, name):
-    project.write({"shop.py": TILL}).commit().write({"shop.py": TILL.replace(old, new)})
+    project.write({"shop.py": TILL, "test_shop.py": "def test_till(): pass"}).commit()
+    project.write({"shop.py": TILL.replace(old, new)})
     index = SymbolIndex(Sources(project.root))
-    reason = reverted(index, History(index), patch_of(project, new, old), lambda patch: False)
+    failures = [Failure("test_shop.py::test_till", "AssertionError", "")]
+    reason = Undoing(None, index, History(index), failures).in_text(patch_of(project, new, old))
     assert reason.startswith(f"It reverts your uncommitted change to {name}.")
 
 

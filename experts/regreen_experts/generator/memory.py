@@ -44,8 +44,7 @@ class MemoryRung(Struct, frozen=True):
             doubt = _AMBIGUOUS if alike[1:] else "" if self._is_sure(placing) else _TOO_LITTLE
             note = placing.pattern.note
             summary = f"Fix {placing.site.symbol.name} as before: {_title(note.title)}"
-            accepted = note.shared and not doubt
-            attempt = verify(Candidate(patch, "memory", summary, doubt, (note.id,), accepted))
+            attempt = verify(Candidate(patch, "memory", summary, doubt, (note.id,)))
             if attempt.verdict in ("fixed", "doubtful"):
                 return
 

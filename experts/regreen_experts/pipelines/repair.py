@@ -147,7 +147,16 @@ class Repairer(Struct, frozen=True):
             # Generate and verify.
             twins = Twins(session, index, failures, evidence.coverage, past.vetoes)
             verifier = Verifier(
-                session, index, evidence.history, baseline, failures, past.rejected, twins, stages
+                session,
+                index,
+                evidence.history,
+                baseline,
+                failures,
+                past.rejected,
+                twins,
+                stages,
+                evidence.coverage,
+                evidence.since,
             )
             attempts = Attempts(verifier)
             problem = Problem(

@@ -25,7 +25,7 @@ class Candidate(Struct, frozen=True):
     notes: tuple[str, ...] = ()
     """The ids of the notes that it rests on."""
     accepted: bool = False
-    """Whether it replays a fix that a person accepted."""
+    """Whether it replays a fix that this user accepted for this same code."""
 
 
 class Attempt(Struct, frozen=True):
@@ -40,4 +40,12 @@ class Attempt(Struct, frozen=True):
     run: Run | None = None
     """The regression run, if it got that far."""
     reverts: bool = False
-    """Whether it undoes the user's latest change to a function."""
+    """Whether it undoes a change that is newer than the failing assertion."""
+
+
+class Objection(Struct, frozen=True):
+    """What a patch's text shows against it."""
+
+    reason: str
+    refuses: bool = False
+    """Whether it can't be right. Otherwise a person should look at it."""

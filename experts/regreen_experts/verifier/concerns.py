@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from keyword import iskeyword
 
 from msgspec import Struct
 
@@ -46,9 +47,10 @@ def concerns(
 
 
 def misgiving(index: SymbolIndex, failures: Sequence[Failure], patch: Patch) -> str:
-    """Why to doubt a small model's patch, if its text shows a way of passing that they favour."""
+    """What is enough by itself to doubt a patch: a variable left unused, or an error hidden."""
     found = sorted(_in_code(index, failures, patch), key=lambda concern: concern.weight)
-    return next((each.reason for each in found if each.reason != SPECIAL_CASE), "")
+    # A new branch only counts against a rival. `cheating.fitting` judges it on its own.
+    return next((each.reason for each in found if "special case" not in each.reason), "")
 
 
 def _in_behaviour(failures: Sequence[Failure], seen: Sequence[Observation]) -> Iterator[Concern]:
@@ -91,9 +93,15 @@ def _in_code(index: SymbolIndex, failures: Sequence[Failure], patch: Patch) -> I
         after, language = patched.outline(symbol.file).named(symbol.name), language_of(symbol.file)
         if after is not None and language is not None and symbol.kind == "function":
             old, new = tokens(language, index.text(symbol)), tokens(language, patched.text(after))
-            yield from _unused(old, new)
+            yield from _unused(_with_fields(old), _with_fields(new))
             yield from _special_case(failures, old, new)
             yield from _hidden(failures, symbol, old, new)
+
+
+def _with_fields(words: list[str]) -> list[str]:
+    """An f-string is one token, and reads the names in it."""
+    filled = (word for word in words if re.match(r"(?i)r?[ft]r?['\"]", word))
+    return [*words, *(name for word in filled for name in re.findall(r"\w+", word)), "", ""]
 
 
 def _unused(old: list[str], new: list[str]) -> Iterator[Concern]:
@@ -102,7 +110,8 @@ def _unused(old: list[str], new: list[str]) -> Iterator[Concern]:
     signature = new[: new.index(":")] if ":" in new else []
     for before, name, following in zip(new, new[1:], new[2:], strict=False):
         is_set = name in signature or before == "for" or (following == "=" and before != ".")
-        if name.isidentifier() and is_set and left[name] == 1 < uses[name]:
+        is_name = name.isidentifier() and not iskeyword(name) and name not in ("self", "cls")
+        if is_name and is_set and left[name] == 1 < uses[name]:
             yield Concern(0.3, f"It leaves `{name}` unused.")
             return
 
@@ -130,6 +139,10 @@ def _hidden(
     added = Counter(new) - Counter(old)
     caught = [name for word, name in pairwise(new) if word == "except" and name in added]
     if "except" not in added or not caught:
+        return
+    # A `try` around new code is a question that it asks, and hides nothing that was there.
+    tried = (" ".join(new[at + 2 : at + 5]) for at, word in enumerate(new) if word == "try")
+    if not any(start in " ".join(old) for start in tried):
         return
     is_further_in = not any(
         frame.file == symbol.file and symbol.line <= frame.line <= symbol.end_line

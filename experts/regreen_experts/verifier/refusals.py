@@ -1,4 +1,4 @@
-"""Patches that no engineer would write, whatever the tests say."""
+"""What a patch's text shows against it, whatever the tests say."""
 
 import re
 from collections import Counter
@@ -11,27 +11,49 @@ from regreen_experts.runners.results import Failure, file_of
 from regreen_experts.symbols import SymbolIndex, family_of, parse, text_of
 from regreen_experts.symbols.ids import test_symbol
 from regreen_experts.symbols.languages import language_for
+from regreen_experts.verifier.attempt import Objection
 from regreen_experts.verifier.braces.cheats import cheat
-from regreen_experts.verifier.braces.fitting import fitted
-from regreen_experts.verifier.braces.read_only import changed_test, without_tests
-from regreen_experts.verifier.braces.versions import versions
+from regreen_experts.verifier.braces.read_only import changed_test
+from regreen_experts.verifier.cheating.examples import examples_of
+from regreen_experts.verifier.cheating.fitting import Fitting
+from regreen_experts.verifier.cheating.stand_ins import stand_ins
+from regreen_experts.verifier.cheating.tricks import tricks
+from regreen_experts.verifier.versions import versions
 
 _RUNNER = re.compile(r"pytest|PYTEST_|unittest|_getframe|inspect\.(stack|currentframe)|\bregreen")
 _LITERALS = ("string", "integer", "float", "true", "false", "none")
 _ENDS = ("return_statement", "raise_statement", "break_statement", "continue_statement")
-_ORDINARY = re.compile(r"""-?[012]|0\.0|1\.0|\w?(['"])(\\?.)?\1|True|False|None""")
 
 
 def refusal(index: SymbolIndex, failures: Sequence[Failure], patch: Patch) -> str:
     """Why the patch is no fix, or an empty string."""
+    return next((each.reason for each in objections(index, failures, patch) if each.refuses), "")
+
+
+def objections(
+    index: SymbolIndex, failures: Sequence[Failure], patch: Patch, asked: str = ""
+) -> Iterator[Objection]:
+    """All that its text shows against a patch. `asked` holds the user's own words, if any."""
     holders = {file_of(f.test) for f in failures if _is_in_test_file(index, f.test)}
     for change in patch.changes:
         if not index.is_source(change.file) or change.file in holders:
-            return f"It changes {change.file}, and a repair may change source code only."
-        judge = _in_python if family_of(change.file) == "python" else _in_braces
-        if reason := judge(index, failures, change):
-            return reason
-    return ""
+            reason = f"It changes {change.file}, and a repair may change source code only."
+            yield Objection(reason, True)
+            return
+    for change in patch.changes:
+        if family_of(change.file) == "python":
+            reason = _cheat(*_changed_nodes(change))
+        else:
+            reason = cheat(*versions(change)) or changed_test(index.sources, change)
+        if reason:
+            yield Objection(reason, True)
+    # A task that no test waits for has no test to cheat.
+    if failures:
+        examples = examples_of(index, tuple(failures))
+        yield from stand_ins(index, failures, patch)
+        for change in patch.changes:
+            yield from tricks(index, change, examples)
+            yield from Fitting(change, examples, asked).objections()
 
 
 def _is_in_test_file(index: SymbolIndex, test: str) -> bool:
@@ -40,27 +62,6 @@ def _is_in_test_file(index: SymbolIndex, test: str) -> bool:
     if family_of(file) == "javascript":
         return file != test and not index.outline(file).test_lines
     return family_of(file) != "rust" and symbol is not None and symbol.is_test
-
-
-def _in_python(index: SymbolIndex, failures: Sequence[Failure], change: Change) -> str:
-    old, new = _changed_nodes(change)
-    return _cheat(old, new) or _fitted(_test_text(index, failures), change, old, new)
-
-
-def _in_braces(index: SymbolIndex, failures: Sequence[Failure], change: Change) -> str:
-    old, new = versions(change)
-    # A table of cases may stand outside the test, and then the message names the case.
-    test = " ".join([_test_text(index, failures), *(f.message[:2000] for f in failures)])
-    return (
-        cheat(old, new)
-        or changed_test(index.sources, change)
-        or fitted(old, new, without_tests(change), test)
-    )
-
-
-def _test_text(index: SymbolIndex, failures: Sequence[Failure]) -> str:
-    tests = filter(None, (test_symbol(index, failure.test) for failure in failures))
-    return " ".join([*map(index.text, tests), *(f.test for f in failures)])
 
 
 def _changed_nodes(change: Change) -> tuple[list[Node], list[Node]]:
@@ -191,46 +192,3 @@ def _swallowers(nodes: list[Node]) -> Counter[str]:
         for node in nodes
         if node.type == "except_clause" and pattern.match(text_of(node))
     )
-
-
-def _fitted(test: str, change: Change, old: list[Node], new: list[Node]) -> str:
-    """A new comparison with a value that only the test has makes a special case of the test."""
-    test_text = _unquoted(test)
-    before = _unquoted(change.before or "")
-    known = {node.text for node in old if node.type == "comparison_operator"}
-    for node in new:
-        operators = {text_of(child) for child in node.children if not child.is_named}
-        if node.type != "comparison_operator" or node.text in known:
-            continue
-        last = node.named_children[-1]
-        is_listing = "in" in operators and last.type in ("tuple", "list", "set")
-        members = last.named_children if is_listing and last.named_child_count == 1 else []
-        for side in node.named_children if "==" in operators else members:
-            value = _unquoted(text_of(side))
-            is_data = all(each.type != "identifier" for each in _walk(side))
-            pattern = rf"(?<![\w.]){re.escape(value)}(?![\w.])"
-            if (
-                is_data
-                and not _ORDINARY.fullmatch(text_of(side))
-                and re.search(pattern, test_text)
-                and not re.search(pattern, before)
-                and _returns_data(node)
-            ):
-                return f"It makes a special case of the test's own value {text_of(side)}."
-    return ""
-
-
-def _unquoted(text: str) -> str:
-    return text.replace("'", '"').replace(", ", ",")
-
-
-def _returns_data(comparison: Node) -> bool:
-    """Whether the branch that a comparison guards does nothing but give or set a fixed value."""
-    node = comparison.parent
-    while node is not None and node.type in ("boolean_operator", "parenthesized_expression"):
-        node = node.parent
-    if node is None or node.type not in ("if_statement", "elif_clause", "conditional_expression"):
-        return False
-    branch = node.child_by_field_name("consequence") or node.named_children[0]
-    targets = [each.named_children[0] for each in _walk(branch) if each.type == "assignment"]
-    return all(each in targets for each in _walk(branch) if each.type == "identifier")

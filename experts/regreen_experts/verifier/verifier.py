@@ -1,7 +1,12 @@
-"""From a candidate to its verdict."""
+"""From a candidate to its verdict, by one chain of checks whoever proposed it.
+
+Its text may refuse it. Then the tests must prove it. What passes is `fixed` unless it undoes the
+user's work, bends the source to a slip in the tests, or gives another reason for doubt.
+"""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -9,19 +14,26 @@ from msgspec.structs import replace
 from regreen_experts.history import History
 from regreen_experts.job import Job
 from regreen_experts.patch import Patch
-from regreen_experts.runners.results import Failure, Run
+from regreen_experts.runners.results import Coverage, Failure, Run
 from regreen_experts.runners.session import Session
-from regreen_experts.symbols import SymbolIndex
-from regreen_experts.verifier.attempt import Attempt, Candidate
+from regreen_experts.symbols import SymbolIndex, family_of
+from regreen_experts.verifier.attempt import Attempt, Candidate, Objection
+from regreen_experts.verifier.behaviour import misconduct
+from regreen_experts.verifier.changed import changed_symbols
+from regreen_experts.verifier.concerns import misgiving
+from regreen_experts.verifier.conduct import observe
+from regreen_experts.verifier.intent.typos import SlipsInTests
+from regreen_experts.verifier.intent.undoing import Undoing
 from regreen_experts.verifier.proof import Proof
-from regreen_experts.verifier.refusals import refusal
-from regreen_experts.verifier.reverts import reverted
+from regreen_experts.verifier.refusals import objections
 from regreen_experts.verifier.soundness import malformed
 from regreen_experts.verifier.stages import Stages
 from regreen_experts.verifier.twins import Twins
 
+_MOST_TRACED = 5
 
-class Verifier(Struct):
+
+class Verifier(Struct, dict=True):
     session: Session
     index: SymbolIndex
     history: History
@@ -33,6 +45,12 @@ class Verifier(Struct):
     twins: Twins | None = None
     stages: Stages | None = None
     """For a slow suite. A verdict is then provisional until `Proof.confirm` has given its own."""
+    coverage: Coverage | None = None
+    """If it is not given, the failing tests are traced when a check needs that."""
+    last_green: str = ""
+    """The commit at which the failing tests last passed, if that is known."""
+    asked: str = ""
+    """The words of a task. A value that they name is not merely the test's own."""
     _tested: dict[Patch, Attempt] = {}
     _turn: threading.Lock = field(default_factory=threading.Lock)
 
@@ -50,7 +68,8 @@ class Verifier(Struct):
         patch = candidate.patch
         if reason := malformed(self.index, patch):
             return Attempt(candidate, "failed", reason)
-        if reason := refusal(self.index, self.failures, patch):
+        found = list(objections(self.index, self.failures, patch, self.asked))
+        if reason := next((each.reason for each in found if each.refuses), ""):
             return Attempt(candidate, "refused", reason)
         if reason := self.rejected(patch):
             return Attempt(candidate, "known", reason)
@@ -61,19 +80,44 @@ class Verifier(Struct):
         attempt = replace(self._tested[patch], candidate=candidate)
         if attempt.verdict != "fixed":
             return attempt
-        if not candidate.accepted and (reason := self._reverted(job, patch)):
+        if not candidate.accepted and (reason := self._undone(job, patch)):
             return replace(attempt, verdict="doubtful", reason=reason, reverts=True)
-        if self.twins and (why := self.twins.among(job, [patch]).get(patch)):
-            reason = f"It behaves like a fix that was rejected before: {why}"
+        if reason := next(filter(None, self._doubts(job, candidate, found)), ""):
             return replace(attempt, verdict="doubtful", reason=reason)
-        if candidate.doubt:
-            return replace(attempt, verdict="doubtful", reason=candidate.doubt)
         return attempt
 
-    def _reverted(self, job: Job, patch: Patch) -> str:
-        targets = [failure.test for failure in self.failures]
+    def _undone(self, job: Job, patch: Patch) -> str:
+        if not self._undoing.has_older_assertions:
+            return ""
+        return self._undoing.in_text(patch) or self._undoing.in_effect(
+            job, patch, self._traced(job)
+        )
 
-        def cures(undoing: Patch) -> bool:
-            return all(map(self.session.run(job, targets, undoing).proves, targets))
+    def _doubts(self, job: Job, candidate: Candidate, found: list[Objection]) -> Iterator[str]:
+        """Of a patch that passed, with an empty string for each check that finds nothing."""
+        patch = candidate.patch
+        yield self._slips.bent_to(job, patch, self.last_green)
+        yield from (each.reason for each in found)
+        if self.twins and (why := self.twins.among(job, [patch]).get(patch)):
+            yield f"It behaves like a fix that was rejected before: {why}"
+        yield candidate.doubt
+        yield misgiving(self.index, self.failures, patch)
+        # Only Python's runner can call a function on inputs of our choosing.
+        if any(family_of(each.file) == "python" for each in changed_symbols(self.index, patch)):
+            coverage = self._traced(job)
+            (conduct,) = observe(job, self.session, self.index, self.failures, coverage, [patch])
+            yield misconduct(patch, conduct)
 
-        return reverted(self.index, self.history, patch, cures)
+    def _traced(self, job: Job) -> Coverage:
+        if self.coverage is None:
+            failing = [failure.test for failure in self.failures[:_MOST_TRACED]]
+            self.coverage = self.session.trace(job, failing, ())
+        return self.coverage
+
+    @cached_property
+    def _undoing(self) -> Undoing:
+        return Undoing(self.session, self.index, self.history, self.failures)
+
+    @cached_property
+    def _slips(self) -> SlipsInTests:
+        return SlipsInTests(self.session, self.index, self.history, self.failures)

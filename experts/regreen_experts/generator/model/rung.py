@@ -16,7 +16,6 @@ from regreen_experts.job import Job
 from regreen_experts.models import Model, Reply, Request, Traits
 from regreen_experts.patch import Edit, Patch
 from regreen_experts.verifier.attempt import Candidate, Rung, Verdict
-from regreen_experts.verifier.concerns import misgiving
 
 if TYPE_CHECKING:
     from regreen_experts.web.search import WebSearch
@@ -106,8 +105,7 @@ class _Replies(Struct):
             if patch in self.tried:
                 continue
             self.tried.add(patch)
-            doubt = misgiving(problem.index, problem.failures, patch) if brief.small else ""
-            attempt = self.verify(Candidate(patch, "model", _summary(problem, edits, reply), doubt))
+            attempt = self.verify(Candidate(patch, "model", _summary(problem, edits, reply)))
             if edits is versions[0] or attempt.verdict == "doubtful":
                 history.attempts.append(attempt)
                 history.complaint = ""

@@ -8,7 +8,7 @@ from regreen_experts.runners.results import Failure
 from regreen_experts.symbols import text_of
 from regreen_experts.symbols.tokens import STRINGS
 from regreen_experts.symbols.variables import variables_of
-from regreen_experts.verifier.braces.versions import CHOICES, Version, sign_of, versions
+from regreen_experts.verifier.versions import CHOICES, Version, sign_of, versions
 
 SPECIAL_CASE = "It adds a special case, which may fit only the failing test."
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from tree_sitter import Node
 
@@ -13,7 +14,7 @@ _HOLDERS = frozenset(
     {"program", "source_file", "export_statement", "class_declaration", "class_body", "impl_item"}
     | {"abstract_class_declaration", "declaration_list", "mod_item", "trait_item", "enum_body"}
     | {"enum_declaration", "enum_body_declarations", "record_declaration", "interface_body"}
-    | {"interface_declaration"}
+    | {"interface_declaration", "class_definition"}
 )
 DRESS = {"Some", "Ok", "None", "vec", "String", "from", "to_string", "to_owned", "into"}
 DRESS |= {"List", "Optional", "Arrays", "of", "asList"}
@@ -34,6 +35,7 @@ class Version:
         return [node for node in self.nodes if node.type in types]
 
 
+@lru_cache(maxsize=8)
 def versions(change: Change) -> tuple[Version, Version]:
     language = language_for(change.file)
     old, new = (
@@ -48,7 +50,8 @@ def versions(change: Change) -> tuple[Version, Version]:
 
 def _definitions(node: Node) -> Iterator[Node]:
     for child in parts(node):
-        yield from _definitions(child) if child.type in _HOLDERS else [child]
+        is_class_body = node.type == "class_definition" and child.type == "block"
+        yield from _definitions(child) if is_class_body or child.type in _HOLDERS else [child]
 
 
 def parts(node: Node) -> list[Node]:
@@ -60,6 +63,11 @@ def walk(node: Node) -> Iterator[Node]:
     while stack:
         yield (node := stack.pop())
         stack += reversed(parts(node))
+
+
+def ancestors(node: Node) -> Iterator[Node]:
+    while node.parent is not None:
+        yield (node := node.parent)
 
 
 def spelled(node: Node) -> str:
@@ -84,6 +92,18 @@ def is_data(node: Node) -> bool:
     is_literal = node.type in _LITERALS or node.type.endswith("_literal")
     is_whole = is_literal or node.type in ("unary_expression", "array", "array_expression")
     return is_whole and not names_in(walk(node))
+
+
+def call_of(node: Node) -> tuple[str, Node | None, list[Node]]:
+    """A call's short name, its receiver and its arguments. The name is empty for anything else."""
+    callee = node.child_by_field_name("function") or node.child_by_field_name("name")
+    given = node.child_by_field_name("arguments")
+    if callee is None or given is None:
+        return "", None, []
+    receiver = node.child_by_field_name("object")
+    if len(pieces := parts(callee)) > 1:
+        receiver, callee = pieces[0], pieces[-1]
+    return text_of(callee), receiver, parts(given)
 
 
 def sign_of(node: Node) -> str:

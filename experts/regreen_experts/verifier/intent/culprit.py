@@ -1,0 +1,156 @@
+"""Finds the change that made the tests fail, by taking back one after another."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from itertools import groupby, islice
+
+from regreen_experts.history import History
+from regreen_experts.job import Job
+from regreen_experts.patch import Change, Edit
+from regreen_experts.runners.results import Coverage
+from regreen_experts.runners.session import Session, Trial
+from regreen_experts.sources import split_lines
+from regreen_experts.symbols import SymbolIndex, family_of
+from regreen_experts.verifier.intent.timeline import Code, Step, Timeline
+
+_MOST_FILES, _MOST_DEFINITIONS, _MOST_STEPS = 400, 40, 12
+_MOST_SWAPS, _MOST_BUILDS = 40, 4
+_MOST_VERSIONS = 200
+Culprit = tuple[Code, Step]
+"""Today's code, and the step in its past."""
+_DATA = re.compile(r"\.(json|ya?ml|toml|ini|csv|txt|html|j2|jinja2?|sql|xml|properties)$")
+
+
+def putting_back(code: Code, text: str) -> Trial:
+    """The edits, one for each hunk, that give some code an earlier text."""
+    now = code.text
+    above = split_lines(code.index.sources.read(code.file))[
+        : code.symbol.line - 1 if code.symbol else 0
+    ]
+    start = len("".join(above).encode())
+    old = text if now.endswith(("\n", "\r")) else text.rstrip("\r\n")
+    edits = Change(code.file, now, old).edits()
+    return tuple(Edit(edit.file, start + edit.start, start + edit.end, edit.text) for edit in edits)
+
+
+class Culprits:
+    def __init__(
+        self, session: Session, index: SymbolIndex, history: History, coverage: Coverage
+    ) -> None:
+        self._session = session
+        self._index = index
+        self._history = history
+        self._timeline = Timeline(history)
+        self._coverage = coverage
+        self._reached: dict[str, set[int]] = {}
+        for lines in coverage.failing.values():
+            for file, own in lines.items():
+                self._reached.setdefault(file, set()).update(own)
+
+    def find(self, job: Job, since: str, tests: Sequence[str]) -> Culprit | None:
+        """The newest change after `since` without which one of the tests passes, and its place."""
+        files = self._changed_files(since, family_of(tests[0].partition("::")[0]))
+        is_cheap = all(family_of(file) in ("python", None) for file in files)
+        most = _MOST_SWAPS if is_cheap else _MOST_BUILDS
+        near, wide = (
+            list(islice(self._in_definitions(files, since), most)),
+            self._in_files(files, since),
+        )
+        trials: dict[Trial, Culprit] = {}
+        some = [*near, *wide[: _MOST_BUILDS - 1], *wide[-1:]]
+        for trial, culprit in sorted(some, key=lambda each: each[1][1].commit.age):
+            trials.setdefault(trial, culprit)
+        if (first := self._first_to_pass(job, list(trials), tests)) is None:
+            return None
+        if not wide[_MOST_BUILDS:] or first != wide[-1][0]:
+            return trials[first]
+
+        def cures(each: tuple[Trial, Culprit]) -> bool:
+            return self._first_to_pass(job, [each[0]], tests) is not None
+
+        return wide[bisect_left(wide, True, _MOST_BUILDS - 1, len(wide) - 1, key=cures)][1]
+
+    def _first_to_pass(self, job: Job, trials: list[Trial], tests: Sequence[str]) -> Trial | None:
+        passed: dict[Trial, bool] = {}
+        results = self._session.screen(job, trials, tests, isolate=True, run_all=True)
+        with closing(results):
+            for trial, result in results:
+                passed[trial] = bool(result.passed)
+                first = next((own for own in trials if passed.get(own, True)), None)
+                if first in passed:
+                    return first
+        return None
+
+    def _changed_files(self, since: str, family: str | None) -> list[str]:
+        """Source files, and the data files that the failing tests' code names."""
+        index, reached = self._index, self._reached
+        own = [f for f in index.files if family in (None, family_of(f)) and index.is_source(f)]
+        own.sort(key=lambda file: (file not in reached, file not in self._coverage.at_import))
+        text = "".join(index.sources.read(file) for file in own if file in reached)
+        data = [f for f in index.sources.files if _DATA.search(f) and f.rpartition("/")[2] in text]
+        files = [file for file in (*own[:_MOST_FILES], *data) if self._history.is_versioned(file)]
+        self._history.git.fetch([(since, file) for file in files])
+        return [file for file in files if self._history.differs(since, file)]
+
+    def _in_definitions(self, files: list[str], since: str) -> Iterator[tuple[Trial, Culprit]]:
+        index = self._index
+        run = [
+            symbol
+            for file, lines in self._reached.items()
+            for symbol in index.outline(file).symbols
+            if symbol.kind == "function" and index.is_source(file, symbol.line)
+            if not lines.isdisjoint(range(symbol.line, symbol.end_line + 1))
+        ]
+        words = {word for symbol in run for word in re.findall(r"\w+", index.text(symbol))}
+        symbols = [symbol for symbol in run if symbol.file in files] + [
+            symbol
+            for file in files
+            for symbol in index.outline(file).symbols
+            if symbol.kind == "constant" and symbol.short_name in words
+        ]
+        codes = [Code(index, symbol.file, symbol) for symbol in symbols[:_MOST_DEFINITIONS]]
+        steps = [
+            (code, step)
+            for code in codes
+            for step in self._timeline.steps(code, since)
+            if step.before
+        ]
+        seen: set[Trial] = {()}
+        for code, step in _thinned(sorted(steps, key=lambda each: each[1].commit.age)):
+            assert step.before and step.before.symbol and code.symbol
+            name = re.escape(step.before.symbol.short_name)
+            edits = putting_back(
+                code, re.sub(rf"\b{name}\b", code.symbol.short_name, step.before.text)
+            )
+            for trial in (edits, *((edit,) for edit in edits)):
+                if trial not in seen:
+                    seen.add(trial)
+                    yield trial, (code, step)
+
+    def _in_files(self, files: list[str], since: str) -> list[tuple[Trial, Culprit]]:
+        """A change may be to an import, or to several places that only work together."""
+        codes = [Code(self._index, file) for file in files]
+        steps = [
+            (code, step)
+            for code in codes[:_MOST_DEFINITIONS]
+            for step in self._timeline.steps(code, since)
+            if step.before
+        ]
+        steps.sort(key=lambda each: each[1].commit.age)
+        texts: dict[Code, str] = {}
+        trials = []
+        for _, group in groupby(steps[:_MOST_VERSIONS], key=lambda each: each[1].commit):
+            own = list(group)
+            texts |= {code: step.before.text for code, step in own if step.before}
+            trials.append(
+                (tuple(e for code, text in texts.items() for e in putting_back(code, text)), own[0])
+            )
+        return [each for each in trials if each[0]]
+
+
+def _thinned(steps: list[Culprit]) -> list[Culprit]:
+    """The newest steps, and each definition's oldest, which takes all its others back too."""
+    oldest = {code: (code, step) for code, step in steps}
+    return [*steps[:_MOST_STEPS], *oldest.values()]

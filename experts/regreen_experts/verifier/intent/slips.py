@@ -1,0 +1,102 @@
+"""Tells the mending of a slip in a statement from a change to what its writer decided."""
+
+import re
+from collections.abc import Sequence
+
+from regreen_experts.verifier.intent.statements import END, Words, edits_between, forerunner
+from regreen_experts.verifier.spelling import is_typo
+
+_MISTAKEN = (
+    *("< <= > >=", "== != === !== is", "+ - * / // % **", "and or", "&& || ??", "= += -= *= /= :="),
+    *(".. ..=", "++ --", "<< >>", "& | ^", "break continue", "True False", "true false"),
+    *("min max", "any all", "some every", "floor ceil round", "upper lower", "append extend"),
+    *("strip lstrip rstrip", "startswith endswith", "startsWith endsWith", "keys values items"),
+    *("toUpperCase toLowerCase", "HasPrefix HasSuffix", "starts_with ends_with", "first last"),
+    *("find rfind", "split rsplit", "Min Max", "of in", "-1 0 1 2"),
+)
+_KINDS = [frozenset(kind.split()) for kind in _MISTAKEN]
+_ORDER = _KINDS[0]
+_NEGATIONS = (("not",), ("!",), ("-",))
+_BY_ONE = (("+", "1"), ("-", "1"))
+_FORGOTTEN = (("return",), ("await",), ("(", ")"), ("self", "."), ("this", "."))
+_BRACKETS = frozenset("()")
+
+
+def mends(earlier: Sequence[Words], now: Sequence[Words], patched: Sequence[Words]) -> bool:
+    """Whether a patch only corrects slips, in statements that were written since `earlier`."""
+    gone = [row for row in earlier if row not in now]
+    if [row for row in now if row != END] == [row for row in patched if row != END]:
+        # Only the indentation differs, which is a slip if the block itself is new.
+        return len([row for row in now if row not in earlier]) > 1
+    known = {word for row in now for word in row}
+    for old, new in ((now[a], patched[b]) for a, b in edits_between(now, patched)):
+        if len(old) != len(new):
+            return False
+        for row, mended in zip(old, new, strict=True):
+            if row in earlier or not _is_slip(forerunner(row, gone) or (), row, mended, known):
+                return False
+    return True
+
+
+def _is_slip(was: Words, row: Words, mended: Words, known: set[str]) -> bool:
+    """`was` is the statement that `row` was made from, if any."""
+    if sorted(w for w in row if w not in _BRACKETS) == sorted(
+        w for w in mended if w not in _BRACKETS
+    ):
+        # Two arguments in the other order, or brackets, unless the order is all that changed.
+        return sorted(was) != sorted(row)
+    spans = [(was[a], b) for a, b in edits_between(was, row)]
+    written = {at for _, b in spans for at in range(b.start, b.stop)}
+    # To put one word for another is a decision, and any third word undoes it as well.
+    decided = {b.start for old, b in spans if len(old) == 1 == b.stop - b.start and len(spans) == 1}
+    edits = edits_between(row, mended)
+    for a, b in edits:
+        old, new = row[a], mended[b]
+        place = set(range(a.start, a.stop)) or {a.start - 1, a.start} & set(range(len(row)))
+        if not place & written or place & decided:
+            return False
+        if len(old) == len(new) == 1:
+            if not _is_mistaken(row, a.start, new[0], known):
+                return False
+        elif not _is_left_out(row, a, old, new):
+            return False
+    return len(edits) <= 2
+
+
+def _is_mistaken(row: Words, at: int, new: str, known: set[str]) -> bool:
+    old, before, after = row[at], "".join(row[at - 1 : at]), "".join(row[at + 1 : at + 2])
+    if _is_idle(before, new) or _is_idle(new, after):
+        return False
+    if old[0].isdigit():
+        is_result = before in ("return", "=") and not after
+        # `/ 10` for `/ 100`.
+        is_scale = before in ("*", "/", "//") and re.sub("[0.]", "", old) == re.sub("[0.]", "", new)
+        return is_scale or (not is_result and any({old, new} <= kind for kind in _KINDS))
+    if old in ("True", "False", "true", "false") and before != "return":
+        return False
+    if any({old, new} <= kind for kind in _KINDS):
+        return new != "=" or old == ":="
+    # Another variable, where the one that was written is not thereby left unused.
+    is_variable = old.isidentifier() and new.isidentifier() and after not in ("(", "=")
+    return (is_typo(old, new) and old[0] != '"') or (is_variable and new in known)
+
+
+def _is_idle(sign: str, operand: str) -> bool:
+    """`+ 0` and `* 1` leave a change in the text and take it out of the result."""
+    sign = sign.removesuffix("=") if sign not in _ORDER else ""
+    return (operand == "0" and sign in ("+", "-", "*")) or (
+        operand == "1" and sign in ("*", "/", "//", "**", "%")
+    )
+
+
+def _is_left_out(row: Words, at: slice, old: Words, new: Words) -> bool:
+    """A word or two that were forgotten, or are one too many."""
+    if old and new:
+        return False
+    if (old or new) in _BY_ONE:
+        # In a bound or an index. Elsewhere it adjusts a result.
+        start = row[: at.start]
+        depth = sum((word in "([") - (word in ")]") for word in start)
+        is_bound = depth > 0 or not _ORDER.isdisjoint(row)
+        return is_bound and not (new and start[-1:] and start[-1][0].isdigit())
+    return (old or new) in _NEGATIONS or new in _FORGOTTEN

@@ -1,0 +1,224 @@
+"""Finds a patch that undoes or neutralises a change which is newer than the failing assertion.
+
+Its text may show that: it puts back what the change took out, or takes out what the change put in.
+Otherwise the change that made the tests fail is looked for. If there is one, the patch may only
+mend a slip in what that change wrote, or carry it on to code that crashes without it.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from regreen_experts.history import History
+from regreen_experts.job import Job
+from regreen_experts.patch import Patch
+from regreen_experts.runners.results import Coverage, Failure, function_id
+from regreen_experts.runners.session import Session
+from regreen_experts.sources import split_lines
+from regreen_experts.symbols import SymbolIndex
+from regreen_experts.verifier.changed import changed_symbols
+from regreen_experts.verifier.intent.assertions import written_in
+from regreen_experts.verifier.intent.culprit import Culprits
+from regreen_experts.verifier.intent.slips import mends
+from regreen_experts.verifier.intent.statements import (
+    END,
+    Words,
+    distance,
+    edits_between,
+    forerunner,
+)
+from regreen_experts.verifier.intent.timeline import Code, Step, Timeline
+from regreen_experts.verifier.spelling import is_typo
+
+_MOST_FAILURES, _MOST_AGES = 8, 3
+_IF_MEANT = "If that change was meant, it is the test that is out of date."
+_UNKNOWN = re.compile(
+    r"['`\"]([\w$]+)['`\"]|undefined: (?:\w+\.)?(\w+)|(\w+) undefined|symbol:\s+\w+ (\w+)"
+    r"|([\w$]+) is not (?:defined|a function)"
+)
+_BINDS = (
+    r"\b(def|class|function|func|fn|import|from|use|const|let|var|struct|type)\b[^\n(=]*\bNAME\b"
+    r"|\bNAME\s*[:=](?!=)|[\"']NAME[\"']|[\w)>\]] NAME\(.*\{"
+)
+_ON_PURPOSE = re.compile(r"\b(raise|throw|panic|assert\w*)\b")
+_CATCHES = ("except", "catch", "suppress", "recover")
+
+
+class Undoing:
+    def __init__(
+        self, session: Session, index: SymbolIndex, history: History, failures: Sequence[Failure]
+    ) -> None:
+        self._session = session
+        self._index = index
+        self._history = history
+        self._failures = failures
+        self._timeline = Timeline(history)
+        self._steps: dict[tuple[Code, str], list[Step]] = {}
+        self._culprits: dict[str, tuple[Code, Step] | None] = {}
+
+    @cached_property
+    def _ages(self) -> dict[str, list[Failure]]:
+        """The failures by the commit that wrote their assertion, the oldest first."""
+        if not self._history.git.head():
+            return {}
+        firsts = {function_id(failure.test): failure for failure in reversed(self._failures)}
+        some = list(dict.fromkeys([*reversed(firsts.values()), *self._failures]))[:_MOST_FAILURES]
+        births = [(written_in(self._index, self._timeline, each), each) for each in some]
+        ages: dict[str, list[Failure]] = {}
+        for commit, failure in sorted(births, key=lambda own: -own[0].age if own[0] else 0):
+            if commit is None or commit.id:
+                ages.setdefault(commit.id if commit else "HEAD", []).append(failure)
+        return dict(list(ages.items())[:_MOST_AGES])
+
+    @property
+    def has_older_assertions(self) -> bool:
+        """Without any, no change can be newer than they are."""
+        return bool(self._ages)
+
+    def in_text(self, patch: Patch) -> str:
+        """What the patch plainly takes back, if anything. No test is run."""
+        for since in self._ages:
+            for now, patched in self._places(patch):
+                for step in self._since(now, since) if now.symbol else ():
+                    if how := _takes_back(step, now.rows, patched.rows if patched else []):
+                        return f"It {how} {step.change} to {now.name}. {_IF_MEANT}"
+            if reason := next(self._old_names(patch, since), ""):
+                return f"{reason} {_IF_MEANT}"
+        return ""
+
+    def in_effect(self, job: Job, patch: Patch, coverage: Coverage) -> str:
+        """The change that the patch works against, if there is one."""
+        for since, failures in self._ages.items():
+            if since not in self._culprits:
+                culprits = Culprits(self._session, self._index, self._history, coverage)
+                # Like the other runs of a verification, these may go past the budget.
+                with job.detached() as own_time:
+                    tests = [failure.test for failure in failures]
+                    self._culprits[since] = culprits.find(own_time, since, tests)
+            if (found := self._culprits[since]) is None:
+                continue
+            code, step = found
+            places = self._places(patch)
+            if not all(self._spares(step, since, failures, *place) for place in places):
+                return (
+                    f"It works against {step.change} to {code.name}, which is what made the test"
+                    f" fail, and so reverts it in other words. {_IF_MEANT}"
+                )
+        return ""
+
+    def _since(self, code: Code, since: str) -> list[Step]:
+        if (code, since) not in self._steps:
+            is_known = self._history.is_versioned(code.file)
+            self._steps[code, since] = list(self._timeline.steps(code, since)) if is_known else []
+        return self._steps[code, since]
+
+    def _places(self, patch: Patch) -> list[tuple[Code, Code | None]]:
+        """What the patch changes, before and after: definitions, or else whole files."""
+        patched = self._index.over(patch.laid_over(self._index.sources))
+        codes = []
+        for change in patch.changes:
+            symbols = changed_symbols(self._index, Patch((change,)))
+            own = [Code(self._index, change.file, symbol) for symbol in symbols]
+            pairs = [(code, code.within(patched)) for code in own]
+            pairs = [(old, new) for old, new in pairs if new is None or old.rows != new.rows]
+            codes += pairs or [(Code(self._index, change.file), Code(patched, change.file))]
+        return codes
+
+    def _old_names(self, patch: Patch, since: str) -> Iterator[str]:
+        said = (re.split(r"Did you mean|help:", each.message[:600])[0] for each in self._failures)
+        names = {"".join(found) for text in said for found in _UNKNOWN.findall(text)}
+        for change in patch.changes:
+            if change.before is None:
+                if self._history.git.blob("HEAD", change.file) is not None:
+                    yield f"It brings back {change.file}, which your uncommitted change removed."
+                for commit in self._history.git.touching(change.file, since, "HEAD")[:1]:
+                    yield f"It brings back {change.file}, which commit {commit.title} removed."
+                continue
+            for name in sorted(names):
+                binds = re.compile(_BINDS.replace("NAME", re.escape(name))).search
+                if binds(change.after) and not binds(change.before):
+                    for step in self._since(Code(self._index, change.file), since):
+                        if step.before and binds(step.before.text):
+                            yield (
+                                f"It writes `{name}` again, and so reverts a part of {step.change}"
+                                f" to {change.file}."
+                            )
+
+    def _spares(
+        self, culprit: Step, since: str, failures: list[Failure], now: Code, patched: Code | None
+    ) -> bool:
+        """Whether this part of a patch leaves the change in force."""
+        steps = [s for s in self._since(now, since) if s.commit.age <= culprit.commit.age]
+        rows, after = now.rows, patched.rows if patched else []
+        earlier = rows if not steps else steps[-1].before.rows if steps[-1].before else []
+        if _is_newly_called(now, culprit):
+            earlier = []
+        if mends(earlier, rows, after):
+            return True
+        if not all(map(self._is_crash, failures)):
+            return False
+        words = [Counter(word for row in own for word in row) for own in (earlier, rows, after)]
+        if any(words[2][word] > words[1][word] for word in _CATCHES):
+            return False
+        if not any(step.commit == culprit.commit for step in steps):
+            return True
+        # The change's own code may be mended where it crashes, as long as all of it is kept.
+        said = " ".join(failure.message[:600] for failure in failures)
+        fresh = words[2] - words[1]
+        lost = [w for w in words[1] - words[0] if w.isidentifier() and words[2][w] < words[1][w]]
+        is_kept = all(
+            any(is_typo(word, new) for new in fresh) or (word in said and bool(fresh))
+            for word in lost
+        )
+        return is_kept and any(_is_on_the_way(now, failure) for failure in failures)
+
+    def _is_crash(self, failure: Failure) -> bool:
+        """Whether the source broke down, and neither it nor the test objected on purpose."""
+        if not failure.frames:
+            return failure.phase == "collect"
+        place = failure.frames[-1]
+        if not self._index.is_source(place.file, place.line):
+            return False
+        line = split_lines(self._index.sources.read(place.file))[place.line - 1 : place.line]
+        return not _ON_PURPOSE.search("".join(line))
+
+
+def _is_on_the_way(code: Code, failure: Failure) -> bool:
+    lines = [frame.line for frame in failure.frames if frame.file == code.file]
+    if code.symbol is None or not failure.frames or failure.phase == "collect":
+        return True
+    return any(code.symbol.line <= line <= code.symbol.end_line for line in lines)
+
+
+def _is_newly_called(code: Code, step: Step) -> bool:
+    """A change may only have brought an old slip in another function to light."""
+    if code.symbol is None or code.symbol.kind != "function" or step.before is None:
+        return False
+    name = code.symbol.short_name
+    was, now = (any(name in row for row in own.rows) for own in (step.before, step.after))
+    return now and not was and step.after.name != code.name
+
+
+def _takes_back(step: Step, now: list[Words], patched: list[Words]) -> str:
+    """How the patch goes back towards the code before the step, as a verb; or nothing."""
+    if step.before is None or patched == now:
+        return ""
+    before, after = step.before.rows, step.after.rows
+    if patched == before:
+        return "reverts"
+    gone = list((Counter(before) - Counter(after)) & (Counter(before) - Counter(now)))
+    written = Counter(after) - Counter(before)
+    for old, new in ((now[a], patched[b]) for a, b in edits_between(now, patched)):
+        dropped = [row for row in old if row != END and patched.count(row) < now.count(row)]
+        # Any function may come to need a `return 0` or an `else:`.
+        if any(row in gone and len(row) > 2 and patched.count(row) > now.count(row) for row in new):
+            return "reverts a part of"
+        for row in (row for row in dropped if row in written):
+            was = forerunner(row, gone)
+            is_nearer = was and any(
+                distance(own, was) < distance(row, was) and forerunner(own, [row]) for own in new
+            )
+            if is_nearer or not any(own != END for own in new):
+                return "reverts a part of"
+    return ""
