@@ -66,4 +66,4 @@ def verify(job: Job, suite: Suite, task: Task, candidate: Candidate) -> Attempt:
         if not waiting:
             reason = "It parses, but no test checks what it does."
             return replace(attempt, reason=reason)
-    return suite.verifier(baseline, waiting).verify(job, candidate)
+    return replace(suite.verifier(baseline, waiting), asked=task.words).verify(job, candidate)
