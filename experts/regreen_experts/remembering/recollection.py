@@ -109,7 +109,13 @@ def recollect(
     refuted = [note for note in notes if _still_refuted(index, note, failures, suspects)]
     undone = [(note, patch) for note in refuted if (patch := replayed(index, note))]
     replays = [
-        Candidate(patch, "memory", note.title, notes=(note.id,), accepted=note.shared)
+        Candidate(
+            patch,
+            "memory",
+            note.title,
+            notes=(note.id,),
+            accepted=_is_accepted(memory, index, note, patch),
+        )
         for note in cases
         if (patch := replayed(index, note))
     ]
@@ -126,6 +132,15 @@ def recollect(
         tuple((patch, _reason(note)) for note, patch in undone),
         {patch: _reason(note) for note, patch in undone if WITNESS not in note.environment},
     )
+
+
+def _is_accepted(memory: Memory, index: SymbolIndex, note: Note, patch: Patch) -> bool:
+    """Whether this user, not a teammate, kept the fix, and it gives the code that it gave then."""
+    is_own = any(
+        event.id == note.id and event.action in ("add", "update", "verify correct")
+        for event in memory.ledger.events()
+    )
+    return note.shared and is_own and not is_stale(index.over(patch.laid_over(index.sources)), note)
 
 
 def _replays(
