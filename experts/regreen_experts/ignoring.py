@@ -1,11 +1,23 @@
-"""What git ignores, for a walk that goes from the top down and enters no ignored folder."""
+"""What git ignores, for a walk that goes from the top down and enters no ignored folder.
+
+In a repository git itself is asked, since it also heeds `.git/info/exclude`, the user's global
+file and what is tracked. Where there is no repository or no git, the `.gitignore` files are read.
+"""
 
 import os
 import re
+import subprocess
+from pathlib import PurePosixPath
 
 from pathspec import GitIgnoreSpec
 
 _ANYWHERE = "^(?:.+/)?"
+_LIST_IGNORED = (
+    # Opening a folder runs nothing, whatever program its git configuration names.
+    *("git", "-c", "safe.bareRepository=explicit", "-c", "core.fsmonitor=false", "ls-files", "-z"),
+    *("--others", "--ignored", "--exclude-standard", "--directory"),
+)
+_PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
 class _File:
@@ -43,17 +55,41 @@ class _File:
 class Rules:
     """Those in force in one folder. Paths are absolute, with forward slashes."""
 
-    def __init__(self, files: tuple[_File, ...] = ()) -> None:
+    def __init__(self, files: tuple[_File, ...] = (), listed: set[str] | None = None) -> None:
         self._files = files
+        self._listed = listed
+
+    def as_git_says(self, folder: str) -> "Rules":
+        """For a folder in a repository. The files decide if git can't, or ignores all of it."""
+        try:
+            output = subprocess.run(
+                _LIST_IGNORED,
+                cwd=folder,
+                env={name: value for name, value in os.environ.items() if name not in _PLACES},
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=30,
+                check=True,
+            ).stdout
+        except (OSError, subprocess.SubprocessError):
+            return Rules(self._files)
+        paths = set(os.fsdecode(output).split("\0")) - {""}
+        if paths == {"./"}:
+            return Rules(self._files)
+        # git also lists a folder that no rule names, if all that it holds is ignored.
+        paths -= {f"{PurePosixPath(path).parent}/" for path in paths}
+        return Rules(listed={f"{folder}/{path}" for path in paths})
 
     def with_those_of(self, folder: str) -> "Rules":
-        if not os.path.isfile(path := f"{folder}/.gitignore"):
+        if self._listed is not None or not os.path.isfile(path := f"{folder}/.gitignore"):
             return self
         with open(path, encoding="utf-8-sig", errors="replace") as file:
             return Rules((_File(folder, file.read().splitlines()), *self._files))
 
     def ignore(self, folder: str, name: str) -> bool:
         """The name of a folder ends with a slash."""
+        if self._listed is not None:
+            return f"{folder}/{name}" in self._listed
         for file in self._files:
             if (answer := file.ignores(f"{folder}/{name}", name)) is not None:
                 return answer

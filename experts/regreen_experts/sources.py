@@ -61,6 +61,8 @@ def repository_root(folder: Path) -> Path | None:
 def _walk(folder: str, prefix: str, rules: Rules) -> Iterator[tuple[str, bool]]:
     try:
         entries = {entry.name: entry for entry in os.scandir(folder)}
+        if prefix and ".git" in entries:
+            rules = rules.as_git_says(folder)
         if ".gitignore" in entries:
             rules = rules.with_those_of(folder)
     except OSError:
@@ -118,10 +120,11 @@ class Sources:
         """The `entries`, for a caller that may not want them all."""
         if is_too_wide(self.root):
             return iter(())
-        rules, top = Rules(), repository_root(self.root) or self.root
+        rules, top = Rules(), repository_root(self.root)
         for parent in reversed(self.root.parents):
-            if parent.is_relative_to(top):
+            if top and parent.is_relative_to(top):
                 rules = rules.with_those_of(parent.as_posix())
+        rules = rules.as_git_says(self.root.as_posix()) if top else rules
         found = _walk(self.root.as_posix(), "", rules)
         return (entry for entry in found if entry[0] not in self.gone) if self.gone else found
 

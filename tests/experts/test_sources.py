@@ -7,7 +7,7 @@ from regreen_experts.sources import Sources, split_lines
 from tests.projects import Project
 
 
-def test_the_files_are_those_that_git_lists(tmp_path):
+def test_the_files_are_those_that_git_lists(tmp_path, monkeypatch):
     files = [
         f"{a}{b}{c}" for a in ("", "a/", "b/") for b in ("", "a/", "c/") for c in ("x.py", "y.log")
     ]
@@ -25,6 +25,9 @@ def test_the_files_are_those_that_git_lists(tmp_path):
         project.write(ignores)
         listed = project.git("ls-files", "--others", "--exclude-standard").decode().split()
         assert Sources(project.root).files == sorted(listed), ignores
+        with monkeypatch.context() as without_git:
+            without_git.setenv("PATH", "")
+            assert Sources(project.root).files == sorted(listed), ignores
 
 
 def test_a_folder_of_a_repository_follows_the_rules_above_it(project):
