@@ -1,14 +1,10 @@
 """Changes to source files, each tied to the exact text that it was made for."""
 
-import base64
 import difflib
-import hashlib
 import os
 import re
 import shutil
-import string
 import tempfile
-import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -16,11 +12,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from regreen_experts.binary_diff import binary_diff
 from regreen_experts.errors import RegreenError
-from regreen_experts.sources import Sources, repository_root, split_lines
-
-_LENGTHS = string.ascii_uppercase + string.ascii_lowercase
-"""In git's binary patches, the letter that starts a row says how many bytes it holds."""
+from regreen_experts.sources import Sources, split_lines
 
 
 class Edit(Struct, frozen=True, order=True):
@@ -108,9 +102,12 @@ class Patch(Struct, frozen=True):
             if change.before != (sources.read(change.file) if sources.exists(change.file) else None)
         ]
 
-    def diff(self, sources: Sources | None = None) -> str:
+    def diff(self, sources: Sources | None = None, context: int = 3) -> str:
         """A unified diff. Given the sources it is one that `git apply` takes, in any encoding."""
-        parts = (_for_git(c, sources) if sources else _unified(c, "") for c in self.changes)
+        parts = (
+            _for_git(c, sources, context) if sources else _unified(c, "", context)
+            for c in self.changes
+        )
         return "".join(line for part in parts for line in part)
 
     def write(self, sources: Sources) -> None:
@@ -190,9 +187,9 @@ def _shared(old: list[str], new: list[str]) -> int:
     return next(differing, min(len(old), len(new)))
 
 
-def _for_git(change: Change, sources: Sources) -> Iterator[str]:
+def _for_git(change: Change, sources: Sources, context: int) -> Iterator[str]:
     """A diff is UTF-8, so lines that the file spells in other bytes go as a binary patch."""
-    lines = list(_unified(change, "\ufeff" if sources.has_bom(change.file) else ""))
+    lines = list(_unified(change, "\ufeff" if sources.has_bom(change.file) else "", context))
     texts = (change.before or "", change.after)
     old, new = (sources.encode(change.file, text) for text in texts)
     is_utf8 = old.endswith(texts[0].encode()) and new.endswith(texts[1].encode())
@@ -200,24 +197,13 @@ def _for_git(change: Change, sources: Sources) -> Iterator[str]:
         yield from lines
         return
     yield from (f"# {line}" for line in lines)
-    # Under this header, git takes a path from the top of the repository.
-    top = repository_root(sources.root) or sources.root
-    path = (sources.root / change.file).relative_to(top).as_posix()
-    yield f"diff --git a/{path} b/{path}\n" + "new file mode 100644\n" * (change.before is None)
-    ids = [hashlib.sha1(b"blob %d\0%b" % (len(data), data)).hexdigest() for data in (old, new)]
-    yield f"index {'0' * 40 if change.before is None else ids[0]}..{ids[1]}\n"
-    yield f"GIT binary patch\nliteral {len(new)}\n"
-    packed = zlib.compress(new)
-    for at in range(0, len(packed), len(_LENGTHS)):
-        row = packed[at : at + len(_LENGTHS)]
-        yield f"{_LENGTHS[len(row) - 1]}{base64.b85encode(row, pad=True).decode()}\n"
-    yield "\n"
+    yield binary_diff(sources, change.file, change.before, change.after)
 
 
-def _unified(change: Change, bom: str) -> Iterator[str]:
+def _unified(change: Change, bom: str, context: int) -> Iterator[str]:
     # git ends a line at LF alone, and a tab ends a name that has spaces.
     old, new = (re.findall(r".*\n|.+", bom + text) for text in (change.before or "", change.after))
     name = change.file + ("\t" if " " in change.file else "")
     source = "/dev/null" if change.before is None else f"a/{name}"
-    for line in difflib.unified_diff(old, new, source, f"b/{name}"):
+    for line in difflib.unified_diff(old, new, source, f"b/{name}", n=context):
         yield line if line.endswith("\n") else line + "\n\\ No newline at end of file\n"

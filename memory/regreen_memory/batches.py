@@ -15,6 +15,7 @@ from regreen_memory.errors import NoteError
 from regreen_memory.files import locked
 from regreen_memory.journal import Entry, changed, entries_for
 from regreen_memory.ledger import now
+from regreen_memory.masking import Gate
 from regreen_memory.memory import Memory, prepared
 from regreen_memory.merging import Step, steps_for
 from regreen_memory.note import Note
@@ -98,7 +99,8 @@ class _Plan:
         self._memory = memory
         self._settings = settings = memory.settings()
         dated = (replace(note, created=note.created or now(), shared=False) for note in notes)
-        self._notes = sorted(map(prepared, dated), key=lambda note: note.timestamp)
+        gate = memory.gate() if notes else Gate()
+        self._notes = sorted((prepared(n, gate) for n in dated), key=lambda note: note.timestamp)
         self._similarity = cache(lambda a, b: memory.recaller.similarity(a, b, settings))
 
     def steps(self) -> list[Step]:

@@ -15,9 +15,9 @@ from regreen_memory.fields import keyed, note_of
 from regreen_memory.files import Folders, locked
 from regreen_memory.journal import Changes, changed
 from regreen_memory.ledger import Ledger, Usage, now
+from regreen_memory.masking import Gate
 from regreen_memory.note import Note, Relation
 from regreen_memory.query import Query, Recalled
-from regreen_memory.redaction import redact
 from regreen_memory.settings import MemorySettings
 from regreen_memory.store import Store
 
@@ -33,8 +33,10 @@ class Memory:
         folders: Folders,
         settings: Callable[[], MemorySettings] = MemorySettings,
         warn: Callable[[str], None] = lambda message: None,
+        gate: Callable[[], Gate] = Gate,
     ) -> None:
         self.folders = folders
+        self.gate = gate
         self.settings = settings
         self.store = Store(folders)
         self.ledger = Ledger(folders.own)
@@ -91,13 +93,13 @@ class Memory:
     def recaller(self) -> "Recall":
         from regreen_memory.recall import Recall
 
-        return Recall(self.folders.cache, self.warn_once)
+        return Recall(self.folders.cache, self.warn_once, self.gate)
 
     def add(self, note: Note) -> Note:
         """Store a note, or update its near-duplicate. Returns the one that is on disk."""
         from regreen_memory.duplicates import duplicate_of, merged
 
-        note = prepared(replace(note, created=note.created or now()))
+        note = prepared(replace(note, created=note.created or now()), self.gate())
         settings = self.settings()
         similarity = cache(lambda one, other: self.recaller.similarity(one, other, settings))
 
@@ -148,6 +150,9 @@ class Memory:
             note = renew(note)
             status = "active" if note.status == "dead_end" else note.status
             shared = note.shared or note.layer != "pattern"
+            if shared and not note.shared:
+                # It may have been written before one of today's secrets was known.
+                note = replace(prepared(note, self.gate()), path=note.path)
             return replace(note, verified=True, confirmed=now(), shared=shared, status=status)
 
         return self.change(id, "verify correct" if correct else "verify wrong", marked)
@@ -192,16 +197,16 @@ class Memory:
         return written
 
 
-def prepared(note: Note) -> Note:
+def prepared(note: Note, gate: Gate) -> Note:
     """A new note as it may be written: checked, redacted, and with an id."""
     if not note.title.strip():
         raise NoteError("A note needs a title.")
     fields = msgspec.to_builtins(note)
     for key in ("title", "body", "tags", "source", "expert"):
-        fields[key] = _redacted(fields[key])
+        fields[key] = _redacted(fields[key], gate)
     # A value such as a password shows what it is only beside its key.
     fields["environment"] = {
-        key: _redacted(f"{key.upper()}={value}").partition("=")[2]
+        gate.stored(key): gate.stored(f"{key.upper()}={value}").partition("=")[2]
         for key, value in note.environment.items()
     }
     # Random ids let two branches add notes without a conflict.
@@ -213,7 +218,5 @@ def without_links(note: Note, ids: set[str]) -> Note:
     return note if kept == note.links else replace(note, links={k: v for k, v in kept.items() if v})
 
 
-def _redacted(value: Any) -> Any:
-    if isinstance(value, str):
-        return redact(value.encode(errors="replace").decode())
-    return [_redacted(item) for item in value]
+def _redacted(value: Any, gate: Gate) -> Any:
+    return gate.stored(value) if isinstance(value, str) else [gate.stored(item) for item in value]

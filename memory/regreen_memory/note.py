@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from regreen_memory.blocks import blocks, fenced
 from regreen_memory.hunks import Hunk, diff_of, hunks_in
-from regreen_memory.redaction import REDACTED
+from regreen_memory.masking import MASK
 from regreen_memory.symptom import Symptom
 
 Kind = Literal["case", "rejected_solution", "pitfall", "constraint"]
@@ -100,12 +100,13 @@ class Note(Struct, frozen=True, kw_only=True):
 
     @property
     def hunks(self) -> tuple[Hunk, ...]:
-        """The diff as data. Empty if redaction took a part of it, as it is no longer exact."""
+        """The diff as data. Empty if it adds a masked secret, which no code can give back."""
         diff = self.diff
         first = self.anchors[0] if self.anchors else Anchor("")
         alone = len({str(anchor) for anchor in self.anchors}) == 1
         hunks = hunks_in(diff, first.file, first.symbol if alone else "")
-        return () if REDACTED in diff or not all(is_inside(h.file) for h in hunks) else tuple(hunks)
+        is_lossy = any(_masks(hunk.after) > _masks(hunk.before) for hunk in hunks)
+        return () if is_lossy or not all(is_inside(h.file) for h in hunks) else tuple(hunks)
 
     @property
     def symptoms(self) -> tuple[Symptom, ...]:
@@ -133,6 +134,10 @@ def body_of(
     for heading, own in parts.items():
         pieces += [f"## {heading}", *own] if any(own) else []
     return "\n\n".join(filter(None, pieces))
+
+
+def _masks(lines: Iterable[str]) -> int:
+    return len(MASK.findall("\n".join(lines)))
 
 
 def is_inside(file: str) -> bool:

@@ -19,6 +19,8 @@ class MemorySettings(Struct, frozen=True, forbid_unknown_fields=True):
     """`local`, `local:NAME`, `ollama:NAME`, `openai:NAME` or `none`."""
     embedder_url: str = ""
     """Memory takes this and `chroma_url` as whole URLs; the facade completes what users type."""
+    embedder_key_variable: str = ""
+    """The environment variable whose key the embedder is sent, if it is to get one."""
     chroma_url: str = ""
     namespace: str = ""
     """The project's name on the Chroma server. By default it comes from the git remote."""

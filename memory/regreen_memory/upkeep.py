@@ -67,7 +67,7 @@ def rebuild(memory: Memory, progress: Callable[[int, int], None]) -> tuple[int, 
 
 def doctor(memory: Memory, examine: Examine, *, fix: bool) -> list[Finding]:
     """What is wrong. A note that can't be read is only ever reported."""
-    catalog = memory.store.scan()
+    catalog, gate = memory.store.scan(), memory.gate()
     findings = [Finding(broken.path, broken.line, broken.message) for broken in catalog.broken]
 
     def dangling(note: Note) -> Iterator[tuple[str, Note | None]]:
@@ -76,8 +76,12 @@ def doctor(memory: Memory, examine: Examine, *, fix: bool) -> list[Finding]:
             mended = None if catalog.broken else without_links(note, gone)
             yield f"It links to {', '.join(sorted(gone))}, which is no note.", mended
 
+    def secrets(note: Note) -> Iterator[tuple[str, Note | None]]:
+        if (clean := replace(prepared(note, gate), path=note.path)) != note:
+            yield "It holds a secret or a home path.", clean
+
     for note in catalog.notes.values():
-        for check in (dangling, _secrets, examine):
+        for check in (dangling, secrets, examine):
             for message, mended in check(note):
                 if fix and mended:
                     memory.change(note.id, "mend", lambda latest: _mended(latest, check))  # noqa: B023
@@ -87,11 +91,6 @@ def doctor(memory: Memory, examine: Examine, *, fix: bool) -> list[Finding]:
 
 def _mended(note: Note, check: Examine) -> Note:
     return next((mended for _, mended in check(note) if mended), note)
-
-
-def _secrets(note: Note) -> Iterator[tuple[str, Note | None]]:
-    if (clean := replace(prepared(note), path=note.path)) != note:
-        yield "It holds a secret or a home path.", clean
 
 
 def _leftovers(memory: Memory, fix: bool) -> list[Finding]:

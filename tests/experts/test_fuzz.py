@@ -21,6 +21,7 @@ from regreen_experts.remembering.replay import replayed
 from regreen_experts.yaml_file import mapping_in
 from regreen_memory import Note, body_of, markdown
 from regreen_memory.errors import Malformed
+from regreen_memory.masking import Gate
 from regreen_memory.memory import prepared
 from tests.experts.generator.model import test_braces, test_replies
 from tests.model_server import ModelServer, Say
@@ -114,7 +115,7 @@ def test_a_reply_with_a_record():
 
 def test_a_model_server_that_sends_too_much(monkeypatch):
     def ask(server):
-        settings = ModelSettings("openai:x").at(server.url)
+        settings = ModelSettings("openai:x").with_first(url=server.url)
         request = Request((Message("user", "Why?"),), 100)
         return find_model(settings, "repair", print).complete(Job(), request)
 
@@ -170,7 +171,7 @@ def test_a_note_and_all_that_is_made_of_it(project):
     def read(text):
         note = markdown.parse(text.replace("\r", "\n"), "a")
         msgspec.json.encode([note, note.symptoms, note.prose, replayed(index, note)])
-        assert markdown.parse(markdown.render(prepared(note)), "a").kind == note.kind
+        assert markdown.parse(markdown.render(prepared(note, Gate())), "a").kind == note.kind
 
     assert 0.2 < share_read(read, damaged(NOTE, 600), Malformed) < 0.9
 
@@ -210,7 +211,7 @@ def test_a_log(project):
     def read(log):
         symptoms = symptoms_in(log, project.root)
         note = Note(kind="case", title="It fails", body=body_of(symptoms=symptoms))
-        assert len(prepared(note).symptoms) == len(symptoms) > 0
+        assert len(prepared(note, Gate()).symptoms) == len(symptoms) > 0
         if symptoms[0].exception != "TypeError":
             raise LookupError
 

@@ -63,11 +63,22 @@ def test_a_served_embedder(project, server, monkeypatch, embedder, path, key):
     monkeypatch.setenv("OPENAI_API_KEY", "test-key")
     monkeypatch.setenv("REGREEN_EMBEDDER", embedder)
     monkeypatch.setenv("REGREEN_EMBEDDER_URL", f"0.0.0.0:{server.server_port}")
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1")
     notes = Workspace(project.root, warn=pytest.fail).notes
     notes.add(Note(kind="pitfall", title=MONEY[0], body=MONEY[1]))
     assert [each.note.title for each in notes.search(QUESTION)] == [MONEY[0]]
     assert notes.search("how do I bake sourdough bread") == []
     assert {request[:2] for request in server.requests} == {(path, key)}
+
+
+def test_an_embedder_gets_neither_a_secret_nor_another_vendors_key(project, server, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "opensesame")
+    note = "---\nkind: pitfall\n---\n# Log in with swordfish"
+    project.write({".env": "DB_PASSWORD=swordfish", ".regreen/notes/a.md": note})
+    flags = {"memory.embedder": "openai:e", "memory.embedder_url": server.url}
+    Workspace(project.root, flags=flags, warn=pytest.fail).notes.search("why does swordfish fail")
+    assert server.embedded("with [redacted]") and server.embedded("[redacted] fail")
+    assert "swordfish" not in str(server.requests) and "opensesame" not in str(server.requests)
 
 
 def test_a_project_cannot_name_a_server_unapproved(project, server):

@@ -1,10 +1,12 @@
 import os
 import random
+from operator import attrgetter
 
 import pytest
 
 from regreen.folders import cache_folder, config_folder, data_folder
 from regreen.settings import Settings
+from regreen.settings.keys import KEYS
 from regreen.workspace import Workspace
 from regreen_experts.errors import RegreenError
 from tests.projects import Project
@@ -32,6 +34,31 @@ def chain(found, stage="repair"):
 
 def test_nothing_is_needed(project):
     assert settings(project) == Settings()
+
+
+@pytest.mark.parametrize(
+    ("key", "own", "lower", "higher"),
+    [
+        ("models.max_cost", 1, 0.5, 50),
+        ("models.max_tokens", None, 1000, 900_000),
+        ("models.max_seconds", 60, 30, 90),
+        ("budget", None, 120, 3600),
+        ("test_memory_mb", 1024, 512, 2048),
+        ("workers", 2, 1, 0),
+        ("learn.distil", False, False, True),
+    ],
+)
+def test_a_project_lowers_a_limit_and_needs_approval_to_raise_it(project, key, own, lower, higher):
+    def limit(value, answer):
+        project.write({CONFIG: f"{key}: {value}"})
+        return read(settings(project, ask=lambda question: asked.append(question) or answer))
+
+    asked, read = [], attrgetter(next(each.field for each in KEYS if each.name == key))
+    user_sets("" if own is None else f"{key}: {own}")
+    usual = read(settings(project))
+    assert (limit(lower, False), asked) == (lower, [])
+    assert limit(higher, False) == usual and key in asked[0]
+    assert limit(higher, True) == higher
 
 
 def test_each_place_beats_the_next(project, monkeypatch):

@@ -8,7 +8,7 @@ from regreen_experts.diagnosis.findings import Facts, Values
 from regreen_experts.diagnosis.tools import Tools, told
 from regreen_experts.generator.model.describe import clip
 from regreen_experts.models import Message, Traits, count_tokens
-from regreen_memory.redaction import redact
+from regreen_memory.masking.masks import without_homes
 
 _MOST_TOKENS = 4000
 """About 12 KB: some gateways refuse a message much longer."""
@@ -50,12 +50,12 @@ class Dossier:
         """The most needed first, as a small window cuts the end off."""
         facts, length = self._facts, 600 if frugal else 1500
         words, context = facts.complaint.words, facts.complaint.context
-        yield words and f"The user reports: {redact(clip(words, length))}"
+        yield words and f"The user reports: {clip(without_homes(words), length)}"
         # A secret shows what it is only beside its key, in capitals.
-        pairs = (redact(f"{key.upper()}={value}") for key, value in context.items())
-        yield clip(f"Environment: {', '.join(pairs)}", length) if context else ""
+        pairs = (f"{key.upper()}={value}" for key, value in context.items())
+        yield clip(f"Environment: {' '.join(pairs)}", length) if context else ""
         for symptom in [s for s in facts.symptoms if s.text() != words][: 1 if frugal else 3]:
-            yield redact(clip(symptom.text(), length))
+            yield clip(without_homes(symptom.text()), length)
         yield "\n".join(
             f"This is known NOT to be the cause: {clip(c, 300)}" for c in facts.ruled_out
         )

@@ -6,16 +6,19 @@ from functools import cached_property
 from pathlib import Path
 
 from regreen_experts.controls import uncoloured
+from regreen_experts.env_files import is_env_file
 from regreen_experts.errors import RegreenError
 from regreen_experts.sources import split_lines
 from regreen_experts.symbols import SymbolIndex, language_of
-from regreen_memory.redaction import redact
+from regreen_memory.masking.masks import without_homes
 
 LOG = ""
 """The log's name among the files."""
 _MOST_BYTES = 1_000_000
 _WIDTH = 200
-_SECRETS = re.compile(r"(?i)(^|/)(\.env(\.[^/]*)?|\.netrc|\.pypirc|id_\w+|[^/]*\.(pem|key))$")
+_SECRETS = re.compile(
+    r"(?i)(^|/)([._]netrc|\.(pypirc|npmrc|pgpass|git-credentials)|id_\w+|[^/]*\.(pem|key))$"
+)
 
 
 class Files:
@@ -25,8 +28,17 @@ class Files:
 
     @cached_property
     def names(self) -> dict[str, None]:
-        files = self.index.sources.files
-        return dict.fromkeys(f for f in files if language_of(f) or not _SECRETS.search(f))
+        sources = self.index.sources
+        # The sources count any open document as a file, even one in an ignored folder.
+        hidden = {
+            file
+            for file in sources.buffers
+            if any(sources.entries.get(folder.as_posix()) for folder in Path(file).parents)
+        }
+        files = (file for file in sources.files if file not in hidden)
+        return dict.fromkeys(
+            f for f in files if language_of(f) or not (is_env_file(f) or _SECRETS.search(f))
+        )
 
     def find(self, typed: str) -> str | None:
         """The readable file that a path names, or is the end of, if there is just one."""
@@ -47,7 +59,7 @@ class Files:
         """As it may be shown. Empty if there is no such line."""
         lines = self.lines(file)
         text = lines[number - 1][: _WIDTH * 5] if 0 < number <= len(lines) else ""
-        return (text if language_of(file) else redact(text))[:_WIDTH]
+        return (text if language_of(file) else without_homes(text))[:_WIDTH]
 
     def numbered(self, file: str, first: int, last: int) -> list[str]:
         numbers = range(max(1, first), min(last, len(self.lines(file))) + 1)

@@ -61,7 +61,7 @@ class Lab(Struct, frozen=True):
         memory = memory or Frozen(empty(self.memory, self.scratch / "none"))
         with job.part() as part:
             part.report = lambda stage, line: job.report("eval", _progress(bug, is_on, stage, line))
-            recording = Recording(part, tests=bug.tests)
+            recording = Recording(part, self.memory.gate, tests=bug.tests)
             try:
                 repair = self.repair(part, bug, memory)
                 run = recording.of_repair(repair)

@@ -39,7 +39,7 @@ class Frozen(Memory):
 def empty(like: Memory, scratch: Path) -> Memory:
     settings = replace(like.settings(), enabled=True, capture=True, recall=True, chroma_url="")
     folders = Folders(scratch, scratch / "own", scratch / "user", scratch / "cache")
-    return Memory(folders, lambda: settings, like.warn_once)
+    return Memory(folders, lambda: settings, like.warn_once, like.gate)
 
 
 def teach(memory: Memory, bug: Staged, failures: Sequence[Failure]) -> None:

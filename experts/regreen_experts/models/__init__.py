@@ -1,6 +1,7 @@
 """Chat models behind one small interface. Importing this package loads no HTTP client."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from regreen_experts.models.model import (
     BudgetSpent,
@@ -15,6 +16,9 @@ from regreen_experts.models.model import (
 )
 from regreen_experts.models.records import ask_for_record
 from regreen_experts.models.settings import ModelEntry, ModelSettings, Stage
+
+if TYPE_CHECKING:
+    from regreen_experts.models.masking import Masking
 
 __all__ = [
     "BudgetSpent",
@@ -36,14 +40,18 @@ __all__ = [
 
 
 def find_model(
-    settings: ModelSettings, stage: Stage, warn: Callable[[str], None] = lambda message: None
+    settings: ModelSettings,
+    stage: Stage,
+    warn: Callable[[str], None] = lambda message: None,
+    masking: "Masking | None" = None,
 ) -> Model | None:
     """The model for one task, with a fresh budget. `warn` hears of each fall down the chain."""
     if not settings.chain(stage):
         return None
     from regreen_experts.models.discovery import chain_for
+    from regreen_experts.models.masking import Masking
 
-    return chain_for(settings, stage, warn)
+    return chain_for(settings, stage, warn, masking or Masking())
 
 
 def model_status(settings: ModelSettings, stage: Stage = "repair") -> ModelStatus:

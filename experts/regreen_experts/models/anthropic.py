@@ -8,6 +8,7 @@ from msgspec import Struct, field
 from regreen_experts.job import Job
 from regreen_experts.models.address import address_of
 from regreen_experts.models.http import Endpoint, key_in
+from regreen_experts.models.keys import is_vendor, key_variable_for
 from regreen_experts.models.model import DEFAULT_WINDOW, Request, Traits
 from regreen_experts.models.server import Piece, ServerError
 from regreen_experts.models.settings import ModelEntry
@@ -87,9 +88,9 @@ class Anthropic:
 
     def _endpoint(self) -> Endpoint:
         address = address_of(self._entry.url or os.environ.get("ANTHROPIC_BASE_URL") or _HOST)
-        variable = self._entry.key_variable or "ANTHROPIC_API_KEY"
+        variable = self._entry.key_variable or key_variable_for(address, "ANTHROPIC")
         key = key_in(variable)
-        if not key and (address.host == _HOST or self._entry.key_variable):
+        if not key and (is_vendor(address) or self._entry.key_variable):
             raise ServerError("has no key", f"Set {variable}.")
         headers = {"anthropic-version": "2023-06-01"} | ({"x-api-key": key} if key else {})
         return Endpoint(address, headers, variable)

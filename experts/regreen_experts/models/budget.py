@@ -37,4 +37,4 @@ class Budget:
 
 
 def cost(entry: ModelEntry, read: int, written: int) -> float:
-    return (read * entry.input_price + written * entry.output_price) / 1e6
+    return (read * entry.input_price + written * (entry.output_price or 0)) / 1e6

@@ -9,6 +9,7 @@ from regreen_experts.errors import RegreenError
 from regreen_experts.job import Job, Spent
 from regreen_experts.models.budget import Budget, cost
 from regreen_experts.models.call import Call
+from regreen_experts.models.masking import Masking
 from regreen_experts.models.model import BudgetSpent, Prompt, Reply, Request, Traits
 from regreen_experts.models.relay import relay
 from regreen_experts.models.server import Server, ServerError, TooLong
@@ -44,11 +45,16 @@ class Link:
 
 
 class Chain:
-    """A model that has failed is not asked again in this task."""
+    """Every prompt passes here. A model that has failed is not asked again in this task."""
 
     def __init__(
-        self, links: Sequence[Link], settings: ModelSettings, warn: Callable[[str], None]
+        self,
+        links: Sequence[Link],
+        settings: ModelSettings,
+        warn: Callable[[str], None],
+        masking: Masking,
     ) -> None:
+        self._masking = masking
         self._links = list(links)
         self._budget = Budget(settings)
         self._silence = settings.silence_seconds
@@ -84,7 +90,8 @@ class Chain:
             traits = link.traits(job)
             request = prompt if isinstance(prompt, Request) else prompt(traits)
             try:
-                return self._call(job, link, traits, request)
+                reply = self._call(job, link, traits, self._masking.request(request))
+                return self._masking.reply(reply)
             except TooLong as error:
                 if tries == _TRIES or isinstance(prompt, Request):
                     raise

@@ -1,13 +1,15 @@
 """From settings to servers. With nothing set, it asks the one Ollama what it has."""
 
+import os
 import socket
 from collections.abc import Callable
 
 from msgspec import structs
 
 from regreen_experts.job import Job
-from regreen_experts.models.address import ollama_address
+from regreen_experts.models.address import address_of, ollama_address
 from regreen_experts.models.chain import Chain, Link
+from regreen_experts.models.masking import Masking
 from regreen_experts.models.model import ModelStatus
 from regreen_experts.models.relay import relay
 from regreen_experts.models.server import Server, ServerError
@@ -17,18 +19,22 @@ _PATIENCE = 2.0
 _PULL = "run `ollama pull qwen2.5-coder:7b`, or name a model with --model."
 
 
-def chain_for(settings: ModelSettings, stage: Stage, warn: Callable[[str], None]) -> Chain | None:
+def chain_for(
+    settings: ModelSettings, stage: Stage, warn: Callable[[str], None], masking: Masking
+) -> Chain | None:
     links = []
     for entry in settings.chain(stage):
         found = _link(entry)
-        if isinstance(found, Link):
+        if settings.max_cost and entry.output_price is None and _is_hosted(entry):
+            warn(
+                f"`models.max_cost` can't limit {entry.model}, which has no `output_price`."
+                " It is not asked until it has one, which may be 0."
+            )
+        elif isinstance(found, Link):
             links.append(found)
-            priced = entry.input_price or entry.output_price
-            if settings.max_cost and entry.server in ("openai", "anthropic") and not priced:
-                warn(f"`models.max_cost` can't limit {entry.model}, which has no `output_price`.")
         elif found.broken:
             warn(f"{found.detail} {found.remedy}")
-    return Chain(links, settings, warn) if links else None
+    return Chain(links, settings, warn, masking) if links else None
 
 
 def status_of(settings: ModelSettings, stage: Stage) -> ModelStatus:
@@ -43,6 +49,16 @@ def status_of(settings: ModelSettings, stage: Stage) -> ModelStatus:
             return ModelStatus(status.name, detail, failed[0].remedy)
         failed.append(status)
     return structs.replace(failed[0], detail=" ".join(status.detail for status in failed))
+
+
+def _is_hosted(entry: ModelEntry) -> bool:
+    if entry.server not in ("openai", "anthropic"):
+        return False
+    url = entry.url or os.environ.get(f"{entry.server.upper()}_BASE_URL")
+    try:
+        return not (url and address_of(url).local)
+    except ServerError:
+        return False
 
 
 def _status(link: Link) -> ModelStatus:

@@ -142,6 +142,9 @@ class Endpoint:
             return ServerError(cause, "Try again later.", status=status, retry_after=wait)
         if status in (401, 403) and self._key_variable:
             return ServerError(cause, f"Check the key in {self._key_variable}.", status=status)
+        if status in (401, 403):
+            remedy = "It was sent no key. Set `model_key_variable` to the variable that holds one."
+            return ServerError(cause, remedy, status=status)
         remedy = "" if status in (400, 422) else "Check the model's name and URL."
         return ServerError(cause, remedy, status=status)
 

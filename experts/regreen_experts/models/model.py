@@ -60,6 +60,8 @@ class Reply(Struct, frozen=True):
     cut_off: bool = False
     """The model was stopped in mid-flow, by a limit on tokens or time."""
     model: str = ""
+    masks: tuple[str, ...] = ()
+    """The masks in `text` that stand for nothing in the code, and so must not get into it."""
 
 
 class BudgetSpent(RegreenError):

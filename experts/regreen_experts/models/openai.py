@@ -10,15 +10,11 @@ from msgspec import Struct, field
 from regreen_experts.job import Job
 from regreen_experts.models.address import address_of
 from regreen_experts.models.http import Endpoint, key_in
+from regreen_experts.models.keys import is_vendor, key_variable_for
 from regreen_experts.models.model import DEFAULT_WINDOW, Message, Request, Traits
 from regreen_experts.models.server import SMALL, Piece, ServerError, Unreachable
 from regreen_experts.models.settings import ModelEntry
 
-_KEY_VARIABLES = {
-    "api.openai.com": "OPENAI_API_KEY",
-    "openrouter.ai": "OPENROUTER_API_KEY",
-    "api.deepseek.com": "DEEPSEEK_API_KEY",
-}
 _LEAST_THINKING: dict[str, dict[str, object]] = {
     "api.openai.com": {"reasoning_effort": "low"},
     "openrouter.ai": {"reasoning": {"enabled": False}},
@@ -154,10 +150,9 @@ class OpenAI:
     def _endpoint(self) -> tuple[Endpoint, str]:
         url = self._entry.url or os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com"
         address = address_of(url)
-        usual = _KEY_VARIABLES.get(address.host)
-        variable = self._entry.key_variable or usual or "OPENAI_API_KEY"
+        variable = self._entry.key_variable or key_variable_for(address, "OPENAI")
         key = key_in(variable)
-        if not key and (usual or self._entry.key_variable):
+        if not key and (is_vendor(address) or self._entry.key_variable):
             raise ServerError("has no key", f"Set {variable}, or give your own server's URL.")
         headers = {"authorization": f"Bearer {key}"} if key else {}
         base = address.path.removesuffix("/chat/completions") if address.path else "/v1"

@@ -21,7 +21,7 @@ class ModelEntry(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
     window: Annotated[int, Meta(ge=1024)] | None = None
     input_price: _Price = 0.0
     """For a million tokens, in the currency of `max_cost`."""
-    output_price: _Price = 0.0
+    output_price: _Price | None = None
 
     def __post_init__(self) -> None:
         if self.command and (self.model or self.url):
@@ -68,12 +68,12 @@ class ModelSettings(Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
         choice = self.default if own is None else own
         return (ModelEntry(),) if choice is None else _listed(choice)
 
-    def at(self, url: str) -> "ModelSettings":
-        """These settings with the first default model at `url`."""
+    def with_first(self, **fields: str) -> "ModelSettings":
+        """These settings with other fields for the first default model."""
         chain = (ModelEntry(),) if self.default is None else _listed(self.default)
         if not chain or chain[0].command:
             return self
-        return structs.replace(self, default=(structs.replace(chain[0], url=url), *chain[1:]))
+        return structs.replace(self, default=(structs.replace(chain[0], **fields), *chain[1:]))
 
     def to_approve(self) -> list[str]:
         """What a user must agree to, in words, if a project's own files hold these settings."""

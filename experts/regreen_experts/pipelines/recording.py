@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -15,7 +15,7 @@ from regreen_experts.locator.suspect import Suspect
 from regreen_experts.pipelines.report import Repair
 from regreen_experts.pipelines.trajectory import Step, Suspected, Trajectory, Tried
 from regreen_experts.registry import Pipeline
-from regreen_memory.redaction import redact
+from regreen_memory.masking import Gate
 
 if TYPE_CHECKING:
     from regreen_experts.pipelines.diagnose import Diagnosis
@@ -28,11 +28,14 @@ _LONGEST_OTHER = 600
 
 
 class Recording:
-    def __init__(self, job: Job, words: str = "", tests: Sequence[str] = ()) -> None:
+    def __init__(
+        self, job: Job, gate: Callable[[], Gate], words: str = "", tests: Sequence[str] = ()
+    ) -> None:
         """From now on it hears what `job` reports and spends."""
         self.pipeline: Pipeline | None = "repair"
         """None for a diagnosis."""
         self.place = ""
+        self._gate = gate
         self._words, self._tests = words, tuple(tests[:_MOST_FAILURES])
         self._started, self._began = datetime.now(UTC), time.monotonic()
         self._heard: list[tuple[float, str, str]] = []
@@ -106,7 +109,7 @@ class Recording:
             place=self.place,
             tests=self._tests,
             steps=tuple(
-                Step(round(at, 3), round(end - at, 3), stage, message[:_LONGEST_OTHER])
+                Step(round(at, 3), round(end - at, 3), stage, message)
                 for (at, stage, message), end in zip(heard, ends, strict=False)
             ),
             model=self._spent[-1].model if self._spent else "",
@@ -115,19 +118,19 @@ class Recording:
             cost=round(sum(spent.cost for spent in self._spent), 6),
             **{"pipeline": self.pipeline or "diagnose", **fields},
         )
-        return msgspec.convert(safe(msgspec.to_builtins(trajectory)), Trajectory)
+        return msgspec.convert(safe(msgspec.to_builtins(trajectory), self._gate()), Trajectory)
 
 
-def safe(value: Any, key: str = "") -> Any:
+def safe(value: Any, gate: Gate, key: str = "") -> Any:
     """Plain data with its text redacted and cut. Secrets go before a cut can halve one."""
     if isinstance(value, dict):
-        return {name: safe(item, name) for name, item in value.items()}
+        return {name: safe(item, gate, name) for name, item in value.items()}
     if isinstance(value, list | tuple):
-        return [safe(item, key) for item in value]
+        return [safe(item, gate, key) for item in value]
     if not isinstance(value, str):
         return value
     most = _LONGEST.get(key, _LONGEST_OTHER)
-    text = redact(value[: 2 * most + 4000].encode(errors="replace").decode())
+    text = gate.stored(value[: 2 * most + 4000])
     return text if len(text) <= most else text[: most - 1] + "…"
 
 

@@ -13,6 +13,7 @@ from regreen_experts.remembering.wording import Word, wording_of
 from regreen_experts.sources import line_end, split_lines
 from regreen_experts.symbols import Language, Symbol, SymbolIndex, language_of
 from regreen_memory import Note
+from regreen_memory.masking import MASK
 
 _MOST_LINES, _MOST_PARTS, _MOST_GUESSES = 24, 4, 120
 _IMPORT = re.compile(r"(import|from|use) |.*\brequire\(")
@@ -33,6 +34,9 @@ def pattern_of(note: Note) -> Pattern | None:
     hunks = note.hunks
     language = language_of(hunks[0].file) if hunks else None
     if language is None or sum(len(h.added) + len(h.removed) for h in hunks) > _MOST_LINES:
+        return None
+    # Other code has no secret to put in a mask's place.
+    if any(MASK.search(line) for hunk in hunks for line in hunk.added):
         return None
     imports = [
         hunk

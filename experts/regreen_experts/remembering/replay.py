@@ -1,4 +1,4 @@
-"""Makes a note's diff into a patch for today's code. The lines must match exactly."""
+"""Makes a note's diff into a patch for today's code. Only masks may differ from its lines."""
 
 from regreen_experts.errors import RegreenError
 from regreen_experts.patch import Change, Patch
@@ -6,6 +6,7 @@ from regreen_experts.remembering.anchors import resolve
 from regreen_experts.sources import line_end, split_lines
 from regreen_experts.symbols import SymbolIndex
 from regreen_memory import Anchor, Hunk, Note
+from regreen_memory.masking.masks import filled, hidden_in
 
 _MOST_CONTEXT = 10
 
@@ -59,13 +60,22 @@ def _place(hunk: Hunk, lines: list[str], span: range) -> _Splice | None:
         if len(places) == 1:
             done = len(part.after) > len(part.before) and _places(part.after, lines, span)
             start = places[0] + up
-            return None if done else (start, start + len(core.before), core.after)
+            stop = start + len(core.before)
+            pairs = zip(core.before, lines[start:stop], strict=True)
+            hidden = [each for pair in pairs for each in hidden_in(*pair) or ()]
+            new = filled(core.after, hidden)
+            return None if done or new is None else (start, stop, tuple(new))
     return None
 
 
 def _places(wanted: tuple[str, ...], lines: list[str], span: range) -> list[int]:
     size = len(wanted)
-    return [at for at in span if size and tuple(lines[at : at + size]) == wanted]
+    return [
+        at
+        for at in span
+        if 0 < size <= len(lines) - at
+        and all(hidden_in(line, lines[at + row]) is not None for row, line in enumerate(wanted))
+    ]
 
 
 def _changed(index: SymbolIndex, file: str, splices: list[_Splice]) -> Change:

@@ -1,5 +1,6 @@
 """Completes the addresses of the servers that memory may use."""
 
+import os
 import re
 from functools import cache
 from pathlib import Path
@@ -15,15 +16,18 @@ def completed(settings: MemorySettings, root: Path) -> MemorySettings:
     if settings.provider in ("local", "none") and not settings.chroma_url:
         return settings
     from regreen_experts.models.address import address_of, ollama_address
+    from regreen_experts.models.keys import key_variable_for
     from regreen_experts.models.server import ServerError
 
     try:
-        embedder = chroma = ""
+        embedder, chroma, key = "", "", settings.embedder_key_variable
         if settings.provider == "ollama":
             address = ollama_address(settings.embedder_url)
             embedder = address.url(re.sub(r"/(v1|api|api/embed)$", "", address.path))
         elif settings.provider == "openai":
-            address = address_of(settings.embedder_url or "https://api.openai.com")
+            usual = os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com"
+            address = address_of(settings.embedder_url or usual)
+            key = key or key_variable_for(address, "OPENAI")
             embedder = address.url(address.path.removesuffix("/embeddings") or "/v1")
         if settings.chroma_url:
             address = address_of(settings.chroma_url, port=8000)
@@ -31,7 +35,13 @@ def completed(settings: MemorySettings, root: Path) -> MemorySettings:
     except ServerError as error:
         raise RegreenError(f"A server in the `memory` settings {error}.") from error
     namespace = settings.namespace or _name_of(root)
-    return replace(settings, embedder_url=embedder, chroma_url=chroma, namespace=namespace)
+    return replace(
+        settings,
+        embedder_url=embedder,
+        embedder_key_variable=key,
+        chroma_url=chroma,
+        namespace=namespace,
+    )
 
 
 @cache

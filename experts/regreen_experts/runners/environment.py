@@ -11,13 +11,17 @@ from regreen_experts.runners.session import RunnerSettings
 _PIECE = re.compile(f"[^={os.pathsep}]+")
 
 
+def env_file_of(settings: RunnerSettings, root: Path) -> Path:
+    return root / os.path.expanduser(settings.env_file.replace("${workspaceFolder}", str(root)))
+
+
 def variables_of(settings: RunnerSettings, root: Path) -> dict[str, str]:
     """Those of `env_file`, and over them those of `env`."""
     if not settings.env_file:
         return dict(settings.variables)
     from dotenv import dotenv_values
 
-    file = root / os.path.expanduser(settings.env_file.replace("${workspaceFolder}", str(root)))
+    file = env_file_of(settings, root)
     try:
         with file.open(encoding="utf-8-sig") as stream:
             values = dotenv_values(stream=stream)

@@ -17,6 +17,7 @@ from regreen_experts.web.hosts import host_of, is_wanted
 from regreen_experts.web.queries import queries_for
 from regreen_experts.web.services import PAGES, SERVICES, Result
 from regreen_experts.web.settings import WebSettings
+from regreen_memory.masking import Gate
 
 _SECONDS = 25.0
 
@@ -24,6 +25,7 @@ _SECONDS = 25.0
 class WebSearch(Struct, frozen=True):
     settings: WebSettings
     warn: Callable[[str], None]
+    gate: Callable[[], Gate] = Gate
 
     def digest(
         self, job: Job, index: SymbolIndex, failure: Failure, suspects: Sequence[Suspect]
@@ -32,7 +34,8 @@ class WebSearch(Struct, frozen=True):
         if find_spec("trafilatura") is None:
             self._skip("it needs trafilatura. Install Regreen with its extra, as `regreen[web]`")
             return ""
-        queries = queries_for(index, failure, suspects)
+        gate = self.gate()
+        queries = [q for q in queries_for(index, failure, suspects) if not gate.spans(q)]
         allowed = set(map(host_of, self.settings.allow_hosts)) - {""}
         pages = []
         # The last round needs time too.

@@ -9,6 +9,7 @@ import msgspec
 from regreen_memory.blocks import fenced
 from regreen_memory.fields import FORMAT
 from regreen_memory.ledger import Usage
+from regreen_memory.masking import Gate
 from regreen_memory.memory import prepared
 from regreen_memory.note import Kind, Layer, Note
 
@@ -21,18 +22,18 @@ def record_of(note: Note, usage: Mapping[str, Usage]) -> dict[str, object]:
     return {**msgspec.to_builtins(note), **msgspec.to_builtins(msgspec.structs.asdict(own))}
 
 
-def export_of(notes: Iterable[Note], usage: Mapping[str, Usage]) -> dict[str, object]:
+def export_of(notes: Iterable[Note], usage: Mapping[str, Usage], gate: Gate) -> dict[str, object]:
     # A note that was edited by hand may hold a secret.
-    records = [record_of(prepared(note), usage) for note in sorted(notes, key=lambda n: n.id)]
+    records = [record_of(prepared(note, gate), usage) for note in sorted(notes, key=lambda n: n.id)]
     return {
         "format": FORMAT,
         "notes": [{key: own[key] for key in own if key != "path"} for own in records],
     }
 
 
-def digests_of(notes: Iterable[Note]) -> dict[str, str]:
+def digests_of(notes: Iterable[Note], gate: Gate) -> dict[str, str]:
     """The advice in force, by file name."""
-    kept = [prepared(note) for note in notes if note.in_force and note.status != "dead_end"]
+    kept = [prepared(note, gate) for note in notes if note.in_force and note.status != "dead_end"]
     kept.sort(key=lambda note: (note.expert, note.title, note.id))
     digests = {}
     for layer in get_args(Layer):

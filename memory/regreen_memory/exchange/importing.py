@@ -59,7 +59,9 @@ def read(path: Path, read_log: debugmind.ReadLog) -> list[Incoming]:
 def bring_in(memory: Memory, incoming: Iterable[Incoming], action: str = "import") -> list[Note]:
     """Add the notes that are not there yet. What is there is never changed."""
     # An id made from the content gives two branches that import one file the same files.
-    ready = [(prepared(replace(n, id=n.id or _content(n), path="")), own) for n, own in incoming]
+    named = [(replace(n, id=n.id or _content(n), path=""), own) for n, own in incoming]
+    gate = memory.gate()
+    ready = [(prepared(note, gate), own) for note, own in named]
     with locked(memory.folders):
         known = dict(memory.store.scan().notes)
         contents = set(map(_content, known.values()))

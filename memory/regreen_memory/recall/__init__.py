@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from regreen_memory.catalog import Catalog
 from regreen_memory.errors import NotDownloaded, Unavailable
 from regreen_memory.ledger import Usage
+from regreen_memory.masking import Gate
 from regreen_memory.query import Query, Recalled
 from regreen_memory.recall.lexicon import Lexicon
 from regreen_memory.recall.ranking import rank
@@ -26,8 +27,8 @@ _BUSY_SECONDS = 0.3
 
 
 class Recall:
-    def __init__(self, cache: Path, warn: Callable[[str], None]) -> None:
-        self._cache, self._warn = cache, warn
+    def __init__(self, cache: Path, warn: Callable[[str], None], gate: Callable[[], Gate]) -> None:
+        self._cache, self._warn, self._gate = cache, warn, gate
         self._lexicon: Lexicon | None = None
         self._space: tuple[object, Space] | None = None
         self._failed: tuple[object, float] | None = None
@@ -99,7 +100,8 @@ class Recall:
     @contextmanager
     def _vectors(self, settings: MemorySettings, wait: bool) -> Iterator["Space | None"]:
         """The space, for this thread alone; None if it is off, busy, or failed a moment ago."""
-        key = (settings.embedder, settings.embedder_url, settings.chroma_url, settings.namespace)
+        embedder = (settings.embedder, settings.embedder_url, settings.embedder_key_variable)
+        key = (embedder, settings.chroma_url, settings.namespace)
         resting = self._failed and self._failed[0] == key and time.monotonic() < self._failed[1]
         if settings.provider == "none" or resting:
             yield None
@@ -111,7 +113,7 @@ class Recall:
             if self._space is None or self._space[0] != key:
                 from regreen_memory.recall.space import Space
 
-                self._space = (key, Space(settings, self._cache, self._warn))
+                self._space = (key, Space(settings, self._cache, self._warn, self._gate))
             yield self._space[1]
         except Unavailable as error:
             stopped = self._space and self._space[1].stop.is_set()

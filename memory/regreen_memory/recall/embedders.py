@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regreen_memory.errors import NotDownloaded, Unavailable
+from regreen_memory.masking import Gate
 from regreen_memory.recall.http import joined, post
 from regreen_memory.settings import MemorySettings
 
@@ -26,11 +27,13 @@ class Embedder(Protocol):
         """One row for each text. Raises Unavailable."""
 
 
-def embedder_of(settings: MemorySettings, warn: Callable[[str], None]) -> Embedder:
+def embedder_of(
+    settings: MemorySettings, warn: Callable[[str], None], gate: Callable[[], Gate]
+) -> Embedder:
     model = settings.embedder.strip().partition(":")[2]
     if settings.provider == "local":
         return Local(model or BUILT_IN, warn)
-    return Served(settings.provider, model, settings.embedder_url)
+    return Served(settings, model, gate)
 
 
 def download(repository: str, warn: Callable[[str], None]) -> list[str]:
@@ -103,15 +106,16 @@ class Local:
 class Served:
     """Ollama, or an OpenAI-compatible endpoint."""
 
-    def __init__(self, provider: str, model: str, url: str) -> None:
-        self._model, self._is_ollama = model, provider == "ollama"
+    def __init__(self, settings: MemorySettings, model: str, gate: Callable[[], Gate]) -> None:
+        self._model, self._is_ollama = model, settings.provider == "ollama"
+        self._key_variable, self._gate = settings.embedder_key_variable, gate
         route = "/api/embed" if self._is_ollama else "/embeddings"
-        self._url = joined(url, route)
-        self.name = f"{provider}:{model}"
+        self._url = joined(settings.embedder_url, route)
+        self.name = f"{settings.provider}:{model}"
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        key = None if self._is_ollama else os.environ.get("OPENAI_API_KEY")
-        reply = post(self.name, self._url, {"model": self._model, "input": list(texts)}, key, 60)
+        body = {"model": self._model, "input": self._gate().masked_data(list(texts))}
+        reply = post(self.name, self._url, body, os.environ.get(self._key_variable, "").strip(), 60)
         try:
             if self._is_ollama:
                 rows = reply["embeddings"]

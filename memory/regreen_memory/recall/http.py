@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from regreen_memory.errors import Unavailable
+from regreen_memory.masking import Gate
 
 if TYPE_CHECKING:
     import httpx
@@ -32,7 +33,8 @@ def post(name: str, url: str, body: object, key: str | None, seconds: float) -> 
             return response.json()
     except (httpx.HTTPError, httpx.InvalidURL, ImportError, ValueError) as error:
         raise Unavailable(f"{name} at {host} does not answer: {error}") from error
-    said = " ".join(response.text.split())[:200]
+    # A server may quote the key that it refuses.
+    said = Gate([key] if key else []).masked(" ".join(response.text[:2000].split()))[:200]
     raise Unavailable(f"{name} at {host} answered {response.status_code}: {said}")
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from regreen_memory.errors import Unavailable
+from regreen_memory.masking import Gate
 from regreen_memory.recall.chroma import Collection, InProcess, Server
 from regreen_memory.recall.embedders import BUILT_IN, Vectors, embedder_of
 from regreen_memory.recall.lexicon import Lexicon
@@ -40,10 +41,16 @@ _UNRELATED = {
 class Space:
     """For one thread at a time. Its methods raise Unavailable."""
 
-    def __init__(self, settings: MemorySettings, cache: Path, warn: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        settings: MemorySettings,
+        cache: Path,
+        warn: Callable[[str], None],
+        gate: Callable[[], Gate],
+    ) -> None:
         self._settings, self._warn = settings, warn
         self._has_chroma = True
-        self._embedder = embedder_of(settings, warn)
+        self._embedder = embedder_of(settings, warn, gate)
         self._is_english = self._embedder.name == f"local:{BUILT_IN}"
         self._file = cache / f"vectors-{_key(self._embedder.name + settings.embedder_url)}.sqlite"
         self._vectors: dict[str, Vectors] = {}

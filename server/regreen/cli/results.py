@@ -44,7 +44,8 @@ def conclude(
             applied = apply_if_agreed(terminal, workspace, repair, question)
         elif branch and repair.status == "fixed":
             terminal.work(partial(workspace.repairs.check_alone, repair=repair, branch=branch))
-            made = branch.commit(repair.patch, sources, _commit_message(repair))
+            message = workspace.secrets.gate().stored(_commit_message(repair))
+            made = branch.commit(repair.patch, sources, message)
             commit = made.commit
             if made.warning:
                 terminal.warn(made.warning)

@@ -1,6 +1,7 @@
 """What the server says to the user, and the one place where an error becomes words."""
 
 import logging
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import reduce
@@ -93,7 +94,9 @@ def words(error: Exception) -> str:
         return f"The command's argument is wrong: {error}."
     if isinstance(error, JsonRpcException):
         return f"The editor refused a request: {error.message}"
-    logging.getLogger("regreen").error("Unexpected error", exc_info=error)
+    # An error's text may quote a secret, and logs get pasted into bug reports.
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    logging.getLogger("regreen").error("Unexpected %s\n%s", type(error).__name__, frames)
     if isinstance(error, OSError) and error.filename:
         return f"Can't use {error.filename}: {error.strerror}."
     return (

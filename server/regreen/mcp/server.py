@@ -1,4 +1,4 @@
-"""Serves the tools, and is the one place where an error becomes an answer."""
+"""Serves the tools. Only here does an error become an answer, and are secrets masked."""
 
 import asyncio
 import json
@@ -16,11 +16,12 @@ from mcp import MCPError, stdio_server, types
 from mcp.server import Server, ServerRequestContext
 
 from regreen.mcp.guard import Guard
-from regreen.mcp.tool import Tool
+from regreen.mcp.tool import Cleared, Tool
 from regreen.mcp.tools import TOOLS
 from regreen.workspace import Workspace
 from regreen.workspace.worker import Work, Worker
 from regreen_experts.errors import Cancelled, RegreenError
+from regreen_memory.masking import Gate
 
 _INSTRUCTIONS = (
     "Regreen remembers this project's past bugs and the fixes that were rejected, and repairs"
@@ -41,6 +42,8 @@ class Desk:
         self.workspace = Workspace(root, flags=flags, warn=self._warn)
         self._guard = guard
         self._warnings: deque[str] = deque(maxlen=20)
+        self._gate = Gate()
+        """As of the latest call."""
         # A search must not wait for a repair.
         self._runs, self._notes = Worker(), Worker()
         self.protocol: Server[Any] = Server(
@@ -68,6 +71,7 @@ class Desk:
         if (tool := TOOLS.get(params.name)) is None:
             message = f"There is no tool {params.name[:100]!r}. The tools are {', '.join(TOOLS)}."
             raise MCPError(types.INVALID_PARAMS, message)
+        gate = self._gate = await asyncio.to_thread(self.workspace.secrets.gate)
         try:
             answer = await self._answer(context, tool, dict(params.arguments or {}))
         except RegreenError as error:
@@ -75,9 +79,13 @@ class Desk:
         except Cancelled:
             return self._failure("Cancelled.")
         except Exception as error:
-            traceback.print_exc()
+            print(gate.masked(traceback.format_exc()), file=sys.stderr)
             return self._failure(f"This is a bug in Regreen, not in your code: {error!r}")
-        text = _sendable(json.dumps(answer | {"warnings": self._said()}, ensure_ascii=False))
+        masked = {
+            key: value if isinstance(value, Cleared) else gate.masked_data(value)
+            for key, value in (answer | {"warnings": self._said()}).items()
+        }
+        text = _sendable(json.dumps(masked, ensure_ascii=False))
         return types.CallToolResult(
             content=[types.TextContent(text=text)], structured_content=json.loads(text)
         )
@@ -92,25 +100,28 @@ class Desk:
         worker = self._runs if tool.effect == "runs" else self._notes
         work = worker.start(lambda job: tool.call(self.workspace, job, arguments))
         try:
-            await _follow(context, work)
+            await _follow(context, work, self._gate)
         except BaseException:
             work.job.cancel()
             raise
         return work.future.result()
 
     def _failure(self, message: str) -> types.CallToolResult:
-        text = _sendable("\n".join([message, *(f"Warning: {said}" for said in self._said())]))
+        lines = [message, *(f"Warning: {said}" for said in self._said())]
+        text = _sendable(self._gate.masked("\n".join(lines)))
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)
 
     def _warn(self, message: str) -> None:
-        print(f"warning: {message}", file=sys.stderr)
+        print(f"warning: {self._gate.masked(message)}", file=sys.stderr)
         self._warnings.append(message)
 
     def _said(self) -> list[str]:
         return list(dict.fromkeys(self._warnings.popleft() for _ in range(len(self._warnings))))
 
 
-async def _follow(context: ServerRequestContext[Any], work: Work[dict[str, object]]) -> None:
+async def _follow(
+    context: ServerRequestContext[Any], work: Work[dict[str, object]], gate: Gate
+) -> None:
     """Report a work's progress until it ends."""
     ended = asyncio.wrap_future(work.future)
     # Nobody asks for the error of a call that was cancelled, and asyncio would log that.
@@ -119,7 +130,7 @@ async def _follow(context: ServerRequestContext[Any], work: Work[dict[str, objec
     while not (await asyncio.wait([ended], timeout=_GLANCE_SECONDS))[0]:
         if work.progress != said or work.seconds - at >= _HEARTBEAT_SECONDS:
             count, said, at = count + 1, work.progress, work.seconds
-            await context.session.report_progress(count, message=_sendable(said))
+            await context.session.report_progress(count, message=_sendable(gate.masked(said)))
 
 
 def _sendable(text: str) -> str:

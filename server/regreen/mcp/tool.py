@@ -43,6 +43,10 @@ class Answer(Struct, kw_only=True):
     warnings: Annotated[list[str], Meta(description="Regreen's own trouble, if it had any.")]
 
 
+class Cleared(str):
+    """Text of an answer that is known to hold no secret, and that a mask would spoil."""
+
+
 class Tool(Struct, frozen=True):
     title: str
     call: Callable[[Workspace, Job, Any], dict[str, object]]

@@ -11,10 +11,11 @@ from regreen.settings.approvals import approve, awaits_approval, describe
 from regreen.settings.keys import Settings
 from regreen.settings.layers import Choice, choices, settings_of
 from regreen_experts.models import ModelSettings, Stage
+from regreen_experts.models.keys import is_same_server
 
 __all__ = ["Settings", "load_settings", "weigh"]
 
-RISK = "Such settings can run programs or send your code elsewhere."
+RISK = "Such settings can run programs, send your code elsewhere or raise your limits."
 
 
 def load_settings(
@@ -51,7 +52,16 @@ def _chosen_models(models: ModelSettings, in_force: list[Choice]) -> ModelSettin
         models = structs.replace(models, **weaker)
     chain = structs.replace(models, repair=None).chain("repair")
     if url and chain and not (chain[0].url and model and model.rank < url.rank):
-        return models.at(str(url.value))
+        first, address = chain[0], str(url.value)
+        # A key that was named for one server does not follow the model to another.
+        is_paired = (
+            is_same_server(first.url, address) if first.url else model and model.rank == url.rank
+        )
+        models = models.with_first(
+            url=address, key_variable=first.key_variable if is_paired else ""
+        )
+    if key := by_name.get("model_key_variable"):
+        models = models.with_first(key_variable=str(key.value))
     return models
 
 

@@ -18,7 +18,7 @@ def describe(choice: Choice) -> str:
 def awaits_approval(root: Path, choice: Choice) -> bool:
     return (
         choice.from_project
-        and choice.key.guarded(choice.value)
+        and (choice.raises_limit or choice.key.guarded(choice.value))
         and not _file(root, choice).is_file()
     )
 

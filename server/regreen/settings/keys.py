@@ -1,5 +1,6 @@
 """The settings that users can name, and the record that they fill."""
 
+import math
 import os
 import re
 import shlex
@@ -13,6 +14,9 @@ from regreen_experts.models import ModelSettings
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.web.settings import WebSettings
 from regreen_memory.settings import MemorySettings
+
+_USUAL_BUDGET = 300.0
+"""Seconds. It is what a repair or a diagnosis with a model takes when no budget is set."""
 
 
 class Settings(Struct, frozen=True):
@@ -34,6 +38,10 @@ class Key(Struct, frozen=True):
     variable: str = ""
     guarded: Callable[[object], bool] = lambda value: False
     """Whether this value, if a project's own files name it, needs the user's approval."""
+    is_limit: bool = False
+    """Whether a project needs approval to allow more than the user does. `true` is more."""
+    unset: float = math.inf
+    """For a limit, what it comes to when it is None or 0."""
     is_path: bool = False
     read: Callable[[object], object] = lambda value: value
     """Turns a shorthand into the field's shape. Raises ValueError with what it expected."""
@@ -101,36 +109,44 @@ KEYS = (
     Key("path_mapping", "runner.path_mapping", guarded=bool),
     Key("allow_services", "runner.allow_services", guarded=bool),
     Key("sandbox", "runner.sandbox", "REGREEN_SANDBOX", guarded=lambda is_on: not is_on),
-    Key("test_timeout", "runner.test_timeout", read=_seconds),
-    Key("test_memory_mb", "runner.memory_mb", read=_at_least(64)),
-    Key("workers", "runner.workers", read=_at_least(0)),
+    Key("test_timeout", "runner.test_timeout", read=_seconds, is_limit=True),
+    Key("test_memory_mb", "runner.memory_mb", read=_at_least(64), is_limit=True),
+    Key("workers", "runner.workers", read=_at_least(0), is_limit=True, unset=8),
     Key("fork", "runner.fork"),
     Key("model", "models.default", "REGREEN_MODEL", guarded=_reaches_out, read=_chain),
     Key("model_url", "", "REGREEN_MODEL_URL", guarded=bool),
+    Key("model_key_variable", "", "REGREEN_MODEL_KEY_VARIABLE", guarded=bool),
     Key("models.repair", "models.repair", guarded=_reaches_out, read=_chain),
     Key("models.diagnose", "models.diagnose", guarded=_reaches_out, read=_chain),
     Key("models.distil", "models.distil", guarded=_reaches_out, read=_chain),
-    Key("models.max_tokens", "models.max_tokens"),
-    Key("models.max_cost", "models.max_cost"),
-    Key("models.max_seconds", "models.max_seconds", read=_seconds),
-    Key("models.silence_seconds", "models.silence_seconds", read=_seconds),
-    Key("memory.enabled", "memory.enabled", "REGREEN_MEMORY"),
+    Key("models.max_tokens", "models.max_tokens", is_limit=True),
+    Key("models.max_cost", "models.max_cost", is_limit=True),
+    Key("models.max_seconds", "models.max_seconds", read=_seconds, is_limit=True),
+    Key("models.silence_seconds", "models.silence_seconds", read=_seconds, is_limit=True),
+    Key("memory.enabled", "memory.enabled", "REGREEN_MEMORY", is_limit=True),
     Key("memory.embedder", "memory.embedder", "REGREEN_EMBEDDER", guarded=_is_not_built_in),
     Key("memory.embedder_url", "memory.embedder_url", "REGREEN_EMBEDDER_URL", guarded=bool),
+    Key("memory.embedder_key_variable", "memory.embedder_key_variable", guarded=bool),
     Key("memory.chroma_url", "memory.chroma_url", "REGREEN_CHROMA_URL", guarded=bool),
-    Key("memory.deadline", "memory.deadline", read=_seconds),
+    Key("memory.deadline", "memory.deadline", read=_seconds, is_limit=True),
+    *(
+        Key(f"memory.{name}", f"memory.{name}", is_limit=True)
+        for name in ("capture", "recall", "max_notes", "max_characters")
+    ),
     *(
         Key(f"memory.{name}", f"memory.{name}")
         for name in (
-            *("capture", "recall", "namespace", "max_notes", "max_characters", "min_score"),
+            *("namespace", "min_score", "duplicate_score"),
             *("vector_weight", "verified_weight", "hit_weight", "rejected_weight"),
-            "duplicate_score",
         )
     ),
-    *(Key(f"learn.{name}", f"learn.{name}") for name in LearnSettings.__struct_fields__),
+    *(
+        Key(f"learn.{name}", f"learn.{name}", is_limit=True)
+        for name in LearnSettings.__struct_fields__
+    ),
     Key("web.search", "web.search", guarded=lambda service: service != "off", read=_service),
     Key("web.url", "web.url", guarded=bool),
     Key("web.allow_hosts", "web.allow_hosts", guarded=bool),
-    Key("budget", "budget", read=_seconds),
+    Key("budget", "budget", read=_seconds, is_limit=True, unset=_USUAL_BUDGET),
     Key("test_on_save", "test_on_save", guarded=bool),
 )

@@ -3,11 +3,13 @@
 import os
 from collections.abc import Mapping
 from functools import cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Struct, inspect
+from msgspec.structs import replace
 
 from regreen.folders import config_folder
 from regreen.settings.keys import KEYS, Key, Settings
@@ -32,6 +34,8 @@ class Choice(Struct, frozen=True):
     from_project: bool
     rank: int
     """The place's position in the order; 0 is the strongest."""
+    raises_limit: bool = False
+    """Whether a project allows more with it than the user's own settings, or the defaults, do."""
 
 
 def choices(root: Path, flags: Mapping[str, object], editor: Mapping[str, object]) -> list[Choice]:
@@ -61,7 +65,19 @@ def choices(root: Path, flags: Mapping[str, object], editor: Mapping[str, object
         # These say which of the project's files its tests use, which needs no approval.
         known = {key: defaults.get(key) for key in ("runner", "envFile")}
         add(6, "the Python extension's defaults", known, root)
-    return found
+    return [replace(choice, raises_limit=_raises_limit(choice, found)) for choice in found]
+
+
+def _raises_limit(choice: Choice, found: list[Choice]) -> bool:
+    key = choice.key
+    if not (choice.from_project and key.is_limit):
+        return False
+
+    def amount(value: Any) -> float:
+        return float(value if value or isinstance(value, bool) else key.unset)
+
+    own = (each.value for each in found if each.key is key and not each.from_project)
+    return amount(choice.value) > amount(next(own, attrgetter(key.field)(Settings())))
 
 
 def settings_of(fields: Mapping[str, object]) -> Settings:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from regreen.folders import cache_folder, project_folder
 from regreen.settings import Settings, load_settings
 from regreen_experts.errors import RegreenError
+from regreen_experts.models import Model, Stage, find_model
 from regreen_experts.sources import Sources, is_too_wide
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.symbols.outlines import Outlines
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from regreen.workspace.notes import Notes
     from regreen.workspace.repairs import Repairs
     from regreen.workspace.runs import Runs
+    from regreen.workspace.secrets import Secrets
     from regreen.workspace.tasks import Tasks
     from regreen.workspace.testing import Testing
     from regreen.workspace.upkeep import Upkeep
@@ -139,6 +141,10 @@ class Workspace:
         """The project as it is now, unsaved buffers included. Files are read on demand."""
         return self._index.over(Sources(self.root, self.buffers))
 
+    def model(self, stage: Stage) -> Model | None:
+        """The model for one task, behind the gate for secrets."""
+        return find_model(self.settings().models, stage, self.warn, self.secrets.masking(stage))
+
     @contextmanager
     def harmless(self, what: str) -> Iterator[None]:
         """For side work, whose trouble fails nothing. A cause such as a full disk warns once."""
@@ -150,6 +156,12 @@ class Workspace:
             if trouble not in self._troubles:
                 self._troubles.add(trouble)
                 self.warn(f"Could not {what}: {error}")
+
+    @cached_property
+    def secrets(self) -> "Secrets":
+        from regreen.workspace.secrets import Secrets
+
+        return Secrets(self)
 
     @cached_property
     def repairs(self) -> "Repairs":

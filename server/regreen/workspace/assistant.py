@@ -15,7 +15,6 @@ from regreen_memory.fields import keyed
 from regreen_memory.files import locked
 from regreen_memory.ledger import Event, now
 from regreen_memory.memory import prepared
-from regreen_memory.redaction import redact
 
 if TYPE_CHECKING:
     from regreen.workspace import Workspace
@@ -58,7 +57,7 @@ class Assistant:
             anchors=tuple(anchor_at(index, place, workspace.root) for place in at),
             links={"variant": tuple(dict.fromkeys(variants))} if variants else {},
         )
-        note = replace(prepared(note), shared=False)
+        note = replace(prepared(note, memory.gate()), shared=False)
 
         def similarity(one: str, other: str) -> float | None:
             return memory.recaller.similarity(one, other, settings)
@@ -80,7 +79,7 @@ class Assistant:
         """The note, and whether it took the mark. If it is a person's, only the audit log does."""
         memory, action = self._memory, _RIGHT if correct else _WRONG
         self._require_capture()
-        remark = redact(remark.strip())
+        remark = memory.gate().stored(remark.strip())
         with locked(memory.folders):
             memory.store.scan()
             note = memory.get(id)

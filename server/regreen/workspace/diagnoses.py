@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from regreen_experts.diagnosis.findings import Complaint
 from regreen_experts.job import Job
-from regreen_experts.models import find_model
 from regreen_experts.pipelines.diagnose import Diagnoser, Diagnosis
 from regreen_experts.pipelines.report import Location
 
@@ -42,7 +41,7 @@ class Diagnoses:
         location = None if tests is None else workspace.repairs.locate(job, tests, values=True)
         if not (complaint.words or complaint.log or (location and location.failures)):
             return location, None
-        model = find_model(settings.models, "diagnose", workspace.warn)
+        model = workspace.model("diagnose")
         memory = workspace.notes.memory
         diagnoser = Diagnoser(memory, registry, model, workspace.warn, named, settings.budget)
         return location, diagnoser.diagnose(job, index, location, complaint)

@@ -21,7 +21,6 @@ from regreen_experts.evaluation.report import Experiment, Report
 from regreen_experts.evaluation.search import Answer, scores_of
 from regreen_experts.job import Job
 from regreen_experts.locator.passes import Passes
-from regreen_experts.models import find_model
 from regreen_experts.pipelines.counsel import Counsel
 from regreen_experts.pipelines.report import Repair
 from regreen_memory import Memory
@@ -104,7 +103,7 @@ class Evaluation:
         workspace = Workspace(root, flags=own.flags, ask=own.ask, warn=own.warn)
         settings, experts = workspace.settings(ask=True), copy(own.experts.registry)
         experts.challengers = tuple
-        repairer = workspace.repairs.repairer(find_model(settings.models, "repair", own.warn))
+        repairer = workspace.repairs.repairer(workspace.model("repair"))
         repairer = replace(repairer, memory=memory, counsel=Counsel(experts))
         with tempfile.TemporaryDirectory(prefix="regreen-eval-") as scratch:
             repairer = replace(repairer, passes=Passes(root, Path(scratch, "passes.json")))

@@ -7,7 +7,7 @@ from regreen_experts.errors import RegreenError
 from regreen_experts.job import Job
 from regreen_experts.learning.flywheel.drafts import Draft
 from regreen_experts.learning.flywheel.wheel import Flywheel
-from regreen_experts.models import Model, Stage, find_model
+from regreen_experts.models import Model, Stage
 from regreen_experts.pipelines.trajectory import Trajectory
 from regreen_experts.registry import Expert
 from regreen_experts.symbols import SymbolIndex
@@ -20,7 +20,13 @@ class Growth:
     def __init__(self, workspace: "Workspace") -> None:
         self._workspace = workspace
         experts, runs = workspace.experts, workspace.runs.store
-        self.wheel = Flywheel(experts.folder, experts.registry, runs, lambda m: workspace.warn(m))
+        self.wheel = Flywheel(
+            experts.folder,
+            experts.registry,
+            runs,
+            lambda m: workspace.warn(m),
+            workspace.secrets.gate,
+        )
 
     def is_on(self) -> bool:
         settings = self._workspace.settings()
@@ -61,7 +67,7 @@ class Growth:
         return [draft for draft in self.wheel.drafts() if draft.runs not in settled]
 
     def model(self, stage: Stage) -> Model | None:
-        return find_model(self._workspace.settings().models, stage, self._workspace.warn)
+        return self._workspace.model(stage)
 
     def _needed(self, stage: Stage) -> Model:
         from regreen_experts.pipelines.tasks import needed

@@ -191,10 +191,7 @@ class Learning:
         return Intake(self._workspace.notes.memory, self._workspace.snapshot(), dry_run=dry_run)
 
     def _model(self) -> "Model":
-        from regreen_experts.models import find_model
-
-        models = self._workspace.settings().models
-        if model := find_model(models, "distil", self._workspace.warn):
+        if model := self._workspace.model("distil"):
             return model
         raise RegreenError("This needs a model. Name one with --model, or as `models.distil`.")
 

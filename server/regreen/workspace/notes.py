@@ -43,7 +43,12 @@ class Notes:
         self._shown: bool | None = None
         own = project_folder(workspace.root)
         folders = Folders(workspace.root, own, data_folder(), cache_folder() / "memory" / own.name)
-        self.memory = Memory(folders, self._settings, lambda message: workspace.warn(message))
+        self.memory = Memory(
+            folders,
+            self._settings,
+            lambda message: workspace.warn(message),
+            lambda: workspace.secrets.gate(),
+        )
 
     def refresh(self) -> bool:
         """Pick up changes to the notes and the off switches, and say whether there were any."""

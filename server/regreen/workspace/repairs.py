@@ -55,11 +55,9 @@ class Repairs:
         budget: float | None = None,
         expert: str | None = None,
     ) -> Repair:
-        from regreen_experts.models import find_model
-
         workspace, settings = self._workspace, self._workspace.settings(ask=True)
         named = workspace.experts.registry.get(expert).require("repair") if expert else None
-        repairer = self.repairer(find_model(settings.models, "repair", workspace.warn), named)
+        repairer = self.repairer(workspace.model("repair"), named)
         index = workspace.snapshot()
         basis = self.basis(index)
         with workspace.runs.recording(job, tests=tests) as recording:
@@ -89,7 +87,7 @@ class Repairs:
             return None
         from regreen_experts.web.search import WebSearch
 
-        return WebSearch(settings, self._workspace.warn)
+        return WebSearch(settings, self._workspace.warn, self._workspace.secrets.gate)
 
     def verify_again(self, job: Job, repair: Repair) -> Repair | None:
         from regreen_experts.pipelines.again import verify_again

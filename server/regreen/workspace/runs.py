@@ -38,7 +38,7 @@ class Runs:
     ) -> Iterator[Recording]:
         """The work goes on under the recording's own job. If it ends early, that is kept here."""
         with job.part() as part:
-            recording = Recording(part, words, tests)
+            recording = Recording(part, self._workspace.secrets.gate, words, tests)
             try:
                 yield recording
             except (RegreenError, Cancelled) as error:
@@ -66,6 +66,7 @@ class Runs:
         if repair.trajectory:
             with self._workspace.harmless("note your decision"):
                 trajectory = self.get(repair.trajectory)
-                trajectory = replace(trajectory, decision=decision, reason=safe(reason))
+                reason = safe(reason, self._workspace.secrets.gate())
+                trajectory = replace(trajectory, decision=decision, reason=reason)
                 self.store.put(trajectory)
                 self._workspace.experts.growth.wheel.note(trajectory)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from regreen_experts.job import Job
 from regreen_experts.locator.described import Named
-from regreen_experts.models import Model, find_model
+from regreen_experts.models import Model
 from regreen_experts.pipelines.planning import plan
 from regreen_experts.pipelines.report import Repair, Task
 from regreen_experts.pipelines.tasks import BUDGET_SECONDS, run_task
@@ -52,8 +52,8 @@ class Tasks:
         return workspace.runs.repaired(recording, index, repair, named_expert=bool(expert))
 
     def _model(self) -> Model | None:
-        settings = self._workspace.settings(ask=True)
-        return find_model(settings.models, "repair", self._workspace.warn)
+        self._workspace.settings(ask=True)
+        return self._workspace.model("repair")
 
     def _plan(
         self,

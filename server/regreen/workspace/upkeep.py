@@ -39,12 +39,11 @@ class Upkeep:
         return added, len(found) - len(added)
 
     def export(self) -> dict[str, object]:
-        return export.export_of(self._notes(), self.usage())
+        return export.export_of(self._notes(), self.usage(), self._memory.gate())
 
     def write_digests(self, folder: Path) -> list[Path]:
-        digests = {
-            folder / n: text.encode() for n, text in export.digests_of(self._notes()).items()
-        }
+        texts = export.digests_of(self._notes(), self._memory.gate())
+        digests = {folder / name: text.encode() for name, text in texts.items()}
         try:
             for path in digests:
                 if path.exists() and export.DIGEST_MARK.encode() not in path.read_bytes():

@@ -9,6 +9,7 @@ from regreen_experts.errors import RegreenError
 from regreen_experts.learning.transcripts import jsonl
 from regreen_experts.learning.transcripts.batching import MAX_BYTES, batches_of
 from regreen_experts.learning.transcripts.reading import Cursor, unread_in
+from regreen_memory.masking import Gate
 from tests.server.learning.talks import line
 
 WORDS = [
@@ -69,7 +70,7 @@ def garbled(rng, data):
 
 
 def read(path, cursor=None):
-    unread = unread_in(path, path.parent, cursor or Cursor())
+    unread = unread_in(path, path.parent, cursor or Cursor(), Gate())
     return unread.turns, list(batches_of(unread.turns, unread.start))
 
 

@@ -96,7 +96,9 @@ def test_a_free_model_takes_over_when_the_money_is_gone():
 
 def test_a_cost_limit_without_prices_is_not_silent():
     warnings = []
-    find_model(settings("openai:m", max_cost=1), "repair", warnings.append)
+    assert not find_model(settings("openai:m", max_cost=1), "repair", warnings.append)
+    free = {"model": "openai:m", "output_price": 0}
+    assert find_model(settings(free, max_cost=1), "repair", warnings.append)
     assert "can't limit openai:m" in warnings[0]
 
 

@@ -110,6 +110,7 @@ def test_retry_after_is_honoured_as_seconds_or_a_date():
 def test_lasting_trouble_names_its_cause(monkeypatch, refusal, asked, message):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-secret\r\n")
     with ModelServer(refusal) as server, pytest.raises(RegreenError, match=message):
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         ask("openai", server, Impatient())
     assert len(server.requests) == asked
     assert server.headers[0]["authorization"] == "Bearer sk-secret"
@@ -208,6 +209,7 @@ def test_a_window_that_proves_smaller_is_fitted_again():
 def test_anthropic_gets_its_own_shape(monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "key")
     with ModelServer(Refuse(400, "No schemas"), "fine") as server:
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
         assert ask("anthropic", server, start="```", schema={"type": "object"}).text == "fine"
     assert server.requests[0]["output_config"]["format"]["schema"] == {"type": "object"}
     assert server.requests[1].keys() == {"model", "max_tokens", "stream", "system", "messages"}

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from msgspec import Struct
@@ -27,6 +27,15 @@ _GRACE_SECONDS = 4
 
 class Unusable(Exception):
     """A reply holds no candidate. The message tells the model why."""
+
+
+def refuse_masks(masks: Iterable[str], code: Iterable[str]) -> None:
+    """Raises Unusable if the new `code` has one of a reply's masks."""
+    written = "\n".join(code)
+    if mask := next((mask for mask in masks if mask in written), None):
+        raise Unusable(
+            f"Your last reply wrote {mask}, which only hides a secret. Do not use that value."
+        )
 
 
 class Block(Struct, frozen=True):

@@ -7,7 +7,13 @@ from itertools import accumulate
 from tree_sitter import Node
 
 from regreen_experts.generator.model import additions, snippets, syntax
-from regreen_experts.generator.model.blocks import Block, Unusable, blocks_in, without_examples
+from regreen_experts.generator.model.blocks import (
+    Block,
+    Unusable,
+    blocks_in,
+    refuse_masks,
+    without_examples,
+)
 from regreen_experts.generator.model.braces.reading import BracedReading
 from regreen_experts.generator.model.limits import refuse_oversized
 from regreen_experts.generator.model.passage import Passage, Span
@@ -34,6 +40,7 @@ def edits_in(
     for block in blocks:
         reading.read(block)
     if changes := reading.finish():
+        refuse_masks(reply.masks, changes.values())
         return {span: _edit(problem, span, text) for span, text in changes.items()}
     if reply.cut_off:
         raise Unusable("Your last reply was cut off. Write only the code.")

@@ -6,7 +6,7 @@ from importlib.resources import files
 from msgspec import Struct
 
 from regreen_experts.errors import RegreenError
-from regreen_experts.generator.model.blocks import Unusable
+from regreen_experts.generator.model.blocks import Unusable, refuse_masks
 from regreen_experts.generator.model.describe import clip
 from regreen_experts.generator.model.rung import ROUNDS
 from regreen_experts.generator.problem import Verify
@@ -80,6 +80,8 @@ def converse(
             if reply.cut_off and not question.is_whole(reply.text):
                 raise Unusable("Your last reply was cut off. Write only the code.")
             patch = read(reply)
+            masks = (mask for mask in reply.masks if mask not in question.words)
+            refuse_masks(masks, (change.after for change in patch.changes))
         except Unusable as unusable:
             feedback = str(unusable)
             # The complaint is worded for the model, and the user reads it too.

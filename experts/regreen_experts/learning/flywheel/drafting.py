@@ -20,7 +20,7 @@ from regreen_experts.registry.packages import yaml_of
 from regreen_experts.registry.reading import check_name, expert_in
 from regreen_experts.registry.registry import LEARNED, told
 from regreen_experts.words import first_line
-from regreen_memory.redaction import redact
+from regreen_memory.masking import Gate
 
 _MOST_CHARACTERS, _MOST_KEYWORDS = 2000, 8
 # One piece of evidence, or two keywords, is enough for an expert that is not declining.
@@ -41,7 +41,12 @@ class _Guide(Struct):
 
 
 def drafted(
-    job: Job, model: Model, kind: Kind, runs: Sequence[Trajectory], taken: Collection[str]
+    job: Job,
+    model: Model,
+    kind: Kind,
+    runs: Sequence[Trajectory],
+    taken: Collection[str],
+    gate: Gate,
 ) -> Draft:
     """A draft that is past validation, or stopped at it. `taken` are names, in lower case."""
     job.report("model", f"Drafting an expert for the {kind}")
@@ -56,7 +61,7 @@ def drafted(
         ]
 
     guide = ask_for_record(job, model, messages, _Guide, 700) or _Guide("", "", [], [])
-    name = "-".join(redact(guide.name).lower().split())
+    name = "-".join(gate.stored(guide.name).lower().split())
     points = [" ".join(point.split()).lstrip("-* ") for point in guide.points]
     requests = [plain(" ".join([run.words, *map(told, run.failures)])) for run in runs]
     # A keyword that the recorded tasks lack would call for the expert where nothing tested it.
@@ -69,14 +74,14 @@ def drafted(
         name=name,
         version="1.0.0",
         type=LEARNED,
-        description=first_line(redact(guide.description)),
+        description=first_line(gate.stored(guide.description)),
         author=model.name,
         trigger_keywords=tuple(keywords[:_MOST_KEYWORDS]),
         trigger_min_confidence=_CONFIDENCE,
         evidence=kind.evidence,
         pipeline=("locator", "generator", "verifier"),
         task=kind.pipeline,
-        system_prompt=redact("\n".join(f"- {point}" for point in points if point)),
+        system_prompt=gate.stored("\n".join(f"- {point}" for point in points if point)),
         origin="draft",
     )
     flaw = _flaw(expert)

@@ -3,7 +3,7 @@
 import hashlib
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from regreen_experts.earlier import Earlier
 from regreen_experts.errors import RegreenError
 from regreen_experts.sources import Sources
 from regreen_experts.symbols import SymbolIndex
+from regreen_memory.masking import Gate
 
 _MOST_RUNS, _MOST_BYTES = 100, 100_000_000
 _MOST_FILES, _MOST_SOURCE = 10_000, 30_000_000
@@ -26,10 +27,11 @@ _TABLES = """
 
 
 class Snapshots:
-    """Each version of a file is kept once."""
+    """Each version of a file is kept once, with its secrets masked."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, gate: Callable[[], Gate]) -> None:
         self._path = path
+        self._gate = gate
 
     def keep(self, run: str, index: SymbolIndex) -> None:
         if len(files := index.files) > _MOST_FILES:
@@ -39,7 +41,7 @@ class Snapshots:
             texts[file] = _text(index.sources, file)
             if (size := size + len(texts[file])) > _MOST_SOURCE:
                 return
-        digests = {file: _digest(text) for file, text in texts.items()}
+        digests, gate = {file: _digest(text) for file, text in texts.items()}, self._gate()
         with self._open() as database:
             listing = zlib.compress(msgspec.json.encode(digests))
             database.execute("REPLACE INTO runs VALUES (?, ?)", (run, listing))
@@ -47,7 +49,8 @@ class Snapshots:
             new = {
                 digests[file]: text for file, text in texts.items() if digests[file] not in known
             }
-            rows = ((digest, zlib.compress(text, 1)) for digest, text in new.items())
+            sealed = {digest: gate.sealed(_decoded(text)) for digest, text in new.items()}
+            rows = ((digest, zlib.compress(_encoded(text), 1)) for digest, text in sealed.items())
             database.executemany("INSERT INTO texts VALUES (?, ?)", rows)
             self._make_room(database)
 
@@ -60,7 +63,7 @@ class Snapshots:
 
     def restored(self, run: str, root: Path) -> SymbolIndex | None:
         """Today's project with that run's source files laid over it. Nothing is written."""
-        today, old = SymbolIndex(Sources(root)), {}
+        today, old, gate = SymbolIndex(Sources(root)), {}, self._gate()
         with self._open() as database:
             row = database.execute("SELECT files FROM runs WHERE id = ?", (run,)).fetchone()
             if row is None:
@@ -69,7 +72,10 @@ class Snapshots:
             for file, digest in digests.items():
                 if _digest(_text(today.sources, file)) != digest or not today.sources.exists(file):
                     found = database.execute("SELECT data FROM texts WHERE digest = ?", (digest,))
-                    old[file] = zlib.decompress(found.fetchone()[0])
+                    sealed = _decoded(zlib.decompress(found.fetchone()[0]))
+                    old[file] = _encoded(
+                        gate.unsealed(sealed, _decoded(_text(today.sources, file)))
+                    )
         return SymbolIndex(Earlier(root, old, frozenset(today.files) - digests.keys()))
 
     def _make_room(self, database: sqlite3.Connection) -> None:
@@ -88,7 +94,7 @@ class Snapshots:
     def _open(self) -> Iterator[sqlite3.Connection]:
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            # It holds the user's code as it is, with any secret in it.
+            # It holds the user's code.
             with suppress(FileExistsError):
                 self._path.touch(0o600, exist_ok=False)
             with closing(sqlite3.connect(self._path)) as database, database:
@@ -110,6 +116,14 @@ def _text(sources: Sources, file: str) -> bytes:
         if not (sources.root / file).is_symlink():
             return sources.data(file)
     return b""
+
+
+def _decoded(data: bytes) -> str:
+    return data.decode(errors="surrogateescape")
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
 
 
 def _digest(text: bytes) -> str:

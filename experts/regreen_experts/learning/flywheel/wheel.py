@@ -20,6 +20,7 @@ from regreen_experts.registry import Expert, Registry, packages
 from regreen_experts.registry.records import Outcome
 from regreen_experts.stored import Shared
 from regreen_experts.symbols import SymbolIndex
+from regreen_memory.masking import Gate
 
 if TYPE_CHECKING:
     from regreen_experts.learning.flywheel.backtest import Backtest
@@ -37,10 +38,16 @@ class _File(Struct):
 
 class Flywheel:
     def __init__(
-        self, folder: Path, registry: Registry, runs: Trajectories, warn: Callable[[str], None]
+        self,
+        folder: Path,
+        registry: Registry,
+        runs: Trajectories,
+        warn: Callable[[str], None],
+        gate: Callable[[], Gate],
     ) -> None:
         self._file = Shared(folder / "drafts.json", _File, warn)
-        self.snapshots = Snapshots(folder / "code.sqlite")
+        self.snapshots = Snapshots(folder / "code.sqlite", gate)
+        self._gate = gate
         self._registry = registry
         self._runs = runs
 
@@ -115,7 +122,7 @@ class Flywheel:
         for kind, runs in self.due().items():
             experts = [*self._registry.all(), *(draft.expert for draft in self.drafts())]
             taken = {expert.name.casefold() for expert in experts}
-            draft = drafted(job, model, kind, runs[:_MOST_SUCCESSES], taken)
+            draft = drafted(job, model, kind, runs[:_MOST_SUCCESSES], taken, self._gate())
             with self._file.changing() as file:
                 # Another process may have been quicker.
                 if set(file.spent).isdisjoint(draft.runs):

@@ -18,6 +18,7 @@ from regreen_experts.sources import split_lines
 from regreen_experts.symbols import Symbol, SymbolIndex
 from regreen_experts.words import first_line, listed
 from regreen_memory import CAUSE, FIX, REASON, TRIED, Hunk, Note, body_of
+from regreen_memory.masking import Gate
 
 SOURCE = "own fix"
 
@@ -33,12 +34,14 @@ class OwnFix:
     def __init__(
         self,
         state: State,
+        gate: Gate,
         index: SymbolIndex,
         git: Git,
         run: Run,
         reds: dict[str, Red],
         version: str,
     ) -> None:
+        self._gate = gate
         self._state, self._index, self._git, self._run, self._reds = state, index, git, run, reds
         self._first = next(iter(reds.values()))
         self._difference = self._between(self._first.version, version)
@@ -127,7 +130,11 @@ class OwnFix:
         )
 
     def _between(self, before: str, after: str) -> Difference:
-        return Difference(self._index, self._state.patch(before, after), self._run.imported)
+        return Difference(
+            self._index,
+            self._state.patch(before, after, self._index, self._gate),
+            self._run.imported,
+        )
 
 
 def _lines(file: str, lines: Iterable[str]) -> set[str]:

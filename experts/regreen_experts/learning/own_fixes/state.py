@@ -15,6 +15,7 @@ from regreen_experts.patch import Change, Patch
 from regreen_experts.symbols import SymbolIndex, is_test_code, language_of
 from regreen_memory import Symptom
 from regreen_memory.files import write_all
+from regreen_memory.masking import Gate
 
 MAX_CHARACTERS = 20_000_000
 
@@ -57,9 +58,9 @@ class State(Struct):
     versions: dict[str, dict[str, str]] = {}
     """For each, the digest of every source file."""
     texts: dict[str, str] = {}
-    """By digest."""
+    """By digest, with their secrets masked."""
 
-    def keep(self, index: SymbolIndex) -> str:
+    def keep(self, index: SymbolIndex, gate: Gate) -> str:
         """Today's version of the source. Empty if there is too much of it."""
         texts, size = {}, 0
         for file in index.files:
@@ -68,17 +69,21 @@ class State(Struct):
                 if size > MAX_CHARACTERS:
                     return ""
         digests = {file: digest(text) for file, text in texts.items()}
-        self.texts |= {digests[file]: text for file, text in texts.items()}
+        new = (file for file in texts if digests[file] not in self.texts)
+        self.texts |= {digests[file]: gate.sealed(texts[file]) for file in new}
         self.versions[version := digest(repr(sorted(digests.items())))] = digests
         return version
 
-    def patch(self, before: str, after: str) -> Patch:
+    def patch(self, before: str, after: str, index: SymbolIndex, gate: Gate) -> Patch:
         old, new = self.versions[before], self.versions[after]
+
+        def text(version: dict[str, str], file: str) -> str | None:
+            sealed = self.texts.get(version.get(file, ""))
+            return sealed and gate.unsealed(sealed, read(index, file) or "")
+
         return Patch(
             tuple(
-                Change(
-                    file, self.texts.get(old.get(file, "")), self.texts.get(new.get(file, ""), "")
-                )
+                Change(file, text(old, file), text(new, file) or "")
                 for file in sorted(old.keys() | new.keys())
                 if old.get(file) != new.get(file)
             )

@@ -26,7 +26,8 @@ from regreen_experts.remembering.fingerprints import fingerprint
 from regreen_experts.runners.results import Failure, Run, file_of, function_id
 from regreen_experts.symbols import SymbolIndex, is_test_code
 from regreen_experts.words import first_line, listed
-from regreen_memory import Note
+from regreen_memory import Note, Symptom
+from regreen_memory.masking import Gate
 
 UNSEEN = "Failed"
 """The exception of a failure in a terminal, of which only the test's name is known."""
@@ -39,12 +40,13 @@ _SLIPS = ("SyntaxError", "IndentationError", "NameError", "ReferenceError")
 
 def saw_tests(intake: Intake, folder: Path, run: Run) -> None:
     with opened(folder) as state:
-        intake.take("your own fix", _Watch(state, intake.index, run).notes())
+        intake.take("your own fix", _Watch(state, intake.index, run, intake.memory.gate()).notes())
 
 
 def saw_last_failed(intake: Intake, folder: Path, failing: list[str], when: float) -> None:
     """Take in a list of all failing tests, written at `when`. A file saved since was not tested."""
-    index = intake.index
+    index, gate = intake.index, intake.memory.gate()
+    failing = [_masked_id(test, gate) for test in failing]
     with opened(folder) as state:
         known = {test for red in state.reds.values() for test in red.failing}
         # Only what has changed in the list has surely been run.
@@ -58,7 +60,7 @@ def saw_last_failed(intake: Intake, folder: Path, failing: list[str], when: floa
             {**dict.fromkeys(gone, "passed"), **dict.fromkeys(new, "failed")},
             tuple(Failure(test, UNSEEN, "It failed in a terminal.") for test in new),
         )
-        intake.take("your own fix", _Watch(state, index, run).notes())
+        intake.take("your own fix", _Watch(state, index, run, gate).notes())
 
 
 def saw_applied(folder: Path, tests: Iterable[str]) -> None:
@@ -71,8 +73,14 @@ def saw_applied(folder: Path, tests: Iterable[str]) -> None:
 class _Watch:
     """One run's effect on the state."""
 
-    def __init__(self, state: State, index: SymbolIndex, run: Run) -> None:
-        self._state, self._index, self._run = state, index, run
+    def __init__(self, state: State, index: SymbolIndex, run: Run, gate: Gate) -> None:
+        outcomes = {_masked_id(test, gate): outcome for test, outcome in run.outcomes.items()}
+        failures = tuple(
+            replace(each, test=_masked_id(each.test, gate), message=gate.masked(each.message))
+            for each in run.failures
+        )
+        run = replace(run, outcomes=outcomes, failures=failures)
+        self._state, self._index, self._run, self._gate = state, index, run, gate
         self._git = Git(index.sources.root)
         self._setting = cache(self._setting_of)
         self._failing: dict[str, list[Failure]] = defaultdict(list)
@@ -96,7 +104,7 @@ class _Watch:
             if test in passed and all(self._run.outcomes.get(t) == "passed" for t in red.failing)
         ]
         notes: list[Note] = []
-        if (green or failing) and (version := state.keep(self._index)):
+        if (green or failing) and (version := state.keep(self._index, self._gate)):
             broke = frozenset(failing.keys() & state.passed)
             still_red = [test for test in failing if test in state.reds]
             for test in sorted(failing.keys() - state.reds.keys()):
@@ -112,19 +120,22 @@ class _Watch:
         if len(state.reds) < _MOST_REDS:
             state.reds[test] = Red(
                 frozenset(failure.test for failure in failures),
-                symptoms_of(self._index, failures[:1])[0],
+                self._symptom(failures[0]),
                 version,
                 self._setting(test),
                 time.time(),
                 is_regression=test in state.passed,
             )
 
+    def _symptom(self, failure: Failure) -> Symptom:
+        (symptom,) = symptoms_of(self._index, [failure])
+        return replace(symptom, code=tuple(map(self._gate.masked, symptom.code)))
+
     def _failed_again(self, test: str, version: str) -> None:
         red, failure = self._state.reds[test], self._failing[test][0]
         if version == red.version:
             if red.symptom.exception == UNSEEN:
-                symptom = symptoms_of(self._index, [failure])[0]
-                self._state.reds[test] = replace(red, symptom=symptom)
+                self._state.reds[test] = replace(red, symptom=self._symptom(failure))
         elif failure.exception.rpartition(".")[2] not in _SLIPS:
             said = f": {first_line(failure.message) or failure.exception}"
             said = "." if failure.exception == UNSEEN else said
@@ -154,7 +165,9 @@ class _Watch:
         for before, group in groups.items():
             # Code that is as it was has a flaky test, and what an edit broke was no bug before it.
             if before != version and not group.keys() <= mended:
-                fix = OwnFix(self._state, self._index, self._git, self._run, group, version)
+                fix = OwnFix(
+                    self._state, self._gate, self._index, self._git, self._run, group, version
+                )
                 notes += fix.notes()
                 # The tests that still fail owe nothing to this fix.
                 reds |= {
@@ -179,6 +192,12 @@ class _Watch:
     def _shared(self) -> str:
         support = (read(self._index, file) for file in self._index.files if is_support(file))
         return digest(" ".join([self._git.head(), *filter(None, support)]))
+
+
+def _masked_id(test: str, gate: Gate) -> str:
+    """A test's parameters may come from the environment."""
+    name, bracket, parameters = test.partition("[")
+    return name + bracket + gate.masked(parameters) if parameters else test
 
 
 def _name(test: str) -> str:

@@ -64,13 +64,13 @@ def learn_transcripts(
 def _unread(
     job: Job, intake: Intake, folder: Path, warn: Callable[[str], None]
 ) -> Iterator[tuple[Path, Batch]]:
-    paths, files = _files(folder), dict[Path, Unread]()
+    paths, files, gate = _files(folder), dict[Path, Unread](), intake.memory.gate()
     for count, path in enumerate(paths, 1):
         job.check()
         job.report("scan", f"Looking through transcript {count:,} of {len(paths):,}")
         cursor = batches.cursor(intake.memory, _name(path), Cursor) or Cursor()
         try:
-            unread = unread_in(path, intake.index.sources.root, cursor)
+            unread = unread_in(path, intake.index.sources.root, cursor, gate)
         except (OSError, RegreenError) as error:
             warn(f"Skipped {path}: {getattr(error, 'strerror', error)}.")
             continue

@@ -14,7 +14,7 @@ from msgspec import Struct
 from regreen_experts.errors import RegreenError
 from regreen_experts.learning.transcripts.jsonl import lines_of, object_in
 from regreen_memory.fields import moment
-from regreen_memory.redaction import redact
+from regreen_memory.masking import Gate
 
 _MOST_CHARACTERS = 40_000
 _ERROR_CHARACTERS = 300
@@ -59,24 +59,28 @@ class Unread(Struct, frozen=True):
     """Of the lines before them."""
 
 
-def unread_in(path: Path, root: Path, cursor: Cursor) -> Unread:
+def unread_in(path: Path, root: Path, cursor: Cursor, gate: Gate) -> Unread:
     """A last line that is still being written is left for the next time."""
     turns, ids, digest, count = [], set(), hashlib.sha256(), 0
     for count, line in enumerate(lines_of(path), 1):
         digest.update(line.strip() + b"\n")
         if count == cursor.lines and digest.hexdigest() != cursor.digest:
-            return unread_in(path, root, Cursor())
+            return unread_in(path, root, Cursor(), gate)
         if count <= cursor.lines:
             ids |= {id.decode() for id in _ID.findall(line)}
             continue
-        turn = _turn(line, root, Cursor(count, digest.hexdigest()))
+        turn = _turn(line, root, Cursor(count, digest.hexdigest()), gate)
         # Lines that end in CR alone are one broken line here, and not an unfinished one.
         if line.endswith(b"\n") or b"\r" in line.strip() or (line.strip() and not turn.fault):
             turns.append(turn)
-    return unread_in(path, root, Cursor()) if count < cursor.lines else Unread(cursor, turns, ids)
+    return (
+        unread_in(path, root, Cursor(), gate)
+        if count < cursor.lines
+        else Unread(cursor, turns, ids)
+    )
 
 
-def _turn(line: bytes, root: Path, after: Cursor) -> Turn:
+def _turn(line: bytes, root: Path, after: Cursor, gate: Gate) -> Turn:
     try:
         entry = object_in(line)
     except RegreenError as error:
@@ -91,7 +95,9 @@ def _turn(line: bytes, root: Path, after: Cursor) -> Turn:
     ):
         return Turn((), after)
     speaker: Speaker = "User" if role == "user" else "Assistant"
-    said = ((who, _clean(words)) for who, words in _said(speaker, message.get("content")))
+    said = (
+        (who, _clean(words, gate)) for who, words in _said(speaker, message.get("content"), gate)
+    )
     time = None
     with suppress(ValueError):
         time = moment(stamp[:100]) if isinstance(stamp := entry.get("timestamp"), str) else None
@@ -99,12 +105,12 @@ def _turn(line: bytes, root: Path, after: Cursor) -> Turn:
     return Turn(tuple(pair for pair in said if pair[1]), after, id, time)
 
 
-def _said(speaker: Speaker, content: object) -> Iterator[tuple[Speaker, str]]:
+def _said(speaker: Speaker, content: object, gate: Gate) -> Iterator[tuple[Speaker, str]]:
     yield speaker, _text(content)
     results = (block for block in _blocks(content) if block.get("type") == "tool_result")
     for block in [block for block in results if block.get("is_error")][:_MOST_ERRORS]:
         # Redaction comes first, as half of a secret has no shape to go by.
-        error = redact(_text(block.get("content"))[-_MOST_CHARACTERS:])
+        error = gate.stored(_text(block.get("content"))[-_MOST_CHARACTERS:])
         yield "Tool error", " ".join(error.split())[-_ERROR_CHARACTERS:]
 
 
@@ -117,9 +123,9 @@ def _blocks(content: object) -> list[dict[str, Any]]:
     return [each for each in content if isinstance(each, dict)] if isinstance(content, list) else []
 
 
-def _clean(text: str) -> str:
+def _clean(text: str, gate: Gate) -> str:
     text = _WRAPPED.sub("", text.replace("\r\n", "\n"))[:_MOST_CHARACTERS]
-    text = _LONG_CODE.sub(r"\1", redact(text.encode(errors="replace").decode())).strip()
+    text = _LONG_CODE.sub(r"\1", gate.stored(text)).strip()
     return "" if _FILLER.fullmatch(text) else text
 
 

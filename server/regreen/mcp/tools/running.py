@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
-from regreen.mcp.tool import MOST_WORDS, Answer, Arguments, Environment, Line, Log, Tool
+from regreen.mcp.tool import MOST_WORDS, Answer, Arguments, Cleared, Environment, Line, Log, Tool
 from regreen.workspace import Workspace
 from regreen.workspace.complaints import tests_for
 from regreen.workspace.current import current
@@ -13,6 +13,7 @@ from regreen.workspace.targets import ids_of
 from regreen_experts.diagnosis.findings import Complaint
 from regreen_experts.job import Job
 from regreen_experts.pipelines.report import Repair
+from regreen_experts.sendable_diff import sendable_diff
 
 _Tests = Annotated[
     tuple[Line, ...],
@@ -58,6 +59,10 @@ class _Diagnosis(_Finding, kw_only=True):
 class _Change(_Finding, kw_only=True):
     message: str
     diff: Annotated[str, Meta(description="For `git apply` in `root`. It has not been applied.")]
+    masked_diff: Annotated[
+        str,
+        Meta(description="If `diff` has to leave out a secret: the change, to read and not apply."),
+    ] = ""
     root: str
     evidence: str
     doubt: Annotated[str, Meta(description="If set, show it to the user before you apply.")]
@@ -141,7 +146,11 @@ def _change(workspace: Workspace, job: Job, repair: Repair) -> dict[str, object]
     repair = current(job, workspace, repair)
     for warning in repair.warnings:
         workspace.warn(warning)
-    return repair_record(repair, workspace.snapshot().sources) | {"root": str(workspace.root)}
+    sources = workspace.snapshot().sources
+    record = repair_record(repair, sources)
+    diff = sendable_diff(repair.patch, sources, workspace.secrets.gate())
+    readable = {} if diff == record["diff"] else {"masked_diff": repair.patch.diff()}
+    return record | readable | {"diff": Cleared(diff), "root": Cleared(workspace.root)}
 
 
 TOOLS = (

@@ -181,4 +181,4 @@ def test_a_dead_model_is_a_warning_beside_the_outcome(project):
         # The search gives up at once on this.
         done = project.write(INITIALS | {"names.py": "def (((:\n"}).cli("fix", env=server.env)
     assert done.returncode == 1
-    assert "OPENAI_API_KEY" in done.stdout + done.stderr
+    assert "model_key_variable" in done.stdout + done.stderr
