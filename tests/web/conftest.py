@@ -3,8 +3,10 @@ import signal
 import subprocess
 import sys
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
+import httpx
 import pytest
 
 from tests.editors.vscode import chromium
@@ -24,6 +26,11 @@ class Served:
     @property
     def origin(self):
         return self.address.partition("/?")[0]
+
+    @cached_property
+    def top(self):
+        """The address below which the pages lie."""
+        return httpx.get(self.address, trust_env=False).headers["location"]
 
 
 @pytest.fixture(scope="session")
@@ -74,7 +81,7 @@ def page(browser, served):
         is_own = message.location["url"] == page.url and "status of 4" in message.text
         troubles.extend([] if is_own else [message.text])
 
-    with browser.new_context(base_url=served.origin) as context:
+    with browser.new_context(base_url=served.top) as context:
         page = context.new_page()
         page.on("request", on_request)
         page.on("console", on_console)

@@ -42,17 +42,17 @@ def furnish(shop):
     notes = _notes(shop)
     runs = _runs(shop, notes[:2])
     return {
-        "notes": "/",
-        "search": "/?q=shipping",
-        "graph": "/graph",
-        "diagnose": "/diagnose",
-        "note": f"/notes/{notes[0]}?find=cents",
-        "rejected": f"/notes/{notes[1]}",
-        "runs": "/runs",
-        "run": f"/runs/{runs[0]}",
-        "experts": "/experts",
-        "expert": "/experts/money",
-        "draft": f"/experts/{_draft(shop, runs)}",
+        "notes": "./",
+        "search": "./?q=shipping",
+        "graph": "./graph",
+        "diagnose": "./diagnose",
+        "note": f"./notes/{notes[0]}?find=cents",
+        "rejected": f"./notes/{notes[1]}",
+        "runs": "./runs",
+        "run": f"./runs/{runs[0]}",
+        "experts": "./experts",
+        "expert": "./experts/money",
+        "draft": f"./experts/{_draft(shop, runs)}",
     }
 
 

@@ -8,11 +8,11 @@ LOOKS = {"light": ("light", 1200), "dark": ("dark", 1200), "narrow": ("light", 3
 
 
 def test_take_the_pictures(page, served):
-    page.goto("/diagnose")
+    page.goto("./diagnose")
     page.get_by_role("button", name="Diagnose").click()
     page.screenshot(path=REPOSITORY / "dist/screenshots/waiting.png")
     expect(page.get_by_role("heading", name="Root cause")).to_be_visible()
-    for name, path in (served.places | {"diagnosis": page.url, "missing": "/notes/x"}).items():
+    for name, path in (served.places | {"diagnosis": page.url, "missing": "./notes/x"}).items():
         page.goto(path)
         for look, (scheme, width) in LOOKS.items():
             page.emulate_media(color_scheme=scheme)

@@ -1,12 +1,14 @@
 """`regreen web` in Chromium, as a person uses it. The tests share one project."""
 
 import re
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
 import psutil
 from playwright.sync_api import expect
 
 from tests.server.doors.shop import BODY, FAILING, MARKUP
+from tests.serving import serving
 
 
 def titles(page):
@@ -25,7 +27,7 @@ def search(page, words):
 
 
 def test_it_is_for_this_machines_user_alone(browser, page, served):
-    assert page.url == f"{served.origin}/"
+    assert page.url == served.top
     port = urlsplit(served.origin).port
     sockets = [each for child in psutil.Process().children() for each in child.net_connections()]
     listening = [each.laddr for each in sockets if each.status == psutil.CONN_LISTEN]
@@ -34,6 +36,30 @@ def test_it_is_for_this_machines_user_alone(browser, page, served):
         stranger = context.new_page()
         assert stranger.goto(served.origin).status == 403
         expect(stranger.locator("body")).to_contain_text("The token is missing")
+
+
+def test_another_server_on_this_machine_learns_nothing_that_lets_it_in(browser, served):
+    heard = []
+
+    class Listener(BaseHTTPRequestHandler):
+        def do_GET(self):
+            heard.append(str(self.headers))
+            self.send_response(200)
+            self.send_header("content-type", "text/html")
+            self.end_headers()
+            self.wfile.write(b"<h1>Another server</h1>")
+
+    other = ThreadingHTTPServer(("127.0.0.1", 0), Listener)
+    with serving(other), browser.new_context() as context:
+        page = context.new_page()
+        page.goto(served.address)
+        # As a link on one of our pages would, which may also give the page's address away.
+        page.evaluate(f"location = 'http://127.0.0.1:{other.server_port}/notes/x'")
+        expect(page.get_by_role("heading")).to_have_text("Another server")
+        assert page.evaluate("document.cookie + document.referrer") == ""
+        assert page.goto(served.top).status == 200
+    for secret in ("cookie", served.address.partition("token=")[2], urlsplit(served.top).path):
+        assert heard and secret.lower() not in "".join(heard).lower()
 
 
 def test_every_page_fits_a_phone_and_follows_the_colour_scheme(page, served):

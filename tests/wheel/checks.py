@@ -35,7 +35,7 @@ def assert_the_web_view_is_served(regreen, folder):
             with httpx.Client(follow_redirects=True, trust_env=False, timeout=60) as browser:
                 page = browser.get(web.stdout.readline().strip()).raise_for_status()
                 assert "/static/frame.css" in page.text
-                for path in ("/static/frame.css", "/experts", "/runs", "/diagnose"):
+                for path in ("static/frame.css", "experts", "runs", "diagnose"):
                     assert browser.get(page.url.join(path)).raise_for_status().text
         finally:
             web.terminate()

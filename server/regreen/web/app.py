@@ -1,5 +1,6 @@
 """The addresses, and the one place where an error becomes a page."""
 
+import sys
 import traceback
 from collections.abc import Callable
 from pathlib import Path
@@ -39,22 +40,26 @@ _PAGES: tuple[tuple[str, str, _Page], ...] = (
 
 
 def application(site: Site, token: str) -> ASGIApp:
+    def path_of(request: Request) -> str:
+        return request.url.path.removeprefix(site.top)
+
     def route(method: str, path: str, page: _Page) -> Route:
         async def endpoint(request: Request) -> Response:
             body = await request.body() if method == "POST" else b""
             fields = dict(request.query_params) | dict(parse_qsl(body.decode(errors="replace")))
-            visit = Visit(site, request.url.path, request.path_params.get("id", ""), fields)
+            visit = Visit(site, path_of(request), request.path_params.get("id", ""), fields)
             return await run_in_threadpool(_answer, page, visit)
 
         return Route(path, endpoint, methods=[method])
 
     def no_page(request: Request, error: Exception) -> Response:
         assert isinstance(error, HTTPException)
-        return Visit(site, request.url.path).error("There is no such page.", error.status_code)
+        return Visit(site, path_of(request)).error("There is no such page.", error.status_code)
 
     assets = Mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     routes = [*(route(*page) for page in _PAGES), assets]
-    return Guard(Starlette(routes=routes, exception_handlers={HTTPException: no_page}), token)
+    pages = Starlette(routes=routes, exception_handlers={HTTPException: no_page})
+    return Guard(pages, token, site.top)
 
 
 def _answer(page: _Page, visit: Visit) -> Response:
@@ -65,5 +70,5 @@ def _answer(page: _Page, visit: Visit) -> Response:
     except RegreenError as error:
         return visit.error(str(error), 400)
     except Exception as error:
-        traceback.print_exc()
+        print(visit.workspace.secrets.gate().masked(traceback.format_exc()), file=sys.stderr)
         return visit.error(f"This is a bug in Regreen, not in your code: {error!r}", 500)

@@ -1,6 +1,7 @@
 """What a page is given, and its ways to answer."""
 
 import math
+import secrets
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -27,6 +28,8 @@ class Site:
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
+        self.top = f"/{secrets.token_hex(12)}"
+        """The path below which all pages lie. `Guard` says why."""
         self.worker = Worker()
         self.inquiries: dict[str, Inquiry] = {}
         self.warnings: deque[str] = deque(maxlen=5)
@@ -80,7 +83,7 @@ class Visit(Struct, frozen=True):
     def address(self, **changes: object) -> str:
         """This page's, with other fields."""
         fields = {name: value for name, value in {**self.fields, **changes}.items() if value}
-        return f"{quote(self.path)}?{urlencode(fields)}"
+        return f"{self.site.top}{quote(self.path)}?{urlencode(fields)}"
 
     def relative(self, path: str) -> str:
         """From the project's root, if it is in the project."""
@@ -92,13 +95,13 @@ class Visit(Struct, frozen=True):
         warnings = dict.fromkeys(list(queued))
         if not values.get("refresh"):
             queued.clear()
-        html = render(template, visit=self, warnings=warnings, **values)
+        html = render(template, visit=self, top=self.site.top, warnings=warnings, **values)
         # A test's message or a file's name may hold half a surrogate pair.
         return HTMLResponse(html.encode(errors="replace"), status)
 
     def error(self, message: str, status: int) -> Response:
         return self.page("error.html", status, message=message)
 
-    @staticmethod
-    def redirect(path: str, **fields: str) -> Response:
-        return RedirectResponse(f"{quote(path)}?{urlencode(fields)}".rstrip("?"), 303)
+    def redirect(self, path: str, **fields: str) -> Response:
+        address = f"{self.site.top}{quote(path)}?{urlencode(fields)}"
+        return RedirectResponse(address.rstrip("?"), 303)

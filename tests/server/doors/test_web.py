@@ -40,7 +40,7 @@ def stranger(site):
 
 @pytest.fixture
 def browser(stranger):
-    stranger.get("/?token=sesame")
+    stranger.base_url = stranger.get("/?token=sesame").url
     stranger.headers["origin"] = ORIGIN
     return stranger
 
@@ -53,18 +53,28 @@ def tags_in(html):
 
 
 def listed(browser, **fields):
-    return re.findall(r'<a href="/notes/[^>]*>([^<]*)</a>', browser.get("/", params=fields).text)
+    return re.findall(
+        r'<a href="/\w+/notes/[^>]*>([^<]*)</a>', browser.get("/", params=fields).text
+    )
 
 
-def test_the_token_is_traded_for_a_cookie(stranger):
+def test_the_token_is_traded_for_a_cookie(stranger, site):
     for path in ("/", "/?token=sésame", "/runs?token=", "/static/frame.css", "/nothing"):
         assert stranger.get(path).status_code == 403
     response = stranger.get("/runs?token=sesame&page=2")
-    assert (response.status_code, response.url) == (200, f"{ORIGIN}/runs?page=2")
+    assert (response.status_code, response.url) == (200, f"{ORIGIN}{site.top}/runs?page=2")
     assert "httponly" in response.history[0].headers["set-cookie"].lower()
     assert "default-src 'none'" in response.headers["content-security-policy"]
-    assert stranger.get("/static/frame.css").status_code == 200
-    assert stranger.get("/static/%2e%2e/guard.py").status_code == 404
+    assert stranger.get(f"{site.top}/static/frame.css").status_code == 200
+    assert stranger.get(f"{site.top}/static/%2e%2e/guard.py").status_code == 404
+
+
+def test_the_cookie_goes_to_no_path_that_another_server_could_know(stranger, site):
+    assert site.top not in stranger.get("/").text
+    stranger.get("/?token=sesame")
+    for address in ("http://127.0.0.1:4001/", "http://127.0.0.1:4001/notes/x", f"{ORIGIN}/"):
+        assert "cookie" not in stranger.build_request("GET", address).headers
+    assert stranger.get("/", headers={"cookie": "regreen=sesame"}).status_code == 403
 
 
 def test_only_loopback_names_are_answered(browser):
@@ -85,18 +95,19 @@ def test_only_its_own_pages_may_post(shop, browser):
     assert shop.notes.get(id).note.verified is False
 
 
-def test_a_notes_text_stays_text(shop, browser):
+def test_a_notes_text_stays_text(shop, browser, site):
     more = {"tags": (MARKUP,), "source": MARKUP, "environment": {MARKUP: MARKUP}}
     id = write_note(shop, "case", MARKUP, BODY, **more).id
     other = write_note(shop, "pitfall", f"{MARKUP} again").id
     shop.notes.link(id, "variant", other)
+    own = rf"{site.top}/(?!/|notes/x)|https://pictures"
     for path in ("/", "/graph", f"/notes/{id}", "/notes/<script>"):
         html = browser.get(path, params={"q": MARKUP, "find": MARKUP}).text
         assert "&lt;script&gt;" in html and "\u202e" not in html
         for tag, attributes in tags_in(html):
             assert tag != "script" and not {"onerror", "style"} & attributes.keys()
-            assert attributes.get("src", "/static/").startswith("/static/")
-            assert re.match(r"/(?!/|notes/x)|https://pictures", attributes.get("href", "/"))
+            assert "src" not in attributes or attributes["src"].startswith(f"{site.top}/static/")
+            assert re.match(own, attributes.get("href", f"{site.top}/"))
 
 
 def test_code_outside_backticks_is_not_taken_for_emphasis(shop, browser):
@@ -163,13 +174,13 @@ def test_a_models_diagnosis_shows_its_evidence_as_text(site, browser, monkeypatc
     assert "Evidence" in html and "percent = COUPONS.get(coupon, 0)" in html
     assert "&lt;script&gt;" in html and "<script" not in html
     (case,) = site.workspace.notes.all()
-    assert f'href="/notes/{case.note.id}"' in html
+    assert f'/notes/{case.note.id}"' in html
 
 
 def diagnosed(site, browser, **form):
     address = browser.post("/diagnose", data=form, follow_redirects=False).headers["location"]
     site.inquiries[address.rpartition("/")[2]].work.future.result(60)
-    return browser.get(address).text
+    return browser.get(ORIGIN + address).text
 
 
 def test_a_diagnosis_can_be_cancelled(site, browser):
@@ -185,7 +196,7 @@ def test_a_diagnosis_can_be_cancelled(site, browser):
 
 
 def test_experts_and_what_is_not_there(browser):
-    addresses = re.findall(r'href="(/experts/[^"]+)"', browser.get("/experts").text)
+    addresses = re.findall(r'href="/\w+(/experts/[^"]+)"', browser.get("/experts").text)
     assert addresses and "What it knows" in browser.get(addresses[0]).text
     for path in ("/notes/x", "/runs/x", "/experts/x", "/diagnose/x", "/graph?around=x", "/x"):
         assert browser.get(path).status_code == 404
