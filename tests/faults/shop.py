@@ -6,7 +6,9 @@ import textwrap
 import time
 from pathlib import Path
 
+from regreen.folders import config_folder
 from tests.processes import still_running
+from tests.projects import Project
 
 BUGGY = "def total(price, tax):\n    return price - tax\n"
 FIXED = BUGGY.replace("-", "+")
@@ -71,7 +73,9 @@ class Shop:
     def open(self, more=None):
         files = {"shop.py": BUGGY, "test_shop.py": TEST, ".regreen/notes/tax.md": NOTE}
         files["conftest.py"] = CONFTEST.format(folder=str(self._folder))
-        files[".regreen/config.yaml"] = "workers: 1\nbudget: 240\ntest_timeout: 300\n"
+        files[".regreen/config.yaml"] = "workers: 1\nbudget: 240\n"
+        # Only the user may raise a limit.
+        Project(config_folder()).write({"config.yaml": "test_timeout: 300\n"})
         self.project.write(files | (more or {}))
         self._before = self._files()
         return self
