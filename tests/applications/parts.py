@@ -62,8 +62,8 @@ class Postgres:
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
-    def ask(self, query):
-        where = ("-h", "127.0.0.1", "-p", str(self.port), "-U", "shop", "-d", "postgres")
+    def ask(self, query, database="postgres"):
+        where = ("-h", "127.0.0.1", "-p", str(self.port), "-U", "shop", "-d", database)
         return self._run("psql", *where, "-XAtc", query).split()
 
     def databases(self):

@@ -8,7 +8,7 @@ import re
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,8 @@ from regreen_probe.places import project_file
 
 _FOLDER = Path(SCRATCH, "databases")
 """SQLite's templates, and a `NAME.json` for each database that was made on a server."""
+_MARK = f"_regreen_{zlib.crc32(os.fsencode(SCRATCH)):08x}"
+"""Ends our own names, so that the user's test database is never dropped under their feet."""
 _IMPORTS = re.compile(r"^\s*(?:from\s+([\w.]+)\s+)?import\s+([\w., ]+)", re.MULTILINE)
 
 
@@ -40,24 +42,33 @@ def reused(channel: Channel) -> Iterator[None]:
     create = kind.create_test_db
 
     def create_test_db(creation: Any, *arguments: Any, **options: Any) -> Any:
-        clones = {"sqlite": _Sqlite, "postgresql": _Postgres}.get(creation.connection.vendor)
+        connection = creation.connection
+        clones = {"sqlite": _Sqlite, "postgresql": _Postgres}.get(connection.vendor)
+        # A database that the user asks to keep is theirs, so it is only ever cloned.
+        is_kept, options["keepdb"] = bool(options.get("keepdb")), False
+        destroy = type(creation).destroy_test_db
+        creation.destroy_test_db = lambda *given, **more: destroy(
+            creation, *given[:2], **{**more, "keepdb": False}
+        )
+        if not clones:
+            test = connection.settings_dict["TEST"]
+            test["NAME"] = test.setdefault("REGREEN", creation._get_test_db_name()[:30]) + _MARK
+            return create(creation, *arguments, **options)
         management = import_module("django.core.management")
         call = management.call_command
-        with ExitStack() as stack:
-            # A database that the user asks to keep is theirs, and is used as it is.
-            if clones and not options.get("keepdb"):
-                template = clones(creation, _schema_key(creation.connection))
+        template = clones(creation, _schema_key(connection), is_kept)
 
-                def call_command(name: str, *arguments: Any, **options: Any) -> Any:
-                    if name != "migrate":
-                        return call(name, *arguments, **options)
-                    if template.exists:
-                        return template.restore()
-                    with _replaced(management, "call_command", call):
-                        call(name, *arguments, **options)
-                    return template.save()
+        def call_command(name: str, *arguments: Any, **options: Any) -> Any:
+            if name != "migrate":
+                return call(name, *arguments, **options)
+            template.restore()
+            if not template.exists:
+                with _replaced(management, "call_command", call):
+                    call(name, *arguments, **options)
+                template.save()
+            return None
 
-                stack.enter_context(_replaced(management, "call_command", call_command))
+        with _replaced(management, "call_command", call_command):
             return create(creation, *arguments, **options)
 
     channel.send("busy")
@@ -99,19 +110,25 @@ def _schema_key(connection: Any) -> str:
 
 
 class _Sqlite:
-    def __init__(self, creation: Any, key: str) -> None:
+    def __init__(self, creation: Any, key: str, is_kept: bool) -> None:
         self._connection = connection = creation.connection
         _FOLDER.mkdir(exist_ok=True)
+        test = connection.settings_dict["TEST"]
+        theirs = Path(test.setdefault("REGREEN", creation._get_test_db_name()))
+        self._kept = theirs.resolve() if is_kept and theirs.is_file() else None
         self._file = _FOLDER / f"{key}.sqlite3"
         self.exists = self._file.exists()
         if not creation.is_in_memory_db(creation._get_test_db_name()):
             name = f"{os.getpid()}-{key}.sqlite3"
-            connection.settings_dict["TEST"]["NAME"] = str(_FOLDER / name)
+            test["NAME"] = str(_FOLDER / name)
 
     def restore(self) -> None:
-        self._connection.ensure_connection()
-        with closing(self._connection.Database.connect(self._file)) as template:
-            template.backup(self._connection.connection)
+        """From the template, or else from the database that the user keeps."""
+        if start := self._file if self.exists else self._kept:
+            self._connection.ensure_connection()
+            address = f"{start.as_uri()}?mode=ro"
+            with closing(self._connection.Database.connect(address, uri=True)) as template:
+                template.backup(self._connection.connection)
 
     def save(self) -> None:
         self._connection.ensure_connection()
@@ -122,15 +139,17 @@ class _Sqlite:
 
 
 class _Postgres:
-    def __init__(self, creation: Any, key: str) -> None:
+    def __init__(self, creation: Any, key: str, is_kept: bool) -> None:
         self._creation = creation
         self._connection = connection = creation.connection
         test = connection.settings_dict["TEST"]
-        # Names of our own, so that the user's test database is never dropped under their feet.
-        mark = f"_regreen_{zlib.crc32(os.fsencode(SCRATCH)):08x}"
-        test.setdefault("REGREEN", (creation._get_test_db_name()[:30], test.get("TEMPLATE")))
+        test.setdefault("REGREEN", (creation._get_test_db_name(), test.get("TEMPLATE")))
         name, base = test["REGREEN"]
-        self._name, self._template = name + mark, f"{name}{mark}_{key}"
+        if is_kept:
+            with creation._nodb_cursor() as cursor:
+                base = name if creation._database_exists(cursor, name) else base
+        self._name = name[:30] + _MARK
+        self._template = f"{self._name}_{key}"
         self.exists = (_FOLDER / f"{self._template}.ready").exists()
         test.update(NAME=self._name, TEMPLATE=self._template if self.exists else base)
         self._enter(self._name)
