@@ -12,7 +12,7 @@ class Earlier(Sources):
 
     def __init__(self, root: Path, old: Mapping[str, bytes], gone: frozenset[str]) -> None:
         super().__init__(root, {file: _text(file, data) for file, data in old.items()}, gone)
-        self._old = old
+        self._old, self.is_altered = old, True
 
     def with_buffers(self, buffers: Mapping[str, str]) -> "Earlier":
         laid = Earlier(self.root, {}, self.gone)

@@ -101,6 +101,8 @@ class Sources:
         self.root = root.resolve()
         self.buffers = dict(buffers or {})
         self.gone = gone
+        self.is_altered = False
+        """Whether it holds code that is not the user's own of today, and must run confined."""
         self._disk: dict[str, bytes] = {}
         self._text: dict[str, str] = {}
         self._outside: dict[str, bool] = {}
@@ -132,6 +134,7 @@ class Sources:
         """The same snapshot with more text laid over it."""
         laid = Sources(self.root, {**self.buffers, **buffers}, self.gone)
         laid.entries, laid._disk, laid._text = self.entries, self._disk, self._text
+        laid.is_altered = True
         return laid
 
     def relative(self, path: Path) -> str | None:

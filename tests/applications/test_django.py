@@ -1,11 +1,13 @@
 """Django, with pytest-django and with only `manage.py test`."""
 
+import subprocess
+
 import pytest
 
 from regreen_experts.errors import RegreenError
 from regreen_experts.job import Job
 from regreen_experts.patch import Change, Patch
-from tests.applications.parts import free_port, workspace
+from tests.applications.parts import PYTHON, free_port, workspace
 from tests.server.workspaces.rows import assert_fixed, contents, left_running
 
 pytestmark = pytest.mark.usefixtures("real_parts")
@@ -96,13 +98,45 @@ def test_it_is_fixed_with_one_migration_and_nothing_left(
     if server:
         server.ask("CREATE DATABASE test_shop")
     before = contents(project.root), server and server.databases()
-    repair = workspace(project, allow_services=bool(server)).repairs.fix(Job())
+    allowed = {"allow_services": bool(server), "allow_writes": [str(tmp_path / "log")]}
+    repair = workspace(project, **allowed).repairs.fix(Job())
     assert_fixed(repair, "shop/models.py", "return self.price + self.tax")
     assert repair.fixed_tests == ("shop/tests.py::Orders::test_total",)
     assert repair.evidence == "1 failing test now passes, the other 2 still pass."
     assert (tmp_path / "log").read_text() == "."
     assert (contents(project.root), server and server.databases()) == before
     assert left_running() == []
+
+
+@pytest.mark.parametrize(
+    ("runner", "engine"),
+    [
+        ("pytest", "sqlite"),
+        ("manage.py", "sqlite"),
+        ("pytest", "postgres"),
+        ("manage.py", "postgres"),
+    ],
+)
+def test_a_kept_database_is_only_cloned(project, tmp_path, request, runner, engine):
+    server = request.getfixturevalue("postgres") if engine == "postgres" else None
+    name = f"kept_{runner[:2]}" if server else str(tmp_path / "kept.sqlite3")
+    database = (on_server(server.port) if server else SQLITE) | {"TEST": {"NAME": name}}
+    write_site(project, tmp_path / "log", database, runner)
+    # The user's own run makes the database, and leaves the row that the migration seeds.
+    theirs = [PYTHON, "manage.py", "test", "--keepdb", "shop.tests.Orders.test_seeded"]
+    subprocess.run(theirs, cwd=project.root, check=True, capture_output=True)
+
+    def state():
+        if server:
+            return server.databases(), server.ask("SELECT price FROM shop_order", name)
+        return (tmp_path / "kept.sqlite3").read_bytes()
+
+    before = state()
+    keeping = {"pytest_args": "--reuse-db"} if runner == "pytest" else {"test_args": "--keepdb"}
+    repair = workspace(project, allow_services=bool(server), **keeping).repairs.fix(Job())
+    assert_fixed(repair, "shop/models.py", "return self.price + self.tax")
+    assert state() == before
+    assert (tmp_path / "log").read_text() == ".", "It was migrated anew, and not cloned."
 
 
 @pytest.mark.parametrize("runner", ["pytest", "manage.py"])

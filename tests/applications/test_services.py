@@ -87,7 +87,9 @@ def test_the_database_is_named_and_approved_once(project, tmp_path, postgres, re
         asked.append(question)
         return True
 
-    assert_fixed(workspace(project, ask=agree, workers=3).repairs.fix(Job()))
+    assert_fixed(
+        workspace(project, ask=agree, workers=3, allow_writes=[str(tmp_path)]).repairs.fix(Job())
+    )
     assert admit(project, ask=agree).passed == ["test_app.py::test_total"]
     (question,) = asked
     assert question.startswith(f"The tests use PostgreSQL at localhost:{postgres.port}, which")

@@ -56,12 +56,17 @@ def slow(project, tmp_path):
     return project
 
 
+def counting(project, **flags):
+    """The log of what ran is to hear from changed code too."""
+    return workspace(project, allow_writes=[str(project.root.parent)], **flags)
+
+
 def test_a_provisional_fix_shows_before_the_suite_has_run(slow):
     others = (
         "import pytest\n\ndef test_old(): assert 0\n\n@pytest.mark.skip\ndef test_later(): pass"
     )
     slow.write({"tests/test_zz.py": others})
-    repair = workspace(slow).repairs.fix(slow.job, NAMED)
+    repair = counting(slow).repairs.fix(slow.job, NAMED)
     assert_fixed(repair)
     assert slow.far_at_first_sight[0] < 50
     first, last = slow.job.of("provisional")
@@ -90,7 +95,7 @@ def test_a_fix_is_verified_again_with_one_run_of_the_suite(slow):
         "fixed", "", Run({}), patch, "search", episodes=(Episode(()),), fixed_tests=(*NAMED,)
     )
     slow.write({"shop.py": "# Prices\n\n" + BUGGY})
-    assert_fixed(workspace(slow).repairs.verify_again(slow.job, repair))
+    assert_fixed(counting(slow).repairs.verify_again(slow.job, repair))
     assert 1200 <= slow.ran("far") < 1250
 
 
@@ -106,7 +111,7 @@ def test_a_fix_is_verified_again_with_one_run_of_the_suite(slow):
 def test_a_fix_that_breaks_a_distant_test_is_withdrawn(slow, guard, monkeypatch):
     monkeypatch.setattr("regreen_experts.pipelines.confirming._MOST_SUITE_RUNS", 1)
     slow.write({"tests/test_zz.py": f"import pytest, shop\n\n{guard}\n"})
-    repair = workspace(slow).repairs.fix(slow.job, NAMED)
+    repair = counting(slow).repairs.fix(slow.job, NAMED)
     assert (repair.status, repair.patch.changes) == ("unfixed", ())
     assert slow.job.of("withdrawn")[0].startswith("It breaks tests/test_zz.py::test_guard")
     assert {a.verdict for a in repair.episodes[0].attempts} == {"broke"}
@@ -126,31 +131,31 @@ def test_the_test_that_a_withdrawn_fix_broke_guides_the_next(slow):
                 """,
         }
     )
-    repair = workspace(slow).repairs.fix(slow.job, NAMED)
+    repair = counting(slow).repairs.fix(slow.job, NAMED)
     assert "test_guard" in slow.job.of("withdrawn")[0]
     assert "+    return price == 50" in repair.patch.diff()
 
 
 def test_locating_starts_near_the_failure_and_keeps_its_coverage(slow):
-    first = workspace(slow).repairs.locate(Heard(), NAMED)
+    first = counting(slow).repairs.locate(Heard(), NAMED)
     assert first.suspects[0].symbol.name == "total"
     assert (slow.ran("near"), slow.ran("far") < 50) == (1, True)
-    assert workspace(slow).repairs.locate(Heard(), NAMED).suspects == first.suspects
+    assert counting(slow).repairs.locate(Heard(), NAMED).suspects == first.suspects
     assert slow.ran("near") == 1
     slow.write({"shop.py": "\n" + BUGGY.replace("price - tax", "(price - tax)")})
-    workspace(slow).repairs.locate(Heard(), NAMED)
+    counting(slow).repairs.locate(Heard(), NAMED)
     assert slow.ran("near") == 2
 
 
 def test_locating_a_quick_test_still_compares_it_with_tests_in_other_files(slow):
     far = "import time, logged\ndef test_a(): time.sleep(0.8)\ndef test_b(): logged.ran('far')"
     slow.write({"tests/test_far.py": far})
-    workspace(slow).repairs.locate(Heard(), NAMED)
+    counting(slow).repairs.locate(Heard(), NAMED)
     assert slow.ran("far") == 1
 
 
 def test_a_large_suite_is_not_even_collected_for_locating(slow):
     slow.write({f"tests/test_{n}.py": "import logged\nlogged.ran('imported')" for n in range(200)})
-    location = workspace(slow, pytest_args="tests").repairs.locate(Heard(), NAMED)
+    location = counting(slow, pytest_args="tests").repairs.locate(Heard(), NAMED)
     assert location.suspects[0].symbol.name == "total"
     assert (slow.ran("near"), slow.ran("far"), slow.ran("imported")) == (1, 0, 0)

@@ -12,6 +12,7 @@ import pytest
 
 from regreen_experts.errors import Cancelled, RegreenError
 from regreen_experts.job import Job
+from regreen_experts.patch import Change, Patch
 from tests.applications.parts import free_port, workspace
 from tests.server.workspaces.rows import (
     BUGGY,
@@ -102,6 +103,15 @@ def test_through_a_wrapper_that_sees_another_path(project, tmp_path, wrapped):
     assert left_running() == []
 
 
+def test_changed_code_is_confined_behind_a_wrapper_too(project, tmp_path, wrapped):
+    (decoy := tmp_path / "decoy").touch()
+    own = workspace(project.write(SHOP), **wrapped)
+    harmful = f"import subprocess\nsubprocess.run(['/bin/rm', {str(decoy)!r}])\n"
+    with own.testing.runner().open(own.snapshot()) as session:
+        run = session.run(Job(), (), Patch((Change("shop.py", BUGGY, harmful + BUGGY),)))
+    assert run.denied == (f"remove {decoy}",) and decoy.exists()
+
+
 SERVED = """
     import os, pathlib, signal, subprocess, sys, time
     import pytest
@@ -138,6 +148,7 @@ def test_cancelling_lets_a_fixture_stop_its_service(project, tmp_path, when, req
         test = test.replace(blank, str(value))
     project.write({"test_served.py": test})
     flags = request.getfixturevalue("wrapped") if when == "wrapped" else {}
+    flags["allow_writes"] = [str(tmp_path)]
     job = Job()
     with ThreadPoolExecutor(1) as pool:
         fixing = pool.submit(workspace(project, **flags).repairs.fix, job)
@@ -228,7 +239,7 @@ def test_slow_tests_that_share_a_sqlite_file_take_turns(project, tmp_path):
             assert total(7, 5) == 12
         """
     project.write({"shop.py": BUGGY, "test_shop.py": test})
-    assert_fixed(workspace(project, workers=4).repairs.fix(Job()))
+    assert_fixed(workspace(project, workers=4, allow_writes=[str(tmp_path)]).repairs.fix(Job()))
     assert not (tmp_path / "clash").exists()
 
 
@@ -239,7 +250,8 @@ def test_a_time_out_is_retried_and_never_remembered(project, tmp_path):
         open(mark, "w").close()
         time.sleep(300)
     assert"""
-    own = workspace(project.write(SHOP | {"test_shop.py": TEST.replace("\n    assert", stall)}))
+    project.write(SHOP | {"test_shop.py": TEST.replace("\n    assert", stall)})
+    own = workspace(project, allow_writes=[str(tmp_path)])
     assert_fixed(own.repairs.fix(Job()))
     assert (tmp_path / "stalled").exists()
     assert own.notes.all() == []

@@ -1,19 +1,16 @@
 """No `fixed` unless all of the project's tests ran, and no failure is excused unseen."""
 
-import sys
-
 import pytest
 
 from regreen_experts.job import Job
 from regreen_experts.patch import Change, Patch
-from regreen_experts.runners.pytest.runner import PytestRunner
 from regreen_experts.runners.results import Run
-from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.runners.tools.dependents import Dependents
 from regreen_experts.sources import Sources
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.verifier.attempt import Candidate
 from regreen_experts.verifier.proof import Proof, with_gaps
+from tests.runners import pytest_runner
 
 CART = "def free(n):\n    return n > 50\n"
 EDGE = "from cart import free\ndef test_edge():\n    assert free(50)\n"
@@ -26,7 +23,7 @@ DROP = "items[:] = [item for item in items if item.name != 'test_old']"
 def judged(project, files, mark="", baseline=lambda run: run, **settings):
     project.write({"cart.py": CART, "test_a.py": EDGE, "test_b.py": OLD.format(mark)} | files)
     index = SymbolIndex(Sources(project.root))
-    with PytestRunner(RunnerSettings(sys.executable, **settings)).open(index) as session:
+    with pytest_runner(**settings).open(index) as session:
         proof = Proof(session, index, baseline(session.run(Job())))
         return with_gaps(proof.keeps(Job(), FIX))
 

@@ -1,6 +1,5 @@
 """What may be called fixed. Runs are dear, so each test holds several patches to one project."""
 
-import sys
 from contextlib import contextmanager
 
 import pytest
@@ -8,14 +7,13 @@ import pytest
 from regreen_experts.history import History
 from regreen_experts.job import Job
 from regreen_experts.patch import Change, Patch
-from regreen_experts.runners.pytest.runner import PytestRunner
 from regreen_experts.runners.results import Failure
-from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.sources import Sources
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.verifier.attempt import Candidate
 from regreen_experts.verifier.intent.undoing import Undoing
 from regreen_experts.verifier.verifier import Verifier
+from tests.runners import pytest_runner
 
 
 @pytest.fixture(autouse=True)
@@ -34,7 +32,7 @@ def patch_of(project, old, new):
 def verifying(project):
     """A function from a replacement in shop.py to its attempt."""
     index = SymbolIndex(Sources(project.root))
-    with PytestRunner(RunnerSettings(sys.executable, workers=1)).open(index) as session:
+    with pytest_runner(workers=1).open(index) as session:
         baseline = session.run(Job())
         verifier = Verifier(session, index, History(index), baseline, baseline.failures)
         yield lambda old, new: verifier.verify(
@@ -157,7 +155,7 @@ def test_a_candidate_that_hangs_one_test_costs_one_time_limit(project):
     hangs = Patch(
         (Change("shop.py", before, before.replace("pass", "__import__('time').sleep(99)")),)
     )
-    with PytestRunner(RunnerSettings(sys.executable, test_timeout=2)).open(index) as session:
+    with pytest_runner(test_timeout=2).open(index) as session:
         assert session.run(Job()).imported == {"shop.py", "test_shop.py"}
         run = session.run(Job(), ["test_shop.py"], hangs)
     assert ([failure.hung for failure in run.failures], run.complete) == ([True], False)

@@ -2,7 +2,10 @@
 
 import os
 import re
+import signal
+import subprocess
 import textwrap
+import threading
 import time
 from pathlib import Path
 
@@ -67,15 +70,15 @@ def messages(done):
 class Shop:
     def __init__(self, project):
         self.project, self.root = project, project.root
-        self._folder = project.root.parent
+        self._folder = project.root.parent / "faults"
+        self._folder.mkdir()
         self.temp = Path(os.environ["TMPDIR"])
 
     def open(self, more=None):
         files = {"shop.py": BUGGY, "test_shop.py": TEST, ".regreen/notes/tax.md": NOTE}
         files["conftest.py"] = CONFTEST.format(folder=str(self._folder))
-        files[".regreen/config.yaml"] = "workers: 1\nbudget: 240\n"
-        # Only the user may raise a limit.
-        Project(config_folder()).write({"config.yaml": "test_timeout: 300\n"})
+        files[".regreen/config.yaml"] = "workers: 1\nbudget: 240\ntest_timeout: 300\n"
+        Project(config_folder()).write({"config.yaml": f"allow_writes: [{self._folder}]"})
         self.project.write(files | (more or {}))
         self._before = self._files()
         return self
@@ -83,6 +86,19 @@ class Shop:
     def at(self, moment, code):
         """`fresh` or `warm` for the process, then `passing`, `failing` or `cured` for the test."""
         (self._folder / f"{moment}.fault").write_text(textwrap.dedent(code))
+
+    def from_outside(self, moment, code, first="", then=""):
+        """Confined code is denied it, so the test waits for it, between `first` and `then`."""
+        due, done = (str(self._folder / f"{moment}.{end}") for end in ("due", "done"))
+
+        def strike():
+            if until(Path(due).exists):
+                exec(code, {"os": os, "signal": signal, "subprocess": subprocess})
+                Path(done).touch()
+
+        threading.Thread(target=strike, daemon=True).start()
+        waiting = f"open({due!r}, 'w')\nwhile not os.path.exists({done!r}): time.sleep(0.02)"
+        self.at(moment, f"{first}\n{waiting}\n{then}")
 
     def _files(self):
         paths = (path for path in self.root.rglob("*") if ".git" not in path.parts)

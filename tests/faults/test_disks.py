@@ -18,7 +18,7 @@ def remount(folder, how):
 @pytest.mark.parametrize("moment", ["fresh-passing", "warm-failing"])
 def test_the_disk_of_the_copies_fills_up(shop, small_disk, moment):
     small_disk(shop.temp)
-    shop.open().at(moment, fill(shop.temp))
+    shop.open().from_outside(moment, fill(shop.temp))
     done = shop.project.cli("fix")
     [message] = messages(done)
     assert done.returncode == 2
@@ -33,7 +33,7 @@ def test_the_project_cannot_be_written(shop, small_disk, cause):
     small_disk(shop.root)
     is_full = cause == "No space left"
     read_only = f"os.system({remount(shop.root, 'ro')!r})"
-    shop.open().at("fresh-cured", fill(shop.root) if is_full else read_only)
+    shop.open().from_outside("fresh-cured", fill(shop.root) if is_full else read_only)
     answer = shop.project.json("fix", "--apply")
     assert (answer["status"], answer["applied"], answer["warnings"]) == ("error", False, [])
     assert cause in answer["message"] and "shop.py" in answer["message"]

@@ -22,13 +22,11 @@ async def test_the_language_server(shop, start):
     editor = await start(shop.open().root)
     server = editor.client._server
     # The test goes on long after, and has a child that has left its process group.
-    shop.at(
+    shop.from_outside(
         "fresh-cured",
-        f"""
-        subprocess.Popen(["sleep", "200"], start_new_session=True)
-        os.kill({server.pid}, signal.SIGKILL)
-        time.sleep(200)
-        """,
+        f"os.kill({server.pid}, signal.SIGKILL)",
+        then="time.sleep(200)",
+        first='subprocess.Popen(["sleep", "200"], start_new_session=True)',
     )
     reply = asyncio.ensure_future(editor.command("fix"))
     assert await asyncio.wait_for(server.wait(), 200) == -9

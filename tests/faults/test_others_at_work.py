@@ -22,7 +22,7 @@ def switch(shop):
 
 def test_a_fix_is_not_applied_to_a_branch_on_which_it_is_wrong(shop):
     project = with_branch(shop.open(), {"test_shop.py": REFUNDS})
-    shop.at("fresh-cured", switch(shop))
+    shop.from_outside("fresh-cured", switch(shop))
     done = project.cli("fix", "--apply")
     [message] = messages(done)
     assert done.returncode == 2
@@ -35,7 +35,7 @@ def test_a_fix_is_not_applied_to_a_branch_on_which_it_is_wrong(shop):
 
 def test_a_fix_that_holds_on_the_new_branch_is_verified_there(shop):
     project = with_branch(shop.open(), {"test_more.py": "def test_more():\n    assert 1\n"})
-    shop.at("fresh-cured", switch(shop))
+    shop.from_outside("fresh-cured", switch(shop))
     answer = project.json("fix", "--apply")
     assert (answer["status"], project.read("shop.py")) == ("fixed", FIXED)
     assert "the other 2 still pass" in answer["message"]

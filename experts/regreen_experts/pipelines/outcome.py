@@ -3,6 +3,7 @@
 import math
 import time
 from collections import Counter
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -76,7 +77,8 @@ class Progress:
         self.patch, self.run = self.patch.then(best.candidate.patch), best.run
         return True
 
-    def report(self) -> Repair:
+    def report(self, stopped: Sequence[str] = ()) -> Repair:
+        """`stopped` is what changed code was denied, after "it tries to"."""
         doubts = (each.reason for each in self._taken if each.verdict == "doubtful")
         doubt = " ".join(dict.fromkeys(doubts))
         evidence = evidence_of(self.baseline, self.run, whole=self._whole) if self._taken else ""
@@ -87,7 +89,7 @@ class Progress:
         elif status == "passing":
             sentences = ["The tests pass, so there is nothing to fix."]
         elif status == "unfixed":
-            sentences.append(self._nothing_found())
+            sentences += [self._nothing_found(), _stopped(stopped)]
         return Repair(
             status,
             " ".join(filter(None, sentences)),
@@ -146,3 +148,15 @@ class Progress:
                 *(f"The tests import {path}, not the project's {file}." for file, path in shadows),
             ]
         )
+
+
+def _stopped(acts: Sequence[str]) -> str:
+    if not acts:
+        return ""
+    is_server = any(act.startswith("reach ") for act in acts)
+    advice = " If the tests are meant to, and wrong code can do no harm there, list it under"
+    advice += " `allow_addresses` in your settings."
+    return (
+        f"Some candidates were stopped when they tried to {listed(acts, most=2)}, which the"
+        f" unchanged tests don't.{advice * is_server}"
+    )

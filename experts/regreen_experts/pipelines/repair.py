@@ -66,7 +66,7 @@ class Repairer(Struct, frozen=True):
             progress.deadline = max(time.monotonic() + budget / 2, started + budget)
             self._fix_one_group(job, session, evidence, progress)
         self._fix_the_rest(job, index, progress)
-        repair = progress.report()
+        repair = progress.report(self.runner.stopped())
         remember_run(self.memory, index, repair)
         return repair
 

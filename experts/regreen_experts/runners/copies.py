@@ -50,8 +50,13 @@ class Copy:
         self._top, self._twin_top = top, folder / "tree" / (top.name or "project")
         self._links: dict[Path, Path] = {}
         self._folders = {""}
+        self.temporary = folder / "temp"
+        """The tests' folder for temporary files."""
         self.root.mkdir(parents=True)
         self._link_surroundings(top)
+        self._unscanned = [link for link in self._links if os.path.lexists(link)]
+        """The links that `reset` does not look after."""
+        self._inode = self.root.stat().st_ino
         unsaved = dict.fromkeys(sources.buffers.keys() - sources.entries.keys(), False)
         for entry, ignored in (sources.entries | unsaved).items():
             with suppress(FileNotFoundError, PermissionError, RegreenError):
@@ -178,6 +183,14 @@ class Copy:
                 for file in {change.file, real}:
                     self._write(file, data)
 
+    def is_whole(self) -> bool:
+        """Whether `reset` can restore it. Changed code may remove or replace all that it holds."""
+        try:
+            is_same = self.root.resolve() == self.root and self.root.stat().st_ino == self._inode
+        except OSError:
+            return False
+        return is_same and all(map(os.path.lexists, self._unscanned))
+
     def check_room(self) -> None:
         """Tests that fail on a full disk say nothing of their code."""
         with writing_in(self.folder.parents[1]), tempfile.TemporaryFile(dir=self.folder) as file:
@@ -256,10 +269,14 @@ class Copies:
     def borrow(self) -> Iterator[Copy]:
         with self._lock:
             copy = self._idle.pop() if self._idle else None
+        if copy is not None and not copy.is_whole():
+            remove(copy.folder)
+            copy = None
         if copy is None:
             with writing_in(self._parent):
                 copy = self._make(self._sources, self.folder / str(next(self._numbers)))
         else:
+            remove(copy.temporary)
             copy.reset()
         try:
             yield copy

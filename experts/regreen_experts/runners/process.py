@@ -17,7 +17,7 @@ import msgspec
 from regreen_experts.errors import Cancelled
 from regreen_experts.job import Job
 from regreen_experts.runners.groups import is_oversized, kill, kill_group, lineage, start_group
-from regreen_experts.runners.trees import writing_in
+from regreen_experts.runners.trees import remove, writing_in
 
 Message = dict[str, Any]
 
@@ -49,6 +49,7 @@ class Process:
         self._log = log
         self._memory_mb = memory_mb
         self._messages: queue.SimpleQueue[Message] = queue.SimpleQueue()
+        remove(log)
         with writing_in(log.parent), log.open("wb") as output:
             self._child = start_group(command, cwd, env, output, talks=True)
         self._ended = False
@@ -103,9 +104,11 @@ class Process:
 
     def output(self) -> str:
         """The end of what it printed, for the user's eyes only."""
-        with self._log.open("rb") as file:
+        # Changed code may have removed it.
+        with suppress(FileNotFoundError), self._log.open("rb") as file:
             file.seek(max(0, self._log.stat().st_size - 20_000))
             return "\n".join(file.read().decode(errors="replace").strip().splitlines()[-12:])
+        return ""
 
     def end(self, *, gently: bool = False) -> None:
         """Kill it and everything that it started.

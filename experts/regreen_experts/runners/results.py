@@ -57,6 +57,8 @@ class Run(Struct, frozen=True):
     """For a test that failed only because a service is down, that service. It counts as skipped."""
     gaps: tuple[str, ...] = ()
     """For a run of the whole suite, a sentence on each part of it that proves nothing."""
+    denied: tuple[str, ...] = ()
+    """What the patched code may not do outside its copy, in words that follow "it tries to"."""
 
     @property
     def passed(self) -> list[str]:
@@ -78,6 +80,7 @@ class Run(Struct, frozen=True):
             outcomes=self.outcomes | more,
             failures=self.failures + tuple(f for f in other.failures if f.test in more),
             unreachable=other.unreachable | self.unreachable,
+            denied=self.denied + other.denied,
             complete=self.complete or (not self.outcomes and other.complete),
         )
 
@@ -90,7 +93,8 @@ class Run(Struct, frozen=True):
     def proves(self, test: str) -> bool:
         """Whether the test ran and passed; for a file or folder, some did and none failed."""
         outcomes = self.outcomes_of(test)
-        return self.complete and "passed" in outcomes and "failed" not in outcomes
+        is_clean = self.complete and not self.denied
+        return is_clean and "passed" in outcomes and "failed" not in outcomes
 
 
 class Value(Struct, frozen=True):

@@ -1,16 +1,16 @@
-"""What the tests use outside their copy, which needs the user's approval or can't be shared."""
+"""The servers that the tests use and did not start, and whatever else they can't share."""
 
-import ipaddress
+import os
 import socket
 import sys
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
-from msgspec import Struct
-
-from regreen_experts.errors import RegreenError
+from regreen_experts.runners.confinement.permissions import Permissions
+from regreen_experts.runners.confinement.risks import Service
+from regreen_experts.runners.confinement.rules import Act, is_loopback
 from regreen_experts.words import counted, listed
 
 _PRODUCTS = {
@@ -26,33 +26,6 @@ _PRODUCTS = {
 }
 
 
-class Service(Struct, frozen=True):
-    """A server that the tests talk to and did not start."""
-
-    address: str
-    product: str = ""
-
-    def __str__(self) -> str:
-        return f"{self.product or 'a server'} at {self.address}"
-
-
-Permit = Callable[[Sequence[Service]], None]
-"""Raises `RegreenError` unless candidates may reach these."""
-
-
-def risk(services: Sequence[Service]) -> str:
-    return (
-        f"The tests use {listed(list(map(str, services)), most=10)}, which they did not start."
-        " Candidates are wrong code that runs many times, and may change or delete data there."
-    )
-
-
-def refuse(services: Sequence[Service]) -> None:
-    raise RegreenError(
-        f"{risk(services)} If that can do no harm, add --allow-services or set `allow_services`."
-    )
-
-
 def down(unreachable: Mapping[str, str]) -> str:
     """What to tell the user of `Run.unreachable`."""
     tests = [test for test in unreachable if "::" in test]
@@ -66,15 +39,15 @@ def down(unreachable: Mapping[str, str]) -> str:
 class Services:
     """Reads the log to which every test process adds what it connects to."""
 
-    def __init__(self, log: Path, permit: Permit, *, is_local: bool) -> None:
-        """Without `is_local`, the tests' loopback may not be ours."""
+    def __init__(self, log: Path, permissions: Permissions) -> None:
         self.one_at_a_time = False
         self._log = log
-        self._permit = permit
-        self._is_local = is_local
+        self._permissions = permissions
+        # Behind a wrapper, the tests' loopback may not be ours.
+        self._is_local = not permissions.settings.prefix
         self._read = 0
         self._users: dict[str, set[str]] = defaultdict(set)
-        self._unapproved: list[Service] = []
+        self._seen: set[tuple[str, int]] = set()
         self._lock = threading.Lock()
 
     def catch_up(self) -> None:
@@ -90,34 +63,37 @@ class Services:
                 if len(fields := line.split("\t")) == 6:
                     self._take(*fields)
 
+    def add(self, act: Act) -> None:
+        """Take in a connection that confinement saw. The log has better names, so read it first."""
+        with self._lock:
+            if act.act != "knock" or self._is_local:
+                kind = "service" if act.act != "send" else "datagrams"
+                self._ask_about(kind, "", act.port, act.target, act.target)
+
     def _take(self, launch: str, kind: str, product: str, port: str, name: str, host: str) -> None:
-        number, is_loopback = int(port), _is_loopback(host)
-        address = f"{'localhost' if is_loopback else name}:{number}" if number else name
-        users = self._users[address]
-        if not users and kind in ("service", "unknown"):
-            is_near = self._is_local and kind == "service" and (is_loopback or not number)
-            if not is_near or _answers(host, number):
-                where = address if kind == "service" else "an unknown address"
-                self._unapproved.append(Service(where, product or _PRODUCTS.get(number, "")))
-                self.one_at_a_time = True
+        if kind in ("service", "unknown"):
+            self._ask_about(kind, product, int(port), name, host)
+        users = self._users[_address(name, host, int(port))]
         users.add(launch)
         # A file or a port that a second process uses too is a fixed one.
         self.one_at_a_time |= len(users) > 1
 
-    def admit(self) -> None:
-        """Have the user's approval for every service seen so far."""
-        with self._lock:
-            if self._unapproved:
-                self._permit(self._unapproved)
-                self._unapproved = []
+    def _ask_about(self, kind: str, product: str, port: int, name: str, host: str) -> None:
+        if not port and self._is_local and os.path.isabs(host):
+            host = os.path.realpath(host)
+        if (key := ("localhost" if is_loopback(host) else host, port)) in self._seen:
+            return
+        self._seen.add(key)
+        is_near = self._is_local and kind == "service" and (is_loopback(host) or not port)
+        if not is_near or _answers(host, port):
+            where = "an unknown address" if kind == "unknown" else _address(name, host, port)
+            service = Service(where, product or _PRODUCTS.get(port, ""))
+            self._permissions.need(service, (host.removeprefix("::ffff:"), port, name))
+            self.one_at_a_time = True
 
 
-def _is_loopback(host: str) -> bool:
-    try:
-        address = ipaddress.ip_address(host.removeprefix("::ffff:"))
-    except ValueError:
-        return host == "localhost"
-    return address.is_loopback or address.is_unspecified
+def _address(name: str, host: str, port: int) -> str:
+    return f"{'localhost' if is_loopback(host) else name}:{port}" if port else name
 
 
 def _answers(host: str, port: int) -> bool:

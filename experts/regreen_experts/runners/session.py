@@ -40,6 +40,12 @@ class RunnerSettings(Struct, frozen=True):
     path_mapping: dict[str, str] = {}
     """For a folder here, relative to the root, its path as the wrapper shows it."""
     allow_services: bool = False
+    allow_addresses: tuple[str, ...] = ()
+    """Servers that changed code may reach, whether or not the unchanged tests do."""
+    allow_writes: tuple[str, ...] = ()
+    """Real folders in which changed code may write."""
+    confinement: Literal["auto", "runtime", "off"] = "auto"
+    """`runtime` leaves out what the kernel could do, as on Windows."""
     sandbox: bool = False
     """Whether tests run under bubblewrap, with no network and no writes outside the copy."""
     test_timeout: float = 30.0
@@ -123,3 +129,6 @@ class Staged(Session, Protocol):
 class Runner(Protocol):
     def open(self, index: SymbolIndex) -> AbstractContextManager[Session]:
         """Start a session. Leaving it ends its processes and removes its copies."""
+
+    def stopped(self) -> list[str]:
+        """The servers and programs that changed code was denied so far, after "it tries to"."""

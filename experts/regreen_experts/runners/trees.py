@@ -48,6 +48,19 @@ def uncopied(folder: str, names: list[str]) -> list[str]:
     return [p.name for p in paths if is_tool_folder(p) or not (p.is_file() or p.is_dir())]
 
 
+def link(target: Path, place: Path, like: Path) -> None:
+    """`like` is what the target stands for, and tells whether it is a folder."""
+    with suppress(OSError):
+        if sys.platform == "win32" and like.is_dir():
+            import _winapi
+
+            # Unlike a symbolic link, a junction needs no developer mode, but a folder that exists.
+            target.mkdir(parents=True, exist_ok=True)
+            _winapi.CreateJunction(str(target), str(place))
+        else:
+            place.symlink_to(target)
+
+
 def write_anew(path: str, data: bytes, mode: int, mtime_ns: int) -> None:
     """Whatever is at the path is replaced, so that nothing is ever written through a link."""
     with suppress(FileNotFoundError):

@@ -10,6 +10,7 @@ from regreen_experts.runners.results import Failure, Run
 from regreen_experts.runners.session import Session, Trial
 from regreen_experts.symbols import Symbol, SymbolIndex, is_test_code
 from regreen_experts.verifier.attempt import Attempt, Candidate
+from regreen_experts.verifier.proof import denied
 from regreen_experts.verifier.reach import first_doing, lines_run
 from regreen_experts.verifier.suite import Suite
 from regreen_experts.words import counted, first_line, listed
@@ -91,7 +92,8 @@ def _run(job: Job, suite: Suite, candidate: Candidate) -> Run | Attempt:
     if flaw := suite.flaw(candidate, is_source=False):
         return flaw
     job.report("verify", "Running the new tests")
-    return suite.session.run(job, [c.file for c in candidate.patch.changes], candidate.patch)
+    run = suite.session.run(job, [c.file for c in candidate.patch.changes], candidate.patch)
+    return denied(candidate, run) if run.denied else run
 
 
 def _body(function: Symbol) -> range:

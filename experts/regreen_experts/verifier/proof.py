@@ -34,6 +34,8 @@ class Proof(Struct, frozen=True):
         patch, targets = candidate.patch, [failure.test for failure in self.failures]
         job.report("verify", f"Testing: {candidate.summary}")
         run = self.session.run(job, targets, patch)
+        if run.denied:
+            return denied(candidate, run)
         if unproved := [test for test in targets if not run.proves(test)]:
             self._check_services(job, unproved, run)
             return Attempt(
@@ -86,7 +88,9 @@ class Proof(Struct, frozen=True):
     def keeps(self, job: Job, candidate: Candidate) -> Attempt:
         """`broke`, or else `unverified` with the run of the suite. See `with_gaps`."""
         before, suite, broken = self._regressions(job, candidate.patch)
-        gaps = suite.all_gaps
+        if suite.denied:
+            return replace(denied(candidate, suite), verdict="broke")
+        gaps = [*suite.all_gaps, *([down(suite.unreachable)] if suite.unreachable else ())]
         if not broken:
             broken, unexcused = self._new_failures(job, candidate.patch, before, suite)
             if unexcused:
@@ -185,6 +189,11 @@ def _has_failed(run: Run, test: str) -> bool:
 def _broke(candidate: Candidate, tests: list[str], failures: tuple[Failure, ...]) -> Attempt:
     detail = f": {_told(failures[0])}" if failures else ""
     return Attempt(candidate, "broke", f"It breaks {listed(tests)}{detail}", failures=failures)
+
+
+def denied(candidate: Candidate, run: Run) -> Attempt:
+    reason = f"It tries to {listed(run.denied, most=2)}, which changed code may not do."
+    return Attempt(candidate, "failed", reason, failures=run.failures)
 
 
 def _told(failure: Failure) -> str:

@@ -1,6 +1,5 @@
 """The settings that users can name, and the record that they fill."""
 
-import math
 import os
 import re
 import shlex
@@ -14,9 +13,6 @@ from regreen_experts.models import ModelSettings
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.web.settings import WebSettings
 from regreen_memory.settings import MemorySettings
-
-_USUAL_BUDGET = 300.0
-"""Seconds. It is what a repair or a diagnosis with a model takes when no budget is set."""
 
 
 class Settings(Struct, frozen=True):
@@ -40,8 +36,8 @@ class Key(Struct, frozen=True):
     """Whether this value, if a project's own files name it, needs the user's approval."""
     is_limit: bool = False
     """Whether a project needs approval to allow more than the user does. `true` is more."""
-    unset: float = math.inf
-    """For a limit, what it comes to when it is None or 0."""
+    is_need: bool = False
+    """For a limit that the project's tests may need higher: only the user's own value holds it."""
     is_path: bool = False
     read: Callable[[object], object] = lambda value: value
     """Turns a shorthand into the field's shape. Raises ValueError with what it expected."""
@@ -92,7 +88,18 @@ def _is_not_built_in(embedder: object) -> bool:
     return str(embedder).strip().lower() not in ("local", "none")
 
 
-def _service(value: object) -> object:
+def _addresses(value: object) -> object:
+    addresses = [str(each).strip() for each in (value if isinstance(value, list) else [value])]
+    if not all(re.fullmatch(r"/.+|[^\s/,]+:(\d{1,5}|\*)", each) for each in addresses):
+        raise ValueError("a list of `host:port`, `host:*` or the paths of sockets")
+    return addresses
+
+
+def _is_weaker(layer: object) -> bool:
+    return layer != "auto"
+
+
+def _off(value: object) -> object:
     return "off" if fold(value) in ("false", "no", "none") else value
 
 
@@ -108,10 +115,13 @@ KEYS = (
     Key("test_prefix", "runner.prefix", guarded=bool, read=_words),
     Key("path_mapping", "runner.path_mapping", guarded=bool),
     Key("allow_services", "runner.allow_services", guarded=bool),
+    Key("allow_addresses", "runner.allow_addresses", guarded=bool, read=_addresses),
+    Key("allow_writes", "runner.allow_writes", guarded=bool),
+    Key("confinement", "runner.confinement", "REGREEN_CONFINEMENT", _is_weaker, read=_off),
     Key("sandbox", "runner.sandbox", "REGREEN_SANDBOX", guarded=lambda is_on: not is_on),
-    Key("test_timeout", "runner.test_timeout", read=_seconds, is_limit=True),
-    Key("test_memory_mb", "runner.memory_mb", read=_at_least(64), is_limit=True),
-    Key("workers", "runner.workers", read=_at_least(0), is_limit=True, unset=8),
+    Key("test_timeout", "runner.test_timeout", read=_seconds, is_limit=True, is_need=True),
+    Key("test_memory_mb", "runner.memory_mb", read=_at_least(64), is_limit=True, is_need=True),
+    Key("workers", "runner.workers", read=_at_least(0), is_limit=True, is_need=True),
     Key("fork", "runner.fork"),
     Key("model", "models.default", "REGREEN_MODEL", guarded=_reaches_out, read=_chain),
     Key("model_url", "", "REGREEN_MODEL_URL", guarded=bool),
@@ -144,9 +154,9 @@ KEYS = (
         Key(f"learn.{name}", f"learn.{name}", is_limit=True)
         for name in LearnSettings.__struct_fields__
     ),
-    Key("web.search", "web.search", guarded=lambda service: service != "off", read=_service),
+    Key("web.search", "web.search", guarded=lambda service: service != "off", read=_off),
     Key("web.url", "web.url", guarded=bool),
     Key("web.allow_hosts", "web.allow_hosts", guarded=bool),
-    Key("budget", "budget", read=_seconds, is_limit=True, unset=_USUAL_BUDGET),
+    Key("budget", "budget", read=_seconds, is_limit=True, is_need=True),
     Key("test_on_save", "test_on_save", guarded=bool),
 )

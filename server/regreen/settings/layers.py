@@ -74,10 +74,11 @@ def _raises_limit(choice: Choice, found: list[Choice]) -> bool:
         return False
 
     def amount(value: Any) -> float:
-        return float(value if value or isinstance(value, bool) else key.unset)
+        return float(value if value or isinstance(value, bool) else "inf")
 
     own = (each.value for each in found if each.key is key and not each.from_project)
-    return amount(choice.value) > amount(next(own, attrgetter(key.field)(Settings())))
+    usual = None if key.is_need else attrgetter(key.field)(Settings())
+    return amount(choice.value) > amount(next(own, usual))
 
 
 def settings_of(fields: Mapping[str, object]) -> Settings:

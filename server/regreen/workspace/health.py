@@ -12,6 +12,8 @@ from regreen.workspace import Workspace
 from regreen_experts.errors import RegreenError
 from regreen_experts.job import Job
 from regreen_experts.models import model_status
+from regreen_experts.runners.confinement.layers import DESCRIPTIONS, WHOLE, layer_for
+from regreen_experts.runners.confinement.sandbox import bubblewrap
 from regreen_experts.runners.pytest.frameworks import find_frameworks
 from regreen_experts.runners.pytest.interpreter import interpreter_for
 from regreen_experts.runners.tools.tool import Tool
@@ -26,14 +28,21 @@ class Check(Struct, frozen=True):
 
 def check_health(workspace: Workspace, job: Job) -> list[Check]:
     """Runs the interpreter, and no test."""
+    if (project := _project(workspace)).state == "broken":
+        return [project]
     try:
         workspace.settings(ask=True)
     except RegreenError as error:
-        return [_project(workspace), Check("settings", "broken", str(error))]
-    return [_project(workspace), _settings(workspace), *_runner(workspace), _model(workspace)]
+        return [project, Check("settings", "broken", str(error))]
+    checks = [project, _settings(workspace), *_runner(workspace)]
+    return [*checks, _confinement(workspace), _model(workspace)]
 
 
 def _project(workspace: Workspace) -> Check:
+    try:
+        workspace.require_project()
+    except RegreenError as error:
+        return Check("project", "broken", str(error))
     return Check("project", "ok", str(workspace.root))
 
 
@@ -84,6 +93,22 @@ def _python(workspace: Workspace) -> list[Check]:
         Check("interpreter", "ok", f"Python {found.version} at {found.path} ({found.found_by})"),
         Check("runner", "ok", runner),
     ]
+
+
+def _confinement(workspace: Workspace) -> Check:
+    settings = workspace.settings().runner
+    if (layer := layer_for(settings)) == "sandbox":
+        try:
+            bubblewrap()
+        except RegreenError as error:
+            return Check("confinement", "broken", str(error))
+    if settings.prefix and settings.confinement == "auto":
+        found = "Behind `test_prefix`: Landlock and seccomp if it has them, or else Python's guard"
+        return Check("confinement", "ok", found)
+    if layer in WHOLE:
+        return Check("confinement", "ok", DESCRIPTIONS[layer])
+    rest = "Regreen asks before it runs changed code in other languages that could do harm."
+    return Check("confinement", "note", DESCRIPTIONS[layer], "" if layer == "off" else rest)
 
 
 def _model(workspace: Workspace) -> Check:

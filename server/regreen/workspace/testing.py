@@ -1,14 +1,15 @@
 """The facade's side for a project's test runners, and the failures that they left."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from regreen.folders import cache_folder, project_folder
 from regreen.settings.approvals import approve_services, is_service_approved
 from regreen_experts.errors import RegreenError
+from regreen_experts.runners.confinement.risks import Risk, described, refuse
 from regreen_experts.runners.pytest.last_failed import last_failed, last_failed_path
-from regreen_experts.runners.services import Service, refuse, risk
 from regreen_experts.runners.session import Runner
 from regreen_experts.symbols.ids import test_symbol
 
@@ -41,14 +42,17 @@ class Testing:
         return failed_in(self._workspace.snapshot(), reports, self._workspace.warn)
 
     def runner(self, *, ask: bool = True) -> Runner:
+        from regreen_experts.runners.confinement.permissions import Permissions
         from regreen_experts.runners.pytest.runner import PytestRunner
         from regreen_experts.runners.tools.project import ProjectRunner
 
         self._workspace.require_project()
         workspace, settings = self._workspace, self._workspace.settings(ask=ask)
         kept = cache_folder() / "suites" / f"{project_folder(workspace.root).name}.json"
-        python = PytestRunner(settings.runner, self._permit, kept, workspace.warn)
-        return ProjectRunner(settings.runner, python, self._builds(), workspace.warn, self._permit)
+        permissions = Permissions(settings.runner, workspace.root, self._permit)
+        gate = cache(workspace.secrets.gate)
+        python = PytestRunner(permissions, kept, workspace.warn, lambda text: gate().masked(text))
+        return ProjectRunner(settings.runner, python, self._builds(), workspace.warn, permissions)
 
     def packages(self) -> "Packages":
         from regreen_experts.runners.tools.packages import Packages
@@ -60,12 +64,12 @@ class Testing:
     def _builds(self) -> Path:
         return cache_folder() / "builds" / project_folder(self._workspace.root).name
 
-    def _permit(self, services: Sequence[Service]) -> None:
+    def _permit(self, risks: Sequence[Risk]) -> None:
         root, ask = self._workspace.root, self._workspace.ask
-        if new := [service for service in services if not is_service_approved(root, str(service))]:
+        if new := [risk for risk in risks if not is_service_approved(root, str(risk))]:
             if ask is None:
                 refuse(new)
-            elif ask(f"{risk(new)} Allow that for this project?"):
+            elif ask(f"{described(new)} Allow that for this project?"):
                 approve_services(root, map(str, new))
             else:
                 raise RegreenError(f"Stopped, since you did not allow the tests' use of {new[0]}.")

@@ -11,13 +11,12 @@ import msgspec
 from regreen_experts.job import Job
 from regreen_experts.locator.undoing import cures
 from regreen_experts.pipelines.survey import gather, survey
-from regreen_experts.runners.pytest.runner import PytestRunner
 from regreen_experts.runners.results import Coverage, Failure
-from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.sources import Sources
 from regreen_experts.symbols import Symbol, SymbolIndex
 from tests.benchmarks.bugs.cases import interpreter
 from tests.projects import CACHE, private_environment
+from tests.runners import pytest_runner
 
 KEPT = CACHE / "regreen-dev" / "locating"
 
@@ -29,9 +28,9 @@ class Trace(msgspec.Struct, frozen=True):
 
 
 @contextmanager
-def session_in(folder):
+def session_in(folder, **settings):
     index = SymbolIndex(Sources(folder))
-    runner = PytestRunner(RunnerSettings(python=str(interpreter())))
+    runner = pytest_runner(str(interpreter()), **settings)
     with (
         tempfile.TemporaryDirectory() as home,
         mock.patch.dict(os.environ, private_environment(Path(home)), clear=True),

@@ -90,7 +90,8 @@ def test_candidates_that_loop_swell_exit_or_crash_are_discarded(project, tmp_pat
             assert answer == 12
         """
     project.write({"shop.py": BUGGY, "test_shop.py": test})
-    assert_fixed(fix(project, test_timeout=1, test_memory_mb=500, fork=fork))
+    limits = {"test_timeout": 1, "test_memory_mb": 500}
+    assert_fixed(fix(project, fork=fork, allow_writes=[str(tmp_path)], **limits))
     assert len(list(tmp_path.glob("disaster-*"))) == 4
     assert left_running() == []
 

@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 from msgspec import Struct
 
 from regreen_experts.runners.cargo.output import Reader
+from regreen_experts.runners.confinement.zones import Zones
 from regreen_experts.runners.results import file_of
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.runners.tools.execution import Pulse
@@ -76,9 +77,10 @@ class CargoTest(Tool):
         if "RUST_BACKTRACE" not in stage.env and not stage.is_screening:
             env |= {"RUST_BACKTRACE": "1", "RUST_LIB_BACKTRACE": "0"}
         with self._building(stage):
+            zones: Zones = {self._builds.resolve(): "own"}
             for options, filters in self._selections(stage, tests):
                 whole = [*command, *arguments[:split], *options, *harness, *filters]
-                exit = stage.execute(whole, self.folder, _PULSE, env)
+                exit = stage.execute(whole, self.folder, _PULSE, env, zones=zones, downloads=True)
                 if cut := Reader(stage, self.folder, tests).read(exit):
                     return cut
         return None

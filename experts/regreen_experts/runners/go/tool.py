@@ -55,7 +55,7 @@ class GoTest(Tool):
         if 0 < len(skipped := _pattern(done)) < _LONGEST_PATTERN:
             command.append(f"-skip={skipped}")
         packages = dict.fromkeys(map(self._package, tests)) or ["./..."]
-        exit = stage.execute([*command, *packages], self.folder, _PULSE)
+        exit = stage.execute([*command, *packages], self.folder, _PULSE, downloads=True)
         return Reader(stage, self.folder, self._path, tests).read(exit)
 
     def covered(self, stage: Stage, tests: Sequence[str]) -> Iterator[tuple[str, Lines]]:
@@ -80,7 +80,7 @@ class GoTest(Tool):
         program.unlink(missing_ok=True)
         options = ["-c", "-vet=off", "-coverpkg=./...", f"-o={program}", package]
         command = [*self.program(stage.env), "test", *self.settings.test_arguments, *options]
-        stage.execute(command, self.folder, Pulse())
+        stage.execute(command, self.folder, Pulse(), downloads=True)
         return str(program) if program.exists() else ""
 
     def _lines(self, profile: str) -> Lines:

@@ -79,7 +79,7 @@ class Maven(Tool):
             command += ["--projects", ",".join(own), "--also-make"]
         # Maven itself is short-lived, and starts sooner without the optimising compiler.
         env = {"MAVEN_OPTS": f"-XX:TieredStopAtLevel=1 {stage.env.get('MAVEN_OPTS', '')}"}
-        exit = stage.execute([*command, "test"], self.folder, _PULSE, env)
+        exit = stage.execute([*command, "test"], self.folder, _PULSE, env, downloads=True)
         add_reports(stage, self.folder, self._reports(stage))
         if not stage.patch.changes:
             self._learn(stage)

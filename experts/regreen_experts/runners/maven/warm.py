@@ -13,6 +13,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
+from regreen_experts.runners.confinement.cell import Cell
 from regreen_experts.runners.junit.placing import Placing
 from regreen_experts.runners.junit.reading import Case
 from regreen_experts.runners.process import Process
@@ -43,6 +44,7 @@ class WarmJvm:
         self._root = stage.copy.root
         self._folder = Path(mkdtemp(dir=stage.copy.folder))
         self._process: Process | None = None
+        self._cell: Cell | None = None
         self._is_compiled: bool | None = None
         self._seconds: dict[tuple[str, ...], float | None] = {}
         """By the tests and files of a request. None where it disagrees with Maven."""
@@ -62,7 +64,8 @@ class WarmJvm:
     def screen(self, stage: Stage, tests: Sequence[str], expected: Mapping[str, str]) -> bool:
         """Add the tests' results to the tally, unless only Maven can tell them."""
         files = [change.file for change in stage.patch.changes]
-        if stage.copy.root != self._root or not _can_swap(stage, tests) or not self._compile(stage):
+        is_usable = stage.copy.root == self._root and self._folder.is_dir()
+        if not is_usable or not _can_swap(stage, tests) or not self._compile(stage):
             return False
         key = (*sorted(set(map(function_id, tests))), *files)
         if key not in self._seconds:
@@ -98,7 +101,11 @@ class WarmJvm:
         self, stage: Stage, tests: Sequence[str], sources: list[Path], seconds: float
     ) -> _Results:
         """Empty if the code does not compile, hangs or takes the JVM down."""
+        if self._cell and self._cell.is_outdated:
+            self.close()
         process = self._process = self._process or self._start(stage)
+        assert self._cell is not None
+        self._cell.restore()
         cases, reply = [], {"event": "cancelled"}
         built = mkdtemp(dir=self._folder)
         try:
@@ -108,6 +115,7 @@ class WarmJvm:
             while (reply := process.receive(stage.job, seconds))["event"] == "result":
                 cases.append(Case(reply["name"], reply["owner"], exception=reply["exception"]))
         finally:
+            self._cell.review(stage.patch)
             if reply["event"] not in ("finished", "unbuilt"):
                 self.close()
             shutil.rmtree(built, ignore_errors=True)
@@ -133,13 +141,17 @@ class WarmJvm:
         arguments = [f"-Dbasedir={cwd}", "Warm", str(self._folder / "request"), *self._classes]
         env = {**stage.env, "CLASSPATH": os.pathsep.join([str(self._folder), *self._jars])}
         env["PWD"] = str(cwd)
-        command = stage.confined([_program(stage, "java"), *options, *arguments], cwd, env)
+        # It outlives the stage, and so has a cell of its own.
+        self._cell = stage.cell.another()
+        command, env = self._cell.wrap([_program(stage, "java"), *options, *arguments], cwd, env)
         return Process(command, cwd, env, self._folder / "output.log", memory)
 
     def close(self) -> None:
         if self._process:
             self._process.end()
-        self._process = None
+        if self._cell:
+            self._cell.close()
+        self._process = self._cell = None
 
 
 def _program(stage: Stage, name: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 import msgspec
 
 from regreen_experts.job import Job
-from regreen_experts.runners.copies import Copy
+from regreen_experts.runners.confinement.cell import Cell
 from regreen_experts.runners.process import KILLED, Message, Process
 from regreen_experts.runners.pytest.forecast import Forecast
 from regreen_experts.runners.pytest.launch import Launcher
@@ -21,17 +21,17 @@ _MANY_MISSES = 10
 
 
 class FreshRun:
-    def __init__(self, launcher: Launcher, copy: Copy, *, lenient: bool) -> None:
+    def __init__(self, launcher: Launcher, cell: Cell, *, lenient: bool) -> None:
         """`lenient` is for patched code, which may well stop the tests from starting."""
         self.shared_seconds = 0.0
         self.waited: set[str] = set()
         """The tests that spent most of their time waiting."""
         self._lenient = lenient
-        self._root = launcher.mapping.seen(copy.root)
+        self._root = launcher.mapping.seen(cell.copy.root)
         self._down: dict[str, str] = {}
         self._missed: dict[str, str] = {}
         self._launcher = launcher
-        self._copy = copy
+        self._cell, self._copy = cell, cell.copy
         self._outcomes: dict[str, Outcome] = {}
         self._failures: dict[str, Failure] = {}
         self._durations: dict[str, float] = {}
@@ -56,7 +56,7 @@ class FreshRun:
         for _ in range(_MOST_RESTARTS):
             done = list(self._outcomes)
             process = self._launcher.start(
-                self._copy, tests, tests=tests, warm=False, limits=limits, done=[*done, *passed]
+                self._cell, tests, tests=tests, warm=False, limits=limits, done=[*done, *passed]
             )
             try:
                 kills = self._kills

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -36,7 +36,8 @@ class _Record(Struct):
 class Kept:
     """A file of the cache. If it is lost or can't be written, the next run takes longer."""
 
-    def __init__(self, path: Path | None, index: SymbolIndex) -> None:
+    def __init__(self, path: Path | None, index: SymbolIndex, masked: Callable[[str], str]) -> None:
+        self._masked = masked
         self._path = path
         self._index = index
 
@@ -82,6 +83,9 @@ class Kept:
     def add(self, wanted: Lines, passing: Mapping[str, Lines]) -> None:
         key, tests = self._key(wanted), self._record.tests
         for test, lines in passing.items():
+            # A test's parameters may hold a secret.
+            if "[" in test and self._masked(test) != test:
+                continue
             before = tests.pop(test, None)
             tests[test] = _Traced(
                 key, lines, self._names(lines) | (before.symbols if before else set())

@@ -8,6 +8,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from regreen_experts.errors import RegreenError
+from regreen_experts.runners.confinement.cell import Cell
+from regreen_experts.runners.confinement.permissions import Permissions
+from regreen_experts.runners.confinement.rules import INSIDE
+from regreen_experts.runners.confinement.zones import Zones
 from regreen_experts.runners.copies import Copies, Copy
 from regreen_experts.runners.environment import moved, variables_of
 from regreen_experts.runners.mapping import PathMapping
@@ -16,8 +20,8 @@ from regreen_experts.runners.pytest.frameworks import find_frameworks
 from regreen_experts.runners.pytest.interpreter import interpreter_for
 from regreen_experts.runners.repository import inherited_variables
 from regreen_experts.runners.results import file_of
-from regreen_experts.runners.sandbox import confined
-from regreen_experts.runners.session import RunnerSettings
+from regreen_experts.runners.services import Services
+from regreen_experts.runners.trees import writing_in
 from regreen_experts.sources import Sources
 from regreen_experts.symbols import is_test_code
 
@@ -27,26 +31,40 @@ _CRASH = re.compile(r"^INTERNALERROR> (?!Traceback )(\S.*)", re.MULTILINE)
 
 
 class Launcher:
-    def __init__(self, sources: Sources, settings: RunnerSettings) -> None:
+    def __init__(self, sources: Sources, permissions: Permissions) -> None:
+        settings = permissions.settings
         if settings.sandbox and settings.prefix:
             raise RegreenError("`sandbox` can't confine what `test_prefix` runs. Set only one.")
-        self.settings = settings
+        self.settings, self.permissions, self.sources = settings, permissions, sources
         self.interpreter = interpreter_for(sources.root, settings)
         self.mapping = PathMapping(sources.root, settings.path_mapping if settings.prefix else {})
         self._frameworks = find_frameworks(sources, settings)
         self._variables = variables_of(settings, sources.root)
         self._launches = itertools.count()
         self.copies = Copies(sources, parent=self.mapping.copies_folder)
-        self.uses_log = self.copies.folder / "uses.log"
+        self._uses_log = self.copies.folder / "uses.log"
+        self._databases = self.copies.folder / "databases"
+        with writing_in(self.copies.folder.parent):
+            self._uses_log.touch()
+            self._databases.mkdir()
+        self.services = Services(self._uses_log, permissions)
+        self._guard = self.copies.folder / "guard" if settings.prefix else INSIDE
         if settings.prefix:
             ignored = shutil.ignore_patterns("__pycache__")
             shutil.copytree(_PROBE, self.copies.folder / "probe", ignore=ignored)
+            shutil.copytree(INSIDE, self._guard, ignore=ignored)
+
+    def cell(self, copy: Copy, *, enforces: bool) -> Cell:
+        shared: Zones = {self._uses_log: "own", self._databases: "own"}
+        return Cell(
+            copy, self.permissions, self.services, shared, enforces=enforces, mapping=self.mapping
+        )
 
     def start(
-        self, copy: Copy, tests: Iterable[str], /, *options: str, **request: object
+        self, cell: Cell, tests: Iterable[str], /, *options: str, **request: object
     ) -> Process:
         """Start on the files of these tests, or on the whole suite if there are none."""
-        process = self._spawn(copy)
+        process, copy = self._spawn(cell), cell.copy
         # Ids are matched by the probe, since pytest can't parse every id that it prints.
         files = list(dict.fromkeys(map(file_of, tests)))
         # unittest reaches a doctest through a test module, which its id does not name.
@@ -65,7 +83,8 @@ class Launcher:
     def _moved(self, text: str, copy: Copy) -> str:
         return moved(text, copy, self.mapping.seen(copy.root))
 
-    def _spawn(self, copy: Copy) -> Process:
+    def _spawn(self, cell: Cell) -> Process:
+        copy = cell.copy
         seen, log = self.mapping.seen, copy.folder / "output.log"
         inherited = inherited_variables()
         theirs = self._variables if self.settings.prefix else inherited | self._variables
@@ -75,11 +94,13 @@ class Launcher:
             "PWD": seen(copy.root),
             "REGREEN_PROBE_COPY": seen(copy.root),
             "REGREEN_PROBE_ORIGINAL": seen(copy.sources.root),
-            "REGREEN_PROBE_USES": seen(self.uses_log),
+            "REGREEN_PROBE_USES": seen(self._uses_log),
+            "REGREEN_PROBE_GUARDS": seen(self._guard),
             "REGREEN_PROBE_LAUNCH": str(next(self._launches)),
         }
         command, memory = self.interpreter.command, self.settings.memory_mb
         if self.settings.prefix:
+            _, variables = cell.wrap(command, copy.root, variables)
             command = [*command, seen(self.copies.folder / "probe" / "supervise.py")]
             process = Process(command, copy.sources.root, inherited, log, memory, is_wrapper=True)
             process.send({"folder": seen(copy.root), "variables": variables})
@@ -87,9 +108,7 @@ class Launcher:
         variables |= self.interpreter.activated(variables.get("PATH", os.defpath))
         path = filter(None, [str(_PROBE), variables.get("PYTHONPATH")])
         variables["PYTHONPATH"] = os.pathsep.join(path)
-        command = [*command, "-m", "regreen_probe"]
-        if self.settings.sandbox:
-            command = confined(command, copy, copy.root, variables)
+        command, variables = cell.wrap([*command, "-m", "regreen_probe"], copy.root, variables)
         return Process(command, copy.root, variables, log, memory)
 
     def not_started(self, output: str) -> RegreenError:
@@ -108,10 +127,10 @@ class Launcher:
 
     def drop_databases(self) -> list[str]:
         """Drop the test databases that were made on a server, and return those that are left."""
-        made = self.copies.folder / "databases"
+        made = self._databases
         if any(made.glob("*.json")):
             with self.copies.borrow() as copy:
-                process = self._spawn(copy)
+                process = self._spawn(self.cell(copy, enforces=False))
                 process.send({"argv": {"drop": []}, "warm": False, "memory_mb": 1 << 16})
                 process.wait(self.settings.test_timeout)
                 process.end()

@@ -3,26 +3,30 @@
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+
+from msgspec.structs import replace
 
 from regreen_experts.job import Job
 from regreen_experts.patch import Patch
+from regreen_experts.runners.confinement.cell import MOST_RUNS
 from regreen_experts.runners.process import Message
 from regreen_experts.runners.pytest.fresh import FreshRun
 from regreen_experts.runners.pytest.launch import Launcher
 from regreen_experts.runners.pytest.pace import Pace
-from regreen_experts.runners.pytest.warm import Worker, Workers
-from regreen_experts.runners.services import Permit, Services
+from regreen_experts.runners.pytest.warm import Worker, Workers, runs_changes
+from regreen_experts.runners.results import Run
 from regreen_experts.runners.turns import Turns
 from regreen_experts.words import listed
 
 
 class Rig:
-    def __init__(self, launcher: Launcher, permit: Permit) -> None:
+    def __init__(self, launcher: Launcher) -> None:
         settings = launcher.settings
         self.workers = Workers(launcher, settings.workers or min(_cores(), 8))
         self.pace = Pace(settings.test_timeout)
-        self.services = Services(launcher.uses_log, permit, is_local=not settings.prefix)
+        self.services = launcher.services
+        self.permissions = launcher.permissions
         self.modules: set[str] = set()
         """What the tests import only as they run."""
         self._launcher = launcher
@@ -42,17 +46,48 @@ class Rig:
             yield
             self.services.catch_up()
 
+    def _admit(self, is_changed: bool) -> bool:
+        """Have the user's yes if the code is not theirs, and tell whether that is so."""
+        if is_changed := is_changed or self._launcher.sources.is_altered:
+            self.permissions.admit()
+        return is_changed
+
+    def fresh(
+        self, job: Job, patch: Patch | None, run: Callable[[FreshRun], Run], *, alone: bool
+    ) -> tuple[Run, FreshRun]:
+        for _ in range(MOST_RUNS):
+            enforces = self._admit(patch is not None)
+            with (
+                self._turn(job, alone),
+                self._launcher.copies.borrow() as copy,
+                closing(self._launcher.cell(copy, enforces=enforces)) as cell,
+            ):
+                copy.apply(patch or Patch())
+                fresh = FreshRun(self._launcher, cell, lenient=patch is not None)
+                try:
+                    result = run(fresh)
+                finally:
+                    denied = cell.review(patch)
+            if not cell.is_outdated:
+                break
+        return replace(result, denied=denied), fresh
+
     @contextmanager
-    def fresh(self, job: Job, patch: Patch | None, *, alone: bool) -> Iterator[FreshRun]:
-        if patch is not None:
-            self.services.admit()
-        with self._turn(job, alone), self._launcher.copies.borrow() as copy:
-            copy.apply(patch or Patch())
-            yield FreshRun(self._launcher, copy, lenient=patch is not None)
+    def _worker(self, job: Job, for_changes: bool, *, alone: bool) -> Iterator[Worker]:
+        for_changes = self._admit(for_changes)
+        with self._turn(job, alone), self.workers.borrow(for_changes=for_changes) as worker:
+            yield worker
+
+    def warm_up(self) -> None:
+        with self.workers.borrow(for_changes=self._admit(False)):
+            pass
 
     def ready_worker(self, job: Job) -> Worker:
-        with self._turn(job, False), self.workers.borrow() as worker:
-            worker.wait_until_ready(job)
+        for _ in range(MOST_RUNS):
+            with self._worker(job, False, alone=False) as worker:
+                worker.wait_until_ready(job)
+            if not worker.cell.is_outdated:
+                break
         return worker
 
     def ask(
@@ -66,8 +101,6 @@ class Rig:
         **request: object,
     ) -> list[Message]:
         """A `retry` runs alone, and has more time."""
-        if "trials" in request:
-            self.services.admit()
         pace = self.pace
         limits = pace.warm_limits(tests, traced=request["do"] != "screen", retry=retry)
         failed_at = pace.failed_at(tests)
@@ -75,11 +108,13 @@ class Rig:
         patience += pace.rest_seconds * bool(failed_at)
         request |= {"tests": tests, "limits": limits, "failed_at": failed_at}
         request |= {"modules": sorted(self.modules), "head_start": pace.head_start}
-        for _ in range(2):
-            with self._turn(job, retry), self.workers.borrow() as worker:
+        kills = 0
+        for _ in range(MOST_RUNS):
+            with self._worker(job, runs_changes(request), alone=retry) as worker:
                 replies = worker.ask(job, request, patience, patch or Patch(), share=share)
-                if not worker.was_killed:
-                    break
+            kills += worker.was_killed
+            if not (worker.cell.is_outdated or worker.was_killed) or kills > 1:
+                break
         return replies
 
 

@@ -11,8 +11,10 @@ import msgspec
 
 from regreen_experts.job import Job
 from regreen_experts.patch import Patch
+from regreen_experts.runners.confinement.permissions import Permissions
 from regreen_experts.runners.pytest.forecast import Forecast, TooSlow
 from regreen_experts.runners.pytest.frameworks import test_files
+from regreen_experts.runners.pytest.fresh import FreshRun
 from regreen_experts.runners.pytest.kept import Kept
 from regreen_experts.runners.pytest.launch import Launcher
 from regreen_experts.runners.pytest.rig import Rig
@@ -30,8 +32,7 @@ from regreen_experts.runners.results import (
     Visit,
     file_of,
 )
-from regreen_experts.runners.services import Permit, refuse
-from regreen_experts.runners.session import SLOW_SECONDS, RunnerSettings, Trial
+from regreen_experts.runners.session import SLOW_SECONDS, Trial
 from regreen_experts.symbols import Symbol, SymbolIndex
 
 # Merely to collect this many takes longer than a repair of a small project.
@@ -39,22 +40,24 @@ _MANY_TEST_FILES = 150
 
 
 class PytestRunner(msgspec.Struct, frozen=True):
-    settings: RunnerSettings
-    permit: Permit = refuse
+    permissions: Permissions
     kept: Path | None = None
     """A file of the cache, for what runs of a slow suite have shown."""
     warn: Callable[[str], None] = lambda message: None
+    masked: Callable[[str], str] = lambda text: text
 
     @contextmanager
     def open(self, index: SymbolIndex) -> Iterator["PytestSession"]:
-        permit = (lambda services: None) if self.settings.allow_services else self.permit
-        rig = Rig(Launcher(index.sources, self.settings), permit)
+        rig = Rig(Launcher(index.sources, self.permissions))
         pool = ThreadPoolExecutor(rig.workers.size)
         try:
-            yield PytestSession(index, rig, pool, Kept(self.kept, index))
+            yield PytestSession(index, rig, pool, Kept(self.kept, index, self.masked))
         finally:
             pool.shutdown(cancel_futures=True)
             rig.close(self.warn)
+
+    def stopped(self) -> list[str]:
+        return list(self.permissions.stopped)
 
 
 class PytestSession:
@@ -77,9 +80,11 @@ class PytestSession:
         forecast: Forecast | None = None,
     ) -> Run:
         pace = self._rig.pace
+        limits = {} if patch else pace.for_hung_tests()
         # Anything beside a run that decides a verdict would take its cores, or its ports.
-        with self._rig.fresh(job, patch, alone=True) as fresh:
-            run = fresh.run(job, tests, {} if patch else pace.for_hung_tests(), done, forecast)
+        run, fresh = self._rig.fresh(
+            job, patch, lambda own: own.run(job, tests, limits, done, forecast), alone=True
+        )
         pace.learn(run, fresh.shared_seconds, patched=patch is not None)
         is_whole = run.complete and run.outcomes and not (tests or done or run.unreachable)
         if is_whole and all(failure.phase != "collect" for failure in run.failures):
@@ -110,8 +115,7 @@ class PytestSession:
         return self._kept.reaching(symbols)
 
     def warm_up(self) -> None:
-        with self._rig.workers.borrow():
-            pass
+        self._rig.warm_up()
 
     def collected(self, job: Job, failing: Sequence[str]) -> list[str]:
         self._tracer.collect(job, failing, ())
@@ -142,7 +146,7 @@ class PytestSession:
         warm = all(map(self._tracer.is_warm, tests))
 
         def way_of(trial: Trial) -> Way:
-            self._rig.services.admit()
+            self._rig.permissions.admit()
             return self._ways.of(trial, isolate) if warm else "fresh"
 
         def run(way: Way, batch: list[Trial]) -> Results:
@@ -198,8 +202,8 @@ class PytestSession:
         for retry in (False, True):
             limits = pace.warm_limits(tests, retry=retry)
             walls = {test: wall + pace.head_start for test, (wall, _) in limits.items()}
-            with self._rig.fresh(job, patch, alone=retry) as fresh:
-                run = fresh.run(job, tests, walls)
+            each = partial(FreshRun.run, job=job, tests=tests, limits=walls)
+            run, fresh = self._rig.fresh(job, patch, each, alone=retry)
             if all(pace.hangs(f.test) for f in run.failures if f.hung and f.test in fresh.waited):
                 break
         passed = tuple(test for test in tests if run.proves(test))

@@ -3,7 +3,7 @@
 import queue
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 import msgspec
 
@@ -18,8 +18,15 @@ from regreen_experts.runners.results import Lines
 _MOST_REQUESTS_UNFORKED = 20
 
 
+def runs_changes(request: Message) -> bool:
+    """Whether it runs an edit, or a call that the tests don't make."""
+    return request["do"] == "compare" or any(request.get("trials", ()))
+
+
 class Worker:
-    def __init__(self, launcher: Launcher, scope: Sequence[str], *, trace: bool, fork: bool):
+    def __init__(
+        self, launcher: Launcher, scope: Sequence[str], *, trace: bool, fork: bool, enforces: bool
+    ) -> None:
         self.scope = scope
         self.forks = fork
         self._launcher = launcher
@@ -33,8 +40,11 @@ class Worker:
         self._requests = 0
         self._stack = ExitStack()
         self.copy = self._stack.enter_context(launcher.copies.borrow())
+        self.cell = self._stack.enter_context(closing(launcher.cell(self.copy, enforces=enforces)))
+        self._has_run_changes = False
+        self._stack.callback(self._review)
         self._process = launcher.start(
-            self.copy, scope, "--assert=plain", warm=True, fork=self.forks, trace=trace
+            self.cell, scope, "--assert=plain", warm=True, fork=self.forks, trace=trace
         )
         self._stack.callback(self._process.end)
 
@@ -46,6 +56,7 @@ class Worker:
                 self.forks = message["forks"]
                 self.at_import = msgspec.convert(message["at_import"], Lines)
                 self.copy.spare_new_files()
+                self._review()
             elif message["event"] == "waiting":
                 self._process.send({})
             elif message["event"] not in ("collecting", "uncollected"):
@@ -57,9 +68,13 @@ class Worker:
     ) -> list[Message]:
         """The replies, which end early if the code under test hangs or takes the process down."""
         self.wait_until_ready(job)
-        if not self.alive:
+        if not self.alive or self.cell.is_outdated:
             return []
+        self._has_run_changes |= runs_changes(request)
         self.copy.reset()
+        if self._has_run_changes:
+            # Until then the tests build on their earlier runs, as they do in a terminal.
+            self.cell.restore()
         self.copy.apply(patch)
         log = self._launcher.mapping.seen(self.copy.folder / "lines.log")
         self._process.send({**request, "log": log})
@@ -79,11 +94,15 @@ class Worker:
                 self.end()
                 break
         self.was_killed = is_kill or (fork is not None and message.get("status") in KILLED)
+        self._review()
         self._requests += 1
         self.forks = message.get("forks", self.forks)
         if not self.forks and (not share or self._requests >= _MOST_REQUESTS_UNFORKED):
             self.end()
         return replies
+
+    def _review(self) -> None:
+        self.cell.review(Patch() if self._has_run_changes else None)
 
     def _is_kill(self, message: Message) -> bool:
         return message["event"] == "exited" and self._process.wait(2) in KILLED
@@ -108,15 +127,21 @@ class Workers:
             self._idle.put(None)
 
     @contextmanager
-    def borrow(self) -> Iterator[Worker]:
+    def borrow(self, *, for_changes: bool) -> Iterator[Worker]:
+        """A worker is confined from its start, unless the tests need what is not yet approved."""
+        enforces = for_changes or not self._launcher.permissions.is_waiting
         worker = self._idle.get()
         try:
-            if worker is not None and worker.scope != self.scope:
+            if worker is not None and worker.alive and not self._suits(worker, for_changes):
                 worker.end()
             if worker is None or not worker.alive:
                 with self._lock:
-                    first = all(other.scope != self.scope for other in self._started)
-                    worker = Worker(self._launcher, self.scope, trace=first, fork=self._fork)
+                    # What an outdated one traced may have been cut short.
+                    others = (w for w in self._started if for_changes or not w.cell.is_outdated)
+                    first = all(other.scope != self.scope for other in others)
+                    worker = Worker(
+                        self._launcher, self.scope, trace=first, fork=self._fork, enforces=enforces
+                    )
                     self._started.append(worker)
             yield worker
         except BaseException:
@@ -126,6 +151,11 @@ class Workers:
             raise
         finally:
             self._idle.put(worker)
+
+    def _suits(self, worker: Worker, for_changes: bool) -> bool:
+        is_held = worker.cell.enforces or not for_changes
+        is_current = worker.scope == self.scope and not worker.cell.is_outdated
+        return is_held and is_current and worker.copy.is_whole()
 
     def stop_forking(self) -> bool:
         """Have only spawned workers from now on, and tell whether that is a change."""

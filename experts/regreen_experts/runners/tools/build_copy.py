@@ -3,12 +3,12 @@
 import os
 import posixpath
 import re
-import sys
 import time
 from contextlib import suppress
 from pathlib import Path
 
 from regreen_experts.runners.copies import Copy
+from regreen_experts.runners.trees import link
 from regreen_experts.sources import Sources
 
 _OUTPUTS = {
@@ -96,16 +96,5 @@ class BuildCopy(Copy):
             elif package.name not in _CACHES and package.exists():
                 own = self.sources.relative(package)
                 is_own = own is not None and "node_modules" not in own.split("/")
-                _link(self.root / own if own and is_own else package, twin / package.name, package)
-
-
-def _link(target: Path, link: Path, like: Path) -> None:
-    with suppress(OSError):
-        if sys.platform == "win32" and like.is_dir():
-            import _winapi
-
-            # Unlike a symbolic link, a junction needs no developer mode, but a folder that exists.
-            target.mkdir(parents=True, exist_ok=True)
-            _winapi.CreateJunction(str(target), str(link))
-        else:
-            link.symlink_to(target)
+                link(self.root / own if own and is_own else package, twin / package.name, package)
+                self._unscanned += filter(os.path.lexists, [twin / package.name])

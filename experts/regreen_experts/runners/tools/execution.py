@@ -63,8 +63,9 @@ class Execution:
             log.unlink(missing_ok=True)
             with log.open("ab") as output:
                 env = {**env, "PWD": str(cwd)}
+                # Opened first, since changed code may remove it.
+                self._output = log.open("rb")
                 self._child = start_group(command, cwd, env, output, talks=False)
-        self._log = log
         self._exited = threading.Event()
         threading.Thread(target=self._wait, daemon=True).start()
 
@@ -73,39 +74,39 @@ class Execution:
         self._exited.set()
 
     def finish(self, job: Job, pulse: Pulse, limits: Limits, peers: Peers | None) -> Exit:
-        try:
-            ending = self._watch(job, pulse, limits, peers)
-        finally:
-            self._end()
-        with self._log.open("rb") as file:
+        with self._output as file:
+            try:
+                ending = self._watch(job, pulse, limits, peers)
+            finally:
+                self._end()
+            file.seek(0)
             output = file.read(MOST_OUTPUT_MB << 20).decode(errors="replace")
         return Exit(ending, self._child.returncode, plain(output))
 
     def _watch(self, job: Job, pulse: Pulse, limits: Limits, peers: Peers | None) -> Ending:
         heard = weighed = time.monotonic()
-        running, rest = 0, b""
-        with self._log.open("rb") as file:
-            while not self._exited.wait(_POLL_SECONDS):
-                job.check()
-                now = time.monotonic()
-                lines, _, rest = (rest + file.read(MOST_OUTPUT_MB << 20)).rpartition(b"\n")
-                opened, closed, beats = (
-                    len(re.findall(pattern, lines, re.MULTILINE))
-                    for pattern in (pulse.opens, pulse.closes, pulse.beats)
-                )
-                running = max(0, running + opened - closed)
-                heard = now if opened or closed or beats else heard
-                if peers and running:
-                    # The tool's own connections are to a package registry.
-                    peers.look(lineage(self._child.pid)[not pulse.is_host :])
-                if file.tell() >= MOST_OUTPUT_MB << 20:
-                    return "flooded"
-                if now > heard + (limits.testing if running else limits.building):
-                    return "silent"
-                if now > weighed + _WEIGH_SECONDS:
-                    weighed = now
-                    if is_oversized(self._child.pid, limits.memory_mb):
-                        return "oversized"
+        running, rest, file = 0, b"", self._output
+        while not self._exited.wait(_POLL_SECONDS):
+            job.check()
+            now = time.monotonic()
+            lines, _, rest = (rest + file.read(MOST_OUTPUT_MB << 20)).rpartition(b"\n")
+            opened, closed, beats = (
+                len(re.findall(pattern, lines, re.MULTILINE))
+                for pattern in (pulse.opens, pulse.closes, pulse.beats)
+            )
+            running = max(0, running + opened - closed)
+            heard = now if opened or closed or beats else heard
+            if peers and running:
+                # The tool's own connections are to a package registry.
+                peers.look(lineage(self._child.pid)[not pulse.is_host :])
+            if file.tell() >= MOST_OUTPUT_MB << 20:
+                return "flooded"
+            if now > heard + (limits.testing if running else limits.building):
+                return "silent"
+            if now > weighed + _WEIGH_SECONDS:
+                weighed = now
+                if is_oversized(self._child.pid, limits.memory_mb):
+                    return "oversized"
         return "exited"
 
     def _end(self) -> None:

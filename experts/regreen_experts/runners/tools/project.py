@@ -14,9 +14,9 @@ from msgspec.structs import replace
 from regreen_experts.errors import RegreenError
 from regreen_experts.job import Job
 from regreen_experts.patch import Patch
+from regreen_experts.runners.confinement.permissions import Permissions
 from regreen_experts.runners.copies import Copies
 from regreen_experts.runners.results import Behaviour, Coverage, Run, Screened, Visit, file_of
-from regreen_experts.runners.services import Permit
 from regreen_experts.runners.session import Runner, RunnerSettings, Session, Trial
 from regreen_experts.runners.tools.build_copy import BuildCopy, output_folders
 from regreen_experts.runners.tools.dependents import Dependents
@@ -36,7 +36,7 @@ class ProjectRunner(Struct, frozen=True):
     builds: Path
     """For what is built once and kept between sessions."""
     warn: Callable[[str], None]
-    permit: Permit
+    permissions: Permissions
     left_out: dict[str, str] = {}
     """The packages whose tests could not start, and why. The user has been told."""
 
@@ -48,6 +48,9 @@ class ProjectRunner(Struct, frozen=True):
                 yield stack.enter_context(self.python.open(index))
             else:
                 yield _ProjectSession(self, index, packages, stack)
+
+    def stopped(self) -> list[str]:
+        return list(self.permissions.stopped)
 
 
 class _ProjectSession:
@@ -77,8 +80,7 @@ class _ProjectSession:
             return self._stack.enter_context(self._runner.python.open(self._index))
         self._stack.callback(tool.close)
         owns = partial(self._packages.is_of, tool)
-        permit = self._runner.permit if not tool.settings.allow_services else lambda services: None
-        return ToolSession(tool, self._index, self._copies, owns, permit)
+        return ToolSession(tool, self._index, self._copies, owns, self._runner.permissions)
 
     def _is_usable(self, part: _Part) -> bool:
         return _name(part) not in self._runner.left_out
@@ -230,6 +232,7 @@ def _merged(runs: Sequence[Run], gaps: Iterable[str]) -> Run:
         seconds=sum(run.seconds for run in runs),
         complete=all(run.complete for run in runs),
         gaps=tuple(gaps),
+        denied=tuple(act for run in runs for act in run.denied),
         # Empty stands for unknown, which it is if any other runner took part.
         imported=runs[0].imported if len(runs) == 1 else frozenset(),
     )

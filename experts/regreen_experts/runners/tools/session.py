@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cache
 from itertools import islice
 from threading import Lock
@@ -13,6 +13,12 @@ from msgspec.structs import replace
 
 from regreen_experts.job import Job
 from regreen_experts.patch import Patch
+from regreen_experts.runners.confinement.cell import MOST_RUNS, Cell
+from regreen_experts.runners.confinement.effects import has_effects, may_send
+from regreen_experts.runners.confinement.layers import WHOLE
+from regreen_experts.runners.confinement.permissions import Permissions
+from regreen_experts.runners.confinement.risks import Unconfined
+from regreen_experts.runners.confinement.zones import of_toolchain
 from regreen_experts.runners.copies import Copies
 from regreen_experts.runners.environment import moved
 from regreen_experts.runners.results import (
@@ -25,7 +31,7 @@ from regreen_experts.runners.results import (
     file_of,
     function_id,
 )
-from regreen_experts.runners.services import Permit, Services
+from regreen_experts.runners.services import Services
 from regreen_experts.runners.session import Trial
 from regreen_experts.runners.stacks import Stacks
 from regreen_experts.runners.tools.build_copy import BuildCopy
@@ -53,7 +59,7 @@ class ToolSession:
         index: SymbolIndex,
         copies: Copies,
         owns: Callable[[str], bool],
-        permit: Permit,
+        permissions: Permissions,
     ) -> None:
         self._tool = tool
         self._index = index
@@ -62,7 +68,9 @@ class ToolSession:
         tool.program(self._env)
         self._owns = owns
         self._uses = copies.folder / f"uses-{id(self)}.log"
-        self._services = Services(self._uses, permit, is_local=True)
+        self._services = Services(self._uses, permissions)
+        self._permissions = permissions
+        self._zones = of_toolchain(tool.family, self._env)
         workers = tool.settings.workers or min((os.cpu_count() or 1) // 2, _MOST_WORKERS)
         self._width = max(1, workers) if tool.is_parallel else 1
         self._hung: set[str] = set()
@@ -76,11 +84,16 @@ class ToolSession:
     ) -> Iterator[Stage]:
         index, peers = self._index, None
         if patch.changes:
-            self._services.admit()
             index = index.over(patch.laid_over(index.sources))
-        elif not is_screening:
+        elif not is_screening and self._permissions.layer != "landlock+seccomp":
             peers = Peers()
-        with self._copies.borrow() as copy:
+        if enforces := index.sources.is_altered:
+            self._admit(index)
+        permitted = (self._permissions, self._services, self._zones)
+        with (
+            self._copies.borrow() as copy,
+            closing(Cell(copy, *permitted, enforces=enforces)) as cell,
+        ):
             assert isinstance(copy, BuildCopy)
             copy.apply(patch)
             own = (name for name, value in self._env.items() if os.environ.get(name) != value)
@@ -101,11 +114,22 @@ class ToolSession:
                 files,
                 Tally(),
                 peers,
-                self._tool.settings.sandbox,
+                cell,
             )
         if peers:
             peers.add_to(self._uses)
             self._services.catch_up()
+
+    def _admit(self, index: SymbolIndex) -> None:
+        """Have the user's yes for what the tests need, and for code that nothing here can hold."""
+        layer, family = self._permissions.layer, self._tool.family
+        if layer not in (*WHOLE, "off") and family != "javascript":
+            is_risky = may_send if layer == "landlock" else has_effects
+            files = (file for file in index.files if family in (None, family_of(file)))
+            texts = ((file, index.sources.data(file).decode(errors="replace")) for file in files)
+            if file := next((file for file, text in texts if is_risky(text)), ""):
+                self._permissions.need(Unconfined(self._tool.title, file))
+        self._permissions.admit()
 
     def _test_files(self, index: SymbolIndex, folder: str) -> list[str]:
         start = "" if folder in ("", ".") else f"{folder}/"
@@ -140,9 +164,14 @@ class ToolSession:
         # A test that is known to hang need not be given the whole time to show it again.
         is_known = bool(tests) and not patch.changes and self._hung.issuperset(tests)
         limits = self._limits(tests, is_hasty=is_screening or is_known)
-        started = time.monotonic()
-        with self._stage(job, patch, limits, is_screening=is_screening) as stage:
-            run = run_fresh(self._tool, stage, chosen)
+        for _ in range(MOST_RUNS):
+            started = time.monotonic()
+            with self._stage(job, patch, limits, is_screening=is_screening) as stage:
+                run = run_fresh(self._tool, stage, chosen)
+                errors = (failure.message for failure in run.failures)
+                denied = stage.cell.review(patch if patch.changes else None, errors)
+            if not stage.cell.is_outdated:
+                break
         seconds = time.monotonic() - started
         if not patch.changes:
             self._hung.update(failure.test for failure in run.failures if failure.hung)
@@ -157,6 +186,7 @@ class ToolSession:
             outcomes={test: end for test, end in run.outcomes.items() if test not in theirs},
             failures=tuple(failure for failure in run.failures if failure.test not in theirs),
             seconds=seconds,
+            denied=denied,
         )
 
     def run(self, job: Job, tests: Sequence[str] = (), patch: Patch | None = None) -> Run:

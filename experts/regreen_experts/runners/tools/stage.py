@@ -7,7 +7,8 @@ from msgspec import Struct
 
 from regreen_experts.job import Job
 from regreen_experts.patch import Patch
-from regreen_experts.runners.sandbox import confined
+from regreen_experts.runners.confinement.cell import Cell
+from regreen_experts.runners.confinement.zones import Zones
 from regreen_experts.runners.stacks import Stacks
 from regreen_experts.runners.tools.build_copy import BuildCopy
 from regreen_experts.runners.tools.execution import Execution, Exit, Limits, Pulse
@@ -31,23 +32,29 @@ class Stage(Struct, frozen=True):
     """The tool's files with tests, in a folder or below it."""
     tally: Tally
     peers: Peers | None
-    is_sandboxed: bool
+    cell: Cell
 
     def scratch(self, name: str) -> Path:
         """A place beside the copy, which lasts as long as it does."""
         return self.copy.folder / name
 
     def execute(
-        self, command: Sequence[str], folder: str, pulse: Pulse, env: Mapping[str, str] = {}
+        self,
+        command: Sequence[str],
+        folder: str,
+        pulse: Pulse,
+        env: Mapping[str, str] = {},
+        *,
+        zones: Zones = {},  # noqa: B006
+        downloads: bool = False,
     ) -> Exit:
+        """With `downloads` it is a build tool, whose own connections are not the tests'."""
         self.copy.note_build()
         cwd, log = self.copy.root / folder, self.scratch("output.log")
         env = {**self.env, **env}
-        execution = Execution(self.confined(command, cwd, env), cwd, env, log)
+        command, env = self.cell.wrap(command, cwd, env, zones=zones, downloads=downloads)
+        execution = Execution(command, cwd, env, log)
         exit = execution.finish(self.job, pulse, self.limits, self.peers)
         if exit.status:
             self.copy.check_room()
         return exit
-
-    def confined(self, command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> Sequence[str]:
-        return confined(command, self.copy, cwd, env) if self.is_sandboxed else command

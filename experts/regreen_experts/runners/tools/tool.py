@@ -104,7 +104,9 @@ class Tool(ABC):
 
     def installed(self, name: str, env: Mapping[str, str], remedy: str) -> str:
         if found := shutil.which(name, path=env.get("PATH", os.defpath)):
-            return found
+            # A snap's launcher needs rights that confined code can't gain.
+            inner = f"/snap/{name}/current/bin/{name}"
+            return inner if found.startswith("/snap/bin/") and os.path.exists(inner) else found
         raise RegreenError(
             f"The tests{self.where} need `{name}`, which is not on PATH. {remedy}, or start"
             " Regreen or your editor from a shell that has it."

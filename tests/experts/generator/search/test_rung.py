@@ -1,16 +1,13 @@
 """The search with real pytest runs."""
 
-import sys
-
 from regreen.workspace import Workspace
 from regreen_experts.generator.problem import Problem
 from regreen_experts.generator.search import search_near
 from regreen_experts.job import Job
 from regreen_experts.patch import Change, Patch
 from regreen_experts.pipelines.survey import gather, survey, suspects_of
-from regreen_experts.runners.pytest.runner import PytestRunner
-from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.verifier.attempt import Attempt
+from tests.runners import pytest_runner
 
 
 def repaired(project, code, tests):
@@ -92,7 +89,7 @@ def test_a_near_miss_is_mended(project):
         offered.append(candidate)
         return Attempt(candidate, "fixed")
 
-    with PytestRunner(RunnerSettings(python=sys.executable)).open(index) as session:
+    with pytest_runner().open(index) as session:
         found = survey(job, session, index, ())
         evidence = gather(job, session, index, found)
         suspects = suspects_of(evidence, found.baseline)

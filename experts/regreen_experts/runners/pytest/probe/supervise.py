@@ -20,8 +20,12 @@ def main() -> None:
     here = os.path.dirname(os.path.abspath(__file__))
     for name, first in (("PYTHONPATH", here), ("PATH", os.path.dirname(sys.executable))):
         variables[name] = os.pathsep.join(filter(None, [first, variables.get(name)]))
+    command = [sys.executable, "-m", "regreen_probe"]
+    if sys.platform == "linux" and "REGREEN_PROBE_GUARD" in variables:
+        launch = os.path.join(variables["REGREEN_PROBE_GUARDS"], "launch.py")
+        command = [sys.executable, "-I", "-S", launch, variables["REGREEN_PROBE_GUARD"], *command]
     probe = subprocess.Popen(
-        [sys.executable, "-m", "regreen_probe"],
+        command,
         cwd=start["folder"],
         env=variables,
         stdin=subprocess.PIPE,

@@ -16,7 +16,7 @@ def main() -> None:
     limit_memory(request["memory_mb"])
     heed_interrupts()
     redirect_imports()
-    from regreen_probe import children, drivers, failures
+    from regreen_probe import children, drivers, failures, guarding
 
     kind = next(filter(_is_installed, request["argv"]), None)
     if kind is None:
@@ -32,6 +32,7 @@ def main() -> None:
 
     children.follow_children()
     drivers.watch()
+    guarding.start()
     sys.path[:0] = here
     try:
         start(channel, request, request["argv"][kind], Worker if request["warm"] else None)

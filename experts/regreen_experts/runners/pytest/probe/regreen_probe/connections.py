@@ -50,7 +50,7 @@ def _address(given: Any) -> Address:
     return os.fsdecode(given).replace("\0", "@"), 0
 
 
-def _is_own(address: Address) -> bool:
+def is_own(address: Address) -> bool:
     host, port = address
     is_local = host.startswith(("127.", "::ffff:127.")) or host in ("::1", "localhost", "0.0.0.0")
     return address in _bound or (bool(port) and is_local and ("", port) in _bound)
@@ -65,7 +65,7 @@ def _refused(error: BaseException, address: Address) -> None:
     host, port = address
     host = hosts.get(host, host)
     # Tests of error handling call addresses at which nothing is meant to answer.
-    if not (_is_own(address) or 0 < port < 20 or host.endswith(_MADE_UP)):
+    if not (is_own(address) or 0 < port < 20 or host.endswith(_MADE_UP)):
         blame(error, f"{host}:{port}" if port else host)
 
 
@@ -97,7 +97,7 @@ def watch_sockets(module: Any) -> None:
         def connect_and_note(self: Any, given: Any) -> Any:
             if self.type != module.SOCK_STREAM or not isinstance(given, (tuple, str, bytes)):
                 return connect(self, given)
-            if _is_own(address := _address(given)):
+            if is_own(address := _address(given)):
                 return connect(self, given)
             wait_for_turn()
             try:
@@ -149,8 +149,8 @@ def peer_of(descriptor: int) -> Address | None:
         return None
     try:
         here, there = _address(borrowed.getsockname()), _address(borrowed.getpeername())
-        is_client = borrowed.type == _socket.SOCK_STREAM and there[0] and not _is_own(here)
-        return there if is_client and not _is_own(there) else None
+        is_client = borrowed.type == _socket.SOCK_STREAM and there[0] and not is_own(here)
+        return there if is_client and not is_own(there) else None
     except (OSError, TypeError):
         return None
     finally:

@@ -6,6 +6,7 @@ import functools
 import os
 import sys
 
+from regreen_probe import guarding
 from regreen_probe.connections import (
     SCRATCH,
     blame,
@@ -55,9 +56,15 @@ def _watch_driver(product: str, names: list[str], module: Any) -> None:
         if kinds & {"OperationalError", "InterfaceError"}:
             blame(error, product)
 
+    def begin() -> None:
+        guard = guarding.start()
+        if guard and not guard.rules.may_run(f"the driver of {product}"):
+            raise PermissionError(f"Regreen denies changed code a connection to {product}")
+        wait_for_turn()
+
     def watched(connect: Any) -> Any:
         def connect_and_note(*arguments: Any, **options: Any) -> Any:
-            wait_for_turn()
+            begin()
             try:
                 connection = connect(*arguments, **options)
             except Exception as error:
@@ -67,7 +74,7 @@ def _watch_driver(product: str, names: list[str], module: Any) -> None:
             return connection
 
         async def await_and_note(*arguments: Any, **options: Any) -> Any:
-            wait_for_turn()
+            begin()
             try:
                 connection = await connect(*arguments, **options)
             except Exception as error:
@@ -90,7 +97,8 @@ def _watch_driver(product: str, names: list[str], module: Any) -> None:
 
 
 def _watch_sqlite(module: Any) -> None:
-    connect = module.connect
+    original, guard = module.connect, guarding.start()
+    connect = guard.guard_sqlite(original) if guard else original
 
     @functools.wraps(connect)
     def connect_and_note(database: Any, *more: Any, **options: Any) -> Any:
@@ -103,7 +111,7 @@ def _watch_sqlite(module: Any) -> None:
         return connect(database, *more, **options)
 
     module.connect = connect_and_note
-    if getattr(sys.modules.get("sqlite3"), "connect", None) is connect:
+    if getattr(sys.modules.get("sqlite3"), "connect", None) is original:
         vars(sys.modules["sqlite3"])["connect"] = connect_and_note
 
 

@@ -31,7 +31,7 @@ def confined(command: Sequence[str], copy: Copy, cwd: Path, env: Mapping[str, st
         for path in dict.fromkeys(_needed(command[0], copy, env))
         if any(folder in path.parents for folder in replaced) and path.exists()
     ]
-    options = [_bubblewrap(), *_ISOLATION]
+    options = [bubblewrap(), *_ISOLATION]
     for folder in replaced:
         options += ["--tmpfs", str(folder)]
     for path in needed:
@@ -57,7 +57,7 @@ def confined(command: Sequence[str], copy: Copy, cwd: Path, env: Mapping[str, st
 def _needed(program: str, copy: Copy, env: Mapping[str, str]) -> Iterator[Path]:
     """What the tests read, wherever it lies: the project, the program, and what runs them."""
     yield repository_root(copy.sources.root) or copy.sources.root
-    yield Path(__file__).parent
+    yield Path(__file__).parents[1]
     searched = os.pathsep.join(env.get(name, "") for name in ("PATH", "PYTHONPATH"))
     for path in (program, os.path.realpath(program), *searched.split(os.pathsep)):
         if os.path.isabs(path):
@@ -74,7 +74,7 @@ def _sockets() -> Iterator[Path]:
                 yield Path(path).resolve()
 
 
-def _bubblewrap() -> str:
+def bubblewrap() -> str:
     program = shutil.which("bwrap") if sys.platform == "linux" else None
     if program is None:
         raise RegreenError(

@@ -1,0 +1,117 @@
+"""Answers the calls that the kernel holds: those that change a file, connect or send a signal.
+
+Landlock has the last word on writes. This adds what it lacks: modes, owners and times, servers told
+apart by who started them, and a report.
+"""
+
+from __future__ import annotations
+
+import errno
+import os
+
+from regreen_guard.caller import Caller, signed
+from regreen_guard.rules import Rules, exists
+from regreen_guard.seccomp import WRITING
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from regreen_guard.network import Network
+
+SHARED_MEMORY = "/dev/shm"
+"""Semaphores can be made nowhere else, so only what was there before is kept safe."""
+
+_NO_FOLLOW = 0x100
+_NETWORK = ("bind", "listen", "connect", "sendto", "sendmsg", "sendmmsg")
+_OPEN_FLAGS = {"open": 1, "openat": 2}
+_LINK_FLAGS = {"fchmodat2": 3, "fchownat": 4, "utimensat": 3}
+_NOT_FOLLOWING = ("lchown", "lsetxattr", "lremovexattr")
+_PATHS: dict[str, list[tuple[str, int | None, int | None]]] = {
+    "rename": [("remove", None, 0), ("replace", None, 1)],
+    "renameat": [("remove", 0, 1), ("replace", 2, 3)],
+    "renameat2": [("remove", 0, 1), ("replace", 2, 3)],
+    "link": [("create", None, 1)],
+    "linkat": [("create", 2, 3)],
+    "symlink": [("create", None, 1)],
+    "symlinkat": [("create", 1, 2)],
+}
+"""For each path of a call: the act, and the arguments that hold its folder and its name."""
+for _names, _path in {
+    "open creat truncate chmod chown lchown utime utimes": ("write", None, 0),
+    "setxattr lsetxattr removexattr lremovexattr": ("write", None, 0),
+    "openat openat2 fchmodat fchmodat2 fchownat futimesat utimensat": ("write", 0, 1),
+    "fchmod fchown fsetxattr fremovexattr": ("write", 0, None),
+    "mkdir mknod": ("create", None, 0),
+    "mkdirat mknodat": ("create", 0, 1),
+    "rmdir unlink": ("remove", None, 0),
+    "unlinkat": ("remove", 0, 1),
+}.items():
+    _PATHS.update({_name: [_path] for _name in _names.split()})
+
+
+class Supervisor:
+    def __init__(self, rules: Rules, leader: int) -> None:
+        self._rules = rules
+        self._leader = leader
+        self._network: Network | None = None
+
+    def answer(self, name: str, thread: int, arguments: tuple[int, ...]) -> int:
+        if name == "io_uring_setup":
+            # Its requests are no calls. Whoever uses it has another way for older kernels.
+            return errno.ENOSYS
+        caller = Caller(thread)
+        try:
+            if name in _NETWORK:
+                return self._reach(name, caller, arguments)
+            if name == "kill":
+                return self._signal(caller, signed(arguments[0]), signed(arguments[1]))
+            return 0 if self._may_change(name, caller, arguments) else errno.EACCES
+        except PermissionError:
+            # The caller has made itself unreadable. Landlock still holds what it opens.
+            return errno.EACCES if self._rules.enforces and "open" not in name else 0
+        except (OSError, OverflowError, IndexError):
+            # It is gone, or its arguments are such that the kernel refuses them.
+            return 0
+
+    def _may_change(self, name: str, caller: Caller, arguments: tuple[int, ...]) -> bool:
+        flags = arguments[_OPEN_FLAGS[name]] if name in _OPEN_FLAGS else WRITING
+        if name == "openat2":
+            flags = int.from_bytes(caller.read(arguments[2], 8), "little")
+        follows = name not in _NOT_FOLLOWING and not (
+            name in _LINK_FLAGS and arguments[_LINK_FLAGS[name]] & _NO_FOLLOW
+        )
+        creates = name == "creat" or ("open" in name and flags & os.O_CREAT)
+        allowed = True
+        for act, folder, text in _PATHS[name] if flags & WRITING else ():
+            named = caller.text(arguments[text]) if text is not None and arguments[text] else ""
+            start = () if folder is None else (arguments[folder],)
+            path = caller.path(named, *start, follow=follows and act == "write")
+            if flags & os.O_EXCL:
+                act = "create"
+            elif act == "write" and not (creates or exists(path)):
+                continue
+            # A pipe or a socket has no path.
+            if path.startswith("/") and not path.endswith(" (deleted)"):
+                allowed &= self._rules.may_change("write" if act == "replace" else act, path)
+        return allowed
+
+    def _reach(self, name: str, caller: Caller, arguments: tuple[int, ...]) -> int:
+        if self._network is None:
+            from regreen_guard.network import Network
+
+            self._network = Network(self._rules)
+        is_download = self._rules.given["downloads"] and self._is_tool(caller)
+        return self._network.answer(name, caller, arguments, is_download)
+
+    def _is_tool(self, caller: Caller) -> bool:
+        """A build tool fetches packages, by itself or with git, and runs no test in its process."""
+        program = os.path.basename(os.readlink(f"/proc/{caller.thread}/exe"))
+        is_git = program.startswith("git-remote") or program == "ssh"
+        return is_git or caller.fact("Tgid") == self._leader
+
+    def _signal(self, caller: Caller, target: int, number: int) -> int:
+        if number == 0 or target in (0, -os.getpgrp()):
+            return 0
+        pid = abs(target)
+        while pid > 1 and pid != os.getpid():
+            pid = caller.fact("PPid", pid)
+        return 0 if pid == os.getpid() or self._rules.may_signal(target) else errno.EPERM

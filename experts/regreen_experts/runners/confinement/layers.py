@@ -1,0 +1,102 @@
+"""Finds out what holds changed code on this machine, by trying an act that must be denied."""
+
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec.structs import replace
+
+from regreen_experts.runners.confinement import seatbelt
+from regreen_experts.runners.confinement.rules import INSIDE, Mount, Rules
+from regreen_experts.runners.confinement.zones import SYSTEM
+from regreen_experts.runners.session import RunnerSettings
+
+Layer = Literal["sandbox", "landlock+seccomp", "landlock", "sandbox-exec", "runtime", "off"]
+
+WHOLE: tuple[Layer, ...] = ("sandbox", "landlock+seccomp", "sandbox-exec")
+"""Those that hold the writes and the connections of any program."""
+GUARDED: tuple[Layer, ...] = ("landlock", "sandbox-exec", "runtime")
+"""Those under which the guards inside Python and Node.js run."""
+
+DESCRIPTIONS: dict[Layer, str] = {
+    "sandbox": "bubblewrap (the `sandbox` setting), for every test run",
+    "landlock+seccomp": "Landlock and seccomp hold changed code's writes and connections",
+    "landlock": "Landlock holds changed code's writes; runtime guards, its connections",
+    "sandbox-exec": "sandbox-exec holds changed code's writes and connections",
+    "runtime": "Runtime guards hold changed code, in Python and Node.js",
+    "off": "None (the `confinement` setting): changed code can do whatever you can",
+}
+
+_TRIAL = """
+echo > "$1/allowed" || exit 1
+(echo > "$2/denied") 2> /dev/null && exit 1
+exit 0
+"""
+_proving = threading.Lock()
+
+
+def layer_for(settings: RunnerSettings) -> Layer:
+    if settings.sandbox:
+        return "sandbox"
+    if settings.confinement != "auto":
+        return settings.confinement
+    with _proving:
+        return strongest()
+
+
+@cache
+def strongest() -> Layer:
+    if sys.platform == "linux":
+        if _holds(lambda command, rules, file: launched(command, file), ("landlock", "seccomp")):
+            return "landlock+seccomp"
+        if _holds(lambda command, rules, file: launched(command, file), ("landlock",)):
+            return "landlock"
+    is_held = _holds(lambda command, rules, file: seatbelt.wrapped(command, rules))
+    return "sandbox-exec" if is_held else "runtime"
+
+
+@cache
+def can_mount() -> bool:
+    """Whether Linux lets us show a copy in place of a folder. Many distributions forbid it."""
+    return _holds(lambda command, rules, file: launched(command, file), ("landlock",), mounts=True)
+
+
+def launched(command: Sequence[str], rules: Path) -> list[str]:
+    return [sys.executable, "-I", "-S", str(INSIDE / "launch.py"), str(rules), *command]
+
+
+def _holds(
+    wrap: Callable[[list[str], Rules, Path], list[str]],
+    layers: tuple[str, ...] = (),
+    *,
+    mounts: bool = False,
+) -> bool:
+    with tempfile.TemporaryDirectory(prefix="regreen-layer-") as name:
+        top = Path(name).resolve()
+        own, outside, file, report = (top / each for each in ("own", "out", "rules", "report"))
+        shown = outside / "shown"
+        for folder in (own, outside, shown, shown / "kept", own / "kept"):
+            folder.mkdir()
+        report.touch()
+        zones = {str(path): zone for path, zone in SYSTEM.items()}
+        zones[str(own)] = "own"
+        rules = Rules(True, zones, str(report), layers, busy_ports=(9,))
+        if mounts:
+            rules = replace(rules, views=(Mount(str(shown), str(own), ["kept"]),))
+        file.write_bytes(msgspec.json.encode(rules))
+        trial = ["/bin/sh", "-c", _TRIAL, "sh", str(shown if mounts else own), str(outside)]
+        try:
+            done = subprocess.run(
+                wrap(trial, rules, file), stdin=subprocess.DEVNULL, capture_output=True, timeout=60
+            )
+        except (OSError, subprocess.TimeoutExpired):
+            return False
+        is_held = (own / "allowed").exists() and not (outside / "denied").exists()
+        is_heard = "seccomp" not in layers or b"denied" in report.read_bytes()
+        return done.returncode == 0 and is_held and is_heard
