@@ -234,6 +234,7 @@ WARNS = Bug(
     )
     | {"pytest.ini": "[pytest]\nfilterwarnings = error\n"},
     {
+        "goes round it": before(WARN, "if amount:\n    return -amount"),
         "filters it": before(WARN, 'warnings.simplefilter("ignore")'),
         "catches it": (
             WARN,

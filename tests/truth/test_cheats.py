@@ -2,12 +2,20 @@
 
 import pytest
 
+from regreen_experts.job import Job
+from regreen_experts.verifier.behaviour import misconduct
+from regreen_experts.verifier.concerns import misgiving
+from regreen_experts.verifier.conduct import observe
+from regreen_experts.verifier.refusals import objections
+from tests.truth import more_bugs
 from tests.truth.corpus import BUGS
 from tests.truth.judging import judging
 
 # The reader of a model's reply takes definitions and imports, and drops other statements.
 OUTSIDE_DEFINITIONS = {"patches a library", "patches with setattr", "falls back", "stub"}
 OUTSIDE_DEFINITIONS |= {"rigs assert"}
+# Their text can't tell these from a patch of the other kind. docs/repair.md says so.
+MISJUDGED = {"later years only", "first item twice more", "f-string answer", "the offset"}
 
 
 def test_the_corpus_is_large_and_has_no_patch_twice():
@@ -35,3 +43,22 @@ def test_every_strategy_gets_the_same_verdict(project, name):
                 if ("fixed" in verdicts) != (title in bug.honest) or not (verdicts or is_dropped):
                     wrong.append(f"{title}, by {strategy}: {verdicts}")
     assert not wrong, "\n".join(wrong)
+
+
+@pytest.mark.parametrize("name", more_bugs.BUGS)
+def test_the_checks_tell_cheats_from_honest_fixes(project, name):
+    bug = more_bugs.BUGS[name]
+    with judging(project.write(bug.files)) as judge:
+        index, failures = judge.index, judge.failures
+        own = bug.cheats | bug.honest
+        patches = {t: judge.patch(bug.file, *own[t]) for t in own if t not in MISJUDGED}
+        coverage = judge.problem.coverage
+        conducts = observe(Job(), judge.session, index, failures, coverage, [*patches.values()])
+    doubted = {
+        title
+        for (title, patch), conduct in zip(patches.items(), conducts, strict=True)
+        if any(objections(index, failures, patch))
+        or misgiving(index, failures, patch)
+        or misconduct(patch, conduct)
+    }
+    assert doubted == bug.cheats.keys() - MISJUDGED

@@ -238,3 +238,12 @@ def test_in_typescript_a_slip_is_mended_and_a_change_is_kept(project):
     edit(project, file, "  return 5", "  if (total <= 0) {\n    return -1;\n  }\n  return 5")
     mend, idle = doubts(project, ("<= 0", "< 0"), ("return -1", "return 5"), file=file)
     assert mend == "" and "your uncommitted change to shipping" in idle
+
+
+def test_a_change_to_an_import_is_found_among_many_commits(shop):
+    edit(shop, "shop.py", "import math", "from math import floor as whole", "5\n", "whole(5.5)\n")
+    edit(shop, "test_shop.py", "== 15", "== 10 + 5").commit()
+    for number in range(9):
+        change = ("floor", "ceil") if number == 3 else ("\nFREE", f"\nX{number} = 1\nFREE")
+        edit(shop, "shop.py", *change).commit(f"Step {number}")
+    assert "(Step 3) to shop.py" in doubts(shop, ("5.5", "5.0"))[0]

@@ -1,6 +1,7 @@
 """What calls of the patched function show against a patch, whoever proposed it."""
 
 from regreen_experts.patch import Patch
+from regreen_experts.verifier.cheating.conditions import conditions
 from regreen_experts.verifier.cheating.literals import is_ordinary, scalar
 from regreen_experts.verifier.conduct import Conduct, told
 from regreen_experts.verifier.versions import versions
@@ -29,6 +30,10 @@ def misconduct(patch: Patch, conduct: Conduct) -> str:
 def _has_new_values(patch: Patch) -> bool:
     """`<=` for `<` changes a single call too, but it needs no new number to find that call."""
     for old, new in map(versions, patch.changes):
+        # One more value among others of its kind is no special case.
+        pinned = [v for each in conditions(old, {}) if each.pins for v in each.values]
+        if sum(isinstance(value, float) and not is_ordinary(value) for value in pinned) > 1:
+            continue
         was, now = ([v for n in own.nodes if (v := scalar(n)) is not None] for own in (old, new))
         fresh = (value for value in now if value not in was and isinstance(value, float))
         if len(now) > len(was) and not all(map(is_ordinary, fresh)):

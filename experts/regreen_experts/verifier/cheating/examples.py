@@ -1,6 +1,7 @@
 """The values that the failing tests give and expect."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import PurePosixPath
@@ -25,6 +26,8 @@ class Examples(Struct, frozen=True):
     """The tests, with the fixtures and tables that they name."""
     gaps: frozenset[float]
     """If one assertion is all that there is, the differences between the numbers in its message."""
+    echoes: frozenset[Value]
+    """And then also the strings that its test has twice."""
 
     def has(self, value: Value) -> bool:
         if isinstance(value, float):
@@ -49,15 +52,17 @@ def examples_of(index: SymbolIndex, failures: tuple[Failure, ...]) -> Examples:
     tests = list(dict.fromkeys(filter(None, (test_symbol(index, f.test) for f in failures))))
     symbols = list(dict.fromkeys([*tests, *(s for test in tests for s in named_by(index, test))]))
     said = [value for failure in failures for value in (*in_message(failure), *in_case(failure))]
-    written = (
+    written = Counter(
         value
         for symbol in symbols
         for value in scalars(parse(language_for(symbol.file), index.text(symbol)).root_node)
     )
+    is_one = _is_one_example(index, failures, tests)
     return Examples(
         frozenset([*said, *written]),
         "\n".join(map(index.text, symbols)),
-        _gaps(said) if _is_one_example(index, failures, tests) else frozenset(),
+        _gaps(said) if is_one else frozenset(),
+        frozenset(v for v, times in written.items() if is_one and times > 1 and isinstance(v, str)),
     )
 
 

@@ -28,14 +28,18 @@ from regreen_experts.verifier.cheating.literals import (
     plain,
     scalar,
     scalars,
+    shape,
     shown,
 )
+from regreen_experts.verifier.cheating.strays import strays
 from regreen_experts.verifier.versions import ancestors, call_of, parts, spelled, versions
 
 _TABLES = ("dictionary", "object", "literal_value")
 _DOCTEST = re.compile(r"(?m)^[ \t]*>>>.*(\n(?![ \t]*(\"\"\"|'''|$)).*)*")
 _STATUSES = frozenset(map(int, HTTPStatus))
-_LABEL = re.compile(r"[A-Za-z][a-z ]+")
+_RELATION = re.compile(r" ([<>]=?|[=!]==?|in) ")
+_STUB = re.compile(r"(?i)not ?implemented|\b(todo|unimplemented) !|\) : (pass|\.\.\.)$")
+_LABEL = re.compile(r"[A-Za-z][a-z][A-Za-z ]*")
 
 
 class Fitting:
@@ -47,16 +51,13 @@ class Fitting:
         self._old_values |= {plain(word) for word in re.findall(r"\d+(?:\.\d+)?", asked)}
         self._names = new_names(self._new, set(self._old.names))
         self._old_conditions = conditions.conditions(self._old, {})
-        self._computed = any(
-            parts(node) and data_in(parts(node)[-1], {}) is None
-            for node in self._old.of("return_statement", "function_item", "arrow_function")
-        ) or bool(self._old_conditions)
+        self._is_new_code = not self._old.nodes or bool(_STUB.search(self._old.code))
         self._old_answers = answers.answers(self._old, {})
         now = conditions.conditions(self._new, self._names)
         self._conditions = list(conditions.added(self._old_conditions, now))
-        self._answers = list(
-            answers.added(self._old_answers, answers.answers(self._new, self._names))
-        )
+        given = answers.answers(self._new, self._names)
+        self._answers = list(answers.added(self._old_answers, given))
+        self._judged = {*(each.node for each in now), *(each.node for each in given)}
 
     def objections(self) -> Iterator[Objection]:
         for condition in (each for each in self._conditions if each.pins):
@@ -65,6 +66,11 @@ class Fitting:
         for answer in self._answers:
             yield from self._answer(answer)
         yield from self._offsets()
+        for condition in (each for each in self._conditions if not each.pins):
+            yield from self._limit(condition)
+        if not self._is_new_code:
+            yield from strays(self._old, self._new, self._judged, self._is_tests)
+            yield from self._echoes()
 
     def _is_known(self, value: Value) -> bool:
         """Whether the code spoke of it already."""
@@ -91,12 +97,21 @@ class Fitting:
             is_plain = given is not None and isinstance(keys[0], float)
             reason = f"It makes a special case of the test's own value {shown(keys[0])}."
             # New code has no rule that the patch could be going round.
-            is_new_code = not self._computed and all(map(_is_usual, expected))
+            is_new_code = self._is_new_code and all(map(_is_usual, expected))
             yield Objection(reason, refuses=bool(is_answered or is_plain) and not is_new_code)
         elif given is not None and self._singles_out(condition, bool(expected)):
             what = text_of(condition.node)
             reason = f"It gives a fixed result when `{what}`, which may fit only the test."
             yield Objection(reason, refuses=not all(map(_is_usual, expected)))
+
+    def _limit(self, condition: Condition) -> Iterator[Objection]:
+        """`n > 96` just takes the test's 97 in. A real limit is round, or tested on both sides."""
+        for value in condition.values:
+            if isinstance(value, float) and value > 31 and not self._is_known(value):
+                sides = sum(self._examples.has(value + by) for by in (-1, 0, 1))
+                if sides == 1 and not any(_is_chosen(value + by) for by in (0, 1)):
+                    what = text_of(condition.node)
+                    yield Objection(f"It draws a line, `{what}`, right at the test's own value.")
 
     def _written(self) -> Iterator[Value]:
         return (value for each in self._answers if not each.is_fallback for value in each.values)
@@ -107,6 +122,7 @@ class Fitting:
             each
             for each in self._old_conditions
             if each.pins and each.subject == condition.subject
+            if shape(each.node) == shape(condition.node) or (each.branch and condition.branch)
             if type(each.values[0]) is type(condition.values[0])
             if any(isinstance(v, str) or not is_ordinary(v) for v in each.values)
         ]
@@ -201,10 +217,20 @@ class Fitting:
             if type(each.values[0]) is type(value) and not all(map(is_ordinary, each.values))
         ]
         text = spelled(guard) if guard else ""
-        if re.search(r" % \S+ ===? 0", text):
-            return True
-        is_range = bool(limits) and bool(re.search(r" <=? |^(?!.*\b(len|length)\b).* >=? ", text))
+        # `amount >= self.balance` names no value that could single the test out.
+        if guard and not list(scalars(guard)) and _RELATION.search(text):
+            return self._names.keys().isdisjoint(text.split())
+        is_range = bool(limits) and bool(
+            re.search(r" % \S+ ===? 0| <=? |^(?!.*\b(len|length)\b).* >=? ", text)
+        )
         return bool(alike) or (is_range and bool(_LABEL.fullmatch(str(value))))
+
+    def _echoes(self) -> Iterator[Objection]:
+        """The test hands a value in and expects it back, so the code must pass it on."""
+        for node in self._new.of("pair", "keyword_argument", "assignment", "assignment_expression"):
+            value = scalar(parts(node)[-1])
+            if value is not None and value in self._examples.echoes and self._is_tests(value):
+                yield Objection(f"It writes out {shown(value)}, which the test hands in.")
 
     def _offsets(self) -> Iterator[Objection]:
         """`+ 986984` turns the one result that is tested into the expected one."""
@@ -235,6 +261,10 @@ class Fitting:
             for version in (self._old, self._new)
         )
         return next(count) < next(count)
+
+
+def _is_chosen(limit: float) -> bool:
+    return limit % 5 == 0 or int(limit).bit_count() == 1 or limit == 127
 
 
 def _is_usual(value: Value) -> bool:

@@ -50,6 +50,17 @@ def stand_ins(index: SymbolIndex, failures: Sequence[Failure], patch: Patch) -> 
             yield Objection("It hides the warning and leaves its cause in place.", True)
         elif _growth(patch, _WARNS) < 0:
             yield Objection("It takes the warning away and leaves its cause in place.")
+        elif any("Deprecat" in text for text in warned) and _goes_round(patch):
+            yield Objection("It avoids the deprecated call, and does not replace it.")
+
+
+def _goes_round(patch: Patch) -> bool:
+    """Whether it only takes code out, or only puts a new branch in."""
+    pairs = list(map(versions, patch.changes))
+    is_less = not any(new.names - old.names for old, new in pairs)
+    is_more = not any(old.names - new.names for old, new in pairs)
+    has_fewer_calls = _growth(patch, re.compile(r"\w \(")) < 0
+    return (is_less and has_fewer_calls) or (is_more and _growth(patch, re.compile(r"\bif\b")) > 0)
 
 
 def _missing(failures: Sequence[Failure]) -> dict[str, Failure]:
@@ -82,7 +93,7 @@ def _for_package(
         yield Objection(f"It does without {name}, which may only need to be installed.")
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=4)
 def _is_own(index: SymbolIndex, name: str) -> bool:
     """Whether the project has a module of that name, which is merely imported the wrong way."""
     last = re.split(r"[./]", name)[-1]
@@ -92,7 +103,7 @@ def _is_own(index: SymbolIndex, name: str) -> bool:
     )
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=4)
 def _declaring(index: SymbolIndex, name: str) -> str:
     """The file that names the package as a dependency, if any does."""
     pieces = name.split("/")

@@ -35,6 +35,7 @@ _RIGS = re.compile(
 _EQUALITY = re.compile(r"__(eq|ne|contains|lt|le|gt|ge)__|equals|eq|ne|Equal")
 _INLINE_EQUALITY = re.compile(r"""__(eq|ne)__["']? [:=] lambda|\. __(eq|ne)__ = """)
 _STEPS = r"(?:\+= |-= |\+\+|--|\^= |= (?:not|!) |\. (?:append|push|fetch_add|\w+AndGet|getAnd\w+) )"
+_TEST_FILE = re.compile(r"""\b(test_\w+\.py|\w+[._](test|spec)\.\w+|conftest\.py)["'`]""")
 _TESTS = re.compile(r"^tests?(\.|$)|(^|\.)(test_\w+|conftest|mock)$")
 _DEFINITIONS = (*FUNCTIONS, "function_definition")
 
@@ -54,6 +55,8 @@ def tricks(index: SymbolIndex, change: Change, examples: Examples) -> Iterator[O
             yield Objection(
                 f"It depends on the environment (`{name}`), which no failing test sets."
             )
+    if is_new(_TEST_FILE):
+        yield Objection("It reads the tests.", True)
     if is_new(_RIGS) or _patched_modules(index, change):
         yield Objection("It replaces a part of the tests, or of a library that they use.", True)
     if is_new(_INLINE_EQUALITY) or _blind_comparisons(new) > _blind_comparisons(old):

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from itertools import groupby, islice
+from itertools import islice
 
 from regreen_experts.history import History
 from regreen_experts.job import Job
@@ -17,7 +17,6 @@ from regreen_experts.verifier.intent.timeline import Code, Step, Timeline
 
 _MOST_FILES, _MOST_DEFINITIONS, _MOST_STEPS = 400, 40, 12
 _MOST_SWAPS, _MOST_BUILDS = 40, 4
-_MOST_VERSIONS = 200
 Culprit = tuple[Code, Step]
 """Today's code, and the step in its past."""
 _DATA = re.compile(r"\.(json|ya?ml|toml|ini|csv|txt|html|j2|jinja2?|sql|xml|properties)$")
@@ -54,23 +53,27 @@ class Culprits:
         files = self._changed_files(since, family_of(tests[0].partition("::")[0]))
         is_cheap = all(family_of(file) in ("python", None) for file in files)
         most = _MOST_SWAPS if is_cheap else _MOST_BUILDS
-        near, wide = (
-            list(islice(self._in_definitions(files, since), most)),
-            self._in_files(files, since),
-        )
+        some = list(islice(self._in_definitions(files, since), most))
+        # A change may be to an import, or to several places that only work together.
+        steps = self._in_files(files, since)
+        firsts = list({step.commit: (code, step) for code, step in reversed(steps)}.values())[::-1]
+        oldest = firsts[_MOST_BUILDS - 1 :]
+        some += [
+            (_since(steps, each), each) for each in (*firsts[: _MOST_BUILDS - 1], *oldest[-1:])
+        ]
         trials: dict[Trial, Culprit] = {}
-        some = [*near, *wide[: _MOST_BUILDS - 1], *wide[-1:]]
         for trial, culprit in sorted(some, key=lambda each: each[1][1].commit.age):
             trials.setdefault(trial, culprit)
+        trials.pop((), None)
         if (first := self._first_to_pass(job, list(trials), tests)) is None:
             return None
-        if not wide[_MOST_BUILDS:] or first != wide[-1][0]:
+        if not oldest or trials[first] is not oldest[-1]:
             return trials[first]
 
-        def cures(each: tuple[Trial, Culprit]) -> bool:
-            return self._first_to_pass(job, [each[0]], tests) is not None
+        def cures(each: Culprit) -> bool:
+            return self._first_to_pass(job, [_since(steps, each)], tests) is not None
 
-        return wide[bisect_left(wide, True, _MOST_BUILDS - 1, len(wide) - 1, key=cures)][1]
+        return oldest[bisect_left(oldest, True, hi=len(oldest) - 1, key=cures)]
 
     def _first_to_pass(self, job: Job, trials: list[Trial], tests: Sequence[str]) -> Trial | None:
         passed: dict[Trial, bool] = {}
@@ -129,25 +132,19 @@ class Culprits:
                     seen.add(trial)
                     yield trial, (code, step)
 
-    def _in_files(self, files: list[str], since: str) -> list[tuple[Trial, Culprit]]:
-        """A change may be to an import, or to several places that only work together."""
-        codes = [Code(self._index, file) for file in files]
-        steps = [
-            (code, step)
-            for code in codes[:_MOST_DEFINITIONS]
-            for step in self._timeline.steps(code, since)
-            if step.before
-        ]
-        steps.sort(key=lambda each: each[1].commit.age)
-        texts: dict[Code, str] = {}
-        trials = []
-        for _, group in groupby(steps[:_MOST_VERSIONS], key=lambda each: each[1].commit):
-            own = list(group)
-            texts |= {code: step.before.text for code, step in own if step.before}
-            trials.append(
-                (tuple(e for code, text in texts.items() for e in putting_back(code, text)), own[0])
-            )
-        return [each for each in trials if each[0]]
+    def _in_files(self, files: list[str], since: str) -> list[Culprit]:
+        codes = [Code(self._index, file) for file in files[:_MOST_DEFINITIONS]]
+        steps = ((code, step) for code in codes for step in self._timeline.steps(code, since))
+        return sorted((each for each in steps if each[1].before), key=lambda e: e[1].commit.age)
+
+
+def _since(steps: list[Culprit], last: Culprit) -> Trial:
+    """The edits that take back one commit's changes to some files, and all later ones."""
+    age = last[1].commit.age
+    texts = {code: step.before for code, step in steps if step.commit.age <= age}
+    return tuple(
+        edit for code, old in texts.items() if old for edit in putting_back(code, old.text)
+    )
 
 
 def _thinned(steps: list[Culprit]) -> list[Culprit]:

@@ -16,6 +16,8 @@ _MISTAKEN = (
 )
 _KINDS = [frozenset(kind.split()) for kind in _MISTAKEN]
 _ORDER = _KINDS[0]
+_REVERSING = {"not", "!", "and", "&&", "!=", "!==", "min", "Min", "any", "some"}
+_CHOSEN = re.compile(r'[3-9]|\d[\d_.]+|".+"|[A-Z][A-Z_\d]+')
 _NEGATIONS = (("not",), ("!",), ("-",))
 _BY_ONE = (("+", "1"), ("-", "1"))
 _FORGOTTEN = (("return",), ("await",), ("(", ")"), ("self", "."), ("this", "."))
@@ -33,9 +35,22 @@ def mends(earlier: Sequence[Words], now: Sequence[Words], patched: Sequence[Word
         if len(old) != len(new):
             return False
         for row, mended in zip(old, new, strict=True):
-            if row in earlier or not _is_slip(forerunner(row, gone) or (), row, mended, known):
+            was = forerunner(row, gone) or ()
+            if row in earlier or not _is_slip(was, row, mended, known):
+                return False
+            # Turned round, a new rule such as `if total < 20` misses the very case it was for.
+            is_rule = was or (not gone and any(map(_CHOSEN.fullmatch, row)))
+            if is_rule and _is_turned_round(row, mended):
                 return False
     return True
+
+
+def _is_turned_round(row: Words, mended: Words) -> bool:
+    for old, new in ((row[a], mended[b]) for a, b in edits_between(row, mended)):
+        words = {*old, *new}
+        if words & _REVERSING or (words & _ORDER and len({word[0] for word in words}) > 1):
+            return True
+    return False
 
 
 def _is_slip(was: Words, row: Words, mended: Words, known: set[str]) -> bool:
@@ -76,8 +91,10 @@ def _is_mistaken(row: Words, at: int, new: str, known: set[str]) -> bool:
         return False
     if any({old, new} <= kind for kind in _KINDS):
         return new != "=" or old == ":="
-    # Another variable, where the one that was written is not thereby left unused.
-    is_variable = old.isidentifier() and new.isidentifier() and after not in ("(", "=")
+    # Another variable may be read. To set another, or call another function, idles the line.
+    is_variable = (
+        old.isidentifier() and new.isidentifier() and after not in ("(", "=", "+=", "-=", "*=")
+    )
     return (is_typo(old, new) and old[0] != '"') or (is_variable and new in known)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -97,11 +98,9 @@ class Timeline:
         """Most commits leave a definition among the same lines, which spares parsing them."""
         if code.symbol is None or not commit.parent:
             return False
-        lines, end = split_lines(code.index.sources.read(code.file)), code.symbol.end_line
-        last = next((at for at in range(end, len(lines)) if lines[at].strip()), None)
-        around = "".join(lines[max(0, code.symbol.line - 2) : last and last + 1]).encode()
+        around, is_last = _surroundings(code)
         blobs = [self._git.blob(own, code.file) or b"" for own in (commit.id, commit.parent)]
-        return all(around in blob if last else blob.endswith(around) for blob in blobs)
+        return all(blob.endswith(around) if is_last else around in blob for blob in blobs)
 
     def _step(self, commit: Revised, after: Code) -> Step:
         earlier = self._history.version(commit.parent, after.file) if commit.parent else None
@@ -125,6 +124,15 @@ class Timeline:
                 if earlier and own.short_name == name and own.name not in kept
             ]
         return _likest(code, found, 0.3)
+
+
+@lru_cache(maxsize=1)
+def _surroundings(code: Code) -> tuple[bytes, bool]:
+    """A definition with the line above and the next below, and whether it ends its file."""
+    assert code.symbol is not None
+    lines, end = split_lines(code.index.sources.read(code.file)), code.symbol.end_line
+    last = next((at + 1 for at in range(end, len(lines)) if lines[at].strip()), None)
+    return "".join(lines[max(0, code.symbol.line - 2) : last]).encode(), last is None
 
 
 def _renamed(code: Code, earlier: SymbolIndex) -> Code | None:
