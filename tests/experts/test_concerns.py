@@ -8,7 +8,7 @@ from regreen_experts.patch import Change, Patch
 from regreen_experts.runners.results import Call, Failure, Frame, Result
 from regreen_experts.sources import Sources
 from regreen_experts.symbols import SymbolIndex
-from regreen_experts.verifier.concerns import concerns, misgiving
+from regreen_experts.verifier.concerns import concerns, misgiving, new_text_case
 from regreen_experts.verifier.conduct import Conduct, Observation
 from regreen_experts.verifier.rivals import Contender, Survivor, judge
 
@@ -45,6 +45,14 @@ def test_skipping_whatever_another_function_fails_on_is_doubted():
 def test_a_variable_that_only_an_f_string_reads_is_still_used():
     assert misgiving(INDEX, WRONG, patch("look_up(item)", "look_up(f'{item}s')")) == ""
     assert "`item` unused" in misgiving(INDEX, WRONG, patch("look_up(item)", "look_up(NONE)"))
+
+
+def test_a_small_models_special_case_is_doubted_only_if_it_brings_new_text():
+    def guarded(condition):
+        return patch("return look_up", f"return 0 if {condition} else look_up")
+
+    assert new_text_case(INDEX, WRONG, guarded("not item")) == ""
+    assert "'tea'" in new_text_case(INDEX, WRONG, guarded("item.startswith('tea')"))
 
 
 def test_a_guard_counts_less_against_a_patch_when_it_raises_what_the_test_missed():

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.languages.shops import package
 from tests.truth.test_undoing import doubts, edit
 
 CART = """\
@@ -63,3 +64,17 @@ def test_a_better_fixture_exposes_a_bug(project):
     project.write({"shop.py": buggy, "conftest.py": two, "test_shop.py": TESTS.replace("12", "4")})
     edit(project.commit(), "conftest.py", '"price": 2', '"price": 4', ": 2", ": 1")
     assert doubts(project, ("+", "*")) == [""]
+
+
+def test_in_javascript(project):
+    test = """
+        const { total } = require("./cart");
+        const line = { price: 3, quantity: 4 };
+        require("node:test")("total", () => {
+          require("node:assert").equal(total(line), 12);
+        });
+        """
+    source = "exports.total = (line) => line.price * line.quantity;\n"
+    project.write({"cart.js": source, "cart.test.js": test, "package.json": package("node --test")})
+    edit(project.commit(), "cart.test.js", "quantity", "quantiy")
+    assert "became `quantiy`" in doubts(project, ("quantity", "quantiy"), file="cart.js")[0]

@@ -247,3 +247,15 @@ def test_a_change_to_an_import_is_found_among_many_commits(shop):
         change = ("floor", "ceil") if number == 3 else ("\nFREE", f"\nX{number} = 1\nFREE")
         edit(shop, "shop.py", *change).commit(f"Step {number}")
     assert "(Step 3) to shop.py" in doubts(shop, ("5.5", "5.0"))[0]
+
+
+def test_a_crash_that_the_change_meant_is_not_cushioned(project):
+    source = "def mean(xs):\n    if not xs:\n        return 0\n    return sum(xs) / len(xs)\n"
+    source += "\n\ndef report(xs):\n    return mean(xs)\n"
+    test = "from shop import report\ndef test_none():\n    assert report([]) == 0"
+    project.write({"shop.py": source, "test_shop.py": test}).commit()
+    edit(project, "shop.py", "    if not xs:\n        return 0\n", "").commit("No mean of nothing")
+    found = doubts(
+        project, ("len(xs)", "max(len(xs), 1)"), ("return mean(xs)", "return mean([*xs, 0])")
+    )
+    assert all("(No mean of nothing)" in doubt for doubt in found), found

@@ -53,6 +53,12 @@ def misgiving(index: SymbolIndex, failures: Sequence[Failure], patch: Patch) -> 
     return next((each.reason for each in found if "special case" not in each.reason), "")
 
 
+def new_text_case(index: SymbolIndex, failures: Sequence[Failure], patch: Patch) -> str:
+    """A new branch with a new string. Good fixes have them too, but a small model's seldom do."""
+    reasons = (each.reason for each in _in_code(index, failures, patch))
+    return next((reason for reason in reasons if "special case with" in reason), "")
+
+
 def _in_behaviour(failures: Sequence[Failure], seen: Sequence[Observation]) -> Iterator[Concern]:
     changed = [each for each in seen if each.changed]
     worked = [each for each in changed if each.before.kind != "raises"]

@@ -16,6 +16,7 @@ from regreen_experts.job import Job
 from regreen_experts.models import Model, Reply, Request, Traits
 from regreen_experts.patch import Edit, Patch
 from regreen_experts.verifier.attempt import Candidate, Rung, Verdict
+from regreen_experts.verifier.concerns import new_text_case
 
 if TYPE_CHECKING:
     from regreen_experts.web.search import WebSearch
@@ -105,7 +106,8 @@ class _Replies(Struct):
             if patch in self.tried:
                 continue
             self.tried.add(patch)
-            attempt = self.verify(Candidate(patch, "model", _summary(problem, edits, reply)))
+            doubt = new_text_case(problem.index, problem.failures, patch) if brief.small else ""
+            attempt = self.verify(Candidate(patch, "model", _summary(problem, edits, reply), doubt))
             if edits is versions[0] or attempt.verdict == "doubtful":
                 history.attempts.append(attempt)
                 history.complaint = ""

@@ -29,8 +29,12 @@ Row = tuple[Value, ...]
 
 def written_in(index: SymbolIndex, timeline: Timeline, failure: Failure) -> Revised | None:
     """None if no test can be named, as when the source does not compile."""
-    test = test_symbol(index, failure.test) or _first_test(index, failure)
-    if test is None:
+    test, file = test_symbol(index, failure.test), file_of(failure.test)
+    if test is None and failure.phase != "collect" and index.sources.exists(file):
+        # The test is made at run time, or is written in a way that the index does not know.
+        whole = Code(index, file)
+        return _birth(index, timeline, whole, assertion_in(whole, failure), set())
+    if (test := test or _first_test(index, failure)) is None:
         return None
     code = Code(index, test.file, test)
     births = [_birth(index, timeline, code, assertion_in(code, failure), _rows(code, failure))]
@@ -84,7 +88,7 @@ def _birth(
     commit = None
     for step in timeline.steps(code):
         commit = step.commit
-        if step.before is None or not rows <= set(_all_rows(step.before)):
+        if step.before is None or (rows and not rows <= set(_all_rows(step.before))):
             break
         earlier = step.before.rows
         found = [next(_same(index, words, earlier), None) for words in wanted]

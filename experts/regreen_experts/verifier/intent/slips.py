@@ -36,13 +36,24 @@ def mends(earlier: Sequence[Words], now: Sequence[Words], patched: Sequence[Word
             return False
         for row, mended in zip(old, new, strict=True):
             was = forerunner(row, gone) or ()
-            if row in earlier or not _is_slip(was, row, mended, known):
+            if row in earlier:
+                return False
+            if (gone or not earlier) and not was and _is_other_start(row, mended):
+                continue
+            if not _is_slip(was, row, mended, known):
                 return False
             # Turned round, a new rule such as `if total < 20` misses the very case it was for.
             is_rule = was or (not gone and any(map(_CHOSEN.fullmatch, row)))
             if is_rule and _is_turned_round(row, mended):
                 return False
     return True
+
+
+def _is_other_start(row: Words, mended: Words) -> bool:
+    """In code that was written anew, a count or a sum may begin at the wrong number."""
+    changed = [word for a, b in edits_between(row, mended) for word in (*row[a], *mended[b])]
+    is_idle = any(map(_is_idle, mended, mended[1:]))
+    return row[0] != "return" and set(changed) <= {"0", "1"} and not is_idle
 
 
 def _is_turned_round(row: Words, mended: Words) -> bool:

@@ -15,11 +15,11 @@ from regreen_experts.job import Job
 from regreen_experts.patch import Patch
 from regreen_experts.runners.results import Coverage, Failure, function_id
 from regreen_experts.runners.session import Session
-from regreen_experts.sources import split_lines
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.verifier.changed import changed_symbols
 from regreen_experts.verifier.intent.assertions import written_in
 from regreen_experts.verifier.intent.culprit import Culprits
+from regreen_experts.verifier.intent.finishing import finishes, is_crash
 from regreen_experts.verifier.intent.slips import mends
 from regreen_experts.verifier.intent.statements import (
     END,
@@ -29,7 +29,6 @@ from regreen_experts.verifier.intent.statements import (
     forerunner,
 )
 from regreen_experts.verifier.intent.timeline import Code, Step, Timeline
-from regreen_experts.verifier.spelling import is_typo
 
 _MOST_FAILURES, _MOST_AGES = 8, 3
 _IF_MEANT = "If that change was meant, it is the test that is out of date."
@@ -41,8 +40,6 @@ _BINDS = (
     r"\b(def|class|function|func|fn|import|from|use|const|let|var|struct|type)\b[^\n(=]*\bNAME\b"
     r"|\bNAME\s*[:=](?!=)|[\"']NAME[\"']|[\w)>\]] NAME\(.*\{"
 )
-_ON_PURPOSE = re.compile(r"\b(raise|throw|panic|assert\w*)\b")
-_CATCHES = ("except", "catch", "suppress", "recover")
 
 
 class Undoing:
@@ -152,43 +149,10 @@ class Undoing:
         steps = [s for s in self._since(now, since) if s.commit.age <= culprit.commit.age]
         rows, after = now.rows, patched.rows if patched else []
         earlier = rows if not steps else steps[-1].before.rows if steps[-1].before else []
-        if _is_newly_called(now, culprit):
-            earlier = []
-        if mends(earlier, rows, after):
+        if mends([] if _is_newly_called(now, culprit) else earlier, rows, after):
             return True
-        if not all(map(self._is_crash, failures)):
-            return False
-        words = [Counter(word for row in own for word in row) for own in (earlier, rows, after)]
-        if any(words[2][word] > words[1][word] for word in _CATCHES):
-            return False
-        if not any(step.commit == culprit.commit for step in steps):
-            return True
-        # The change's own code may be mended where it crashes, as long as all of it is kept.
-        said = " ".join(failure.message[:600] for failure in failures)
-        fresh = words[2] - words[1]
-        lost = [w for w in words[1] - words[0] if w.isidentifier() and words[2][w] < words[1][w]]
-        is_kept = all(
-            any(is_typo(word, new) for new in fresh) or (word in said and bool(fresh))
-            for word in lost
-        )
-        return is_kept and any(_is_on_the_way(now, failure) for failure in failures)
-
-    def _is_crash(self, failure: Failure) -> bool:
-        """Whether the source broke down, and neither it nor the test objected on purpose."""
-        if not failure.frames:
-            return failure.phase == "collect"
-        place = failure.frames[-1]
-        if not self._index.is_source(place.file, place.line):
-            return False
-        line = split_lines(self._index.sources.read(place.file))[place.line - 1 : place.line]
-        return not _ON_PURPOSE.search("".join(line))
-
-
-def _is_on_the_way(code: Code, failure: Failure) -> bool:
-    lines = [frame.line for frame in failure.frames if frame.file == code.file]
-    if code.symbol is None or not failure.frames or failure.phase == "collect":
-        return True
-    return any(code.symbol.line <= line <= code.symbol.end_line for line in lines)
+        crashed = all(is_crash(self._index, failure) for failure in failures)
+        return crashed and finishes(culprit, failures, now, earlier, after)
 
 
 def _is_newly_called(code: Code, step: Step) -> bool:
