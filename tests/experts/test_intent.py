@@ -63,6 +63,7 @@ def test_brackets_indentation_and_what_fills_a_string_do(one, other):
         ("if total < 20: fee = 7", "7", "5", False),
         ("fee = min(fee, 4)", "min", "max", False),
         ("fee += 1", "1", "0", False),
+        ("fee.sort()", "fee", "total", False),
         ("fee += 1", "fee", "total", False),
         ("fee = fee + 1", "+", "*", False),
         ("fee = escape(fee)", "escape", "unescape", False),

@@ -259,3 +259,30 @@ def test_a_crash_that_the_change_meant_is_not_cushioned(project):
         project, ("len(xs)", "max(len(xs), 1)"), ("return mean(xs)", "return mean([*xs, 0])")
     )
     assert all("(No mean of nothing)" in doubt for doubt in found), found
+
+
+def test_the_search_looks_past_edits_that_go_round_a_new_check(project):
+    tests = "from shop import *\ndef test_zero():\n    assert shipping(0) == 5\n"
+    project.write({"shop.py": SHOP, "test_shop.py": TESTS, "test_zero.py": tests}).commit()
+    edit(
+        project,
+        "shop.py",
+        "    fee = 5",
+        "    if total <= 0:\n        raise ValueError\n    fee = 5",
+    )
+    repair = fix(project, budget=30)
+    assert repair.status == "fixed" and "+    if total < 0:" in repair.patch.diff()
+
+
+def test_a_rewrite_may_hold_a_slip_and_a_renamed_key_may_be_carried_on(project):
+    source = (
+        "def row(xs):\n    return {'sum': sum(xs)}\n\n\ndef total(xs):\n    return row(xs)['sum']\n"
+    )
+    test = "from shop import total\ndef test_total():\n    assert total([1, 2]) == 3"
+    project.write({"shop.py": source, "test_shop.py": test}).commit()
+    edit(project, "shop.py", "{'sum'", "{'amount'")
+    carried, both = doubts(project, ("['sum']", "['amount']"), ("(xs)}", "(xs), 'sum': sum(xs)}"))
+    assert carried == "" and "your uncommitted change" in both
+    loop = "n = 1\n    for x in xs:\n        n += x\n    return n"
+    project.write({"shop.py": replacing(source, "return row(xs)['sum']", loop)})
+    assert doubts(project, ("n = 1", "n = 0")) == [""]

@@ -33,6 +33,10 @@ class Problem(Struct, frozen=True):
     """Whether the expert's tool whitelist allows a web search. The user must turn it on too."""
     ruled_out: Callable[[Job, Sequence[Patch]], Collection[Patch]] = lambda job, patches: ()
     """Those of some patches that were rejected before, or that behave like one a person did."""
+    undoes: Callable[[Job, Patch], bool] = lambda job, patch: False
+    """Whether a patch that passes goes against a change that is newer than the assertion."""
+    mends: Callable[[Job, Patch], bool] = lambda job, patch: False
+    """Whether it only corrects a slip within the change that made the tests fail."""
 
 
 Verify = Callable[[Candidate], Attempt]

@@ -169,6 +169,8 @@ class Repairer(Struct, frozen=True):
                 past.advice,
                 may_use_web=self.counsel.may_use_web(expert),
                 ruled_out=attempts.ruled_out,
+                undoes=verifier.undoes,
+                mends=verifier.mends,
             )
             with timed.part() as looking, suppress(Cancelled):
                 self._climb(looking, problem, past, evidence.history, attempts, progress)

@@ -64,6 +64,16 @@ class Verifier(Struct, dict=True):
             job.check()
             return self._judge(job, candidate)
 
+    def undoes(self, job: Job, patch: Patch) -> bool:
+        """For a strategy that wants to know before it offers the patch."""
+        with self._turn:
+            return bool(self._undone(job, patch))
+
+    def mends(self, job: Job, patch: Patch) -> bool:
+        """Whether it only corrects a slip within the change that made the tests fail."""
+        with self._turn:
+            return not self._undone(job, patch) and self._undoing.is_slip(patch)
+
     def _judge(self, job: Job, candidate: Candidate) -> Attempt:
         patch = candidate.patch
         if reason := malformed(self.index, patch):

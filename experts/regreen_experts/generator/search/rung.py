@@ -1,5 +1,7 @@
 """The search from its first mutation to a verdict."""
 
+import math
+import time
 from collections.abc import Iterable, Iterator
 from functools import partial
 
@@ -29,6 +31,8 @@ _ISOLATED, _ISOLATED_SECONDS = 100, 8.0
 _PATIENCE = 3000
 """How many single edits are tried before the slower ways."""
 _OFFERS = 3
+_SLIPS, _IN_NEW_LINE = ("comparisons", "off_by_one", "operators"), 20
+_MENDING_SECONDS = 4.0
 _FITTED = "It is a model's wrong answer, adjusted until the tests passed, so it may fit only them."
 
 
@@ -59,10 +63,19 @@ class _Search:
         self.likeliest: dict[Trial, Mutation] = {}
         self.verdicts: dict[Patch, Verdict] = {}
         self.isolated = False
+        self.has_undone = False
 
     def run(self) -> None:
-        if self._until_verdict() == "doubtful":
-            self.sieve.widen(_MARGIN_IN_DOUBT)
+        began = time.monotonic()
+        if self._until_verdict() != "doubtful":
+            return
+        seconds = math.inf
+        if self.has_undone:
+            # What passes by going against the user's change must not hide a slip within it.
+            self.sieve.keep_the_change(self.job)
+            seconds = max(_MENDING_SECONDS, time.monotonic() - began)
+        self.sieve.widen(_MARGIN_IN_DOUBT)
+        with self.job.part(seconds) as self.job:
             self._until_verdict()
 
     def _until_verdict(self) -> Verdict | None:
@@ -121,6 +134,11 @@ class _Search:
             self.sieve.survivors = [m for patch, m in by_patch.items() if patch not in ruled_out]
         return bool(ruled_out)
 
+    def _likelihood(self, patch: Patch, mutation: Mutation) -> float:
+        """A slip is far likelier in a line that was just written, and that broke the tests."""
+        is_slip = mutation.family in _SLIPS and self.problem.mends(self.job, patch)
+        return mutation.likelihood * (_IN_NEW_LINE if is_slip else 1)
+
     def _place(self, patch: Patch) -> float:
         edited = set(changed_symbols(self.problem.index, patch))
         return max((s.score for s in self.problem.suspects if s.symbol in edited), default=0.0)
@@ -134,7 +152,7 @@ class _Search:
         if by_patch.keys() <= self.verdicts.keys():
             return None
         survivors = [
-            Survivor(m.edits, m.summary, m.likelihood, self._place(patch))
+            Survivor(m.edits, m.summary, self._likelihood(patch, m), self._place(patch))
             for patch, m in by_patch.items()
         ]
         ranked = weigh(
@@ -153,6 +171,7 @@ class _Search:
                 return None
             attempt = self.verify(candidate)
             self.verdicts[candidate.patch] = attempt.verdict
+            self.has_undone |= attempt.reverts
             if attempt.verdict in ("fixed", "doubtful"):
                 return attempt.verdict
             sieve.survivors.remove(by_patch[candidate.patch])

@@ -37,6 +37,7 @@ class Sieve:
         """Mutations that get further: the tests that they fix, and the line reached in the next."""
         self._failed_at = next((frame.line for frame in problem.failures[0].frames), math.inf)
         self.tried = 0
+        self._may_undo = True
         self._waiting: list[Mutation] = []
         self._killers: list[str] = []
         self._covering: dict[Symbol | None, list[str]] = {}
@@ -57,6 +58,15 @@ class Sieve:
     def widen(self, margin: float) -> None:
         """Look for rivals this many times less likely than the best survivor, however slowly."""
         self._margin, self._hurry_at = margin, math.inf
+
+    def keep_the_change(self, job: Job) -> None:
+        """From now on, no edit that undoes the user's change survives."""
+        self._may_undo = False
+        self.survivors = self._allowed(job, self.survivors)
+
+    def _allowed(self, job: Job, mutations: list[Mutation]) -> list[Mutation]:
+        undoes = self.problem.undoes
+        return [m for m in mutations if self._may_undo or not undoes(job, self.patch(m))]
 
     def sift(
         self, job: Job, mutations: Sequence[Mutation], *, isolate: bool = False
@@ -93,6 +103,7 @@ class Sieve:
             floor = self.floor
             self._waiting[:0] = [mutation for mutation in few if mutation.likelihood < floor]
             few = self.unrefused([mutation for mutation in few if mutation.likelihood >= floor])
+            few = self._allowed(job, few)
             met = self._meet(job, few, isolate=isolate)
             self.survivors += [mutation for mutation, is_harmless in met.items() if is_harmless]
             unmet += [mutation for mutation in few if mutation not in met]

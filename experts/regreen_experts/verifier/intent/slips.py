@@ -106,7 +106,7 @@ def _is_mistaken(row: Words, at: int, new: str, known: set[str]) -> bool:
     is_variable = (
         old.isidentifier() and new.isidentifier() and after not in ("(", "=", "+=", "-=", "*=")
     )
-    return (is_typo(old, new) and old[0] != '"') or (is_variable and new in known)
+    return (is_typo(old, new) and old[0] != '"') or (at > 0 and is_variable and new in known)
 
 
 def _is_idle(sign: str, operand: str) -> bool:

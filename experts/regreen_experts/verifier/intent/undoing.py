@@ -104,6 +104,17 @@ class Undoing:
                 )
         return ""
 
+    def is_slip(self, patch: Patch) -> bool:
+        """Whether it only mends what a change that `in_effect` found has written."""
+        return any(
+            all(
+                mends(self._earlier(found[1], since, now), now.rows, new.rows if new else [])
+                for now, new in self._places(patch)
+            )
+            for since, found in self._culprits.items()
+            if found
+        )
+
     def _since(self, code: Code, since: str) -> list[Step]:
         if (code, since) not in self._steps:
             is_known = self._history.is_versioned(code.file)
@@ -146,13 +157,16 @@ class Undoing:
         self, culprit: Step, since: str, failures: list[Failure], now: Code, patched: Code | None
     ) -> bool:
         """Whether this part of a patch leaves the change in force."""
-        steps = [s for s in self._since(now, since) if s.commit.age <= culprit.commit.age]
-        rows, after = now.rows, patched.rows if patched else []
-        earlier = rows if not steps else steps[-1].before.rows if steps[-1].before else []
-        if mends([] if _is_newly_called(now, culprit) else earlier, rows, after):
+        earlier, after = self._earlier(culprit, since, now), patched.rows if patched else []
+        if mends([] if _is_newly_called(now, culprit) else earlier, now.rows, after):
             return True
         crashed = all(is_crash(self._index, failure) for failure in failures)
         return crashed and finishes(culprit, failures, now, earlier, after)
+
+    def _earlier(self, culprit: Step, since: str, code: Code) -> list[Words]:
+        """Its statements before the change."""
+        steps = [s for s in self._since(code, since) if s.commit.age <= culprit.commit.age]
+        return code.rows if not steps else steps[-1].before.rows if steps[-1].before else []
 
 
 def _is_newly_called(code: Code, step: Step) -> bool:
