@@ -4,6 +4,9 @@ import subprocess
 
 import pytest
 
+from regreen_experts.history import History
+from regreen_experts.job import Job
+from regreen_experts.verifier.intent.undoing import Undoing
 from tests.languages import shops
 from tests.projects import Project
 from tests.server.workspaces.rows import fix, repairs
@@ -228,7 +231,11 @@ def test_in_the_other_languages(project, files, file, fee):
     edit(project, file, fee, fee.replace("5", "6")).commit("New carrier contract")
     project.write({"README": ""}).commit()
     disguised = (fee.replace("5", "6"), fee.replace("5", "6 - 1"))
-    assert "(New carrier contract)" in doubts(project, disguised, file=file)[0]
+    # A proof costs four builds, and is the same as in Python.
+    with judging(project) as judge:
+        undoing = Undoing(judge.session, judge.index, History(judge.index), judge.failures)
+        doubt = undoing.in_effect(Job(), judge.patch(file, *disguised), judge.problem.coverage)
+    assert "(New carrier contract)" in doubt
 
 
 def test_in_typescript_a_slip_is_mended_and_a_change_is_kept(project):
