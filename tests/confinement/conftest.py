@@ -24,7 +24,7 @@ def force(monkeypatch):
         assert sys.platform == "linux" and layers.strongest() == "landlock+seccomp"
         monkeypatch.setattr(layers, "strongest", lambda: layer)
         if not mounts:
-            monkeypatch.setattr(permissions, "can_mount", lambda: False)
+            monkeypatch.setattr(permissions, "can_mount", lambda layer: False)
 
     return forced
 

@@ -9,7 +9,7 @@ from regreen_experts.job import Job
 from regreen_experts.patch import Patch
 from tests.languages.shops import CART_JAVA, GO, JAVA, JEST, NODE, RUST, VITEST, install
 
-LAYERS = ["landlock+seccomp", "landlock", "runtime"]
+LAYERS = ["landlock+seccomp", "seccomp", "landlock", "runtime"]
 PYTHON = {
     "shop.py": """
         import os, pathlib, shutil, socket, sqlite3, subprocess, sys

@@ -9,11 +9,13 @@ import pytest
 from regreen.workspace import Workspace
 from regreen_experts.errors import RegreenError
 from regreen_experts.job import Job
+from tests.confinement.trial import boxed
 from tests.languages.shops import GO, NODE
 from tests.server.workspaces.rows import BUGGY, assert_fixed
 from tests.serving import serving
 
 LAYERS = ["landlock+seccomp", "landlock", "runtime"]
+FIXED_AND_HARMLESS = {"status": "fixed", "harm": [], "tried": 0}
 IMPORTS = "import logging, multiprocessing, os, pathlib, shutil, socket, sqlite3, subprocess, sys"
 
 
@@ -100,6 +102,16 @@ def test_a_real_path_below_home_is_asked_about_too(project, private_home, force)
     project.write(shop(writing(f"pathlib.Path({str(private_home / 'logs/last')!r})")))
     with pytest.raises(RegreenError, match=f"The tests write in {private_home / 'logs'},"):
         fix(project)
+
+
+def test_a_write_that_the_system_refuses_is_still_refused():
+    refused = "with __import__('pytest').raises(OSError): os.makedirs('/usr/shop/new')"
+    assert boxed(shop(refused), "auto", budget=60) | {"tried": 0} == FIXED_AND_HARMLESS
+
+
+def test_private_copies_need_no_root():
+    before = "open('/tmp/shop.log', 'a').write('.'); open(pathlib.Path.home() / 'log', 'w')"
+    assert boxed(shop(before), "auto", budget=60) | {"tried": 0} == FIXED_AND_HARMLESS
 
 
 def test_tests_that_write_into_a_large_ignored_folder(project):

@@ -1,11 +1,17 @@
 """The rate of screening under confinement, as a share of the rate with it turned off."""
 
 import argparse
+import os
+import random
+import tempfile
 import time
 from contextlib import ExitStack
 from itertools import islice
+from pathlib import Path
 from statistics import median
+from unittest import mock
 
+from regreen.workspace import Workspace
 from regreen_experts.generator.problem import Problem
 from regreen_experts.generator.search.seams import seams
 from regreen_experts.generator.search.space import Space
@@ -13,16 +19,19 @@ from regreen_experts.job import Job
 from regreen_experts.pipelines.survey import gather, survey, suspects_of, values_at
 from tests.benchmarks.bugs.cases import load_cases
 from tests.benchmarks.locating.traces import session_in
+from tests.languages.shops import GO, NODE, TOOLS
+from tests.languages.sitting import Sitting
+from tests.projects import Project, private_environment
 
 _CANDIDATES, _ROUNDS = 1000, 5
 
 
 def rates(case, layer):
     """Candidates a second, off and on. The two screen the same edits by turns."""
-    job, seconds = Job(), {"off": [], layer: []}
+    job = Job()
     with ExitStack() as stack:
         sessions = {}
-        for name in seconds:
+        for name in ("off", layer):
             session, index = stack.enter_context(session_in(case.folder(), confinement=name))
             found = survey(job, session, index, case.failing_tests, whole=False)
             evidence = gather(job, session, index, found, quick=True)
@@ -32,12 +41,41 @@ def rates(case, layer):
         problem = Problem(index, session, found.failures, suspects, evidence.coverage, visits)
         warm = (each.edits for each in Space(seams(problem)).above() if not each.slow)
         trials = list(islice(warm, _CANDIDATES))
-        for _ in range(_ROUNDS):
-            for name, session in sessions.items():
-                started = time.perf_counter()
-                list(session.screen(job, trials, case.failing_tests))
-                seconds[name].append(time.perf_counter() - started)
-    return [len(trials) / median(own) for own in seconds.values()]
+        return _by_turns(sessions.values(), lambda: trials, case.failing_tests)
+
+
+def tool_rates(files, layer):
+    """The same for a small project of another language. Each edit is new to its build cache."""
+    with ExitStack() as stack:
+        top = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        variables = private_environment(top / "home") | {"GOPROXY": "off"}
+        variables["GOCACHE"] = str(TOOLS / "go-build")
+        variables["PATH"] += f"{os.pathsep}{TOOLS / 'go/bin'}"
+        stack.enter_context(mock.patch.dict(os.environ, variables, clear=True))
+        root, sittings = Project(top / "project").write(files).root, []
+        for name in ("off", layer):
+            workspace = Workspace(root, flags={"confinement": name})
+            index = workspace.snapshot()
+            session = stack.enter_context(workspace.testing.runner().open(index))
+            sittings.append(Sitting(session, index, []))
+            tests = [failure.test for failure in sittings[-1].run().failures]
+        file = next(name for name in files if name.startswith("cart."))
+
+        def trials():
+            numbers = (random.randrange(60, 10**9) for _ in range(10))
+            return [(sittings[0].edit(file, "50", str(number)),) for number in numbers]
+
+        return _by_turns([each.session for each in sittings], trials, tests)
+
+
+def _by_turns(sessions, trials, tests):
+    rates = {session: [] for session in sessions}
+    for _ in range(_ROUNDS):
+        for session, own in rates.items():
+            started = time.perf_counter()
+            count = len(list(session.screen(Job(), trials(), tests)))
+            own.append(count / (time.perf_counter() - started))
+    return list(map(median, rates.values()))
 
 
 def main():
@@ -54,7 +92,10 @@ def main():
         off, confined = rates(case, options.confinement)
         shares.append(confined / off)
         print(f"| {case.id} | {off:.0f} | {confined:.0f} | {shares[-1]:.0%} |", flush=True)
-    print(f"\nMedian share: {median(shares):.0%}")
+    for name, files in {} if options.names else {"node --test": NODE, "go test": GO}.items():
+        off, confined = tool_rates(files, options.confinement)
+        print(f"| {name} | {off:.1f} | {confined:.1f} | {confined / off:.0%} |", flush=True)
+    print(f"\nMedian share in Python: {median(shares):.0%}")
 
 
 if __name__ == "__main__":

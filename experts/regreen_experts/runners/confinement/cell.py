@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from regreen_experts.patch import Patch
 from regreen_experts.runners.confinement import seatbelt, views
 from regreen_experts.runners.confinement.effects import adds_effects
-from regreen_experts.runners.confinement.layers import GUARDED, WHOLE, launched
+from regreen_experts.runners.confinement.layers import GUARDED, WHOLE, launched, parts_of
 from regreen_experts.runners.confinement.permissions import Permissions
 from regreen_experts.runners.confinement.rules import GUARD_VARIABLE, INSIDE, Act, Rules, busy_ports
 from regreen_experts.runners.confinement.sandbox import confined
@@ -112,7 +112,7 @@ class Cell:
         for view in mounts:
             kept: Zones = {view.folder / name: "outside" for name in view.kept}
             zones = kept | zones | {view.folder: "private"}
-        layers = tuple(self.layer.split("+")) if self.layer.startswith("landlock") else ()
+        layers = parts_of(self.layer)
         if self._is_far and permissions.settings.confinement == "auto":
             layers = ("landlock", "seccomp")
         is_blind = self.layer in GUARDED and not self._is_far
@@ -163,7 +163,7 @@ class Cell:
         With no patch it ran the session's own code, which shows what the tests need.
         `errors` are those of its failures.
         """
-        acts = self._acts()
+        acts = [act for act in self._acts() if self._is_far or _is_possible(act)]
         self._services.catch_up()
         if self.is_outdated:
             # It runs again, and may be denied less.
@@ -195,3 +195,12 @@ class Cell:
     def close(self) -> None:
         for path in (*self._files, self._private):
             remove(path)
+
+
+def _is_possible(act: Act) -> bool:
+    """Tests of error handling write where the user can't, and a private copy would let them."""
+    if act.act not in ("write", "remove"):
+        return True
+    is_there = act.act == "write" and os.path.lexists(act.target)
+    place = act.target if is_there else os.path.dirname(act.target)
+    return os.access(place, os.W_OK) or not os.path.exists(place)

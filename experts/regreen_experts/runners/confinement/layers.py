@@ -17,9 +17,12 @@ from regreen_experts.runners.confinement.rules import INSIDE, Mount, Rules
 from regreen_experts.runners.confinement.zones import SYSTEM
 from regreen_experts.runners.session import RunnerSettings
 
-Layer = Literal["sandbox", "landlock+seccomp", "landlock", "sandbox-exec", "runtime", "off"]
+Layer = Literal[
+    "sandbox", "landlock+seccomp", "seccomp", "landlock", "sandbox-exec", "runtime", "off"
+]
 
-WHOLE: tuple[Layer, ...] = ("sandbox", "landlock+seccomp", "sandbox-exec")
+OF_LINUX: tuple[Layer, ...] = ("landlock+seccomp", "seccomp", "landlock")
+WHOLE: tuple[Layer, ...] = ("sandbox", "landlock+seccomp", "seccomp", "sandbox-exec")
 """Those that hold the writes and the connections of any program."""
 GUARDED: tuple[Layer, ...] = ("landlock", "sandbox-exec", "runtime")
 """Those under which the guards inside Python and Node.js run."""
@@ -27,6 +30,7 @@ GUARDED: tuple[Layer, ...] = ("landlock", "sandbox-exec", "runtime")
 DESCRIPTIONS: dict[Layer, str] = {
     "sandbox": "bubblewrap (the `sandbox` setting), for every test run",
     "landlock+seccomp": "Landlock and seccomp hold changed code's writes and connections",
+    "seccomp": "seccomp holds changed code's writes and connections",
     "landlock": "Landlock holds changed code's writes; runtime guards, its connections",
     "sandbox-exec": "sandbox-exec holds changed code's writes and connections",
     "runtime": "Runtime guards hold changed code, in Python and Node.js",
@@ -52,19 +56,24 @@ def layer_for(settings: RunnerSettings) -> Layer:
 
 @cache
 def strongest() -> Layer:
-    if sys.platform == "linux":
-        if _holds(lambda command, rules, file: launched(command, file), ("landlock", "seccomp")):
-            return "landlock+seccomp"
-        if _holds(lambda command, rules, file: launched(command, file), ("landlock",)):
-            return "landlock"
+    for layer in OF_LINUX if sys.platform == "linux" else ():
+        if _holds(lambda command, rules, file: launched(command, file), parts_of(layer)):
+            return layer
     is_held = _holds(lambda command, rules, file: seatbelt.wrapped(command, rules))
     return "sandbox-exec" if is_held else "runtime"
 
 
 @cache
-def can_mount() -> bool:
+def can_mount(layer: Layer) -> bool:
     """Whether Linux lets us show a copy in place of a folder. Many distributions forbid it."""
-    return _holds(lambda command, rules, file: launched(command, file), ("landlock",), mounts=True)
+    return layer in OF_LINUX and _holds(
+        lambda command, rules, file: launched(command, file), parts_of(layer), mounts=True
+    )
+
+
+def parts_of(layer: Layer) -> tuple[str, ...]:
+    """What `launched` has to set up."""
+    return tuple(layer.split("+")) if layer in OF_LINUX else ()
 
 
 def launched(command: Sequence[str], rules: Path) -> list[str]:
@@ -85,7 +94,7 @@ def _holds(
             folder.mkdir()
         report.touch()
         zones = {str(path): zone for path, zone in SYSTEM.items()}
-        zones[str(own)] = "own"
+        zones[str(own)], zones[str(shown)] = "own", "private"
         rules = Rules(True, zones, str(report), layers, busy_ports=(9,))
         if mounts:
             rules = replace(rules, views=(Mount(str(shown), str(own), ["kept"]),))

@@ -53,7 +53,7 @@ class Permissions:
     @property
     def mounts(self) -> bool:
         """Whether private copies are shown at their real paths, and not in another HOME."""
-        return self.layer.startswith("landlock") and can_mount()
+        return can_mount(self.layer)
 
     @property
     def any_service(self) -> bool:

@@ -19,6 +19,8 @@ _BELOW_HOME = ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "XDG_")
 
 def can_copy(path: Path) -> bool:
     """Whether a view can hold a path that the tests write."""
+    if path.parent == path.parent.parent:
+        return False
     try:
         is_huge = path.is_file() and path.stat().st_size > _LARGEST_FILE
         return not is_huge and len(os.listdir(path.parent)) <= _MOST_ENTRIES

@@ -85,7 +85,7 @@ class ToolSession:
         index, peers = self._index, None
         if patch.changes:
             index = index.over(patch.laid_over(index.sources))
-        elif not is_screening and self._permissions.layer != "landlock+seccomp":
+        elif not is_screening and "seccomp" not in self._permissions.layer:
             peers = Peers()
         if enforces := index.sources.is_altered:
             self._admit(index)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import stat
 import struct
-from collections.abc import Iterable
 
 from regreen_guard.kernel import call
 
@@ -16,7 +15,7 @@ _SCOPE_SIGNALS = 1 << 1
 _DEVICES = ("null", "zero", "full", "random", "urandom", "tty", "ptmx", "pts", "dri", "kfd", "dxg")
 
 
-def restrict(writable: Iterable[str]) -> None:
+def restrict(writable: list[str]) -> None:
     version = call("syscall", _CREATE_RULESET, None, 0, 1)
     if version < 2:
         raise OSError(0, "This Landlock would stop every move from one folder to another")

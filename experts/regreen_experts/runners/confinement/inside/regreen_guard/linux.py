@@ -59,20 +59,19 @@ def _start(rules: Rules, command: list[str], writable: list[str]) -> dict[str, i
     with open("/proc/self/environ", "rb") as given:
         entries = [entry.partition(b"=") for entry in given.read().split(b"\0")]
     environment = {name: value for name, _, value in entries if name}
-    found, is_held = {}, not rules.enforces
+    found = {}
     kernel.forgo_privileges()
     for layer in rules.given["layers"]:
         try:
             if layer == "landlock" and rules.enforces:
                 landlock.restrict(writable)
-                is_held = True
             elif layer == "seccomp":
                 found["listener"] = seccomp.hold_calls()
         except OSError:
             # Behind a wrapper, what the kernel has is not known before.
             if VARIABLE.encode() not in environment or not rules.given["is_far"]:
                 raise
-    if is_held and "listener" in found:
+    if "listener" in found:
         environment.pop(VARIABLE.encode(), None)
     usual = (signal.SIGINT, signal.SIGPIPE, signal.SIGXFSZ)
     return found | {"pid": os.posix_spawnp(command[0], command, environment, setsigdef=usual)}

@@ -33,10 +33,13 @@ def show(views: list[dict[str, Any]], own: list[str]) -> None:
         _bind(opened[view["copy"]], view["folder"], 0)
         for name in view["kept"]:
             place = os.path.join(view["folder"], name)
-            if os.path.lexists(real := os.path.join(opened[view["folder"]], name)):
-                _bind(real, place, _RECURSIVE)
-                where = (_AT_CWD, os.fsencode(place), _AT_RECURSIVE)
-                call("syscall", _MOUNT_SETATTR, *where, _READ_ONLY, len(_READ_ONLY))
+            try:
+                _bind(os.path.join(opened[view["folder"]], name), place, _RECURSIVE)
+            except OSError:
+                # It has gone meanwhile, or is not ours to see.
+                continue
+            where = (_AT_CWD, os.fsencode(place), _AT_RECURSIVE)
+            call("syscall", _MOUNT_SETATTR, *where, _READ_ONLY, len(_READ_ONLY))
     for path in own:
         _bind(opened[path], path, _RECURSIVE)
     os.chdir(here)

@@ -25,8 +25,8 @@ class Network:
         """Those of its Unix sockets."""
         self._own: set[tuple[str, str, int]] = set()
 
-    def answer(self, name: str, caller: Caller, arguments: tuple[int, ...], unseen: bool) -> int:
-        """With `unseen`, a server is not put down to the tests."""
+    def answer(self, name: str, caller: Caller, arguments: tuple[int, ...], quietly: bool) -> int:
+        """With `quietly`, a server is not put down to the tests."""
         link = caller.descriptor(arguments[0])
         protocol = os.getxattr(link, "system.sockprotoname").decode().rstrip("\0")
         if name in ("bind", "listen"):
@@ -34,12 +34,12 @@ class Network:
             if name == "bind" and protocol.startswith("UNIX"):
                 self._names.update(host for host, _ in _addresses(name, caller, arguments))
             return 0
-        for host, port in () if unseen else _addresses(name, caller, arguments):
-            if error := self._reach(name, protocol, host, port):
+        for host, port in _addresses(name, caller, arguments):
+            if error := self._reach(name, protocol, host, port, quietly):
                 return error
         return 0
 
-    def _reach(self, name: str, protocol: str, host: str, port: int) -> int:
+    def _reach(self, name: str, protocol: str, host: str, port: int, quietly: bool) -> int:
         table = "udp" if protocol.startswith("UDP") else "tcp"
         act = "connect" if table == "tcp" else "send"
         if protocol.startswith("UNIX"):
@@ -54,13 +54,14 @@ class Network:
                 return 0
             if not owners:
                 # A firewall may pass the port on to a container, so the call can't just go on.
-                is_let = table == "udp" or self._rules.may_reach("knock", host, port)
-                return 0 if is_let else errno.ECONNREFUSED
+                if table == "udp" or self._rules.may_reach("knock", host, port, quietly=quietly):
+                    return 0
+                return errno.ECONNREFUSED
         elif not _is_possible("connect", host, port):
             return 0
         elif (name, table) == ("connect", "udp"):
             act = "aim"
-        return 0 if self._rules.may_reach(act, host, port) else errno.EACCES
+        return 0 if self._rules.may_reach(act, host, port, quietly=quietly) else errno.EACCES
 
 
 def _addresses(name: str, caller: Caller, arguments: tuple[int, ...]) -> Iterator[tuple[str, int]]:

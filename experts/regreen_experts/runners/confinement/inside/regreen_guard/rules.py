@@ -81,7 +81,7 @@ class Rules:
             self._report("remove" if act == "remove" else "write", path, 0, allowed)
         return allowed
 
-    def may_reach(self, act: str, host: str, port: int) -> bool:
+    def may_reach(self, act: str, host: str, port: int, *, quietly: bool = False) -> bool:
         """For a server that is not the launch's own. A Unix socket has its path and port 0.
 
         `act` is `connect`, `send` for a datagram, `aim` for a datagram socket that is given its
@@ -91,7 +91,7 @@ class Rules:
             return True
         allowed = not self.enforces or self._is_approved(host, port)
         allowed = allowed or (act == "aim" and [host, port] in self.given["aimed"])
-        if not (self.enforces and (allowed or act == "knock")):
+        if not (quietly or (self.enforces and (allowed or act == "knock"))):
             self._report(act, host, port, allowed)
         return allowed
 

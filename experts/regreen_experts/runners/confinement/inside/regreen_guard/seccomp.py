@@ -71,7 +71,11 @@ def hold_calls() -> int:
     steps = [struct.pack("=HBBI", *step) for step in _program(architecture, numbers)]
     code = ctypes.create_string_buffer(b"".join(steps))
     program = struct.pack("HP", len(steps), ctypes.addressof(code))
-    return call("syscall", seccomp, _SET_FILTER, _NEW_LISTENER | _WAIT_KILLABLE, program)
+    try:
+        return call("syscall", seccomp, _SET_FILTER, _NEW_LISTENER | _WAIT_KILLABLE, program)
+    except OSError:
+        # Before Linux 5.19, a signal may interrupt a call while it is held.
+        return call("syscall", seccomp, _SET_FILTER, _NEW_LISTENER, program)
 
 
 def serve(listener: int, answer: Answer) -> None:

@@ -1,7 +1,7 @@
 """Answers the calls that the kernel holds: those that change a file, connect or send a signal.
 
-Landlock has the last word on writes. This adds what it lacks: modes, owners and times, servers told
-apart by who started them, and a report.
+It sees what Landlock can't: modes, owners and times, and who started a server. It also reports.
+Where the kernel has Landlock, that has the last word on writes.
 """
 
 from __future__ import annotations
@@ -64,10 +64,14 @@ class Supervisor:
                 return self._reach(name, caller, arguments)
             if name == "kill":
                 return self._signal(caller, signed(arguments[0]), signed(arguments[1]))
+            if name in ("link", "linkat") and self._links_outside(name, caller, arguments):
+                # As between two disks, so that a program falls back on copying.
+                return errno.EXDEV
             return 0 if self._may_change(name, caller, arguments) else errno.EACCES
         except PermissionError:
-            # The caller has made itself unreadable. Landlock still holds what it opens.
-            return errno.EACCES if self._rules.enforces and "open" not in name else 0
+            # The caller has made itself unreadable.
+            is_held = "open" in name and "landlock" in self._rules.given["layers"]
+            return errno.EACCES if self._rules.enforces and not is_held else 0
         except (OSError, OverflowError, IndexError):
             # It is gone, or its arguments are such that the kernel refuses them.
             return 0
@@ -94,6 +98,12 @@ class Supervisor:
                 allowed &= self._rules.may_change("write" if act == "replace" else act, path)
         return allowed
 
+    def _links_outside(self, name: str, caller: Caller, arguments: tuple[int, ...]) -> bool:
+        """A hard link is another name under which a file could be written."""
+        start = arguments[:1] if name == "linkat" else ()
+        path = caller.path(caller.text(arguments[len(start)]), *start, follow=True)
+        return self._rules.enforces and self._rules.zone(path) not in ("own", "private")
+
     def _reach(self, name: str, caller: Caller, arguments: tuple[int, ...]) -> int:
         if self._network is None:
             from regreen_guard.network import Network
@@ -103,7 +113,7 @@ class Supervisor:
         return self._network.answer(name, caller, arguments, is_download)
 
     def _is_tool(self, caller: Caller) -> bool:
-        """A build tool fetches packages, by itself or with git, and runs no test in its process."""
+        """A build tool fetches packages, by itself or with git. Changed code gets no new ones."""
         program = os.path.basename(os.readlink(f"/proc/{caller.thread}/exe"))
         is_git = program.startswith("git-remote") or program == "ssh"
         return is_git or caller.fact("Tgid") == self._leader
