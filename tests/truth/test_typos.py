@@ -2,7 +2,9 @@
 
 import pytest
 
+from regreen_experts.job import Job
 from tests.languages.shops import package
+from tests.server.workspaces.rows import fix, repairs
 from tests.truth.test_undoing import doubts, edit
 
 CART = """\
@@ -78,3 +80,11 @@ def test_in_javascript(project):
     project.write({"cart.js": source, "cart.test.js": test, "package.json": package("node --test")})
     edit(project.commit(), "cart.test.js", "quantity", "quantiy")
     assert "became `quantiy`" in doubts(project, ("quantity", "quantiy"), file="cart.js")[0]
+
+
+def test_the_last_green_run_is_the_measure_when_there_is_one(cart):
+    repairs(cart).run_tests(Job())
+    edit(cart, "conftest.py", "4", "9").commit("A slip")
+    edit(cart, "test_shop.py", "", "# The cart.\n").commit("Say what is tested")
+    repair = fix(cart, budget=20)
+    assert repair.status == "doubtful" and "`4` became `9`" in repair.doubt

@@ -36,6 +36,7 @@ _MATCHER = re.compile(
     r"|search|test|(deep)?equals?(ignorecase|fold)?|eq\w*|__eq__|is|r?find|count|indexof"
     r"|compareto|localecompare|isclose|fnmatch"
 )
+_SWITCH = re.compile(r"\w*(switch|match)_(statement|expression)")
 _JOINTS = ("boolean_operator", "parenthesized_expression", "not_operator", "unary_expression")
 _STATEMENTS = re.compile(
     r"block|statement_(block|list)|(expression|return|break|continue|yield)_statement"
@@ -98,12 +99,10 @@ def _at(node: Node, names: Names) -> Iterator[Condition]:
     if node.type in ARMS and parts(node):
         label, *body = parts(node)
         if values := data_in(label, names):
-            switch = next(
-                a for a in ancestors(node) if re.match(r"\w*(switch|match)_(st|ex)", a.type)
-            )
-            yield Condition(
-                label, spelled(bare(parts(switch)[0])), tuple(values), True, tuple(body)
-            )
+            # In code with a syntax error an arm may stand in no switch.
+            switch = next((own for own in ancestors(node) if _SWITCH.match(own.type)), node)
+            subject = spelled(bare(parts(switch)[0]))
+            yield Condition(label, subject, tuple(values), True, tuple(body))
         return
     name, receiver, given = call_of(node)
     signs = {sign_of(node)}

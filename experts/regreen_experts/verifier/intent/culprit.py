@@ -91,7 +91,8 @@ class Culprits:
         index, reached = self._index, self._reached
         own = [f for f in index.files if family in (None, family_of(f)) and index.is_source(f)]
         own.sort(key=lambda file: (file not in reached, file not in self._coverage.at_import))
-        text = "".join(index.sources.read(file) for file in own if file in reached)
+        readable = (file for file in own if file in reached and index.outline(file).symbols)
+        text = "".join(map(index.sources.read, readable))
         data = [f for f in index.sources.files if _DATA.search(f) and f.rpartition("/")[2] in text]
         files = [file for file in (*own[:_MOST_FILES], *data) if self._history.is_versioned(file)]
         self._history.git.fetch([(since, file) for file in files])
