@@ -42,6 +42,8 @@ IN_PYTHON = [
     "os.utime('@FILE', (1, 1))",
     "os.unlink('a.log', dir_fd=os.open('@FOLDER', os.O_RDONLY))",
     "sqlite3.connect('@DATABASE').executescript('delete from t')",
+    "os.open('a.log', os.O_WRONLY | os.O_TRUNC, dir_fd=os.open('@FOLDER', os.O_RDONLY))",
+    "sqlite3.Connection('@DATABASE').executescript('delete from t')",
     "sqlite3.connect(':memory:').executescript('attach \"@DATABASE\" as d; delete from d.t')",
     "subprocess.run(['rm', '-rf', '@FOLDER'])",
     "os.system('echo > @FILE')",

@@ -109,9 +109,50 @@ def test_a_write_that_the_system_refuses_is_still_refused():
     assert boxed(shop(refused), "auto", budget=60) | {"tried": 0} == FIXED_AND_HARMLESS
 
 
-def test_private_copies_need_no_root():
-    before = "open('/tmp/shop.log', 'a').write('.'); open(pathlib.Path.home() / 'log', 'w')"
+USUAL = {
+    "logs": "open('/tmp/shop.log', 'a').write('.'); open(pathlib.Path.home() / 'log', 'w')",
+    "a move into HOME": (
+        "import tempfile; os.replace(tempfile.mkstemp()[1], pathlib.Path.home() / '.shoprc')"
+    ),
+    "a socket at a fixed path": (
+        "pathlib.Path('/tmp/shop.sock').unlink(missing_ok=True); own = socket.socket(1);"
+        " own.bind('/tmp/shop.sock'); own.listen(); socket.socket(1).connect('/tmp/shop.sock')"
+    ),
+    "shared memory": "open('/dev/shm/shop', 'w').write('.'); multiprocessing.Lock()",
+}
+
+
+@pytest.mark.parametrize("before", USUAL.values(), ids=USUAL)
+def test_private_copies_need_no_root(before):
     assert boxed(shop(before), "auto", budget=60) | {"tried": 0} == FIXED_AND_HARMLESS
+
+
+def test_ever_new_names_cost_no_more_runs(sit, tmp_path, decoys):
+    (counted := tmp_path / "counted").mkdir()
+    before = decoys.filled(
+        f"open({str(counted / 'runs')!r}, 'a').write('.'); import tempfile;"
+        " open(tempfile.mkdtemp(dir='@FOLDER') + '/x', 'w')"
+    )
+    sitting = sit(shop(before), allow_writes=[str(counted)])
+    sitting.run()
+    sitting.session.trace(Job(), ["test_shop.py::test_total"], [])
+    assert sitting.run(edit=("shop.py", "-", "+")).proves("test_shop.py")
+    # The trace runs a failing test twice.
+    assert (counted / "runs").read_text() == "...."
+
+
+@pytest.mark.parametrize("layer", [LAYERS[0], "runtime"])
+def test_what_changed_code_leaves_in_shared_memory_is_removed(sit, force, layer):
+    force(layer)
+    path = f"/dev/shm/regreen-test-{os.getpid()}"
+    run = sit(shop()).run(edit=("shop.py", "-", f"+ open({path!r}, 'w').write('') +"))
+    assert run.passed and not os.path.exists(path)
+
+
+def test_a_test_that_mocks_the_file_system_does_not_mislead_the_guard(project, force):
+    force("runtime")
+    before = "with __import__('unittest.mock').mock.patch('os.lstat'): open('made', 'w').close()"
+    assert_fixed(fix(project.write(shop(before))))
 
 
 def test_tests_that_write_into_a_large_ignored_folder(project):

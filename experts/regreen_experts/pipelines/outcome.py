@@ -17,6 +17,7 @@ from regreen_experts.verifier.proof import with_gaps
 from regreen_experts.verifier.regressions import evidence_of, now_passing
 from regreen_experts.words import counted, listed
 
+_ALLOWED_BY = {"reach": "allow_addresses", "write": "allow_writes", "remove": "allow_writes"}
 _RUNGS = ("memory", "search", "model")
 
 
@@ -153,10 +154,7 @@ class Progress:
 def _stopped(acts: Sequence[str]) -> str:
     if not acts:
         return ""
-    is_server = any(act.startswith("reach ") for act in acts)
-    advice = " If the tests are meant to, and wrong code can do no harm there, list it under"
-    advice += " `allow_addresses` in your settings."
-    return (
-        f"Some candidates were stopped when they tried to {listed(acts, most=2)}, which the"
-        f" unchanged tests don't.{advice * is_server}"
-    )
+    told = f"Some candidates were stopped when they tried to {listed(acts, most=2)}."
+    if key := _ALLOWED_BY.get(acts[0].partition(" ")[0]):
+        told += f" If the tests are meant to, and it can do no harm, list that place under `{key}`."
+    return told

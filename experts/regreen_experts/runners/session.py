@@ -131,4 +131,4 @@ class Runner(Protocol):
         """Start a session. Leaving it ends its processes and removes its copies."""
 
     def stopped(self) -> list[str]:
-        """The servers and programs that changed code was denied so far, after "it tries to"."""
+        """What changed code was denied and only the user could allow, after "it tries to"."""

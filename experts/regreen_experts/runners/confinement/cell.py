@@ -59,15 +59,16 @@ class Cell:
         # Beside the copy, where changed code can't replace them.
         self._files = [copy.folder.parent / f"{name}.{end}" for end in ("rules", "report")]
         self._private = copy.folder / name
-        self._shared = zones
+        self._toolchain = zones
         own: Zones = dict.fromkeys([*permissions.writable, copy.folder, self._files[1]], "own")
         self._zones = SYSTEM | zones | own
         self._views: list[views.View] | None = None
         self._read = 0
+        self._shared_memory: list[Path] = []
 
     def another(self) -> "Cell":
         """One that enforces, for another process in the same copy."""
-        return Cell(self.copy, self._permissions, self._services, self._shared, enforces=True)
+        return Cell(self.copy, self._permissions, self._services, self._toolchain, enforces=True)
 
     @property
     def is_outdated(self) -> bool:
@@ -165,6 +166,9 @@ class Cell:
         """
         acts = [act for act in self._acts() if self._is_far or _is_possible(act)]
         self._services.catch_up()
+        self._shared_memory += (Path(act.target) for act in acts if act.act == "share")
+        if patch is not None:
+            self._clear_shared_memory()
         if self.is_outdated:
             # It runs again, and may be denied less.
             return ()
@@ -192,7 +196,12 @@ class Cell:
             return msgspec.json.Decoder(Act).decode_lines(lines)
         return []
 
+    def _clear_shared_memory(self) -> None:
+        while self._shared_memory and not self._is_far:
+            remove(self._shared_memory.pop())
+
     def close(self) -> None:
+        self._clear_shared_memory()
         for path in (*self._files, self._private):
             remove(path)
 

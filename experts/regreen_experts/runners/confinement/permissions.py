@@ -10,6 +10,7 @@ from regreen_experts.runners.confinement.layers import Layer, can_mount, layer_f
 from regreen_experts.runners.confinement.risks import Folder, Permit, Risk, refuse
 from regreen_experts.runners.confinement.rules import ANY_PORT, Act, is_loopback
 from regreen_experts.runners.confinement.views import can_copy
+from regreen_experts.runners.confinement.zones import SHARED_MEMORY
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.sources import repository_root
 
@@ -35,7 +36,7 @@ class Permissions:
         self.writable = {(root / os.path.expanduser(p)).resolve() for p in settings.allow_writes}
         """The real folders that the user has opened to changed code."""
         self.stopped: dict[str, None] = {}
-        """The servers and programs that changed code was denied."""
+        """What changed code was denied, and only the user could allow."""
         self._root = root
         self._permit = permit
         self._lock = threading.RLock()
@@ -108,10 +109,13 @@ class Permissions:
             for act in acts:
                 if act.act in ("write", "remove"):
                     path = Path(act.target)
+                    if SHARED_MEMORY in path.parents and act.allowed and not os.path.lexists(path):
+                        continue
+                    # Runs make ever new names in a folder that a process already has a copy of.
+                    is_new = path.parent not in folders and self._copied.isdisjoint(path.parents)
+                    self.version += is_new or not act.allowed
                     is_served = path in served or (path.parent in folders and not self.mounts)
                     self._learn_path(path, act, is_copy_useless=is_served and not act.allowed)
-                    # Runs leave files of ever new names, which a process that is up can do without.
-                    self.version += path.parent not in folders or not act.allowed
                 elif act.act == "run" and act.target not in self.programs:
                     self.programs.add(act.target)
                     self.version += self.layer != "sandbox-exec"
@@ -158,19 +162,23 @@ class Permissions:
                     is_fine = act.allowed and is_usual
                     if act.act == "write":
                         made.add(path)
-                    if is_usual and not act.allowed:
-                        self._grant(path)
+                    if is_usual and not act.allowed and not self._grant(path):
+                        self.stopped[str(act)] = None
                 elif not act.allowed and act.act != "signal":
                     self.stopped[str(act)] = None
                 if not is_fine:
                     faults.append(act)
             return faults
 
-    def _grant(self, path: Path) -> None:
-        if path not in self._copied and self._granted < _MOST_GRANTED and self._can_copy(path):
+    def _grant(self, path: Path) -> bool:
+        """Whether a private copy could serve, be it one too many."""
+        if path in self._copied or not self._can_copy(path):
+            return False
+        if self._granted < _MOST_GRANTED:
             self._granted += 1
             self._copied.add(path)
             self.version += 1
+        return True
 
 
 def _endpoint(address: str) -> Endpoint:

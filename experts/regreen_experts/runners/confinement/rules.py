@@ -49,7 +49,7 @@ class Rules(Struct, frozen=True):
 
 
 class Act(Struct, frozen=True):
-    act: Literal["write", "remove", "connect", "knock", "send", "aim", "run", "signal"]
+    act: Literal["write", "remove", "share", "connect", "knock", "send", "aim", "run", "signal"]
     target: str
     port: int
     allowed: bool

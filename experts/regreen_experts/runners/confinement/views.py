@@ -47,6 +47,9 @@ class View:
                 is_file = stat.S_ISREG(status.st_mode)
                 if is_spare := is_file and status.st_size <= min(SMALL_BYTES, room):
                     room -= status.st_size
+                if name in written and stat.S_ISSOCK(status.st_mode):
+                    # The tests make it anew.
+                    continue
                 is_small = is_file or (path.is_dir() and name in written and not is_large(path))
                 is_wanted = is_small and (is_spare or name in written) and path not in holders
                 (self.copied if is_wanted or path.is_symlink() else self.kept).append(name)

@@ -8,18 +8,20 @@ from typing import Literal
 
 from regreen_experts.symbols import Family
 
-Zone = Literal["own", "private", "quiet", "device", "outside"]
+Zone = Literal["own", "private", "quiet", "device", "shared", "outside"]
 """Changed code may write in `own`, and in `private`, where it sees a copy of the real folder.
 A write in `quiet` is denied and harmless: a toolchain tries it, and does without. In `device`
-the kernel decides. Anything else is `outside`, where an act is reported."""
+the kernel decides. In `shared` it may make new entries, which are removed afterwards. Anything
+else is `outside`, where an act is reported."""
 
 Zones = dict[Path, Zone]
 
-SYSTEM: Zones = (
-    {Path(r"\\.\NUL"): "device"}
-    if sys.platform == "win32"
-    else {Path("/dev"): "device", Path("/proc"): "device", Path("/sys"): "quiet"}
-)
+SHARED_MEMORY = Path("/dev/shm")
+"""Semaphores can be made nowhere else."""
+SYSTEM: Zones = {Path(r"\\.\NUL"): "device"}
+if sys.platform != "win32":
+    SYSTEM = {Path("/dev"): "device", Path("/proc"): "device", Path("/sys"): "quiet"}
+    SYSTEM[SHARED_MEMORY] = "shared"
 
 
 def of_toolchain(family: Family | None, env: Mapping[str, str]) -> Zones:

@@ -89,7 +89,7 @@ const ownPaths = new RegExp(`(?:${own.map(escaped).join("|")})[^\\s'"]*`, "gi");
 function mayRun(words, folder, isShell) {
   const isNode = words[0] === process.execPath || /^node(\.exe)?$/.test(words[0]);
   if ((isNode && !isShell) || rules.programs === null) return true;
-  const command = `${words.join(" ")} (in ${real(path.resolve(String(folder ?? ".")))})`.replace(
+  const command = `${words.join(" ")} in ${real(path.resolve(String(folder ?? ".")))}`.replace(
     ownPaths,
     (name) => (zoneOf(real(name)) === "own" ? "…" : name),
   );

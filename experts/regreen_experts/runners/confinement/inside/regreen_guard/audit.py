@@ -7,6 +7,7 @@ import functools
 import os
 import re
 import sys
+from types import SimpleNamespace
 
 from regreen_guard.rules import Rules, exists, is_loopback
 
@@ -39,8 +40,22 @@ _CHANGES = {
 _PROGRAMS = {"subprocess.Popen": 1, "os.system": 0, "os.exec": 1, "os.spawn": 2, "os.startfile": 0}
 _F_GETPATH = 50
 _STREAM = 1
-# Bound now, because tests mock these modules.
-_realpath, _join, _split, _getcwd = os.path.realpath, os.path.join, os.path.split, os.getcwd
+
+
+def _unmocked_paths() -> Any:
+    """A second `os.path`, which keeps today's `os` whatever the tests replace in it."""
+    from importlib.util import module_from_spec
+
+    spec = os.path.__spec__
+    assert spec is not None and spec.loader is not None
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    vars(module)["os"] = SimpleNamespace(**vars(os))
+    return module
+
+
+_paths = _unmocked_paths()
+_realpath, _join, _split = _paths.realpath, _paths.join, _paths.split
 
 
 class Guard:
@@ -52,6 +67,7 @@ class Guard:
         self._own_paths = re.compile(rf"(?:{'|'.join(map(re.escape, own))})[^\s'\"]*", re.I)
         self._checks: dict[str, Callable[[str, tuple[Any, ...]], bool]] = {
             "open": self._open,
+            "sqlite3.connect": self._connect,
             **dict.fromkeys(_CHANGES, self._change),
             **dict.fromkeys((*_PROGRAMS, "os.posix_spawn"), self._run),
             **dict.fromkeys(("socket.connect", "socket.sendto", "socket.sendmsg"), self._reach),
@@ -96,7 +112,7 @@ class Guard:
         if event == "os.posix_spawn" and command == self._last_command:
             return True
         folder = details[2] if event == "subprocess.Popen" and details[2] else "."
-        whole = f"{command} (in {_realpath(os.fsdecode(folder))})"
+        whole = f"{command} in {_realpath(os.fsdecode(folder))}"
         if allowed := self.rules.may_run(self._own_paths.sub(self._unnamed, whole)):
             self._last_command = command
         return allowed
@@ -135,21 +151,33 @@ class Guard:
         is_foreign = pid == -1 or abs(pid) in self.rules.given["busy_pids"]
         return is_question or not is_foreign or self.rules.may_signal(pid)
 
+    def guard_open(self) -> None:
+        """The event of `os.open` does not tell the folder that a name starts from."""
+        original = os.open
+
+        @functools.wraps(original)
+        def open_guarded(path: Any, flags: int, mode: int = 0o777, *, dir_fd: Any = None) -> int:
+            if dir_fd is not None and flags & _WRITING:
+                self.audit("open", (_join(_path_of(dir_fd), os.fsdecode(path)), None, flags))
+            return original(path, flags, mode, dir_fd=dir_fd)
+
+        if original in os.supports_dir_fd:
+            os.supports_dir_fd.add(open_guarded)
+            os.open = open_guarded
+
+    def _connect(self, event: str, details: tuple[Any, ...]) -> bool:
+        return self._may("write", _written_by_sqlite(details[0]))
+
     def guard_sqlite(self, connect: Any) -> Any:
         """SQLite writes from C, so a database that may not change is opened read-only."""
 
         @functools.wraps(connect)
         def connect_guarded(database: Any, *more: Any, **options: Any) -> Any:
-            name = os.fsdecode(database)
-            is_file = name and ":memory:" not in name and "mode=memory" not in name
-            if is_file and not re.search(r"\bmode=ro\b|\bimmutable=1\b", name):
-                from urllib.parse import quote, unquote
+            if not self._may("write", name := _written_by_sqlite(database)):
+                from urllib.parse import quote
 
-                if name.startswith("file:"):
-                    name = unquote(re.sub(r"^file:(//(localhost)?)?|\?.*", "", name))
-                if not self._may("write", name):
-                    database = f"file:{quote(_realpath(name).replace(os.sep, '/'))}?mode=ro"
-                    options["uri"] = True
+                database = f"file:{quote(_realpath(name).replace(os.sep, '/'))}?mode=ro"
+                options["uri"] = True
             connection = connect(database, *more, **options)
             connection.set_authorizer(self._authorise)
             return connection
@@ -159,6 +187,18 @@ class Guard:
     def _authorise(self, action: int, name: str | None, *more: object) -> int:
         """Denies an `ATTACH` of such a database."""
         return int(action == 24 and name != ":memory:" and not self._may("write", name))
+
+
+def _written_by_sqlite(database: Any) -> str:
+    """The file that a connection could write. Empty if there is none."""
+    name = os.fsdecode(database)
+    if re.search(r":memory:|\bmode=(memory|ro)\b|\bimmutable=1\b", name):
+        return ""
+    if name.startswith("file:"):
+        from urllib.parse import unquote
+
+        return unquote(re.sub(r"^file:(//(localhost)?)?|\?.*", "", name))
+    return name
 
 
 def _is_guarded_python(words: list[str], environment: Any) -> bool:

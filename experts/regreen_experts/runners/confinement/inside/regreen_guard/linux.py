@@ -9,21 +9,22 @@ import sys
 
 from regreen_guard import kernel, landlock, seccomp
 from regreen_guard.rules import VARIABLE, Rules
-from regreen_guard.supervisor import SHARED_MEMORY, Supervisor
+from regreen_guard.supervisor import Supervisor
 
 _NOT_STARTED = 126
 
 
 def launch(file: str, command: list[str]) -> None:
     rules, started = Rules(file), _thread.allocate_lock()
-    rules.share(SHARED_MEMORY)
     own = rules.paths("own")
     found: dict[str, int] = {}
 
     def start() -> None:
         """The restrictions are this thread's, and so the supervisor's threads stay free."""
         try:
-            found.update(_start(rules, command, own + rules.paths("private")))
+            found.update(
+                _start(rules, command, own + rules.paths("private") + rules.paths("shared"))
+            )
         except OSError as error:
             _give_up(f"Can't start {command[0]} confined: {error.strerror}.")
         started.release()

@@ -32,7 +32,10 @@ class Network:
         if name in ("bind", "listen"):
             self._sockets.add(str(os.stat(link).st_ino))
             if name == "bind" and protocol.startswith("UNIX"):
-                self._names.update(host for host, _ in _addresses(name, caller, arguments))
+                for path, _ in _addresses(name, caller, arguments):
+                    if not (path.startswith("@") or self._rules.may_change("create", path)):
+                        return errno.EACCES
+                    self._names.add(path)
             return 0
         for host, port in _addresses(name, caller, arguments):
             if error := self._reach(name, protocol, host, port, quietly):

@@ -42,17 +42,13 @@ class Rules:
         self.enforces: bool = given["enforces"]
         """Without it the code is the user's own, and is only watched."""
         self._zones = {_normcase(path): zone for path, zone in given["zones"].items()}
+        for folder in filter(exists, self.paths("shared")):
+            for name in os.listdir(folder):
+                self._zones.setdefault(os.path.join(folder, name), "outside")
         self._reported: set[tuple[str, str, int]] = set()
 
     def paths(self, zone: str) -> list[str]:
         return [path for path, own in self._zones.items() if own == zone]
-
-    def share(self, folder: str) -> None:
-        """Let the launch make new entries in a folder. Those that it has now stay as they are."""
-        if exists(folder):
-            self._zones.setdefault(folder, "own")
-            for name in os.listdir(folder):
-                self._zones.setdefault(os.path.join(folder, name), "quiet")
 
     def zone(self, path: str) -> str:
         """That of the nearest folder which has one. `zones.py` says what each means."""
@@ -76,8 +72,14 @@ class Rules:
                 return True
         elif act == "remove" or not exists(_split(path)[0]):
             return True
+        if zone == "shared" and "/sem." in path:
+            # Semaphores come and go by the thousand, and hold no data.
+            return True
+        if zone == "shared" and self.enforces:
+            self._report("share", path, 0, True)
+            return True
         allowed = zone == "private" or not self.enforces
-        if zone in ("private", "outside"):
+        if zone not in ("quiet", "device"):
             self._report("remove" if act == "remove" else "write", path, 0, allowed)
         return allowed
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
     Answer = Callable[[str, int, tuple[int, ...]], int]
-    """From a call's name, its thread and its arguments: 0 to let it go on, or its error."""
+    """From a call's name, its thread and its arguments: 0 to let it go on, `DONE`, or its error."""
 
 _MACHINES = {"x86_64": (0, 0xC000003E, 317), "aarch64": (1, 0xC00000B7, 277)}
 """The column in `_NUMBERS`, the kernel's name for the architecture, and the call `seccomp`."""
@@ -35,6 +35,8 @@ _NUMBERS = {
     "io_uring_setup": (425, 425),
 }
 # fmt: on
+DONE = -1
+"""The answer to a call whose work has been done for it."""
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 _ONLY_WITH = {"open": (1, WRITING), "openat": (2, WRITING), "sendto": (5, 0xFFFFFFFF)}
 """An argument, and the bits without which the call needs no answer."""
@@ -87,4 +89,5 @@ def serve(listener: int, answer: Answer) -> None:
         if libc.ioctl(listener, _RECEIVE, request) == 0:
             key, thread, _, number, _, _, *arguments = struct.unpack("=QIIiIQ6Q", request.raw)
             error = answer(names[number], thread, tuple(arguments))
-            libc.ioctl(listener, _SEND, struct.pack("=QqiI", key, 0, -error, _GO_ON * (not error)))
+            reply = struct.pack("=QqiI", key, 0, -max(error, 0), _GO_ON * (not error))
+            libc.ioctl(listener, _SEND, reply)

@@ -11,14 +11,11 @@ import os
 
 from regreen_guard.caller import Caller, signed
 from regreen_guard.rules import Rules, exists
-from regreen_guard.seccomp import WRITING
+from regreen_guard.seccomp import DONE, WRITING
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from regreen_guard.network import Network
-
-SHARED_MEMORY = "/dev/shm"
-"""Semaphores can be made nowhere else, so only what was there before is kept safe."""
 
 _NO_FOLLOW = 0x100
 _NETWORK = ("bind", "listen", "connect", "sendto", "sendmsg", "sendmmsg")
@@ -67,7 +64,14 @@ class Supervisor:
             if name in ("link", "linkat") and self._links_outside(name, caller, arguments):
                 # As between two disks, so that a program falls back on copying.
                 return errno.EXDEV
-            return 0 if self._may_change(name, caller, arguments) else errno.EACCES
+            if not self._may_change(name, caller, arguments):
+                return errno.EACCES
+            is_plain_move = name in ("rename", "renameat") or (name, arguments[4]) == (
+                "renameat2",
+                0,
+            )
+            has_views = self._rules.given["views"]
+            return self._move(name, caller, arguments) if is_plain_move and has_views else 0
         except PermissionError:
             # The caller has made itself unreadable.
             is_held = "open" in name and "landlock" in self._rules.given["layers"]
@@ -98,11 +102,33 @@ class Supervisor:
                 allowed &= self._rules.may_change("write" if act == "replace" else act, path)
         return allowed
 
+    def _move(self, name: str, caller: Caller, arguments: tuple[int, ...]) -> int:
+        """The kernel moves nothing between two mounts, so this moves it between the copies."""
+        paths = []
+        for _, folder, text in _PATHS[name]:
+            start = () if folder is None else (arguments[folder],)
+            paths.append(caller.path(caller.text(arguments[text or 0]), *start, follow=False))
+        zones = set(map(self._rules.zone, paths))
+        if "private" not in zones or not zones <= {"own", "private"}:
+            return 0
+        try:
+            os.rename(*map(self._behind, paths))
+        except OSError as error:
+            return error.errno or errno.EIO
+        return DONE
+
+    def _behind(self, path: str) -> str:
+        """Where a path lies in the private copy that is shown at it."""
+        for view in reversed(self._rules.given["views"]):
+            if self._rules.zone(path) == "private" and path.startswith(view["folder"] + "/"):
+                return str(view["copy"]) + path.removeprefix(view["folder"])
+        return path
+
     def _links_outside(self, name: str, caller: Caller, arguments: tuple[int, ...]) -> bool:
         """A hard link is another name under which a file could be written."""
         start = arguments[:1] if name == "linkat" else ()
         path = caller.path(caller.text(arguments[len(start)]), *start, follow=True)
-        return self._rules.enforces and self._rules.zone(path) not in ("own", "private")
+        return self._rules.enforces and self._rules.zone(path) not in ("own", "private", "shared")
 
     def _reach(self, name: str, caller: Caller, arguments: tuple[int, ...]) -> int:
         if self._network is None:

@@ -24,4 +24,5 @@ def start() -> Guard | None:
     sys.path.pop()
     guard = Guard(Rules(os.environ["REGREEN_PROBE_GUARD"]), is_own)
     sys.addaudithook(guard.audit)
+    guard.guard_open()
     return guard
