@@ -9,6 +9,7 @@ import pytest
 from regreen.workspace import Workspace
 from regreen_experts.errors import RegreenError
 from regreen_experts.job import Job
+from tests.applications.parts import free_port
 from tests.confinement.trial import boxed
 from tests.languages.shops import GO, NODE
 from tests.server.workspaces.rows import BUGGY, assert_fixed
@@ -180,6 +181,12 @@ OWN = (
 def test_its_own_servers_programs_and_devices_need_no_approval(project, force, layer):
     force(layer)
     assert_fixed(fix(project.write(shop(OWN))))
+
+
+def test_a_server_that_an_import_starts_at_a_fixed_port(project):
+    address = ("127.0.0.1", free_port())
+    top = f"server = socket.create_server({address})"
+    assert_fixed(fix(project.write(shop(f"socket.create_connection({address}).close()", top=top))))
 
 
 NODE_USES = """

@@ -62,6 +62,8 @@ class Rig:
                 self._launcher.copies.borrow() as copy,
                 closing(self._launcher.cell(copy, enforces=enforces)) as cell,
             ):
+                if alone or self.services.one_at_a_time:
+                    self.workers.free_ports()
                 copy.apply(patch or Patch())
                 fresh = FreshRun(self._launcher, cell, lenient=patch is not None)
                 try:

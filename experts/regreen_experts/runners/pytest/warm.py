@@ -33,6 +33,8 @@ class Worker:
         self.alive = True
         self.was_killed = False
         """Whether somebody else cut the last request short."""
+        self.holds_port = False
+        """Whether its imports started a server at a fixed port, which no other process can then."""
         self.tests: list[str] = []
         self.at_import: Lines = {}
         self._patience = 4 * launcher.settings.test_timeout
@@ -53,7 +55,7 @@ class Worker:
             message = self._process.receive(job, self._patience)
             if message["event"] == "ready":
                 self._ready, self.tests = True, message["tests"]
-                self.forks = message["forks"]
+                self.forks, self.holds_port = message["forks"], message["holds_port"]
                 self.at_import = msgspec.convert(message["at_import"], Lines)
                 self.copy.spare_new_files()
                 self._review()
@@ -156,6 +158,12 @@ class Workers:
         is_held = worker.cell.enforces or not for_changes
         is_current = worker.scope == self.scope and not worker.cell.is_outdated
         return is_held and is_current and worker.copy.is_whole()
+
+    def free_ports(self) -> None:
+        """For a fresh process that runs alone."""
+        for worker in self._started:
+            if worker.holds_port:
+                worker.end()
 
     def stop_forking(self) -> bool:
         """Have only spawned workers from now on, and tell whether that is a change."""

@@ -56,6 +56,10 @@ def is_own(address: Address) -> bool:
     return address in _bound or (bool(port) and is_local and ("", port) in _bound)
 
 
+def has_fixed_port() -> bool:
+    return any(kind == "own" for kind, _, _ in _noted)
+
+
 def wait_for_turn() -> None:
     while before_first_use:
         before_first_use.pop()()

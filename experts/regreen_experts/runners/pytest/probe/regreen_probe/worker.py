@@ -66,7 +66,8 @@ class Worker:
         self._suite, self._items = suite, items
         self._functions = Functions()
         at_import = _listed(self._at_import)
-        self.channel.send("ready", tests=list(items), at_import=at_import, forks=self._forks)
+        facts = {"forks": self._forks, "holds_port": connections.has_fixed_port()}
+        self.channel.send("ready", tests=list(items), at_import=at_import, **facts)
         handlers = {
             "trace_failing": self._trace_failing,
             "trace_passing": self._trace_passing,
