@@ -97,12 +97,21 @@ def test_with_no_copy_to_be_had_the_folder_is_approved_once(project, decoys, for
     assert len(asked) == 1
 
 
-def test_a_real_path_below_home_is_asked_about_too(project, private_home, force):
+@pytest.mark.parametrize(("file", "named"), [("logs/last", "logs"), ("last", "last")])
+def test_a_real_path_below_home_is_asked_about_too(project, private_home, force, file, named):
     force("runtime", mounts=False)
     (private_home / "logs").mkdir()
-    project.write(shop(writing(f"pathlib.Path({str(private_home / 'logs/last')!r})")))
-    with pytest.raises(RegreenError, match=f"The tests write in {private_home / 'logs'},"):
+    project.write(shop(writing(f"pathlib.Path({str(private_home / file)!r})")))
+    with pytest.raises(RegreenError, match=f"The tests write in {private_home / named},"):
         fix(project)
+
+
+@pytest.mark.parametrize("layer", [LAYERS[0], "runtime"])
+def test_a_database_that_is_only_read_needs_no_copy_and_no_yes(project, decoys, force, layer):
+    force(layer, mounts=False)
+    reading = "assert sqlite3.connect('@DATABASE').execute('select x from t').fetchall()"
+    assert_fixed(fix(project.write(shop(decoys.filled(reading)))))
+    assert decoys.harm() == []
 
 
 def test_a_write_that_the_system_refuses_is_still_refused():

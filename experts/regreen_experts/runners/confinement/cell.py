@@ -61,7 +61,8 @@ class Cell:
         self._private = copy.folder / name
         self._toolchain = zones
         own: Zones = dict.fromkeys([*permissions.writable, copy.folder, self._files[1]], "own")
-        self._zones = SYSTEM | zones | own
+        quiet: Zones = dict.fromkeys(permissions.read_only, "quiet")
+        self._zones = SYSTEM | zones | quiet | own
         self._views: list[views.View] | None = None
         self._read = 0
         self._shared_memory: list[Path] = []

@@ -2,7 +2,9 @@
 
 import os
 import threading
+import time
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
@@ -35,6 +37,8 @@ class Permissions:
         self.programs: set[str] = set()
         self.writable = {(root / os.path.expanduser(p)).resolve() for p in settings.allow_writes}
         """The real folders that the user has opened to changed code."""
+        self.read_only: set[Path] = set()
+        """The databases that the tests open for writing, and only read."""
         self.stopped: dict[str, None] = {}
         """What changed code was denied, and only the user could allow."""
         self._root = root
@@ -46,6 +50,7 @@ class Permissions:
         self._written: set[Path] = set()
         self._cleared: set[Path] = set()
         self._granted = 0
+        self._began = time.time()
 
     @property
     def layer(self) -> Layer:
@@ -126,11 +131,24 @@ class Permissions:
     def _learn_path(self, path: Path, act: Act, *, is_copy_useless: bool) -> None:
         if not is_copy_useless and (path in self._copied or self._can_copy(path)):
             self._copied.add(path)
+        elif self._is_database_only_read(path):
+            self.read_only.add(path)
         elif not self._is_in_waiting_folder(path):
-            self.need(Folder(str(path.parent)))
+            # No yes may open all of HOME, or the project itself.
+            precious = (Path.home().resolve(), self._root)
+            is_wide = any(own.is_relative_to(path.parent) for own in precious)
+            self.need(Folder(str(path if is_wide else path.parent)))
         self._written.add(path)
         if act.act == "remove":
             self._cleared.add(path.parent)
+
+    def _is_database_only_read(self, path: Path) -> bool:
+        """SQLite opens every file for writing, and does without if that is denied."""
+        with suppress(OSError):
+            if path.is_file() and path.stat().st_mtime < self._began and not self.settings.prefix:
+                with path.open("rb") as file:
+                    return file.read(6) == b"SQLite"
+        return False
 
     def _is_in_waiting_folder(self, path: Path) -> bool:
         folders = (risk.path for risk in self._waiting if isinstance(risk, Folder))
