@@ -24,6 +24,8 @@ redact = Gate().stored
         f"eyJ{KEY}.{KEY}.{KEY}",
         f"-----BEGIN RSA PRIVATE KEY-----\n{KEY}\n-----END RSA PRIVATE KEY-----",
         f"postgres://app:{KEY}@db/shop",
+        f"dial root:{KEY}@tcp(db)/shop",
+        f"jdbc:oracle:thin:scott/{KEY}@db:1521:orcl",
         f"redis://:p@{KEY}@cache",
         f"Authorization: Bearer {KEY}",
         f"{{'Authorization': 'Basic {KEY}'}}",
@@ -137,6 +139,31 @@ def test_which_values_are_secrets(name, value, secret):
     assert secret in secrets_in([(name, value)])
 
 
+@pytest.mark.parametrize(
+    ("name", "value", "secret"),
+    [
+        *((name, "sunflower", "sunflower") for name in ("DBPASS", "SSHPASS", "SECRETKEY", "DBPWD")),
+        ("ADMIN_PASSWORD", "/Xy7kq-2m", "/Xy7kq-2m"),
+        ("ADMIN_PASSWORD", "/Xy7/kq2m", "/Xy7/kq2m"),
+        ("ORACLE", "jdbc:oracle:thin:scott/T1ger_pw9@db:1521:orcl", "T1ger_pw9"),
+        ("ORACLE", "scott/sunflower@//db/orcl", "sunflower"),
+        ("MYSQL", "root:Wint3r!p@w@tcp(db:3306)/x", "Wint3r!p@w"),
+        ("BASIC_AUTH", "admin:sunflower", "sunflower"),
+        ("BASIC_AUTH", "kim:daffodil,ann:sunflower", "sunflower"),
+    ],
+)
+def test_which_values_of_the_environment_are_secrets(name, value, secret):
+    assert secret in secrets_in([(name, value)], by_name_only=True)
+
+
+@pytest.mark.parametrize(
+    "value", ["Summ3r-rain", "gr33n-Otter", "Summer2024", "no!way", "/Xy7kq-2m"]
+)
+def test_in_an_env_file_an_odd_value_is_a_secret_under_any_name(value):
+    assert secrets_in([("WIFI", value)]) == {value}
+    assert secrets_in([("WIFI", value)], by_name_only=True) == set()
+
+
 def test_ordinary_settings_are_no_secrets():
     lines = """
         DEBUG=true PORT=5432 ENV=development PWD=/srv/shop OLDPWD=/srv SSH_AUTH_SOCK=/tmp/a1B2c3D4e5
@@ -145,8 +172,13 @@ def test_ordinary_settings_are_no_secrets():
         KEY_FILE=keys/a.pem GOOGLE_APPLICATION_CREDENTIALS=/etc/a.json MODEL=gpt-4o-mini-2024-07-18
         HOST=db1a2b3c4d5e6f.example.com REGION=us-east-1 SORT_KEY=created_at USE_AUTH=True
         GIT_CONFIG_KEY_0=safe.directory URL=https://example.com/api/v2 GIT_AUTHOR_NAME=Kimberly
+        BYPASS_CACHE=1 CACHE_BYPASS=always COMPASS=north GIT_ASKPASS=echo MONKEY=patched WAIT=1500ms
+        DB_PASSWORD=/run/secrets/db LANG=en_US.UTF-8 TZ=Europe/Zürich STORE=sqlite3 ROOT=/api2
+        DB_NAME=shop2024 CACHE=redis1:6379 ADMINS=kim1@example.com,ann@example.com ACCENT=#1a2b3c
+        CONTACT=mailto:kimberly@example.com USES=actions/checkout@v4 SINCE=2024-01-01T10:00:00Z
     """
     assert secrets_in([line.split("=") for line in lines.split()]) == set()
+    assert secrets_in([("GREETING", "Welcome back, player1!")]) == set()
     assert secrets_in([("GITHUB_SHA", "3f786850e387550fdab8")], by_name_only=True) == set()
 
 

@@ -55,6 +55,8 @@ _SHAPES: tuple[_Shape, ...] = (
     (("akia", "asia"), r"\b((?:AKIA|ASIA)[0-9A-Z]{16})\b", bool),
     (("eyj",), r"\b(eyJ[\w-]{8,500}\.[\w-]{8,}\.[\w-]*)", bool),
     (("://",), r"://[^\s/:@]{0,200}:([^\s/]{1,200})(?=@)", lambda v: not is_placeholder(v)),
+    (("@tcp(", "@unix("), r"\w:([^\s/:'\"]{1,200})@(?:tcp|unix)\(", _is_chosen),
+    (("jdbc:oracle:",), r"jdbc:oracle:\w+:[\w.$-]+/([^\s/'\"]{1,200})@", _is_chosen),
     (("hooks.slack",), r"hooks\.slack\.com/services/([\w/]+)", bool),
     (("/api/webhooks/",), r"/api/webhooks/\d+/([\w-]{30,})", bool),
     (("bearer",), r"(?i)\bbearer +([\w.~+/=-]{8,})", _is_token),
