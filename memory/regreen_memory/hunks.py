@@ -54,9 +54,12 @@ def diff_of(hunks: Iterable[Hunk]) -> str:
 
 def hunks_in(diff: str, file: str = "", symbol: str = "") -> list[Hunk]:
     """People leave out headers and miscount lines, so `file` and `symbol` are the defaults."""
-    found: list[tuple[str, str, int, list[str]]] = [(file, symbol, 0, [])]
     anchored = file
     lines = diff.split("\n")
+    # Where one header names the symbol, a header that names none stands outside it.
+    if any(header[2].strip() == symbol for header in map(_HEADER.match, lines) if header):
+        symbol = ""
+    found: list[tuple[str, str, int, list[str]]] = [(file, symbol, 0, [])]
     at = 0
     while at < len(lines):
         line = lines[at]

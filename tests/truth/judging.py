@@ -20,7 +20,7 @@ from regreen_experts.remembering.replay import replayed
 from regreen_experts.symbols import language_of, parse, text_of
 from regreen_experts.verifier.attempt import Candidate
 from regreen_experts.verifier.verifier import Verifier
-from regreen_memory import Anchor, Note, body_of
+from regreen_memory import Note, body_of
 from tests.model_server import ModelServer
 
 
@@ -94,8 +94,7 @@ class Judge:
 
     def _by_note(self, patch):
         body = body_of("", {}, hunks=hunks_of(self.index, patch))
-        files = (Anchor(change.file) for change in patch.changes)
-        anchors = (*files, *anchors_of(self.index, patch, applied=True))
+        anchors = anchors_of(self.index, patch, applied=True)
         note = Note(kind="case", title="A past fix", body=body, anchors=anchors)
         again = replayed(self.index, note)
         exact = (Candidate(again, "memory", note.title, accepted=True),) if again else ()
