@@ -101,6 +101,14 @@ class Git:
         commits = (self._run("rev-list", "--date-order", "HEAD", "--") or b"").decode().split()
         return {commit: age for age, commit in enumerate(commits)}
 
+    def is_cut_off(self, commit: str) -> bool:
+        """Whether it is the last that a shallow clone has: it names a parent that is not here."""
+        if self._run("rev-parse", "--quiet", "--verify", f"{commit}^") is not None:
+            return False
+        return (
+            b"\nparent " in (self._run("cat-file", "commit", commit) or b"").partition(b"\n\n")[0]
+        )
+
     def before_last_change(self, files: Sequence[str]) -> str:
         """The parent of the newest commit that changed any of these files."""
         output = self._run(

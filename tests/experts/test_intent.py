@@ -7,6 +7,7 @@ from regreen_experts.runners.results import Failure, Frame
 from regreen_experts.sources import Sources
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.verifier.intent.assertions import written_in
+from regreen_experts.verifier.intent.removals import taken_out
 from regreen_experts.verifier.intent.slips import mends
 from regreen_experts.verifier.intent.statements import statements
 from regreen_experts.verifier.intent.timeline import Code, Timeline
@@ -89,6 +90,25 @@ def test_a_slip_in_a_new_line(added, old, new, is_slip):
 )
 def test_an_edit_of_an_old_line_is_a_decision(was, now, patched):
     assert not mends(*(rows(f"x = {each}") for each in (was, now, patched)))
+
+
+@pytest.mark.parametrize(
+    ("patched", "what"),
+    [
+        ("if a and b: return\nreturn '<' + name + '>'", "escape"),
+        ("if a and b: return\nreturn f'<{str(name)}>'", "escape"),
+        ("if a and b: return\nreturn '<' + unescape(escape(name)) + '>'", "escape"),
+        ("if a and b: return\nif c: return '<' + name\nreturn '<' + escape(name) + '>'", "escape"),
+        ("if a: return\nreturn '<' + escape(name) + '>'", "and"),
+        ("return '<' + escape(name) + '>'", "if"),
+        ("if a or b: return\nreturn '<' + escape(name) + '>'", ""),
+        ("if a and b: return\nreturn '<' + quote(name) + '>'", ""),
+        ("if a and b: return\nif not name: return name\nreturn '<' + escape(name) + '>'", ""),
+    ],
+)
+def test_what_a_patch_takes_out(patched, what):
+    now = "if a and b: return\nreturn '<' + escape(name) + '>'"
+    assert taken_out(rows(now), rows(patched)) == what
 
 
 def test_a_definition_is_followed_through_a_merge_and_an_uncommitted_move(project):

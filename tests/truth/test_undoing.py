@@ -187,15 +187,41 @@ def test_another_new_assertion_does_not_renew_an_old_one(shop):
     assert "(Both)" in doubts(edit(shop, "shop.py", *RAISE).commit("Both"), LOWER)[0]
 
 
-def test_a_shallow_clone_knows_only_what_it_has(shop, tmp_path):
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_an_assertion_that_was_only_reworded_is_not_new(shop, is_committed):
     edit(shop, "shop.py", *RAISE).commit("New carrier contract")
-    for depth, said in ((1, ""), (2, "New carrier contract")):
-        clone = tmp_path / f"clone{depth}"
-        subprocess.run(
-            ["git", "clone", "-q", f"--depth={depth}", shop.root.as_uri(), clone], check=True
-        )
-        (doubt,) = doubts(Project(clone), LOWER)
-        assert said in doubt and bool(doubt) == bool(said)
+    split = "got = checkout(10)\n    print(got)\n    assert got"
+    for touch in (("== 15", '== 15, "with postage"'), ("assert checkout(10)", split)):
+        edit(shop, "test_shop.py", *touch)
+        if is_committed:
+            shop.commit("Look closer")
+        assert "(New carrier contract)" in doubts(shop, LOWER)[0]
+
+
+def test_an_assertion_that_expects_something_else_is_new(shop):
+    edit(shop, "shop.py", "fee = 5", "fee = 7").commit("New carrier contract")
+    assert doubts(edit(shop, "test_shop.py", "== 15", "== 16"), ("fee = 7", "fee = 6")) == [""]
+
+
+def cloned(project, depth):
+    clone = project.root.with_name(f"clone{depth}")
+    command = ["git", "clone", "-q", f"--depth={depth}", project.root.as_uri(), clone]
+    subprocess.run(command, check=True)
+    return Project(clone)
+
+
+def test_a_shallow_clone_doubts_only_the_removal_of_what_it_cannot_date(shop):
+    edit(shop, "shop.py", "return fee", "return math.ceil(fee + 0.5)").commit("Round up")
+    removal = ("math.ceil(fee + 0.5)", "fee")
+    unknown, other = doubts(cloned(shop, 1), removal, ("+ 0.5", "- 0.5"))
+    assert "`ceil`" in unknown and "lacks the history" in unknown and other == ""
+    assert "(Round up)" in doubts(cloned(shop, 2), removal)[0]
+
+
+def test_a_whole_history_of_one_commit_is_not_cut_off(project):
+    source = SHOP.replace("return fee", "return math.ceil(fee + 0.5)")
+    project.write({"shop.py": source, "test_shop.py": TESTS}).commit()
+    assert doubts(project, ("math.ceil(fee + 0.5)", "fee")) == [""]
 
 
 def test_a_change_to_data_is_not_overridden_in_code(shop):

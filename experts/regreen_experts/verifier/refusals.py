@@ -15,7 +15,9 @@ from regreen_experts.verifier.attempt import Objection
 from regreen_experts.verifier.braces.cheats import cheat
 from regreen_experts.verifier.braces.read_only import changed_test
 from regreen_experts.verifier.cheating.examples import examples_of
+from regreen_experts.verifier.cheating.fallbacks import fallbacks
 from regreen_experts.verifier.cheating.fitting import Fitting
+from regreen_experts.verifier.cheating.numbers import unexplained
 from regreen_experts.verifier.cheating.stand_ins import stand_ins
 from regreen_experts.verifier.cheating.tricks import tricks
 from regreen_experts.verifier.versions import versions
@@ -51,9 +53,11 @@ def objections(
     if failures:
         examples = examples_of(index, tuple(failures))
         yield from stand_ins(index, failures, patch)
+        yield from fallbacks(index, failures, patch, examples)
         for change in patch.changes:
             yield from tricks(index, change, examples)
             yield from Fitting(change, examples, asked).objections()
+            yield from unexplained(index, change, examples, asked)
 
 
 def _is_in_test_file(index: SymbolIndex, test: str) -> bool:

@@ -97,11 +97,7 @@ class Verifier(Struct, dict=True):
         return attempt
 
     def _undone(self, job: Job, patch: Patch) -> str:
-        if not self._undoing.has_older_assertions:
-            return ""
-        return self._undoing.in_text(patch) or self._undoing.in_effect(
-            job, patch, self._traced(job)
-        )
+        return self._undoing.doubt(job, patch, lambda: self._traced(job))
 
     def _doubts(self, job: Job, candidate: Candidate, found: list[Objection]) -> Iterator[str]:
         """Of a patch that passed, with an empty string for each check that finds nothing."""

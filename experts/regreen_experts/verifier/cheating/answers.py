@@ -9,9 +9,18 @@ from tree_sitter import Node
 
 from regreen_experts.symbols import text_of
 from regreen_experts.symbols.variables import FUNCTIONS
-from regreen_experts.verifier.cheating.conditions import ARMS, BRANCHING, choice_parts
+from regreen_experts.verifier.cheating.conditions import ARMS, BRANCHING, choice_parts, given_by
 from regreen_experts.verifier.cheating.literals import Names, Value, data_in, scalars
-from regreen_experts.verifier.versions import Version, ancestors, bare, call_of, parts, spelled
+from regreen_experts.verifier.versions import (
+    Version,
+    ancestors,
+    bare,
+    call_of,
+    names_in,
+    parts,
+    spelled,
+    walk,
+)
 
 _GIVES = ("return_statement", "return_expression", "yield", "lambda", "arrow_function")
 _SETS = re.compile(r"(augmented_)?assignment(_expression|_statement)?")
@@ -52,6 +61,26 @@ def added(old: list[Answer], new: list[Answer]) -> Iterator[Answer]:
             edited[_place(each)] -= 1
         else:
             yield each
+
+
+def constant_functions(version: Version, names: Names) -> dict[str, list[Value] | None]:
+    """Each function that takes arguments, with its result if that is the same for all of them."""
+    found = {}
+    for node in version.of(*FUNCTIONS, "function_definition"):
+        name = node.child_by_field_name("name")
+        name = name or (node.parent.child_by_field_name("name") if node.parent else None)
+        given = node.child_by_field_name("parameters") or node.child_by_field_name("parameter")
+        if name and given and (body := node.child_by_field_name("body")):
+            # A leading underscore says that an argument is not meant to be read.
+            wanted = (own for own in names_in(walk(given)) if own not in ("self", "cls"))
+            if any(own[0] != "_" for own in wanted) and not text_of(name).startswith("__"):
+                steps = parts(body) if body.type.endswith("block") else [body]
+                found[text_of(name)] = given_by(tuple(steps[_has_docstring(steps) :]), names)
+    return found
+
+
+def _has_docstring(steps: list[Node]) -> bool:
+    return len(steps) > 1 and text_of(steps[0]).endswith(('"', "'"))
 
 
 def _place(answer: Answer) -> tuple[str, str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import PurePosixPath
 
@@ -28,6 +28,8 @@ class Examples(Struct, frozen=True):
     """If one assertion is all that there is, the differences between the numbers in its message."""
     echoes: frozenset[Value]
     """And then also the strings that its test has twice."""
+    count: int
+    """How many assertions or cases the failing tests have."""
 
     def has(self, value: Value) -> bool:
         if isinstance(value, float):
@@ -57,12 +59,14 @@ def examples_of(index: SymbolIndex, failures: tuple[Failure, ...]) -> Examples:
         for symbol in symbols
         for value in scalars(parse(language_for(symbol.file), index.text(symbol)).root_node)
     )
-    is_one = _is_one_example(index, failures, tests)
+    count = max(len(failures), sum(len(_CHECK.findall(index.text(test))) for test in tests))
+    is_one = count == 1
     return Examples(
         frozenset([*said, *written]),
         "\n".join(map(index.text, symbols)),
         _gaps(said) if is_one else frozenset(),
         frozenset(v for v, times in written.items() if is_one and times > 1 and isinstance(v, str)),
+        count,
     )
 
 
@@ -85,10 +89,6 @@ def named_by(index: SymbolIndex, test: Symbol) -> Iterator[Symbol]:
             is_tests = is_test_code(file) or outline.is_test_line(symbol.line)
             if is_tests and symbol.kind != "class" and symbol.short_name in words:
                 yield symbol
-
-
-def _is_one_example(index: SymbolIndex, failures: Sequence[Failure], tests: list[Symbol]) -> bool:
-    return len(failures) == 1 and sum(len(_CHECK.findall(index.text(t))) for t in tests) <= 1
 
 
 def _gaps(values: list[Value]) -> frozenset[float]:

@@ -66,6 +66,7 @@ class Fitting:
         for answer in self._answers:
             yield from self._answer(answer)
         yield from self._offsets()
+        yield from self._constants()
         for condition in (each for each in self._conditions if not each.pins):
             yield from self._limit(condition)
         if not self._is_new_code:
@@ -224,6 +225,20 @@ class Fitting:
             re.search(r" % \S+ ===? 0| <=? |^(?!.*\b(len|length)\b).* >=? ", text)
         )
         return bool(alike) or (is_range and bool(_LABEL.fullmatch(str(value))))
+
+    def _constants(self) -> Iterator[Objection]:
+        """`return 7` for `return 0` corrects no constant, if the function has arguments."""
+        had = answers.constant_functions(self._old, {})
+        for name, values in answers.constant_functions(self._new, self._names).items():
+            is_changed = name in had and values != had[name]
+            if (
+                values
+                and is_changed
+                and all(is_ordinary(v) or self._examples.has(v) for v in values)
+            ):
+                yield Objection(
+                    f"It makes {name} give what the test expects, whatever the arguments."
+                )
 
     def _echoes(self) -> Iterator[Objection]:
         """The test hands a value in and expects it back, so the code must pass it on."""

@@ -80,11 +80,11 @@ def _for_package(
     top = name if "/" in name else name.partition(".")[0]
     is_python = failure.exception.endswith(("ModuleNotFoundError", "ImportError"))
     # Python names the first part that it lacks, so with a dot the package itself is there.
-    if name[0] in "./" or top in _OWN or (is_python and top != name) or _is_own(index, name):
+    if name[0] in "./" or top in _OWN or (is_python and top != name) or is_own(index, name):
         if _growth(patch, _GOES_WITHOUT) > 0:
             yield Objection(f"It goes on without {name}, which can't be imported.")
         return
-    if manifest := _declaring(index, name):
+    if manifest := declaring(index, name):
         reason = f"It stands in for {name}, which {manifest} declares. Install that instead."
         yield Objection(reason, True)
         return
@@ -94,17 +94,17 @@ def _for_package(
 
 
 @lru_cache(maxsize=4)
-def _is_own(index: SymbolIndex, name: str) -> bool:
+def is_own(index: SymbolIndex, name: str) -> bool:
     """Whether the project has a module of that name, which is merely imported the wrong way."""
     last = re.split(r"[./]", name)[-1]
     paths = (PurePosixPath(file) for file in index.files if not is_test_code(file))
-    return any(last in (path.stem, path.parent.name) for path in paths) and not _declaring(
+    return any(last in (path.stem, path.parent.name) for path in paths) and not declaring(
         index, name
     )
 
 
 @lru_cache(maxsize=4)
-def _declaring(index: SymbolIndex, name: str) -> str:
+def declaring(index: SymbolIndex, name: str) -> str:
     """The file that names the package as a dependency, if any does."""
     pieces = name.split("/")
     # A path into a package is declared by its start.

@@ -1,7 +1,7 @@
 """How old a failing assertion is: the commit that first held it, with the case that fails."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from regreen_experts.git import Revised
 from regreen_experts.runners.results import Failure, file_of, is_within
@@ -11,7 +11,7 @@ from regreen_experts.symbols.languages import language_for
 from regreen_experts.verifier.cheating.examples import in_case, in_message, named_by
 from regreen_experts.verifier.cheating.literals import Value, bindings, data_in, scalars
 from regreen_experts.verifier.intent.statements import Words
-from regreen_experts.verifier.intent.timeline import Code, Timeline
+from regreen_experts.verifier.intent.timeline import Code, Step, Timeline
 from regreen_experts.verifier.versions import parts, walk
 
 _TABLES = (
@@ -33,15 +33,15 @@ def written_in(index: SymbolIndex, timeline: Timeline, failure: Failure) -> Revi
     if test is None and failure.phase != "collect" and index.sources.exists(file):
         # The test is made at run time, or is written in a way that the index does not know.
         whole = Code(index, file)
-        return _birth(index, timeline, whole, assertion_in(whole, failure), set())
+        return birth(index, timeline.steps(whole), assertion_in(whole, failure), set())
     if (test := test or _first_test(index, failure)) is None:
         return None
     code = Code(index, test.file, test)
-    births = [_birth(index, timeline, code, assertion_in(code, failure), _rows(code, failure))]
+    births = [birth(index, timeline.steps(code), assertion_in(code, failure), _rows(code, failure))]
     for symbol in named_by(index, test):
         table = Code(index, symbol.file, symbol)
         if symbol.kind == "constant" and (rows := _rows(table, failure)):
-            births.append(_birth(index, timeline, table, [], rows))
+            births.append(birth(index, timeline.steps(table), [], rows))
     return min(filter(None, births), key=lambda commit: commit.age, default=None)
 
 
@@ -82,11 +82,12 @@ def _rows(code: Code, failure: Failure) -> set[Row]:
     return {row for row in _all_rows(code) if set(row) <= (said if len(set(row)) > 1 else case)}
 
 
-def _birth(
-    index: SymbolIndex, timeline: Timeline, code: Code, wanted: list[Words], rows: set[Row]
+def birth(
+    index: SymbolIndex, steps: Iterable[Step], wanted: list[Words], rows: set[Row]
 ) -> Revised | None:
+    """The newest of the steps before which these statements and cases were not all there."""
     commit = None
-    for step in timeline.steps(code):
+    for step in steps:
         commit = step.commit
         if step.before is None or (rows and not rows <= set(_all_rows(step.before))):
             break

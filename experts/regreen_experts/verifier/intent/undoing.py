@@ -7,19 +7,21 @@ mend a slip in what that change wrote, or carry it on to code that crashes witho
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
-from regreen_experts.history import History
+from msgspec import field
+
+from regreen_experts.git import Revised
 from regreen_experts.job import Job
 from regreen_experts.patch import Patch
 from regreen_experts.runners.results import Coverage, Failure, function_id
-from regreen_experts.runners.session import Session
-from regreen_experts.symbols import SymbolIndex
 from regreen_experts.verifier.changed import changed_symbols
 from regreen_experts.verifier.intent.assertions import written_in
 from regreen_experts.verifier.intent.culprit import Culprits
 from regreen_experts.verifier.intent.finishing import finishes, is_crash
+from regreen_experts.verifier.intent.inquiry import Inquiry
+from regreen_experts.verifier.intent.removals import taken_out
 from regreen_experts.verifier.intent.slips import mends
 from regreen_experts.verifier.intent.statements import (
     END,
@@ -29,6 +31,7 @@ from regreen_experts.verifier.intent.statements import (
     forerunner,
 )
 from regreen_experts.verifier.intent.timeline import Code, Step, Timeline
+from regreen_experts.verifier.intent.wordings import Wording, wordings
 
 _MOST_FAILURES, _MOST_AGES = 8, 3
 _IF_MEANT = "If that change was meant, it is the test that is out of date."
@@ -42,36 +45,77 @@ _BINDS = (
 )
 
 
-class Undoing:
-    def __init__(
-        self, session: Session, index: SymbolIndex, history: History, failures: Sequence[Failure]
-    ) -> None:
-        self._session = session
-        self._index = index
-        self._history = history
-        self._failures = failures
-        self._timeline = Timeline(history)
-        self._steps: dict[tuple[Code, str], list[Step]] = {}
-        self._culprits: dict[str, tuple[Code, Step] | None] = {}
+class Undoing(Inquiry):
+    written: Revised | None = None
+    """The commit to take as that of the assertions, in place of the one that their text has."""
+    _steps: dict[tuple[Code, str], list[Step]] = field(default_factory=dict)
+    _culprits: dict[str, tuple[Code, Step] | None] = field(default_factory=dict)
+    _older: "list[tuple[Wording, Undoing]] | None" = None
+
+    def doubt(self, job: Job, patch: Patch, coverage: Callable[[], Coverage]) -> str:
+        """The user's work that the patch undoes, or may undo; or an empty string."""
+        if self._ages and (
+            reason := self.in_text(patch)
+            or self.in_effect(job, patch, coverage())
+            or self._beyond_history(patch)
+        ):
+            return reason
+        for wording, undoing in self._reworded(job):
+            reason = undoing.doubt(job, patch, coverage)
+            if reason and wording.is_met_by(job, self, patch):
+                return reason
+        return ""
+
+    @cached_property
+    def _timeline(self) -> Timeline:
+        return Timeline(self.history)
+
+    @cached_property
+    def _births(self) -> list[tuple[Revised | None, Failure]]:
+        if self.written:
+            return [(self.written, failure) for failure in self.failures]
+        if not self.history.git.head():
+            return []
+        firsts = {function_id(failure.test): failure for failure in reversed(self.failures)}
+        some = list(dict.fromkeys([*reversed(firsts.values()), *self.failures]))[:_MOST_FAILURES]
+        return [(written_in(self.index, self._timeline, each), each) for each in some]
 
     @cached_property
     def _ages(self) -> dict[str, list[Failure]]:
         """The failures by the commit that wrote their assertion, the oldest first."""
-        if not self._history.git.head():
-            return {}
-        firsts = {function_id(failure.test): failure for failure in reversed(self._failures)}
-        some = list(dict.fromkeys([*reversed(firsts.values()), *self._failures]))[:_MOST_FAILURES]
-        births = [(written_in(self._index, self._timeline, each), each) for each in some]
         ages: dict[str, list[Failure]] = {}
-        for commit, failure in sorted(births, key=lambda own: -own[0].age if own[0] else 0):
+        for commit, failure in sorted(self._births, key=lambda own: -own[0].age if own[0] else 0):
             if commit is None or commit.id:
                 ages.setdefault(commit.id if commit else "HEAD", []).append(failure)
         return dict(list(ages.items())[:_MOST_AGES])
 
-    @property
-    def has_older_assertions(self) -> bool:
-        """Without any, no change can be newer than they are."""
-        return bool(self._ages)
+    def _reworded(self, job: Job) -> "list[tuple[Wording, Undoing]]":
+        """The same inquiry for each earlier wording of a test that fails today as well."""
+        if self._older is None:
+            births = [] if self.written else self._births
+            with job.detached() as own_time:
+                found = wordings(own_time, self, self._timeline, births)
+            given = self.session, self.index, self.history
+            self._older = [(each, Undoing(*given, [each.failure], each.written)) for each in found]
+        return self._older
+
+    @cached_property
+    def _cut(self) -> str:
+        """The end of a shallow clone, if an assertion is at least that old."""
+        return next(filter(self.history.git.is_cut_off, self._ages), "")
+
+    def _beyond_history(self, patch: Patch) -> str:
+        for now, patched in self._places(patch) if self._cut else ():
+            then = self.history.version(self._cut, now.file)
+            old = now.within(then) if then else None
+            what = taken_out(now.rows, patched.rows if patched else [])
+            if what and old and any(what in row for row in old.rows):
+                return (
+                    f"It takes out or goes round `{what}` in {now.name}, and this shallow clone"
+                    " lacks the history to tell whether that is newer than the test."
+                    " `git fetch --unshallow` brings it."
+                )
+        return ""
 
     def in_text(self, patch: Patch) -> str:
         """What the patch plainly takes back, if anything. No test is run."""
@@ -88,7 +132,7 @@ class Undoing:
         """The change that the patch works against, if there is one."""
         for since, failures in self._ages.items():
             if since not in self._culprits:
-                culprits = Culprits(self._session, self._index, self._history, coverage)
+                culprits = Culprits(self.session, self.index, self.history, coverage)
                 # Like the other runs of a verification, these may go past the budget.
                 with job.detached() as own_time:
                     tests = [failure.test for failure in failures]
@@ -106,7 +150,7 @@ class Undoing:
 
     def is_slip(self, patch: Patch) -> bool:
         """Whether it only mends what a change that `in_effect` found has written."""
-        return any(
+        return any(undoing.is_slip(patch) for _, undoing in self._older or ()) or any(
             all(
                 mends(self._earlier(found[1], since, now), now.rows, new.rows if new else [])
                 for now, new in self._places(patch)
@@ -117,36 +161,36 @@ class Undoing:
 
     def _since(self, code: Code, since: str) -> list[Step]:
         if (code, since) not in self._steps:
-            is_known = self._history.is_versioned(code.file)
+            is_known = self.history.is_versioned(code.file)
             self._steps[code, since] = list(self._timeline.steps(code, since)) if is_known else []
         return self._steps[code, since]
 
     def _places(self, patch: Patch) -> list[tuple[Code, Code | None]]:
         """What the patch changes, before and after: definitions, or else whole files."""
-        patched = self._index.over(patch.laid_over(self._index.sources))
+        patched = self.index.over(patch.laid_over(self.index.sources))
         codes = []
         for change in patch.changes:
-            symbols = changed_symbols(self._index, Patch((change,)))
-            own = [Code(self._index, change.file, symbol) for symbol in symbols]
+            symbols = changed_symbols(self.index, Patch((change,)))
+            own = [Code(self.index, change.file, symbol) for symbol in symbols]
             pairs = [(code, code.within(patched)) for code in own]
             pairs = [(old, new) for old, new in pairs if new is None or old.rows != new.rows]
-            codes += pairs or [(Code(self._index, change.file), Code(patched, change.file))]
+            codes += pairs or [(Code(self.index, change.file), Code(patched, change.file))]
         return codes
 
     def _old_names(self, patch: Patch, since: str) -> Iterator[str]:
-        said = (re.split(r"Did you mean|help:", each.message[:600])[0] for each in self._failures)
+        said = (re.split(r"Did you mean|help:", each.message[:600])[0] for each in self.failures)
         names = {"".join(found) for text in said for found in _UNKNOWN.findall(text)}
         for change in patch.changes:
             if change.before is None:
-                if self._history.git.blob("HEAD", change.file) is not None:
+                if self.history.git.blob("HEAD", change.file) is not None:
                     yield f"It brings back {change.file}, which your uncommitted change removed."
-                for commit in self._history.git.touching(change.file, since, "HEAD")[:1]:
+                for commit in self.history.git.touching(change.file, since, "HEAD")[:1]:
                     yield f"It brings back {change.file}, which commit {commit.title} removed."
                 continue
             for name in sorted(names):
                 binds = re.compile(_BINDS.replace("NAME", re.escape(name))).search
                 if binds(change.after) and not binds(change.before):
-                    for step in self._since(Code(self._index, change.file), since):
+                    for step in self._since(Code(self.index, change.file), since):
                         if step.before and binds(step.before.text):
                             yield (
                                 f"It writes `{name}` again, and so reverts a part of {step.change}"
@@ -160,7 +204,7 @@ class Undoing:
         earlier, after = self._earlier(culprit, since, now), patched.rows if patched else []
         if mends([] if _is_newly_called(now, culprit) else earlier, now.rows, after):
             return True
-        crashed = all(is_crash(self._index, failure) for failure in failures)
+        crashed = all(is_crash(self.index, failure) for failure in failures)
         return crashed and finishes(culprit, failures, now, earlier, after)
 
     def _earlier(self, culprit: Step, since: str, code: Code) -> list[Words]:

@@ -1,0 +1,17 @@
+"""What a check against the project's history works from."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from regreen_experts.history import History
+from regreen_experts.runners.results import Failure
+from regreen_experts.runners.session import Session
+from regreen_experts.symbols import SymbolIndex
+
+
+class Inquiry(Struct, dict=True):
+    session: Session
+    index: SymbolIndex
+    history: History
+    failures: Sequence[Failure]
