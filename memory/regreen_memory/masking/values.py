@@ -104,9 +104,9 @@ def _login(value: str) -> list[str]:
 
 def _is_path(value: str, is_named: bool) -> bool:
     if value.startswith("/") and not re.search(r"\.[a-z]\w{1,4}$", value):
-        # So may a password start.
-        is_deep, is_words = value.count("/") > 1, is_wordy(value)
-        if not ((is_deep and is_words) if is_named else (is_deep or is_words)):
+        # So may a password start. Each further folder speaks for a path, and so do plain words.
+        signs = min(value.count("/") - 1, 2) + is_wordy(value)
+        if signs < (2 if is_named else 1):
             return False
     # Base64 may start with a slash too.
     is_base64 = len(value) >= 24 and value.count("/") < 4 and "." not in value and is_random(value)
