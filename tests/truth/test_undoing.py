@@ -10,6 +10,7 @@ from regreen_experts.verifier.intent.undoing import Undoing
 from tests.languages import shops
 from tests.projects import Project
 from tests.server.workspaces.rows import fix, repairs
+from tests.truth.corpus import JAVASCRIPT
 from tests.truth.judging import dedented, judging, replacing
 
 SHOP = """\
@@ -319,3 +320,11 @@ def test_a_rewrite_may_hold_a_slip_and_a_renamed_key_may_be_carried_on(project):
     loop = "n = 1\n    for x in xs:\n        n += x\n    return n"
     project.write({"shop.py": replacing(source, "return row(xs)['sum']", loop)})
     assert doubts(project, ("n = 1", "n = 0")) == [""]
+
+
+def test_a_message_that_replaces_the_values_makes_no_assertion_new(project):
+    project.write(JAVASCRIPT.files)
+    edit(project, "shop.js", "* 3", "* 123").commit()
+    edit(project, "shop.js", "* 123", "* 124").commit("Dearer")
+    edit(project, "shop.test.js", "738)", '738, "the list price")')
+    assert "(Dearer)" in doubts(project, ("* 124", "* 123"), file="shop.js")[0]
