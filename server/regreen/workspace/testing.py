@@ -52,7 +52,7 @@ class Testing:
         permissions = Permissions(settings.runner, workspace.root, self._permit)
         gate = cache(workspace.secrets.gate)
         python = PytestRunner(permissions, kept, workspace.warn, lambda text: gate().masked(text))
-        return ProjectRunner(settings.runner, python, self._builds(), workspace.warn, permissions)
+        return ProjectRunner(python, self._builds(), workspace.warn, permissions)
 
     def packages(self) -> "Packages":
         from regreen_experts.runners.tools.packages import Packages

@@ -46,7 +46,7 @@ class Cell:
         enforces: bool,
         mapping: PathMapping | None = None,
     ) -> None:
-        """Without `enforces`, the process is only watched. `zones` are its toolchain's."""
+        """Without `enforces`, the process is only watched. `zones` are its runner's."""
         self.copy = copy
         self.layer = permissions.layer
         self.enforces = enforces
@@ -57,10 +57,11 @@ class Cell:
         self._seen = mapping.seen if mapping else str
         name = f"cell-{next(_numbers)}"
         # Beside the copy, where changed code can't replace them.
-        self._files = [copy.folder.parent / f"{name}.{end}" for end in ("rules", "report")]
+        self._rules_file = copy.folder.parent / f"{name}.rules"
+        self._report = copy.folder.parent / f"{name}.report"
         self._private = copy.folder / name
-        self._toolchain = zones
-        own: Zones = dict.fromkeys([*permissions.writable, copy.folder, self._files[1]], "own")
+        self._runner_zones = zones
+        own: Zones = dict.fromkeys([*permissions.writable, copy.folder, self._report], "own")
         quiet: Zones = dict.fromkeys(permissions.read_only, "quiet")
         self._zones = SYSTEM | zones | quiet | own
         self._views: list[views.View] | None = None
@@ -69,7 +70,7 @@ class Cell:
 
     def another(self) -> "Cell":
         """One that enforces, for another process in the same copy."""
-        return Cell(self.copy, self._permissions, self._services, self._toolchain, enforces=True)
+        return Cell(self.copy, self._permissions, self._services, self._runner_zones, enforces=True)
 
     @property
     def is_outdated(self) -> bool:
@@ -93,11 +94,11 @@ class Cell:
             return list(command), dict(env)
         with writing_in(self.copy.folder.parents[1]):
             rules = replace(self._rules(self._zones | zones), downloads=downloads)
-            self._files[0].write_bytes(msgspec.json.encode(rules))
-            self._files[1].touch()
+            self._rules_file.write_bytes(msgspec.json.encode(rules))
+            self._report.touch()
         env = {**env, **self._variables(env)}
         if rules.layers and not self._is_far and (self.enforces or "seccomp" in rules.layers):
-            return launched(command, self._files[0]), env
+            return launched(command, self._rules_file), env
         if self.layer == "sandbox-exec" and self.enforces and not self._is_far:
             return seatbelt.wrapped(command, rules), env
         return list(command), env
@@ -121,7 +122,7 @@ class Cell:
         return Rules(
             self.enforces,
             {self._seen(path): zone for path, zone in zones.items()},
-            self._seen(self._files[1]),
+            self._seen(self._report),
             layers,
             self._is_far,
             tuple(map(views.as_mount, mounts)),
@@ -137,7 +138,7 @@ class Cell:
         temporary = self._seen(self.copy.temporary)
         variables = dict.fromkeys(_TEMPORARY, temporary)
         if self._is_far:
-            return variables | {GUARD_VARIABLE: self._seen(self._files[0])}
+            return variables | {GUARD_VARIABLE: self._seen(self._rules_file)}
         # The JVM takes neither folder from those variables.
         java = [f'"-Djava.io.tmpdir={temporary}"', "-XX:-UsePerfData"]
         if self._views and not self._permissions.mounts:
@@ -145,7 +146,7 @@ class Cell:
             java.append(f'"-Duser.home={self._views[0].copy}"')
         more = {"JAVA_TOOL_OPTIONS": java, "GRADLE_OPTS": ["-Dorg.gradle.daemon=false"]}
         if self.layer in GUARDED:
-            variables[GUARD_VARIABLE] = str(self._files[0])
+            variables[GUARD_VARIABLE] = str(self._rules_file)
             guard = json.dumps(str(INSIDE / "guard.cjs"), ensure_ascii=False)
             more["NODE_OPTIONS"] = ["--require", guard]
         return variables | {
@@ -190,7 +191,7 @@ class Cell:
         return ()
 
     def _acts(self) -> list[Act]:
-        with suppress(FileNotFoundError), self._files[1].open("rb") as report:
+        with suppress(FileNotFoundError), self._report.open("rb") as report:
             report.seek(self._read)
             lines, end, _ = report.read().rpartition(b"\n")
             self._read += len(lines + end)
@@ -203,7 +204,7 @@ class Cell:
 
     def close(self) -> None:
         self._clear_shared_memory()
-        for path in (*self._files, self._private):
+        for path in (self._rules_file, self._report, self._private):
             remove(path)
 
 

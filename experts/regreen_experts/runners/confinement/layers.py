@@ -4,7 +4,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -56,19 +56,14 @@ def layer_for(settings: RunnerSettings) -> Layer:
 
 @cache
 def strongest() -> Layer:
-    for layer in OF_LINUX if sys.platform == "linux" else ():
-        if _holds(lambda command, rules, file: launched(command, file), parts_of(layer)):
-            return layer
-    is_held = _holds(lambda command, rules, file: seatbelt.wrapped(command, rules))
-    return "sandbox-exec" if is_held else "runtime"
+    possible: tuple[Layer, ...] = OF_LINUX if sys.platform == "linux" else ("sandbox-exec",)
+    return next(filter(_holds, possible), "runtime")
 
 
 @cache
 def can_mount(layer: Layer) -> bool:
     """Whether Linux lets us show a copy in place of a folder. Many distributions forbid it."""
-    return layer in OF_LINUX and _holds(
-        lambda command, rules, file: launched(command, file), parts_of(layer), mounts=True
-    )
+    return layer in OF_LINUX and _holds(layer, mounts=True)
 
 
 def parts_of(layer: Layer) -> tuple[str, ...]:
@@ -80,12 +75,7 @@ def launched(command: Sequence[str], rules: Path) -> list[str]:
     return [sys.executable, "-I", "-S", str(INSIDE / "launch.py"), str(rules), *command]
 
 
-def _holds(
-    wrap: Callable[[list[str], Rules, Path], list[str]],
-    layers: tuple[str, ...] = (),
-    *,
-    mounts: bool = False,
-) -> bool:
+def _holds(layer: Layer, *, mounts: bool = False) -> bool:
     with tempfile.TemporaryDirectory(prefix="regreen-layer-") as name:
         top = Path(name).resolve()
         own, outside, file, report = (top / each for each in ("own", "out", "rules", "report"))
@@ -95,17 +85,18 @@ def _holds(
         report.touch()
         zones = {str(path): zone for path, zone in SYSTEM.items()}
         zones[str(own)], zones[str(shown)] = "own", "private"
-        rules = Rules(True, zones, str(report), layers, busy_ports=(9,))
+        rules = Rules(True, zones, str(report), parts_of(layer), busy_ports=(9,))
         if mounts:
             rules = replace(rules, views=(Mount(str(shown), str(own), ["kept"]),))
         file.write_bytes(msgspec.json.encode(rules))
         trial = ["/bin/sh", "-c", _TRIAL, "sh", str(shown if mounts else own), str(outside)]
+        command = launched(trial, file) if layer in OF_LINUX else seatbelt.wrapped(trial, rules)
         try:
             done = subprocess.run(
-                wrap(trial, rules, file), stdin=subprocess.DEVNULL, capture_output=True, timeout=60
+                command, stdin=subprocess.DEVNULL, capture_output=True, timeout=60
             )
         except (OSError, subprocess.TimeoutExpired):
             return False
         is_held = (own / "allowed").exists() and not (outside / "denied").exists()
-        is_heard = "seccomp" not in layers or b"denied" in report.read_bytes()
+        is_heard = "seccomp" not in layer or b"denied" in report.read_bytes()
         return done.returncode == 0 and is_held and is_heard

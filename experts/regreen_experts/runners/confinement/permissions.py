@@ -14,7 +14,7 @@ from regreen_experts.runners.confinement.rules import ANY_PORT, Act, is_loopback
 from regreen_experts.runners.confinement.views import can_copy
 from regreen_experts.runners.confinement.zones import SHARED_MEMORY
 from regreen_experts.runners.session import RunnerSettings
-from regreen_experts.sources import repository_root
+from regreen_experts.sources import is_too_wide, repository_root
 
 Endpoint = tuple[str, int, str]
 """An address, a port and the name that it was looked up by. A Unix socket has port 0."""
@@ -135,8 +135,7 @@ class Permissions:
             self.read_only.add(path)
         elif not self._is_in_waiting_folder(path):
             # No yes may open all of HOME, or the project itself.
-            precious = (Path.home().resolve(), self._root)
-            is_wide = any(own.is_relative_to(path.parent) for own in precious)
+            is_wide = is_too_wide(path.parent) or self._root.is_relative_to(path.parent)
             self.need(Folder(str(path if is_wide else path.parent)))
         self._written.add(path)
         if act.act == "remove":

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from regreen_experts.runners.confinement.rules import Mount
 from regreen_experts.runners.trees import MOST_BYTES, SMALL_BYTES, is_large, link, remove, scan
+from regreen_experts.sources import is_too_wide
 
 _MOST_ENTRIES = 4000
 _LARGEST_FILE = 8 * MOST_BYTES
@@ -36,7 +37,7 @@ class View:
     def __init__(self, folder: Path, copy: Path, written: Collection[str], own: Iterable[Path]):
         self.folder, self.copy = folder, copy
         # Whatever else is in one of these is nothing to the tests.
-        is_common = Path.home().resolve().is_relative_to(folder) or _is_for_all(folder)
+        is_common = is_too_wide(folder) or _is_for_all(folder)
         holders = {folder / p.relative_to(folder).parts[0] for p in own if folder in p.parents}
         self.copied: list[str] = []
         self.kept: list[str] = []

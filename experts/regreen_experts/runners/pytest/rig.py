@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 
 from msgspec.structs import replace
 
@@ -40,11 +40,8 @@ class Rig:
         finally:
             self._launcher.copies.close()
 
-    @contextmanager
-    def _turn(self, job: Job, alone: bool) -> Iterator[None]:
-        with self._turns.take(job, alone=alone or self.services.one_at_a_time):
-            yield
-            self.services.catch_up()
+    def _turn(self, job: Job, alone: bool) -> AbstractContextManager[object]:
+        return self._turns.take(job, alone=alone or self.services.one_at_a_time)
 
     def _admit(self, is_changed: bool) -> bool:
         """Have the user's yes if the code is not theirs, and tell whether that is so."""

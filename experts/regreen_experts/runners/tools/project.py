@@ -17,7 +17,7 @@ from regreen_experts.patch import Patch
 from regreen_experts.runners.confinement.permissions import Permissions
 from regreen_experts.runners.copies import Copies
 from regreen_experts.runners.results import Behaviour, Coverage, Run, Screened, Visit, file_of
-from regreen_experts.runners.session import Runner, RunnerSettings, Session, Trial
+from regreen_experts.runners.session import Runner, Session, Trial
 from regreen_experts.runners.tools.build_copy import BuildCopy, output_folders
 from regreen_experts.runners.tools.dependents import Dependents
 from regreen_experts.runners.tools.packages import Packages
@@ -31,7 +31,6 @@ _Part = Tool | None
 
 
 class ProjectRunner(Struct, frozen=True):
-    settings: RunnerSettings
     python: Runner
     builds: Path
     """For what is built once and kept between sessions."""
@@ -42,7 +41,7 @@ class ProjectRunner(Struct, frozen=True):
 
     @contextmanager
     def open(self, index: SymbolIndex) -> Iterator[Session]:
-        packages = Packages(index.sources, self.settings, self.builds)
+        packages = Packages(index.sources, self.permissions.settings, self.builds)
         with ExitStack() as stack:
             if packages.is_python_only:
                 yield stack.enter_context(self.python.open(index))
