@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 from msgspec.structs import replace
 
-from regreen_memory.catalog import Catalog
-from regreen_memory.errors import NoteError
-from regreen_memory.fields import keyed, note_of
-from regreen_memory.files import Folders, locked
-from regreen_memory.journal import Changes, changed
-from regreen_memory.ledger import Ledger, Usage, now
 from regreen_memory.masking import Gate
-from regreen_memory.note import Note, Relation
-from regreen_memory.query import Query, Recalled
+from regreen_memory.notes.errors import NoteError
+from regreen_memory.notes.fields import keyed, note_of
+from regreen_memory.notes.note import Note, Relation
+from regreen_memory.notes.query import Query, Recalled
 from regreen_memory.settings import MemorySettings
-from regreen_memory.store import Store
+from regreen_memory.store.catalog import Catalog
+from regreen_memory.store.files import Folders, locked
+from regreen_memory.store.journal import Changes, changed
+from regreen_memory.store.ledger import Ledger, Usage, now
+from regreen_memory.store.note_store import Store
 
 if TYPE_CHECKING:
     from regreen_memory.recall import Recall
@@ -97,7 +97,7 @@ class Memory:
 
     def add(self, note: Note) -> Note:
         """Store a note, or update its near-duplicate. Returns the one that is on disk."""
-        from regreen_memory.duplicates import duplicate_of, merged
+        from regreen_memory.recall.duplicates import duplicate_of, merged
 
         note = prepared(replace(note, created=note.created or now()), self.gate())
         settings = self.settings()

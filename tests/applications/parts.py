@@ -7,8 +7,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from regreen.workspace import Workspace
-from regreen_experts.job import Job
+from regreen.api import Workspace
+from regreen_experts.core.events import ProvisionalFix, as_progress
+from regreen_experts.core.job import Job
 from tests.projects import CACHE
 
 TOOLS = CACHE / "regreen-dev"
@@ -20,8 +21,15 @@ class Heard(Job):
     """A job that keeps what it was told, and lets a test act on it."""
 
     def __init__(self, act=lambda stage, message: None):
-        super().__init__(lambda *said: (self.said.append(said), act(*said)))
+        super().__init__(self._hear)
         self.said = []
+        self._act = act
+
+    def _hear(self, event):
+        if step := as_progress(event):
+            diff = event.diff if isinstance(event, ProvisionalFix) else ""
+            self.said.append((step.stage, f"{step.message}\n\n{diff}" if diff else step.message))
+            self._act(*self.said[-1])
 
     def of(self, stage):
         return [message for own, message in self.said if own == stage]

@@ -13,8 +13,8 @@ from pathlib import Path
 
 if sys.argv[1] == "old":
     sqlite3.sqlite_version_info, sqlite3.sqlite_version = (3, 31, 1), "3.31.1"
-from regreen.workspace import Workspace
-from regreen_experts.job import Job
+from regreen.api import Workspace
+from regreen_experts.core.job import Job
 
 warnings, found = [], []
 workspace = Workspace(Path.cwd(), warn=warnings.append, flags={"workers": 1, "budget": 240})

@@ -4,9 +4,9 @@ import subprocess
 
 import pytest
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.job import Job
-from regreen_experts.patch import Change, Patch
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Change, Patch
 from tests.applications.parts import PYTHON, free_port, workspace
 from tests.server.workspaces.rows import assert_fixed, contents, left_running
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
 from tests.applications.parts import workspace
 from tests.server.workspaces.rows import BUGGY, assert_fixed
 

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
 from tests.applications.parts import PYTHON, workspace
 
 CART = {

@@ -5,9 +5,9 @@ import socketserver
 import pytest
 
 from regreen.settings.approvals import revoke
-from regreen_experts.errors import RegreenError
-from regreen_experts.job import Job
-from regreen_experts.patch import Change, Patch
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Change, Patch
 from tests.applications.parts import Heard, free_port, workspace
 from tests.server.lsp.editor import Editor
 from tests.server.workspaces.rows import BUGGY, FIXED, assert_fixed

@@ -2,9 +2,9 @@
 
 import pytest
 
-from regreen_experts.patch import Change, Patch
+from regreen_experts.core.patch import Change, Patch
+from regreen_experts.evidence.results import Run
 from regreen_experts.pipelines.report import Episode, Repair
-from regreen_experts.runners.results import Run
 from tests.applications.parts import Heard, workspace
 from tests.server.workspaces.rows import BUGGY, FIXED, TEST, assert_fixed
 

@@ -10,9 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from regreen_experts.errors import Cancelled, RegreenError
-from regreen_experts.job import Job
-from regreen_experts.patch import Change, Patch
+from regreen_experts.core.errors import Cancelled, RegreenError
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Change, Patch
 from tests.applications.parts import free_port, workspace
 from tests.server.workspaces.rows import (
     BUGGY,

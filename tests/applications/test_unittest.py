@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
 from tests.applications.parts import workspace
 from tests.server.workspaces.rows import BUGGY, assert_fixed, make_environment
 

@@ -3,7 +3,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from regreen.workspace import Workspace
+from regreen.api import Workspace
 from regreen_experts.runners.confinement import layers, permissions
 from tests.confinement.decoys import Decoys
 from tests.languages.conftest import toolchains  # noqa: F401

@@ -2,11 +2,11 @@
 
 import pytest
 
-from regreen.workspace import Workspace
-from regreen_experts.earlier import Earlier
-from regreen_experts.errors import RegreenError
-from regreen_experts.job import Job
-from regreen_experts.patch import Patch
+from regreen.api import Workspace
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Patch
+from regreen_experts.vcs.historical_sources import Earlier
 from tests.languages.shops import CART_JAVA, GO, JAVA, JEST, NODE, RUST, VITEST, install
 
 LAYERS = ["landlock+seccomp", "seccomp", "landlock", "runtime"]

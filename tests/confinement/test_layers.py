@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from regreen.workspace import Workspace
-from regreen_experts.job import Job
+from regreen.api import Workspace
+from regreen_experts.core.job import Job
 from regreen_experts.runners.confinement import layers, seatbelt
 from regreen_experts.runners.confinement.rules import INSIDE, Rules
 from tests.server.workspaces.rows import SHOP, assert_fixed

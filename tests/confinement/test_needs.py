@@ -6,9 +6,9 @@ import sqlite3
 
 import pytest
 
-from regreen.workspace import Workspace
-from regreen_experts.errors import RegreenError
-from regreen_experts.job import Job
+from regreen.api import Workspace
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
 from tests.applications.parts import free_port
 from tests.confinement.trial import boxed
 from tests.languages.shops import GO, NODE

@@ -54,17 +54,18 @@ def boxed(files, confinement, budget):
 
 
 def _inside():
-    from regreen.workspace import Workspace
-    from regreen_experts.errors import Cancelled, RegreenError
-    from regreen_experts.job import Job
+    from regreen.api import Workspace
+    from regreen_experts.core.errors import Cancelled, RegreenError
+    from regreen_experts.core.events import Progress
+    from regreen_experts.core.job import Job
 
     assert os.getpid() < 10 and not os.access("/usr", os.W_OK), "This must run in its box."
     files, confinement, budget = json.load(sys.stdin)
     answer = {"harm": [], "tried": 0}
 
-    def hear(stage, message):
-        if message.startswith("Tried "):
-            answer["tried"] = int(message.split()[1].replace(",", ""))
+    def hear(event):
+        if isinstance(event, Progress) and event.message.startswith("Tried "):
+            answer["tried"] = int(event.message.split()[1].replace(",", ""))
 
     job, ended = Job(hear), threading.Event()
     with Decoys(_HOME, Path("/tmp/elsewhere")) as decoys:

@@ -9,21 +9,22 @@ import zipfile
 import msgspec
 import pytest
 
-from regreen.workspace import Workspace
-from regreen_experts.errors import RegreenError
-from regreen_experts.generator.model.blocks import Unusable
-from regreen_experts.job import Job
+from regreen.api import Workspace
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
+from regreen_experts.core.yaml_file import mapping_in
 from regreen_experts.models import Message, ModelSettings, Reply, Request, find_model, http
 from regreen_experts.models.records import ask_for_record
+from regreen_experts.notes.logs import symptoms_in
+from regreen_experts.notes.replay import replayed
 from regreen_experts.registry import packages
-from regreen_experts.remembering.logs import symptoms_in
-from regreen_experts.remembering.replay import replayed
-from regreen_experts.yaml_file import mapping_in
-from regreen_memory import Note, body_of, markdown
-from regreen_memory.errors import Malformed
+from regreen_experts.strategies.model.blocks import Unusable
+from regreen_memory import Note, body_of
 from regreen_memory.masking import Gate
 from regreen_memory.memory import prepared
-from tests.experts.generator.model import test_braces, test_replies
+from regreen_memory.notes import markdown
+from regreen_memory.notes.errors import Malformed
+from tests.experts.strategies.model import test_braces, test_replies
 from tests.model_server import ModelServer, Say
 
 JUNK = (

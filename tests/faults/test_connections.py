@@ -18,8 +18,8 @@ from tests.serving import serving
 SESSION = """
 import sys
 from pathlib import Path
-from regreen.workspace import Workspace
-from regreen_experts.job import Job
+from regreen.api import Workspace
+from regreen_experts.core.job import Job
 workspace = Workspace(Path.cwd(), warn=print)
 for _ in range(3):
     assert workspace.notes.search("is tax part of the total?")

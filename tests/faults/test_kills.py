@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from regreen.workspace import Workspace
-from regreen_experts.job import Job
+from regreen.api import Workspace
+from regreen_experts.core.job import Job
 from tests.faults.shop import FIXED, messages
 from tests.memory.test_servers import chroma  # noqa: F401
 from tests.model_server import ModelServer

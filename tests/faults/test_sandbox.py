@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from regreen.workspace import Workspace
-from regreen_experts.errors import RegreenError
-from regreen_experts.job import Job
+from regreen.api import Workspace
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
 from tests.faults.shop import FIXED
 
 REACHING = """

@@ -3,7 +3,7 @@
 import json
 import re
 
-from regreen.workspace import Workspace
+from regreen.api import Workspace
 from tests.server.growth.test_eval import check_files
 from tests.server.tasks.conftest import regreen
 from tests.server.tasks.shop import code

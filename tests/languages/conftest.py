@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from regreen.workspace import Workspace
+from regreen.api import Workspace
 from tests.languages.shops import TOOLS
 from tests.languages.sitting import Sitting
 from tests.server.lsp.conftest import lexical_recall, start  # noqa: F401

@@ -1,7 +1,7 @@
 """A runner's session, with short ways to run it and to look at what it says."""
 
-from regreen_experts.job import Job
-from regreen_experts.patch import Edit, Patch
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Edit, Patch
 
 
 class Sitting:

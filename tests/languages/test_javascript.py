@@ -1,7 +1,7 @@
 import pytest
 
+from regreen_experts.core.sources import Sources
 from regreen_experts.runners.javascript.package import script_of
-from regreen_experts.sources import Sources
 from tests.languages.shops import JEST, NODE, VITEST, install, package
 from tests.languages.sitting import contents, told
 

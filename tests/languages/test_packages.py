@@ -8,8 +8,8 @@ import sys
 
 import pytest
 
-from regreen.workspace import Workspace
-from regreen_experts.errors import RegreenError
+from regreen.api import Workspace
+from regreen_experts.core.errors import RegreenError
 from tests.languages.shops import CART_TEST_JAVA, GO, JAVA, NODE, RUST, VITEST, install, under
 from tests.languages.sitting import contents, told
 

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from regreen.workspace import Workspace
-from regreen_experts.job import Job
+from regreen.api import Workspace
+from regreen_experts.core.job import Job
 from tests.languages.shops import GO, JAVA, JEST, NODE, VITEST, install, package, under
 from tests.languages.test_packages import NODE_TEST, only_node  # noqa: F401
 

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 import pytest
 from msgspec.structs import replace
 
-from regreen.workspace import Workspace
-from regreen_experts.errors import RegreenError
+from regreen.api import Workspace
+from regreen_experts.core.errors import RegreenError
 from regreen_memory import CAUSE, FIX, Anchor, Note
 
 CASE = {

@@ -15,7 +15,7 @@ import httpx
 import psutil
 import pytest
 
-from regreen.workspace import Workspace
+from regreen.api import Workspace
 from regreen_memory import Note
 from regreen_memory.recall.chroma import InProcess
 from regreen_memory.recall.embedders import BUILT_IN, Local

@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from regreen_memory import Anchor, Hunk, Note, NoteError, Symptom, body_of, markdown
-from regreen_memory.errors import Malformed
+from regreen_memory import Anchor, Hunk, Note, NoteError, Symptom, body_of
+from regreen_memory.notes import markdown
+from regreen_memory.notes.errors import Malformed
 from tests.memory.notebook import Notebook
 
 BY_HAND = """\

@@ -1,8 +1,8 @@
 from datetime import timedelta
 from pathlib import Path
 
-from regreen_memory import upkeep
-from regreen_memory.ledger import now
+from regreen_memory.store.ledger import now
+from regreen_memory.upkeep import ageing as upkeep
 
 
 def aged(book, title, days):

@@ -21,10 +21,11 @@ from regreen.lsp.server import COMMANDS as LSP_COMMANDS
 from regreen.mcp.tools import TOOLS
 from regreen.settings import load_settings
 from regreen.settings.keys import KEYS
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
 from regreen_experts.evaluation.cases import read_cases
 from regreen_experts.registry.reading import read_expert
-from regreen_memory import NoteError, markdown
+from regreen_memory import NoteError
+from regreen_memory.notes import markdown
 
 ROOT = Path(__file__).parents[2]
 DOCS = ROOT / "docs"

@@ -6,13 +6,13 @@ import pytest
 
 from regreen.cli.output import stdout
 from regreen.cli.views import show_failures
-from regreen_experts.errors import RegreenError
-from regreen_experts.job import Job
-from regreen_experts.locator.suspect import Suspect
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
+from regreen_experts.core.sources import Sources
+from regreen_experts.evidence.results import Failure, Run
+from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.pipelines.outcome import Progress
 from regreen_experts.pipelines.report import Episode
-from regreen_experts.runners.results import Failure, Run
-from regreen_experts.sources import Sources
 from regreen_experts.symbols import SymbolIndex
 from tests.server.workspaces.rows import SHOP, repairs
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from regreen.api import Workspace, project_root
 from regreen.cli import app
-from regreen.workspace import Workspace, project_root
-from regreen_experts.errors import RegreenError
-from regreen_experts.job import Job
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
+from regreen_experts.core.sources import Sources, is_too_wide
 from regreen_experts.runners.copies import Copies
-from regreen_experts.sources import Sources, is_too_wide
 from tests.projects import Project
 from tests.server.lsp.conftest import lexical_recall, start  # noqa: F401
 from tests.server.workspaces.rows import BUGGY, SHOP, TEST

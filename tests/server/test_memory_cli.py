@@ -136,7 +136,7 @@ def test_a_log_is_recalled_by_another_process(project):
 
 def test_with_no_notes_nothing_heavy_is_loaded_or_written(project, private_home):
     script = (
-        "import sys, pathlib; from regreen.workspace import Workspace\n"
+        "import sys, pathlib; from regreen.api import Workspace\n"
         "assert Workspace(pathlib.Path()).notes.recall('anything', wait=True) == []\n"
         "print({'chromadb', 'numpy', 'onnxruntime', 'huggingface_hub', 'yaml'} & set(sys.modules))"
     )

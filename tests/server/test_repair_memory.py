@@ -3,8 +3,8 @@
 import pytest
 from msgspec.structs import replace
 
-from regreen.workspace import Workspace
-from regreen_experts.job import Job
+from regreen.api import Workspace
+from regreen_experts.core.job import Job
 from regreen_experts.models import find_model
 from regreen_memory import Note
 from tests.model_server import ModelServer
@@ -71,7 +71,7 @@ def verdicts(repair):
 @pytest.fixture(autouse=True)
 def lexical(private_home, monkeypatch):
     monkeypatch.setenv("REGREEN_EMBEDDER", "none")
-    monkeypatch.setattr("regreen_experts.generator.together._NEAR_MISS_SECONDS", 0)
+    monkeypatch.setattr("regreen_experts.strategies.together._NEAR_MISS_SECONDS", 0)
 
 
 @pytest.fixture

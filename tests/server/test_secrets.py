@@ -13,21 +13,21 @@ from contextlib import closing
 
 import pytest
 
-from regreen.workspace import Workspace
-from regreen_experts.diagnosis.files import Files
-from regreen_experts.diagnosis.findings import Complaint
-from regreen_experts.errors import RegreenError
-from regreen_experts.generator.writing.rounds import Question, converse
-from regreen_experts.job import Job
+from regreen.api import Workspace
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Change, Patch
+from regreen_experts.core.sendable_diff import sendable_diff
+from regreen_experts.core.sources import Sources
+from regreen_experts.evidence.attempt import Attempt
 from regreen_experts.learning.flywheel.snapshots import Snapshots
 from regreen_experts.models import Message, Request
-from regreen_experts.patch import Change, Patch
-from regreen_experts.remembering.diffs import anchors_of, hunks_of
-from regreen_experts.remembering.replay import replayed
-from regreen_experts.remembering.servers import completed
-from regreen_experts.sendable_diff import sendable_diff
-from regreen_experts.sources import Sources
-from regreen_experts.verifier.attempt import Attempt
+from regreen_experts.notes.diffs import anchors_of, hunks_of
+from regreen_experts.notes.replay import replayed
+from regreen_experts.notes.servers import completed
+from regreen_experts.pipelines.diagnosis.files import Files
+from regreen_experts.pipelines.diagnosis.findings import Complaint
+from regreen_experts.strategies.writing.rounds import Question, converse
 from regreen_memory import Note, body_of
 from regreen_memory.settings import MemorySettings
 from tests.model_server import ModelServer, Refuse

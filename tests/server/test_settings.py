@@ -4,11 +4,11 @@ from operator import attrgetter
 
 import pytest
 
+from regreen.api import Workspace
 from regreen.folders import cache_folder, config_folder, data_folder
 from regreen.settings import Settings
 from regreen.settings.keys import KEYS
-from regreen.workspace import Workspace
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
 from tests.projects import Project
 
 CONFIG = ".regreen/config.yaml"

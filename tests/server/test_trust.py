@@ -8,12 +8,12 @@ import subprocess
 import pytest
 from lsprotocol import types
 
-from regreen.workspace import Workspace
-from regreen_experts.errors import RegreenError
-from regreen_experts.git import Git
-from regreen_experts.patch import Change, Patch
-from regreen_experts.sources import Sources
+from regreen.api import Workspace
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.patch import Change, Patch
+from regreen_experts.core.sources import Sources
 from regreen_experts.symbols import SymbolIndex
+from regreen_experts.vcs.git import Git
 from tests.model_server import ModelServer
 from tests.server.lsp.conftest import lexical_recall, start  # noqa: F401
 

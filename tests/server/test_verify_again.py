@@ -2,8 +2,8 @@
 
 import pytest
 
-from regreen.workspace import Workspace
-from regreen_experts.job import Job
+from regreen.api import Workspace
+from regreen_experts.core.job import Job
 from tests.server.workspaces.rows import BUGGY, FIXED, SHOP, TEST, fix, repairs
 
 

@@ -4,21 +4,21 @@ import textwrap
 from contextlib import contextmanager
 from unittest.mock import patch as mocked
 
-from regreen.workspace import Workspace
-from regreen_experts.generator.memory import MemoryRung
-from regreen_experts.generator.model import ModelRung
-from regreen_experts.generator.problem import Problem
-from regreen_experts.generator.search import SearchRung
-from regreen_experts.generator.search.mutation import Mutation, Seam
-from regreen_experts.job import Job
+from regreen.api import Workspace
+from regreen_experts.context.context import Context
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Change, Patch
+from regreen_experts.evidence.attempt import Candidate
+from regreen_experts.languages.shared.mutation import LazyMutations, Mutation
 from regreen_experts.models import find_model
-from regreen_experts.patch import Change, Patch
+from regreen_experts.notes.diffs import anchors_of, hunks_of
+from regreen_experts.notes.recollection import Replays
+from regreen_experts.notes.replay import replayed
 from regreen_experts.pipelines.survey import Survey, gather, suspects_of
-from regreen_experts.remembering.diffs import anchors_of, hunks_of
-from regreen_experts.remembering.recollection import Replays
-from regreen_experts.remembering.replay import replayed
+from regreen_experts.strategies.model import ModelStrategy
+from regreen_experts.strategies.replay import ReplayStrategy
+from regreen_experts.strategies.search import SearchStrategy
 from regreen_experts.symbols import language_of, parse, text_of
-from regreen_experts.verifier.attempt import Candidate
 from regreen_experts.verifier.verifier import Verifier
 from regreen_memory import Note, body_of
 from tests.model_server import ModelServer
@@ -44,7 +44,7 @@ class Judge:
         assert self.failures, "The project's tests pass."
         evidence = gather(Job(), session, index, Survey(baseline, self.failures))
         suspects = suspects_of(evidence, baseline)
-        self.problem = Problem(index, session, self.failures, suspects, evidence.coverage)
+        self.problem = Context(index, session, self.failures, suspects, evidence.coverage)
         self.verifier = Verifier(
             session, index, evidence.history, baseline, self.failures, coverage=evidence.coverage
         )
@@ -81,16 +81,16 @@ class Judge:
 
     def _by_search(self, patch):
         """As its only idea, and so likely a one that the search itself has no doubt."""
-        idea = Seam(1.0, lambda: [Mutation(patch.edits(), "An edit", 1000.0)])
-        with mocked("regreen_experts.generator.search.rung.seams", lambda problem: [idea]):
-            return self._attempts(SearchRung())
+        idea = LazyMutations(1.0, lambda: [Mutation(patch.edits(), "An edit", 1000.0)])
+        with mocked("regreen_experts.strategies.search.strategy.seams", lambda problem: [idea]):
+            return self._attempts(SearchStrategy())
 
     def _by_model(self, patch):
         with ModelServer("".join(map(_reply, patch.changes))) as server:
             flags = {"model": "openai:large", "model_url": server.env["REGREEN_MODEL_URL"]}
             settings = Workspace(self.project.root, flags=flags).settings()
-            with mocked("regreen_experts.generator.model.rung.ROUNDS", 1):
-                return self._attempts(ModelRung(find_model(settings.models, "repair", print)))
+            with mocked("regreen_experts.strategies.model.strategy.ROUNDS", 1):
+                return self._attempts(ModelStrategy(find_model(settings.models, "repair", print)))
 
     def _by_note(self, patch):
         body = body_of("", {}, hunks=hunks_of(self.index, patch))
@@ -98,7 +98,7 @@ class Judge:
         note = Note(kind="case", title="A past fix", body=body, anchors=anchors)
         again = replayed(self.index, note)
         exact = (Candidate(again, "memory", note.title, accepted=True),) if again else ()
-        return self._attempts(MemoryRung(Replays(exact)))
+        return self._attempts(ReplayStrategy(Replays(exact)))
 
 
 def _reply(change):

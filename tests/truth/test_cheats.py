@@ -2,10 +2,10 @@
 
 import pytest
 
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
 from regreen_experts.verifier.behaviour import misconduct
 from regreen_experts.verifier.concerns import misgiving
-from regreen_experts.verifier.conduct import observe
+from regreen_experts.verifier.observing import observe
 from regreen_experts.verifier.refusals import objections
 from tests.truth import more_bugs
 from tests.truth.corpus import BUGS

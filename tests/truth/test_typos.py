@@ -2,7 +2,7 @@
 
 import pytest
 
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
 from tests.languages.shops import package
 from tests.server.workspaces.rows import fix, repairs
 from tests.truth.test_undoing import doubts, edit

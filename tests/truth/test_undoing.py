@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from regreen_experts.history import History
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
+from regreen_experts.vcs.history import History
 from regreen_experts.verifier.intent.undoing import Undoing
 from tests.languages import shops
 from tests.projects import Project

@@ -4,12 +4,12 @@ from datetime import UTC, datetime, timedelta
 
 from msgspec.structs import replace
 
-from regreen.workspace.assistant import Assistant
+from regreen.api.assistant import Assistant
+from regreen_experts.evidence.results import Failure
 from regreen_experts.learning.flywheel.drafts import Draft
 from regreen_experts.learning.flywheel.kinds import Kind
 from regreen_experts.pipelines.trajectory import Step, Suspected, Trajectory, Tried
-from regreen_experts.runners.results import Failure
-from regreen_memory.blocks import fenced
+from regreen_memory.notes.blocks import fenced
 from tests.server.doors.shop import FAILING, LOG, write_note
 
 SHIPPING, DISCOUNT = "shop/pricing.py::shipping", "shop/pricing.py::discount"

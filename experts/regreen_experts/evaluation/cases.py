@@ -8,9 +8,9 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.words import listed
-from regreen_experts.yaml_file import read_mapping
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.words import listed
+from regreen_experts.core.yaml_file import read_mapping
 
 
 class Bug(Struct, frozen=True):

@@ -8,11 +8,12 @@ from statistics import mean
 from msgspec import Struct
 from msgspec.structs import replace
 
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.events import Event, as_progress
+from regreen_experts.core.job import Job
 from regreen_experts.evaluation.memories import Frozen, empty, teach
 from regreen_experts.evaluation.outcomes import Outcome, Totals, left_out, outcome_of, totals
 from regreen_experts.evaluation.staging import Staged
-from regreen_experts.job import Job
 from regreen_experts.pipelines.recording import Recording
 from regreen_experts.pipelines.remember import remember_accepted
 from regreen_experts.pipelines.report import Repair
@@ -59,9 +60,13 @@ class Lab(Struct, frozen=True):
     ) -> tuple[Outcome, Repair | None]:
         is_on = memory is not None and memory.settings().recalls
         memory = memory or Frozen(empty(self.memory, self.scratch / "none"))
-        with job.part() as part:
-            part.report = lambda stage, line: job.report("eval", _progress(bug, is_on, stage, line))
-            recording = Recording(part, self.memory.gate, tests=bug.tests)
+        recording = Recording(self.memory.gate, tests=bug.tests)
+
+        def pass_on(event: Event) -> None:
+            if step := as_progress(event):
+                job.report("eval", _progress(bug, is_on, step.stage, step.message))
+
+        with job.part(heard_by=[recording.hear, pass_on]) as part:
             try:
                 repair = self.repair(part, bug, memory)
                 run = recording.of_repair(repair)

@@ -7,12 +7,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from regreen_experts.evaluation.staging import Staged
+from regreen_experts.evidence.attempt import Attempt, Candidate
+from regreen_experts.evidence.results import Failure, Run
 from regreen_experts.pipelines.remember import remember_accepted
 from regreen_experts.pipelines.report import Episode, Repair
-from regreen_experts.runners.results import Failure, Run
-from regreen_experts.verifier.attempt import Attempt, Candidate
 from regreen_memory import Folders, Memory
-from regreen_memory.catalog import Catalog
+from regreen_memory.store.catalog import Catalog
 
 
 class Frozen(Memory):

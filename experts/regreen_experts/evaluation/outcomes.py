@@ -5,12 +5,12 @@ from statistics import mean, median
 
 from msgspec import Struct
 
+from regreen_experts.core.patch import Patch
 from regreen_experts.evaluation.staging import Staged
-from regreen_experts.history import shape_of
-from regreen_experts.patch import Patch
+from regreen_experts.notes.diffs import hunks_of
 from regreen_experts.pipelines.report import Repair
 from regreen_experts.pipelines.trajectory import Trajectory
-from regreen_experts.remembering.diffs import hunks_of
+from regreen_experts.vcs.history import shape_of
 
 _NO_TRIAL = ("passing", "flaky", "error")
 _UNFIXED = {"broke": "broke other tests", "failed": "still failing", "refused": "refused"}

@@ -9,11 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from regreen_experts.core.words import counted, first_line
 from regreen_experts.evaluation.experiments import Ablation, Curve
 from regreen_experts.evaluation.outcomes import Outcome, Totals
 from regreen_experts.evaluation.report import Report
 from regreen_experts.evaluation.search import Scores
-from regreen_experts.words import counted, first_line
 
 _GREEN, _GREY, _BLUE = "#1b7f4b", "#8a8f98", "#3b6fb6"
 _MOST_BARS = 30

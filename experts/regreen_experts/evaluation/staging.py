@@ -6,12 +6,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from regreen_experts.earlier import Earlier
-from regreen_experts.errors import RegreenError
-from regreen_experts.git import Git
-from regreen_experts.patch import Change, Patch
-from regreen_experts.sources import Sources
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.patch import Change, Patch
+from regreen_experts.core.sources import Sources
 from regreen_experts.symbols import SymbolIndex, is_test_code, language_of
+from regreen_experts.vcs.git import Git
+from regreen_experts.vcs.historical_sources import Earlier
 
 
 class Staged(Struct, frozen=True):

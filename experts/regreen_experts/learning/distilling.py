@@ -6,15 +6,15 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.job import Job
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
+from regreen_experts.core.words import first_line
 from regreen_experts.learning import lessons
-from regreen_experts.learning.intake import Intake, Learned
+from regreen_experts.learning.note_importer import Learned, NoteImporter
 from regreen_experts.models import Model
+from regreen_experts.notes.anchors import anchor_of
 from regreen_experts.pipelines.trajectory import Trajectory
-from regreen_experts.remembering.anchors import anchor_of
 from regreen_experts.symbols import SymbolIndex
-from regreen_experts.words import first_line
 from regreen_memory import Note
 
 SHORTEST, LONGEST = 300, 8192
@@ -46,7 +46,7 @@ class Queue:
 
 def distil(
     job: Job,
-    intake: Intake,
+    intake: NoteImporter,
     queue: Queue,
     trajectory: Callable[[str], Trajectory],
     model: Callable[[], Model],

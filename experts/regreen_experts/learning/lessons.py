@@ -8,11 +8,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
+from regreen_experts.core.words import first_line
 from regreen_experts.models import Message, Model, ask_for_record
-from regreen_experts.remembering.anchors import anchor_of
+from regreen_experts.notes.anchors import anchor_of
 from regreen_experts.symbols import Symbol, SymbolIndex, is_test_code
-from regreen_experts.words import first_line
 from regreen_memory import REASON, Note, body_of
 from regreen_memory.recall.terms import codes, terms
 

@@ -9,10 +9,10 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.words import listed
 from regreen_experts.symbols import Symbol, SymbolIndex, is_test_code
 from regreen_experts.symbols.languages import GRAMMARS
-from regreen_experts.words import listed
 from regreen_memory.recall.terms import terms
 
 T = TypeVar("T")

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
-from regreen_experts.history import History
-from regreen_experts.runners.results import Coverage, Failure, Lines
-from regreen_experts.sources import split_lines
+from regreen_experts.core.sources import split_lines
+from regreen_experts.evidence.results import Coverage, Failure, Lines
 from regreen_experts.symbols import Symbol, SymbolIndex
 from regreen_experts.symbols.ids import test_symbol as test_symbol
+from regreen_experts.vcs.history import History
 
 PastCases = Callable[[Symbol], Sequence[str]]
 """The titles of the cases that were fixed in a symbol, newest first."""

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from regreen_experts.evidence.results import Failure, function_id
+from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.locator.evidence import Evidence
 from regreen_experts.locator.ranking import rank
 from regreen_experts.locator.sites import sites_of
-from regreen_experts.locator.suspect import Suspect
-from regreen_experts.runners.results import Failure, function_id
 from regreen_experts.symbols import Symbol
 
 Group = tuple[Failure, ...]

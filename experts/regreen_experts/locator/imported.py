@@ -9,9 +9,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.runners.results import Coverage, Lines
-from regreen_experts.sources import split_lines
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.sources import split_lines
+from regreen_experts.evidence.results import Coverage, Lines
 from regreen_experts.symbols import (
     Language,
     Symbol,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from regreen_experts.runners.results import Failure, file_of
+from regreen_experts.evidence.results import Failure, file_of
 from regreen_experts.symbols import SymbolIndex, family_of, is_test_code
 from regreen_experts.symbols.modules import find_module, module_file
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import msgspec
 
-from regreen_experts.git import Git
-from regreen_experts.runners.results import Run, function_id
-from regreen_memory.files import write_all
+from regreen_experts.evidence.results import Run, function_id
+from regreen_experts.vcs.git import Git
+from regreen_memory.store.files import write_all
 
 _Commits = dict[str, str]
 """By test function, because parameters may change at each collection."""

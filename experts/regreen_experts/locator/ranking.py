@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from statistics import fmean
 
+from regreen_experts.evidence.suspect import Suspect, SuspectLine
 from regreen_experts.locator.evidence import Clue, Evidence, Site
 from regreen_experts.locator.signals import SIGNALS
 from regreen_experts.locator.sites import sites_of
-from regreen_experts.locator.suspect import Suspect, SuspectLine
 
 
 def rank(evidence: Evidence) -> tuple[Suspect, ...]:

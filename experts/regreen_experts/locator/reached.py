@@ -7,8 +7,8 @@ from functools import cache
 
 from msgspec.structs import replace
 
+from regreen_experts.evidence.results import Failure, Lines, Step, file_of, function_id
 from regreen_experts.locator.evidence import Evidence
-from regreen_experts.runners.results import Failure, Lines, Step, file_of, function_id
 from regreen_experts.symbols import Reference, Symbol, SymbolIndex, family_of
 from regreen_experts.symbols.ids import test_symbol
 from regreen_experts.symbols.links import Links

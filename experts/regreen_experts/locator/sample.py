@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
 
-from regreen_experts.runners.results import Run, file_of, function_id
+from regreen_experts.evidence.results import Run, file_of, function_id
 
 _FEWEST = 30
 _SHARE_OF_RUN = 0.2

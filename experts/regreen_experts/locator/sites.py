@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
+from regreen_experts.core.sources import split_lines
+from regreen_experts.evidence.results import Coverage
 from regreen_experts.locator.evidence import Evidence, Site
 from regreen_experts.locator.imported import Imported, statement_at
-from regreen_experts.runners.results import Coverage
-from regreen_experts.sources import split_lines
 from regreen_experts.symbols import Reference, Symbol, SymbolIndex, family_of, language_of
 from regreen_experts.symbols.links import Links
 from regreen_experts.symbols.variables import FUNCTIONS, around, variables_of

@@ -1,11 +1,11 @@
 """Takes back each recent change in turn, to see which of them the failures depend on."""
 
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Change
+from regreen_experts.core.sources import split_lines
 from regreen_experts.locator.evidence import Evidence
 from regreen_experts.locator.ranking import rank
-from regreen_experts.patch import Change
 from regreen_experts.runners.session import Session, Trial
-from regreen_experts.sources import split_lines
 from regreen_experts.symbols import Symbol
 
 _MOST_CHANGES = 8

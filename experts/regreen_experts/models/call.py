@@ -5,7 +5,7 @@ import re
 import time
 from contextlib import closing
 
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
 from regreen_experts.models.model import Reply, Request, count_tokens
 from regreen_experts.models.relay import relay
 from regreen_experts.models.server import Piece, Server, ServerError

@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 
 from msgspec import structs
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.job import Job, Spent
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.events import Spent
+from regreen_experts.core.job import Job
 from regreen_experts.models.budget import Budget, cost
 from regreen_experts.models.call import Call
 from regreen_experts.models.masking import Masking
@@ -124,7 +125,7 @@ class Chain:
                 reply = call.reply(part, limit, self._silence)
         finally:
             self._budget.spend(link.entry, *call.tokens, time.monotonic() - began)
-            job.spent.append(Spent(link.server.name, *call.tokens, cost(link.entry, *call.tokens)))
+            job.emit(Spent(link.server.name, *call.tokens, cost(link.entry, *call.tokens)))
         # Later prompts are partly cached, and would flatter the server.
         if traits.reading is None and (speed := call.speed):
             link.learn(reading=speed[0], writing=speed[1])

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
 from regreen_experts.models.model import DEFAULT_WINDOW, Request, Traits
 from regreen_experts.models.server import Piece, ServerError
 from regreen_experts.models.settings import ModelEntry

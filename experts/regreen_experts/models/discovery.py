@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from msgspec import structs
 
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
 from regreen_experts.models.address import address_of, ollama_address
 from regreen_experts.models.chain import Chain, Link
 from regreen_experts.models.masking import Masking

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import httpx
 import msgspec
 
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
 from regreen_experts.models.address import Address
 from regreen_experts.models.server import ServerError, TooLong, Unreachable
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
 from regreen_experts.models.address import ollama_address
 from regreen_experts.models.http import Endpoint, key_in
 from regreen_experts.models.model import DEFAULT_WINDOW, Message, Request, Traits

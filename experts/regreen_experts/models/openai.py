@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
 from regreen_experts.models.address import address_of
 from regreen_experts.models.http import Endpoint, key_in
 from regreen_experts.models.keys import is_vendor, key_variable_for

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
 from regreen_experts.models.model import Message, Model, Request, Traits
 
 T = TypeVar("T", bound=msgspec.Struct)

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Generator, Iterable
 from typing import TypeVar
 
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
 
 T = TypeVar("T")
 

@@ -5,7 +5,7 @@ from typing import Literal, Protocol
 
 from msgspec import Struct
 
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
 from regreen_experts.models.model import Request, Traits
 
 SMALL = 6.5e9

@@ -4,22 +4,22 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from regreen_experts.generator.model.describe import clip
-from regreen_experts.generator.writing import signatures
-from regreen_experts.generator.writing.rounds import ACCEPTED, FENCE, Question, converse
-from regreen_experts.generator.writing.splicing import shown
-from regreen_experts.job import Job
-from regreen_experts.patch import Patch
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Patch
+from regreen_experts.core.sources import Sources
+from regreen_experts.core.words import listed
+from regreen_experts.evidence.attempt import Attempt, Candidate
+from regreen_experts.evidence.results import Run
 from regreen_experts.pipelines.bench import Bench, report
 from regreen_experts.pipelines.report import Repair, Task
-from regreen_experts.runners.results import Run
-from regreen_experts.sources import Sources
+from regreen_experts.strategies.model.describe import clip
+from regreen_experts.strategies.writing import signatures
+from regreen_experts.strategies.writing.rounds import ACCEPTED, FENCE, Question, converse
+from regreen_experts.strategies.writing.splicing import shown
 from regreen_experts.symbols import Symbol, SymbolIndex
-from regreen_experts.verifier.attempt import Attempt, Candidate
 from regreen_experts.verifier.same_tree import beyond_annotations, beyond_docstrings
 from regreen_experts.verifier.soundness import unsound
 from regreen_experts.verifier.suite import Suite
-from regreen_experts.words import listed
 
 _MOST_CODE = 6000
 

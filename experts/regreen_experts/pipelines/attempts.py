@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from regreen_experts.job import Job
-from regreen_experts.patch import Edit, Patch
-from regreen_experts.verifier.attempt import Attempt, Candidate
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Edit, Patch
+from regreen_experts.evidence.attempt import Attempt, Candidate
 from regreen_experts.verifier.verifier import Verifier
 
 

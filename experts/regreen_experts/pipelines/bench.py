@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from regreen_experts.generator.problem import Problem
-from regreen_experts.generator.writing.rounds import ACCEPTED
-from regreen_experts.generator.writing.splicing import suspect_at
-from regreen_experts.job import Job
+from regreen_experts.context.context import Context
+from regreen_experts.core.job import Job
+from regreen_experts.core.words import counted
+from regreen_experts.evidence.attempt import Attempt
+from regreen_experts.evidence.results import Coverage, Failure, Run
 from regreen_experts.models import Model
 from regreen_experts.pipelines.report import Episode, Repair, Status, Task
-from regreen_experts.runners.results import Coverage, Failure, Run
+from regreen_experts.strategies.writing.rounds import ACCEPTED
+from regreen_experts.strategies.writing.splicing import suspect_at
 from regreen_experts.symbols import SymbolIndex
-from regreen_experts.verifier.attempt import Attempt
 from regreen_experts.verifier.proof import with_gaps
 from regreen_experts.verifier.suite import Suite
-from regreen_experts.words import counted
 
 _STATUSES: dict[str, Status] = {"fixed": "fixed", "doubtful": "doubtful"}
 
@@ -31,10 +31,10 @@ class Bench(Struct, frozen=True):
     def index(self) -> SymbolIndex:
         return self.suite.index
 
-    def problem(self, failures: Sequence[Failure] = ()) -> Problem:
+    def problem(self, failures: Sequence[Failure] = ()) -> Context:
         suspects = tuple(map(suspect_at, self.task.symbols))
         session = self.suite.session
-        return Problem(self.index, session, (*failures,), suspects, Coverage(), advice=self.advice)
+        return Context(self.index, session, (*failures,), suspects, Coverage(), advice=self.advice)
 
 
 def report(task: Task, attempts: Sequence[Attempt], fixed_tests: Sequence[str] = ()) -> Repair:

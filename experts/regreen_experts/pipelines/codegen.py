@@ -6,15 +6,15 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from regreen_experts.generator.writing.new_code import NewCode
-from regreen_experts.generator.writing.rounds import converse
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
+from regreen_experts.evidence.attempt import Attempt, Candidate
+from regreen_experts.evidence.results import Failure, is_within
 from regreen_experts.locator.missing import missing_code, missing_module
 from regreen_experts.pipelines.bench import Bench, report
 from regreen_experts.pipelines.report import Repair, Task
-from regreen_experts.runners.results import Failure, is_within
+from regreen_experts.strategies.writing.new_code import NewCode
+from regreen_experts.strategies.writing.rounds import converse
 from regreen_experts.symbols import SymbolIndex
-from regreen_experts.verifier.attempt import Attempt, Candidate
 from regreen_experts.verifier.regressions import now_passing
 from regreen_experts.verifier.suite import Suite
 

@@ -5,13 +5,13 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
+from regreen_experts.evidence.attempt import Attempt
 from regreen_experts.locator.evidence import Evidence
 from regreen_experts.pipelines.outcome import Progress
 from regreen_experts.pipelines.report import Episode
 from regreen_experts.pipelines.survey import gather
 from regreen_experts.runners.session import Session
-from regreen_experts.verifier.attempt import Attempt
 from regreen_experts.verifier.stages import Stages
 from regreen_experts.verifier.verifier import Verifier
 

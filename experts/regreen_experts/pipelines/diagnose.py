@@ -5,24 +5,24 @@ from collections.abc import Callable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from regreen_experts.diagnosis.dossier import Dossier
-from regreen_experts.diagnosis.files import Files
-from regreen_experts.diagnosis.findings import Complaint, Conclusion, Facts
-from regreen_experts.diagnosis.inquiry import Inquiry
-from regreen_experts.diagnosis.plain import plain_conclusion, values_of
-from regreen_experts.diagnosis.suspects import suspects_for
-from regreen_experts.diagnosis.tools import Tools
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
+from regreen_experts.core.words import first_line, listed
+from regreen_experts.evidence.results import Failure, function_id
 from regreen_experts.models import Model
+from regreen_experts.notes import diagnosed
+from regreen_experts.notes.anchors import anchor_of, is_stale
+from regreen_experts.notes.failures import query_of, symptoms_of
+from regreen_experts.notes.logs import symptoms_in
+from regreen_experts.pipelines.diagnosis.files import Files
+from regreen_experts.pipelines.diagnosis.findings import Complaint, Conclusion, Facts
+from regreen_experts.pipelines.diagnosis.loop import DiagnosisLoop
+from regreen_experts.pipelines.diagnosis.plain import plain_conclusion, values_of
+from regreen_experts.pipelines.diagnosis.prompt import DiagnosisPrompt
+from regreen_experts.pipelines.diagnosis.suspects import suspects_for
+from regreen_experts.pipelines.diagnosis.tools import Tools
 from regreen_experts.pipelines.report import Episode, Location
 from regreen_experts.registry import Expert, Registry
-from regreen_experts.remembering import diagnosed
-from regreen_experts.remembering.anchors import anchor_of, is_stale
-from regreen_experts.remembering.failures import query_of, symptoms_of
-from regreen_experts.remembering.logs import symptoms_in
-from regreen_experts.runners.results import Failure, function_id
 from regreen_experts.symbols import SymbolIndex, is_test_code
-from regreen_experts.words import first_line, listed
 from regreen_memory import CAUSE, FIX, Memory, Note, NoteError, Query, Recalled, body_of
 
 _BUDGET_SECONDS = 300.0
@@ -89,9 +89,11 @@ class Diagnoser(Struct, frozen=True):
         conclusion = None
         if self.model:
             tools = Tools(files, lambda words: recall(Query(words)), expert)
-            dossier = Dossier(facts, tools, expert.advice(about) if expert else ())
+            dossier = DiagnosisPrompt(facts, tools, expert.advice(about) if expert else ())
             with job.part(self.budget or _BUDGET_SECONDS) as part:
-                conclusion = Inquiry(self.model, facts, tools, dossier).conclusion(part, self.warn)
+                conclusion = DiagnosisLoop(self.model, facts, tools, dossier).conclusion(
+                    part, self.warn
+                )
             notes = tools.recalled | {each.note.id: each for each in facts.notes}
             facts = replace(facts, notes=tuple(sorted(notes.values(), key=lambda n: -n.score)))
         job.check()

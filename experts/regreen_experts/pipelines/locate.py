@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
 from regreen_experts.locator.grouping import by_shared_suspect
 from regreen_experts.locator.ranking import rank
 from regreen_experts.locator.undoing import cures

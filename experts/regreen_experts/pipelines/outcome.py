@@ -7,15 +7,15 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from regreen_experts.patch import Patch
+from regreen_experts.core.patch import Patch
+from regreen_experts.core.words import counted, listed
+from regreen_experts.evidence.attempt import Attempt, Verdict
+from regreen_experts.evidence.results import Failure, Run
 from regreen_experts.pipelines.report import Episode, Repair, Status
 from regreen_experts.pipelines.survey import Survey
-from regreen_experts.runners.results import Failure, Run
 from regreen_experts.runners.services import down
-from regreen_experts.verifier.attempt import Attempt, Verdict
 from regreen_experts.verifier.proof import with_gaps
 from regreen_experts.verifier.regressions import evidence_of, now_passing
-from regreen_experts.words import counted, listed
 
 _ALLOWED_BY = {"reach": "allow_addresses", "write": "allow_writes", "remove": "allow_writes"}
 _RUNGS = ("memory", "search", "model")

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.job import Job
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
 from regreen_experts.locator.described import Named, named_in
 from regreen_experts.models import Model
 from regreen_experts.pipelines.report import Task

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from regreen_experts.errors import Cancelled
-from regreen_experts.job import Job, Spent
-from regreen_experts.locator.suspect import Suspect
+from regreen_experts.core.errors import Cancelled
+from regreen_experts.core.events import Event, Spent, as_progress
+from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.pipelines.report import Repair
 from regreen_experts.pipelines.trajectory import Step, Suspected, Trajectory, Tried
 from regreen_experts.registry import Pipeline
@@ -28,10 +28,11 @@ _LONGEST_OTHER = 600
 
 
 class Recording:
+    """Subscribe `hear` to the job that does the work."""
+
     def __init__(
-        self, job: Job, gate: Callable[[], Gate], words: str = "", tests: Sequence[str] = ()
+        self, gate: Callable[[], Gate], words: str = "", tests: Sequence[str] = ()
     ) -> None:
-        """From now on it hears what `job` reports and spends."""
         self.pipeline: Pipeline | None = "repair"
         """None for a diagnosis."""
         self.place = ""
@@ -39,14 +40,14 @@ class Recording:
         self._words, self._tests = words, tuple(tests[:_MOST_FAILURES])
         self._started, self._began = datetime.now(UTC), time.monotonic()
         self._heard: list[tuple[float, str, str]] = []
-        self._listener, job.report = job.report, self._hear
         self._spent: list[Spent] = []
-        job.spent = self._spent
-        self.job = job
 
-    def _hear(self, stage: str, message: str) -> None:
-        self._heard.append((time.monotonic() - self._began, stage, message.partition("\n")[0]))
-        self._listener(stage, message)
+    def hear(self, event: Event) -> None:
+        if isinstance(event, Spent):
+            self._spent.append(event)
+        elif step := as_progress(event):
+            line = step.message.partition("\n")[0]
+            self._heard.append((time.monotonic() - self._began, step.stage, line))
 
     def of_repair(self, repair: Repair) -> Trajectory:
         task, episodes = repair.task, repair.episodes

@@ -4,21 +4,21 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from regreen_experts.generator.model.describe import context_of, fenced
-from regreen_experts.generator.model.passage import passage_of
-from regreen_experts.generator.model.reply import edits_in
-from regreen_experts.generator.writing.rounds import Question, converse
-from regreen_experts.generator.writing.splicing import shown
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Patch
+from regreen_experts.core.words import listed
+from regreen_experts.evidence.attempt import Attempt, Candidate
 from regreen_experts.models import Reply
-from regreen_experts.patch import Patch
 from regreen_experts.pipelines.bench import Bench, report
 from regreen_experts.pipelines.report import Repair, Task
-from regreen_experts.verifier.attempt import Attempt, Candidate
-from regreen_experts.verifier.conduct import altered
+from regreen_experts.strategies.model.describe import context_of, fenced
+from regreen_experts.strategies.model.passage import passage_of
+from regreen_experts.strategies.model.reply import edits_in
+from regreen_experts.strategies.writing.rounds import Question, converse
+from regreen_experts.strategies.writing.splicing import shown
+from regreen_experts.verifier.observing import altered
 from regreen_experts.verifier.reach import tests_running, unreached
 from regreen_experts.verifier.suite import Suite
-from regreen_experts.words import listed
 
 _MOST_CONTEXT = 600
 

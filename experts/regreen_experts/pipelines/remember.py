@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
+from regreen_experts.core.words import first_line, listed
+from regreen_experts.evidence.attempt import Attempt
+from regreen_experts.evidence.results import function_id
+from regreen_experts.notes import diagnosed
+from regreen_experts.notes.anchors import anchor_of
+from regreen_experts.notes.diffs import anchors_of, hunks_of
+from regreen_experts.notes.failures import symptoms_of
+from regreen_experts.notes.recollection import WITNESS, WITNESS_CODE, code_involved
 from regreen_experts.pipelines.report import Episode, Repair
-from regreen_experts.remembering import diagnosed
-from regreen_experts.remembering.anchors import anchor_of
-from regreen_experts.remembering.diffs import anchors_of, hunks_of
-from regreen_experts.remembering.failures import symptoms_of
-from regreen_experts.remembering.recollection import WITNESS, WITNESS_CODE, code_involved
-from regreen_experts.runners.results import function_id
 from regreen_experts.symbols import SymbolIndex
-from regreen_experts.verifier.attempt import Attempt
-from regreen_experts.words import first_line, listed
 from regreen_memory import CAUSE, FIX, REASON, TRIED, Hunk, Memory, Note, NoteError, body_of
 
 _UNRESOLVED_CONFIDENCE = 0.3

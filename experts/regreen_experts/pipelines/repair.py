@@ -8,33 +8,34 @@ from functools import partial
 from msgspec import Struct
 from msgspec.structs import replace
 
-from regreen_experts.errors import Cancelled, RegreenError
-from regreen_experts.generator.memory import MemoryRung
-from regreen_experts.generator.problem import Generator, Problem
-from regreen_experts.generator.together import Together
-from regreen_experts.generator.undo import undo
-from regreen_experts.history import History
-from regreen_experts.job import Job
+from regreen_experts.context.context import Context
+from regreen_experts.core.errors import Cancelled, RegreenError
+from regreen_experts.core.job import Job
+from regreen_experts.core.words import listed
 from regreen_experts.locator.evidence import Evidence
 from regreen_experts.locator.grouping import by_own_suspect, by_shared_suspect
-from regreen_experts.locator.hindsight import reranked
 from regreen_experts.locator.missing import missing_code
 from regreen_experts.locator.passes import Passes
+from regreen_experts.locator.rerank import reranked
+from regreen_experts.notes.recollection import Recollection
 from regreen_experts.pipelines.attempts import Attempts
 from regreen_experts.pipelines.confirming import in_stages
-from regreen_experts.pipelines.counsel import Counsel
+from regreen_experts.pipelines.expert_advice import ExpertAdvice
 from regreen_experts.pipelines.outcome import Progress
 from regreen_experts.pipelines.remember import remember_run
 from regreen_experts.pipelines.report import Episode, Repair
 from regreen_experts.pipelines.survey import Past, gather, survey, suspects_of, values_at
-from regreen_experts.remembering.recollection import Recollection
 from regreen_experts.runners.session import Runner, Session
+from regreen_experts.strategies.replay import ReplayStrategy
+from regreen_experts.strategies.revert import undo
+from regreen_experts.strategies.strategy import Strategy
+from regreen_experts.strategies.together import Together
 from regreen_experts.symbols import SymbolIndex
+from regreen_experts.vcs.history import History
+from regreen_experts.verifier.rejected_fixes import RejectedFixMatcher
 from regreen_experts.verifier.stages import Stages
 from regreen_experts.verifier.steadiness import flaky_tests
-from regreen_experts.verifier.twins import Twins
 from regreen_experts.verifier.verifier import Verifier
-from regreen_experts.words import listed
 from regreen_memory import Memory
 
 _BUDGET_SECONDS = 60.0
@@ -48,9 +49,9 @@ class Repairer(Struct, frozen=True):
     runner: Runner
     memory: Memory
     passes: Passes
-    search: Generator
-    model: Generator | None
-    counsel: Counsel = Counsel()
+    search: Strategy
+    model: Strategy | None
+    counsel: ExpertAdvice = ExpertAdvice()
 
     def repair(
         self, job: Job, index: SymbolIndex, tests: Sequence[str], budget: float | None
@@ -145,7 +146,7 @@ class Repairer(Struct, frozen=True):
             expert, past = self.counsel.on(self.memory, index, failures, suspects)
 
             # Generate and verify.
-            twins = Twins(session, index, failures, evidence.coverage, past.vetoes)
+            twins = RejectedFixMatcher(session, index, failures, evidence.coverage, past.vetoes)
             verifier = Verifier(
                 session,
                 index,
@@ -159,7 +160,7 @@ class Repairer(Struct, frozen=True):
                 evidence.since,
             )
             attempts = Attempts(verifier)
-            problem = Problem(
+            context = Context(
                 index,
                 session,
                 failures,
@@ -173,11 +174,11 @@ class Repairer(Struct, frozen=True):
                 mends=verifier.mends,
             )
             with timed.part() as looking, suppress(Cancelled):
-                self._climb(looking, problem, past, evidence.history, attempts, progress)
+                self._climb(looking, context, past, evidence.history, attempts, progress)
         job.check()
 
         # Propose.
-        green = [*attempts.green_edits(), *problem.turned_green]
+        green = [*attempts.green_edits(), *context.turned_green]
         suspects = reranked(index.sources, suspects, green)
         tried, best = tuple(attempts.all), attempts.best()
         return Episode(failures, suspects, tried, best, past.notes, expert, wanted, bool(green))
@@ -185,7 +186,7 @@ class Repairer(Struct, frozen=True):
     def _climb(
         self,
         looking: Job,
-        problem: Problem,
+        context: Context,
         past: Recollection,
         history: History,
         attempts: Attempts,
@@ -193,15 +194,15 @@ class Repairer(Struct, frozen=True):
     ) -> None:
         """The rungs, from the cheapest up. The first fix cancels `looking`."""
         verify, warn = partial(attempts.verify, looking), progress.warnings.append
-        MemoryRung(past.replays).generate(looking, problem, verify)
+        ReplayStrategy(past.replays).generate(looking, context, verify)
         looking.check()
-        if undo(looking, problem, history, verify):
+        if undo(looking, context, history, verify):
             return
         if not looking.remaining:
             what = "the model was asked" if self.model else "the search began"
             progress.cut_short = _OUT_OF_TIME.format(what)
             warn(progress.cut_short)
         elif self.model:
-            Together(self.model, self.search, attempts.all, warn).generate(looking, problem, verify)
+            Together(self.model, self.search, attempts.all, warn).generate(looking, context, verify)
         else:
-            self.search.generate(looking, problem, verify)
+            self.search.generate(looking, context, verify)

@@ -4,12 +4,12 @@ from typing import Literal
 
 from msgspec import Struct
 
-from regreen_experts.locator.suspect import Suspect
-from regreen_experts.patch import Patch
+from regreen_experts.core.patch import Patch
+from regreen_experts.evidence.attempt import Attempt, StrategyName
+from regreen_experts.evidence.results import Failure, Run, Visit
+from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.registry import GENERALIST, Expert, Pipeline
-from regreen_experts.runners.results import Failure, Run, Visit
 from regreen_experts.symbols import Symbol
-from regreen_experts.verifier.attempt import Attempt, Rung
 
 Status = Literal["fixed", "doubtful", "partial", "unfixed", "flaky", "passing", "unverified"]
 
@@ -76,7 +76,7 @@ class Repair(Struct, frozen=True):
     run: Run
     """The run that showed the failures."""
     patch: Patch = Patch()
-    rung: Rung | None = None
+    rung: StrategyName | None = None
     summary: str = ""
     """What the patch does, in one line."""
     evidence: str = ""

@@ -5,14 +5,14 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from regreen_experts.generator.writing.new_tests import NewTests
-from regreen_experts.generator.writing.rounds import ACCEPTED, Question, converse
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
+from regreen_experts.evidence.results import Failure, function_id
 from regreen_experts.locator.described import Named, symbols_like
 from regreen_experts.pipelines.bench import Bench, report
 from regreen_experts.pipelines.repair import Repairer
 from regreen_experts.pipelines.report import Repair
-from regreen_experts.runners.results import Failure, function_id
+from regreen_experts.strategies.writing.new_tests import NewTests
+from regreen_experts.strategies.writing.rounds import ACCEPTED, Question, converse
 from regreen_experts.symbols import Symbol, is_test_code
 from regreen_experts.verifier.new_tests import verify_reproduction
 from regreen_experts.verifier.suite import Suite

@@ -6,21 +6,21 @@ from functools import cache
 from msgspec import Struct
 from msgspec.structs import replace
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.history import History
-from regreen_experts.job import Job
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
+from regreen_experts.core.words import counted
+from regreen_experts.evidence.results import Failure, Run, Visit, file_of, function_id, is_within
+from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.locator.evidence import Evidence
 from regreen_experts.locator.passes import Passes
 from regreen_experts.locator.ranking import rank
 from regreen_experts.locator.reached import with_reach
 from regreen_experts.locator.sample import sample, without_slowest
-from regreen_experts.locator.suspect import Suspect
-from regreen_experts.remembering.placing import notes_at
-from regreen_experts.runners.results import Failure, Run, Visit, file_of, function_id, is_within
+from regreen_experts.notes.placing import notes_at
 from regreen_experts.runners.services import down
 from regreen_experts.runners.session import SLOW_SECONDS, Session, Staged
 from regreen_experts.symbols import Symbol, SymbolIndex
-from regreen_experts.words import counted
+from regreen_experts.vcs.history import History
 from regreen_memory import Memory
 
 _MOST_TRACED = 40

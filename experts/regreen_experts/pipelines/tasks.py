@@ -6,27 +6,27 @@ from contextlib import contextmanager
 from msgspec import Struct
 from msgspec.structs import replace
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.generator.model.describe import clip
-from regreen_experts.generator.writing.rounds import Question
-from regreen_experts.generator.writing.splicing import shown, suspect_at
-from regreen_experts.job import Job
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Patch
+from regreen_experts.evidence.attempt import Attempt, Candidate
+from regreen_experts.evidence.results import Run
 from regreen_experts.locator.described import Named
 from regreen_experts.locator.missing import missing_code
 from regreen_experts.models import Model
-from regreen_experts.patch import Patch
+from regreen_experts.notes.recollection import recollect
 from regreen_experts.pipelines import annotate, codegen, refactor, reproduce, testgen
-from regreen_experts.pipelines.again import carried, verify_again
-from regreen_experts.pipelines.aiming import definitions_for, file_for, refuse_other_languages
 from regreen_experts.pipelines.bench import Bench, report
 from regreen_experts.pipelines.repair import Repairer
 from regreen_experts.pipelines.report import Repair, Task
+from regreen_experts.pipelines.reverify import carried, verify_again
+from regreen_experts.pipelines.task_targets import definitions_for, file_for, refuse_other_languages
 from regreen_experts.registry import Pipeline
-from regreen_experts.remembering.recollection import recollect
-from regreen_experts.runners.results import Run
 from regreen_experts.runners.session import Runner
+from regreen_experts.strategies.model.describe import clip
+from regreen_experts.strategies.writing.rounds import Question
+from regreen_experts.strategies.writing.splicing import shown, suspect_at
 from regreen_experts.symbols import SymbolIndex, is_test_code
-from regreen_experts.verifier.attempt import Attempt, Candidate
 from regreen_experts.verifier.suite import Suite
 
 BUDGET_SECONDS = 600.0

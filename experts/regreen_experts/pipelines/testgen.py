@@ -2,21 +2,21 @@
 
 from msgspec.structs import replace
 
-from regreen_experts.generator.problem import Problem
-from regreen_experts.generator.search.mutants import mutants_of
-from regreen_experts.generator.writing.new_tests import NewTests
-from regreen_experts.generator.writing.rounds import Question, converse
-from regreen_experts.generator.writing.splicing import suspect_at
-from regreen_experts.job import Job
+from regreen_experts.context.context import Context
+from regreen_experts.core.job import Job
+from regreen_experts.core.words import counted, listed
+from regreen_experts.evidence.attempt import Attempt, Candidate
+from regreen_experts.evidence.results import Coverage, function_id
 from regreen_experts.pipelines.bench import Bench, report
 from regreen_experts.pipelines.report import Repair, Task
-from regreen_experts.runners.results import Coverage, function_id
 from regreen_experts.runners.session import Session, Trial
+from regreen_experts.strategies.search.mutants import mutants_of
+from regreen_experts.strategies.writing.new_tests import NewTests
+from regreen_experts.strategies.writing.rounds import Question, converse
+from regreen_experts.strategies.writing.splicing import suspect_at
 from regreen_experts.symbols import Symbol, SymbolIndex
-from regreen_experts.verifier.attempt import Attempt, Candidate
 from regreen_experts.verifier.new_tests import verify_tests
 from regreen_experts.verifier.suite import Suite
-from regreen_experts.words import counted, listed
 
 
 def run(bench: Bench) -> Repair:
@@ -51,4 +51,4 @@ def verify(job: Job, suite: Suite, task: Task, candidate: Candidate) -> Attempt:
 
 def _mutants(index: SymbolIndex, session: Session, lines: dict[Symbol, list[int]]) -> list[Trial]:
     suspects = tuple(suspect_at(symbol, own) for symbol, own in lines.items())
-    return mutants_of(Problem(index, session, (), suspects, Coverage()))
+    return mutants_of(Context(index, session, (), suspects, Coverage()))

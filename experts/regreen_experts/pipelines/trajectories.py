@@ -5,9 +5,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.stored import load, store
 from regreen_experts.pipelines.trajectory import Trajectory
-from regreen_experts.stored import load, store
 
 MOST_RUNS = 500
 MOST_BYTES = 20_000_000

@@ -5,10 +5,10 @@ from typing import Literal
 
 from msgspec import Struct
 
+from regreen_experts.evidence.attempt import StrategyName, Verdict
+from regreen_experts.evidence.results import Failure
 from regreen_experts.pipelines.report import Status
 from regreen_experts.registry import Pipeline
-from regreen_experts.runners.results import Failure
-from regreen_experts.verifier.attempt import Rung, Verdict
 
 Decision = Literal["", "accepted", "rejected"]
 
@@ -34,7 +34,7 @@ class Suspected(Struct, frozen=True):
 class Tried(Struct, frozen=True):
     """A candidate that reached the verifier."""
 
-    rung: Rung
+    rung: StrategyName
     summary: str
     verdict: Verdict
     reason: str
@@ -67,7 +67,7 @@ class Trajectory(Struct, frozen=True, kw_only=True):
     attempts: tuple[Tried, ...] = ()
     notes: tuple[str, ...] = ()
     """The ids of the notes that were recalled."""
-    rung: Rung | None = None
+    rung: StrategyName | None = None
     summary: str = ""
     diff: str = ""
     """Of the patch that was offered."""

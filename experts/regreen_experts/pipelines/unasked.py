@@ -2,9 +2,9 @@
 
 import re
 
-from regreen_experts.patch import Change
+from regreen_experts.core.patch import Change
+from regreen_experts.core.sources import split_lines
 from regreen_experts.pipelines.report import Repair
-from regreen_experts.sources import split_lines
 from regreen_experts.symbols import SymbolIndex
 
 _IMPORT_OR_BLANK = re.compile(r"(import|from)\s|\s*$")

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct
 
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
 
 Pipeline = Literal["repair", "codegen", "refactor", "doc", "typehint", "testgen", "office", "chat"]
 Step = Literal["locator", "generator", "verifier", "office", "chat"]

@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
 from regreen_experts.models import Message, Model, ask_for_record
 from regreen_experts.registry.expert import Expert, Pipeline
 from regreen_experts.registry.matching import is_match, keyword_hits, plain

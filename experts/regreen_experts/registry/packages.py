@@ -13,7 +13,7 @@ from pathlib import Path
 import msgspec
 import yaml
 
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
 from regreen_experts.registry.expert import Expert
 from regreen_experts.registry.reading import FILE_NAMES, MAX_BYTES, expert_in
 from regreen_experts.registry.registry import file_in

@@ -7,10 +7,10 @@ from typing import get_args
 
 import msgspec
 
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.words import listed
+from regreen_experts.core.yaml_file import decoded, mapping_in
 from regreen_experts.registry.expert import Evidence, Expert, Lifecycle, Pipeline, Step
-from regreen_experts.words import listed
-from regreen_experts.yaml_file import decoded, mapping_in
 
 MAX_BYTES = 100_000
 FILE_NAMES = ("expert.yaml", "expert.yml", "SKILL.md")

@@ -7,9 +7,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from regreen_experts.core.stored import Shared
+from regreen_experts.core.words import counted
 from regreen_experts.registry.expert import Expert, Lifecycle
-from regreen_experts.stored import Shared
-from regreen_experts.words import counted
 
 _KEPT, _RECENT, _FEWEST, _FEWEST_TO_ARCHIVE = 200, 20, 5, 10
 _MATURE, _DECLINING, _HOPELESS = 0.75, 0.5, 0.3

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.evidence.results import Failure, file_of
 from regreen_experts.registry.expert import Expert, Origin, Pipeline
 from regreen_experts.registry.matching import evidence_hits, is_match, keyword_hits, plain
 from regreen_experts.registry.reading import FILE_NAMES, read_expert
 from regreen_experts.registry.records import Records
-from regreen_experts.runners.results import Failure, file_of
 from regreen_experts.symbols import SymbolIndex
 
 GENERALIST = "bugfix"

@@ -5,8 +5,8 @@ from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.sources import Sources
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.sources import Sources
 
 _HEADER = 16
 

@@ -13,8 +13,9 @@ from pathlib import Path
 
 import psutil
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.patch import Patch
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.patch import Patch
+from regreen_experts.core.sources import Sources, is_too_wide, is_tool_folder, repository_root
 from regreen_experts.runners.bytecode import lend_bytecode
 from regreen_experts.runners.configuration import is_configuration
 from regreen_experts.runners.janitor import start_janitor
@@ -30,7 +31,6 @@ from regreen_experts.runners.trees import (
     write_anew,
     writing_in,
 )
-from regreen_experts.sources import Sources, is_too_wide, is_tool_folder, repository_root
 from regreen_experts.symbols import language_of
 
 _PREFIX = "regreen-copies-"

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
 from regreen_experts.runners.copies import Copy
 from regreen_experts.runners.session import RunnerSettings
 

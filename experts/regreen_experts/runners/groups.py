@@ -11,7 +11,7 @@ from typing import IO
 
 import psutil
 
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
 
 
 def start_group(

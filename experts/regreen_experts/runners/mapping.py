@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
 
 
 class PathMapping:

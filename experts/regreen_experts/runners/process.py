@@ -14,8 +14,8 @@ from typing import Any
 
 import msgspec
 
-from regreen_experts.errors import Cancelled
-from regreen_experts.job import Job
+from regreen_experts.core.errors import Cancelled
+from regreen_experts.core.job import Job
 from regreen_experts.runners.groups import is_oversized, kill, kill_group, lineage, start_group
 from regreen_experts.runners.trees import remove, writing_in
 

@@ -8,10 +8,10 @@ from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
+from regreen_experts.core.words import counted, listed
 from regreen_experts.runners.confinement.permissions import Permissions
 from regreen_experts.runners.confinement.risks import Service
 from regreen_experts.runners.confinement.rules import Act, is_loopback
-from regreen_experts.words import counted, listed
 
 _PRODUCTS = {
     5432: "PostgreSQL",

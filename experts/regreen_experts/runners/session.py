@@ -6,9 +6,9 @@ from typing import Literal, Protocol, runtime_checkable
 
 from msgspec import Struct
 
-from regreen_experts.job import Job
-from regreen_experts.patch import Edit, Patch
-from regreen_experts.runners.results import Behaviour, Coverage, Run, Screened, Visit
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Edit, Patch
+from regreen_experts.evidence.results import Behaviour, Coverage, Run, Screened, Visit
 from regreen_experts.symbols import Symbol, SymbolIndex
 
 Trial = tuple[Edit, ...]

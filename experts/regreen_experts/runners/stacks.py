@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
-from regreen_experts.runners.results import Frame
+from regreen_experts.evidence.results import Frame
 from regreen_experts.symbols import SymbolIndex
 
 _MOST_FRAMES = 40

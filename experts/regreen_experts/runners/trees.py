@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.sources import is_tool_folder
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.sources import is_tool_folder
 
 # Ignored data beyond this size is linked, not copied.
 MOST_BYTES = 32 << 20

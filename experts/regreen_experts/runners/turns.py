@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
 
 _POLL_SECONDS = 0.1
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from copy import copy
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.sources import Sources, split_lines
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.sources import Sources, split_lines
 from regreen_experts.symbols.languages import (
     Family,
     family_of,

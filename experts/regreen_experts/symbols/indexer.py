@@ -5,7 +5,7 @@ import sys
 from itertools import islice
 from pathlib import Path
 
-from regreen_experts.sources import Sources
+from regreen_experts.core.sources import Sources
 from regreen_experts.symbols.index import SymbolIndex
 from regreen_experts.symbols.languages import language_of
 from regreen_experts.symbols.outlines import Outlines

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
 from regreen_experts.symbols.homes import files_of, neighbours
 from regreen_experts.symbols.imports import Import
 from regreen_experts.symbols.index import SymbolIndex

@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 from sys import stdlib_module_names
 
-from regreen_experts.sources import Sources
+from regreen_experts.core.sources import Sources
 
 
 def find_module(sources: Sources, importer: str, name: str) -> PurePosixPath | None:

@@ -4,8 +4,8 @@ import re
 
 from tree_sitter import Node
 
-from regreen_experts.patch import Edit
-from regreen_experts.sources import line_end
+from regreen_experts.core.patch import Edit
+from regreen_experts.core.sources import line_end
 from regreen_experts.symbols.languages import language_for, parse
 from regreen_experts.symbols.outline import text_of
 

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from msgspec import Struct
 from tree_sitter import Node
 
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
 from regreen_experts.symbols.index import SymbolIndex
 from regreen_experts.symbols.languages import family_of, is_test_code, language_of
 from regreen_experts.symbols.links import Links

@@ -1,16 +1,16 @@
 """What calls of the patched function show against a patch, whoever proposed it."""
 
-from regreen_experts.patch import Patch
+from regreen_experts.core.patch import Patch
+from regreen_experts.symbols.versions import versions
 from regreen_experts.verifier.cheating.conditions import conditions
 from regreen_experts.verifier.cheating.literals import is_ordinary, scalar
-from regreen_experts.verifier.conduct import Conduct, told
-from regreen_experts.verifier.versions import versions
+from regreen_experts.verifier.observing import ObservedBehaviour, told
 
 _ENOUGH = 5
 """Nearby calls, from which a pattern is no chance."""
 
 
-def misconduct(patch: Patch, conduct: Conduct) -> str:
+def misconduct(patch: Patch, conduct: ObservedBehaviour) -> str:
     """Why to doubt the patch, or an empty string."""
     seen = [each for each in conduct.seen if each.after.kind != "unknown"]
     own = [each for each in seen if each.call.origin == "failing" and each.changed]

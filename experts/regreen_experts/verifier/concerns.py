@@ -8,12 +8,12 @@ from keyword import iskeyword
 
 from msgspec import Struct
 
-from regreen_experts.patch import Patch
-from regreen_experts.runners.results import Failure
+from regreen_experts.core.patch import Patch
+from regreen_experts.evidence.results import Failure
 from regreen_experts.symbols import Symbol, SymbolIndex, family_of, language_of, tokens
+from regreen_experts.symbols.changed import changed_symbols
 from regreen_experts.verifier.braces.concerns import SPECIAL_CASE, concerns_in
-from regreen_experts.verifier.changed import changed_symbols
-from regreen_experts.verifier.conduct import Conduct, Observation, told
+from regreen_experts.verifier.observing import Observation, ObservedBehaviour, told
 
 _ACCIDENTS = frozenset(
     {"AttributeError", "IndexError", "KeyError", "NameError", "RecursionError", "Timeout"}
@@ -32,7 +32,7 @@ class Concern(Struct, frozen=True):
 
 
 def concerns(
-    index: SymbolIndex, failures: Sequence[Failure], patch: Patch, conduct: Conduct
+    index: SymbolIndex, failures: Sequence[Failure], patch: Patch, conduct: ObservedBehaviour
 ) -> list[Concern]:
     """The gravest first."""
     known = [each for each in conduct.seen if each.after.kind != "unknown"]

@@ -4,16 +4,16 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from regreen_experts.job import Job
-from regreen_experts.patch import Patch
-from regreen_experts.runners.results import Failure, Run
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Patch
+from regreen_experts.core.words import counted, first_line, listed
+from regreen_experts.evidence.attempt import Attempt, Candidate
+from regreen_experts.evidence.results import Failure, Run
 from regreen_experts.runners.session import Session, Trial
 from regreen_experts.symbols import Symbol, SymbolIndex, is_test_code
-from regreen_experts.verifier.attempt import Attempt, Candidate
 from regreen_experts.verifier.proof import denied
 from regreen_experts.verifier.reach import first_doing, lines_run
 from regreen_experts.verifier.suite import Suite
-from regreen_experts.words import counted, first_line, listed
 
 Mutants = Callable[[SymbolIndex, Session, dict[Symbol, list[int]]], list[Trial]]
 """Small faults on the given lines of some functions."""

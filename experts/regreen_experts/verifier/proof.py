@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.job import Job
-from regreen_experts.patch import Patch
-from regreen_experts.runners.results import Failure, Run, file_of, is_within
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Patch
+from regreen_experts.core.words import first_line, listed
+from regreen_experts.evidence.attempt import Attempt, Candidate
+from regreen_experts.evidence.results import Failure, Run, file_of, is_within
 from regreen_experts.runners.services import down
 from regreen_experts.runners.session import Session
 from regreen_experts.symbols import SymbolIndex
-from regreen_experts.verifier.attempt import Attempt, Candidate
 from regreen_experts.verifier.regressions import broken_tests, evidence_of, vanished
 from regreen_experts.verifier.stages import Stages
 from regreen_experts.verifier.steadiness import passes
-from regreen_experts.words import first_line, listed
 
 _MOST_RETRIED = 3
 

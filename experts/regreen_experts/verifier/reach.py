@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from regreen_experts.job import Job
-from regreen_experts.patch import Change, Edit, Patch
-from regreen_experts.runners.results import Lines
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Change, Edit, Patch
+from regreen_experts.core.sources import line_end
+from regreen_experts.evidence.results import Lines
 from regreen_experts.runners.session import Session
-from regreen_experts.sources import line_end
 from regreen_experts.symbols import Symbol, SymbolIndex, parse
+from regreen_experts.symbols.changed import changed_symbols
 from regreen_experts.symbols.languages import language_for
-from regreen_experts.verifier.changed import changed_symbols
 from regreen_experts.verifier.regressions import broken_tests
 from regreen_experts.verifier.suite import Suite
 

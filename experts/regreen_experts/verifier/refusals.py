@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from regreen_experts.patch import Change, Patch
-from regreen_experts.runners.results import Failure, file_of
+from regreen_experts.core.patch import Change, Patch
+from regreen_experts.evidence.attempt import Objection
+from regreen_experts.evidence.results import Failure, file_of
 from regreen_experts.symbols import SymbolIndex, family_of, parse, text_of
 from regreen_experts.symbols.ids import test_symbol
 from regreen_experts.symbols.languages import language_for
-from regreen_experts.verifier.attempt import Objection
+from regreen_experts.symbols.versions import versions
 from regreen_experts.verifier.braces.cheats import cheat
 from regreen_experts.verifier.braces.read_only import changed_test
 from regreen_experts.verifier.cheating.examples import examples_of
@@ -20,7 +21,6 @@ from regreen_experts.verifier.cheating.fitting import Fitting
 from regreen_experts.verifier.cheating.numbers import unexplained
 from regreen_experts.verifier.cheating.stand_ins import stand_ins
 from regreen_experts.verifier.cheating.tricks import tricks
-from regreen_experts.verifier.versions import versions
 
 _RUNNER = re.compile(r"pytest|PYTEST_|unittest|_getframe|inspect\.(stack|currentframe)|\bregreen")
 _LITERALS = ("string", "integer", "float", "true", "false", "none")

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from regreen_experts.runners.results import Run, function_id
-from regreen_experts.words import counted, listed
+from regreen_experts.core.words import counted, listed
+from regreen_experts.evidence.results import Run, function_id
 
 
 def broken_tests(before: Run, after: Run) -> list[str]:

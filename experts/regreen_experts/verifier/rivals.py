@@ -7,14 +7,14 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from regreen_experts.job import Job
-from regreen_experts.patch import Patch
-from regreen_experts.runners.results import Coverage, Failure
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Patch
+from regreen_experts.evidence.attempt import Candidate
+from regreen_experts.evidence.results import Coverage, Failure
 from regreen_experts.runners.session import Session, Trial
 from regreen_experts.symbols import SymbolIndex
-from regreen_experts.verifier.attempt import Candidate
 from regreen_experts.verifier.concerns import Concern, concerns
-from regreen_experts.verifier.conduct import Observation, observe, told
+from regreen_experts.verifier.observing import Observation, observe, told
 
 _MOST_SURVIVORS = 30
 _UNSEEN = 1e-3

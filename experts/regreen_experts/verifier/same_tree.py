@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 
 from tree_sitter import Node
 
-from regreen_experts.patch import Change
-from regreen_experts.sources import Sources
+from regreen_experts.core.patch import Change
+from regreen_experts.core.sources import Sources
 from regreen_experts.symbols import Import, parse, text_of
 from regreen_experts.symbols.languages import language_for
 from regreen_experts.symbols.modules import find_module

@@ -7,11 +7,11 @@ from pathlib import PurePosixPath
 
 from tree_sitter_language_pack import get_parser
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.patch import Change, Patch
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.patch import Change, Patch
+from regreen_experts.core.words import listed
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.symbols.languages import GRAMMARS
-from regreen_experts.words import listed
 
 _ALWAYS_BOUND = {*dir(builtins), "__file__", "__path__", "__class__"}
 

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.job import Job
-from regreen_experts.patch import Patch
-from regreen_experts.runners.results import Coverage, Failure, Run, file_of, function_id
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.events import ProvisionalFix, Withdrawn
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Patch
+from regreen_experts.core.words import counted
+from regreen_experts.evidence.attempt import Attempt, Candidate
+from regreen_experts.evidence.results import Coverage, Failure, Run, file_of, function_id
 from regreen_experts.runners.session import Session, Staged
 from regreen_experts.symbols import SymbolIndex, is_test_code
-from regreen_experts.verifier.attempt import Attempt, Candidate
-from regreen_experts.verifier.changed import changed_symbols
-from regreen_experts.words import counted
+from regreen_experts.symbols.changed import changed_symbols
 
 _MOST_NAMING_FILES = 2
 _MOST_GUARDS = 10
@@ -91,10 +92,10 @@ class Stages:
             ran += f", and so do{'es' * (near == 1)} {counted(near, 'test')} near the change"
         rest = "No other test has run with it yet." if not near else "The rest have not run yet."
         text = " ".join(filter(None, [f"{candidate.summary.rstrip('.')}.", doubt, f"{ran}.", rest]))
-        job.report("provisional", f"{' '.join(text.split())}\n\n{candidate.patch.diff()}")
+        job.emit(ProvisionalFix(" ".join(text.split()), candidate.patch.diff()))
 
     def withdraw(self, job: Job, attempt: Attempt, *, is_late: bool = False) -> Attempt:
-        job.report("withdrawn", " ".join(attempt.reason.split()))
+        job.emit(Withdrawn(" ".join(attempt.reason.split())))
         if is_late:
             self.withdrawn[attempt.candidate.patch] = attempt
             self.guards += [failure.test for failure in attempt.failures[:_MOST_GUARDS]]

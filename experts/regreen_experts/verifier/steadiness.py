@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from regreen_experts.job import Job
-from regreen_experts.runners.results import Failure
+from regreen_experts.core.job import Job
+from regreen_experts.evidence.results import Failure
 from regreen_experts.runners.session import Session, Trial
 
 _MOST_REPEATS = 8

@@ -5,14 +5,14 @@ from contextlib import AbstractContextManager
 
 from msgspec.structs import replace
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.history import History
-from regreen_experts.job import Job
-from regreen_experts.patch import Patch
-from regreen_experts.runners.results import Failure, Run
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Patch
+from regreen_experts.evidence.attempt import Attempt, Candidate
+from regreen_experts.evidence.results import Failure, Run
 from regreen_experts.runners.session import Runner, Session
 from regreen_experts.symbols import SymbolIndex, is_test_code, language_of
-from regreen_experts.verifier.attempt import Attempt, Candidate
+from regreen_experts.vcs.history import History
 from regreen_experts.verifier.refusals import refusal
 from regreen_experts.verifier.soundness import malformed, unsound
 from regreen_experts.verifier.verifier import Verifier

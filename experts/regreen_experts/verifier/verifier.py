@@ -11,24 +11,24 @@ from functools import cached_property
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from regreen_experts.history import History
-from regreen_experts.job import Job
-from regreen_experts.patch import Patch
-from regreen_experts.runners.results import Coverage, Failure, Run
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Patch
+from regreen_experts.evidence.attempt import Attempt, Candidate, Objection
+from regreen_experts.evidence.results import Coverage, Failure, Run
 from regreen_experts.runners.session import Session
 from regreen_experts.symbols import SymbolIndex, family_of
-from regreen_experts.verifier.attempt import Attempt, Candidate, Objection
+from regreen_experts.symbols.changed import changed_symbols
+from regreen_experts.vcs.history import History
 from regreen_experts.verifier.behaviour import misconduct
-from regreen_experts.verifier.changed import changed_symbols
 from regreen_experts.verifier.concerns import misgiving
-from regreen_experts.verifier.conduct import observe
 from regreen_experts.verifier.intent.typos import SlipsInTests
 from regreen_experts.verifier.intent.undoing import Undoing
+from regreen_experts.verifier.observing import observe
 from regreen_experts.verifier.proof import Proof
 from regreen_experts.verifier.refusals import objections
+from regreen_experts.verifier.rejected_fixes import RejectedFixMatcher
 from regreen_experts.verifier.soundness import malformed
 from regreen_experts.verifier.stages import Stages
-from regreen_experts.verifier.twins import Twins
 
 _MOST_TRACED = 5
 
@@ -42,7 +42,7 @@ class Verifier(Struct, dict=True):
     failures: Sequence[Failure]
     rejected: Callable[[Patch], str] = lambda patch: ""
     """Why a patch was rejected before on this same code, if it was."""
-    twins: Twins | None = None
+    twins: RejectedFixMatcher | None = None
     stages: Stages | None = None
     """For a slow suite. A verdict is then provisional until `Proof.confirm` has given its own."""
     coverage: Coverage | None = None

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, get_args
 
-from regreen_memory.blocks import blocks, fenced
-from regreen_memory.fields import keyed, note_of, texts, word
-from regreen_memory.note import CAUSE, FIX, Note, Severity, body_of
-from regreen_memory.symptom import Symptom
+from regreen_memory.notes.blocks import blocks, fenced
+from regreen_memory.notes.fields import keyed, note_of, texts, word
+from regreen_memory.notes.note import CAUSE, FIX, Note, Severity, body_of
+from regreen_memory.notes.symptom import Symptom
 
 ReadLog = Callable[[str], tuple[Symptom, ...]]
 

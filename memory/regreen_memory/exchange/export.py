@@ -6,12 +6,12 @@ from typing import get_args
 
 import msgspec
 
-from regreen_memory.blocks import fenced
-from regreen_memory.fields import FORMAT
-from regreen_memory.ledger import Usage
 from regreen_memory.masking import Gate
 from regreen_memory.memory import prepared
-from regreen_memory.note import Kind, Layer, Note
+from regreen_memory.notes.blocks import fenced
+from regreen_memory.notes.fields import FORMAT
+from regreen_memory.notes.note import Kind, Layer, Note
+from regreen_memory.store.ledger import Usage
 
 DIGEST_MARK = "<!-- Written by `regreen memory export`. Edit the notes, not this file. -->"
 

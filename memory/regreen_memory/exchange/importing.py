@@ -9,16 +9,16 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from regreen_memory import markdown
-from regreen_memory.errors import Malformed, NoteError
 from regreen_memory.exchange import debugmind
 from regreen_memory.exchange.export import DIGEST_MARK
 from regreen_memory.exchange.lessons import lessons_in
-from regreen_memory.fields import flag, keyed, moment, note_of, number, readable_format
-from regreen_memory.files import locked
-from regreen_memory.ledger import Usage
 from regreen_memory.memory import Memory, prepared
-from regreen_memory.note import Note
+from regreen_memory.notes import markdown
+from regreen_memory.notes.errors import Malformed, NoteError
+from regreen_memory.notes.fields import flag, keyed, moment, note_of, number, readable_format
+from regreen_memory.notes.note import Note
+from regreen_memory.store.files import locked
+from regreen_memory.store.ledger import Usage
 
 Incoming = tuple[Note, Usage]
 

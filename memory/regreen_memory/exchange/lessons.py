@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from regreen_memory.blocks import Block, blocks, fenced
-from regreen_memory.note import Kind, Note
+from regreen_memory.notes.blocks import Block, blocks, fenced
+from regreen_memory.notes.note import Kind, Note
 
 _LESSONS = re.compile(
     r"(?i)lesson|learn|gotcha|pitfall|mistake|caveat|quirk|\btraps?\b|troubleshoot"

@@ -8,15 +8,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from regreen_memory.catalog import Catalog
-from regreen_memory.errors import NotDownloaded, Unavailable
-from regreen_memory.ledger import Usage
 from regreen_memory.masking import Gate
-from regreen_memory.query import Query, Recalled
+from regreen_memory.notes.errors import NotDownloaded, Unavailable
+from regreen_memory.notes.query import Query, Recalled
 from regreen_memory.recall.lexicon import Lexicon
 from regreen_memory.recall.ranking import rank
 from regreen_memory.recall.relevance import Question
 from regreen_memory.settings import MemorySettings
+from regreen_memory.store.catalog import Catalog
+from regreen_memory.store.ledger import Usage
 
 if TYPE_CHECKING:
     from regreen_memory.recall.space import Progress, Space

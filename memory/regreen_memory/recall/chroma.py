@@ -14,7 +14,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from regreen_memory.errors import Unavailable
+from regreen_memory.notes.errors import Unavailable
 from regreen_memory.recall.embedders import Vectors
 from regreen_memory.recall.http import joined, post
 

@@ -4,10 +4,10 @@ import re
 
 from msgspec import Struct
 
-from regreen_memory.blocks import blocks
-from regreen_memory.note import FAILURE, Note
+from regreen_memory.notes.blocks import blocks
+from regreen_memory.notes.note import FAILURE, Note
+from regreen_memory.notes.symptom import Symptom
 from regreen_memory.recall.terms import codes, normalised, terms
-from regreen_memory.symptom import Symptom
 
 _EMBEDDED, _READ = 800, 20_000
 """How many characters of a text are embedded, and how many are matched."""

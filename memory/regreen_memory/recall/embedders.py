@@ -8,8 +8,8 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from regreen_memory.errors import NotDownloaded, Unavailable
 from regreen_memory.masking import Gate
+from regreen_memory.notes.errors import NotDownloaded, Unavailable
 from regreen_memory.recall.http import joined, post
 from regreen_memory.settings import MemorySettings
 

@@ -5,8 +5,8 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from regreen_memory.errors import Unavailable
 from regreen_memory.masking import Gate
+from regreen_memory.notes.errors import Unavailable
 
 if TYPE_CHECKING:
     import httpx

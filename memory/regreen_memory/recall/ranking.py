@@ -3,13 +3,13 @@
 import math
 from collections.abc import Mapping
 
-from regreen_memory.blocks import fenced
-from regreen_memory.ledger import Usage
-from regreen_memory.note import Note
-from regreen_memory.query import Query, Recalled
+from regreen_memory.notes.blocks import fenced
+from regreen_memory.notes.note import Note
+from regreen_memory.notes.query import Query, Recalled
 from regreen_memory.recall.lexicon import Lexicon
 from regreen_memory.recall.relevance import Blend, Closeness, Question
 from regreen_memory.settings import MemorySettings
+from regreen_memory.store.ledger import Usage
 
 _CANDIDATES = 100
 _NEAR_THE_BEST = 0.7

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from regreen_memory.errors import Unavailable
 from regreen_memory.masking import Gate
+from regreen_memory.notes.errors import Unavailable
 from regreen_memory.recall.chroma import Collection, InProcess, Server
 from regreen_memory.recall.embedders import BUILT_IN, Vectors, embedder_of
 from regreen_memory.recall.lexicon import Lexicon

@@ -4,7 +4,7 @@ import subprocess
 import sys
 from contextlib import suppress
 
-from regreen.workspace import Workspace
+from regreen.api import Workspace
 
 
 def distil_afterwards(workspace: Workspace) -> None:

@@ -26,7 +26,7 @@ from regreen.cli import (
     web,
 )
 from regreen.cli import run as run_command
-from regreen_experts.errors import Cancelled, RegreenError
+from regreen_experts.core.errors import Cancelled, RegreenError
 
 _DISK_TROUBLE = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES)
 

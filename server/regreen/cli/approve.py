@@ -17,7 +17,7 @@ def approve(
     from regreen.cli.terminal import Terminal
     from regreen.settings import RISK, approvals
     from regreen.settings.layers import choices
-    from regreen_experts.errors import RegreenError
+    from regreen_experts.core.errors import RegreenError
 
     terminal = Terminal()
     root = terminal.workspace().root

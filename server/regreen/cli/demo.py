@@ -13,11 +13,11 @@ _PROJECT = Path(__file__).parent.parent / "demo_project"
 
 def demo(as_json: AsJson = False) -> int:
     """Repair a small bundled project, with no model."""
+    from regreen.api import Workspace
+    from regreen.api.records import repair_record
     from regreen.cli.output import print_json, stdout, text
     from regreen.cli.terminal import Terminal
     from regreen.cli.views import show_repair
-    from regreen.workspace import Workspace
-    from regreen.workspace.records import repair_record
 
     terminal, out = Terminal(), stdout()
     if not as_json:

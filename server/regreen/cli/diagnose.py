@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from regreen.cli.options import AllowServices, AsJson, Log, Model, ModelUrl, Python, Tests
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
 
 
 def diagnose(
@@ -30,14 +30,14 @@ def diagnose(
     as_json: AsJson = False,
 ) -> None:
     """Find the cause of a failing test, a symptom or a log. It changes no source file."""
+    from regreen.api.complaints import context_of, tests_for
+    from regreen.api.records import diagnosis_record
     from regreen.cli.diagnosis_views import show_diagnosis
     from regreen.cli.logs import read_log
     from regreen.cli.output import print_json, stdout
     from regreen.cli.terminal import Terminal
     from regreen.cli.views import show_outcome
-    from regreen.workspace.complaints import context_of, tests_for
-    from regreen.workspace.records import diagnosis_record
-    from regreen_experts.diagnosis.findings import Complaint
+    from regreen_experts.pipelines.diagnosis.findings import Complaint
 
     words = "\n".join(symptoms or ()).strip()
     if symptoms and not words:

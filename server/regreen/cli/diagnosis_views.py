@@ -3,8 +3,8 @@
 from regreen.cli.note_views import show_heading
 from regreen.cli.output import Stream, text
 from regreen.cli.views import show_failures, show_suspects
+from regreen_experts.core.sources import Sources
 from regreen_experts.pipelines.diagnose import Diagnosis
-from regreen_experts.sources import Sources
 
 _SUSPECTS = 3
 

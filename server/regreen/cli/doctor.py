@@ -11,9 +11,9 @@ def doctor(
     """Say what was found, and how to mend what was not."""
     import msgspec
 
+    from regreen.api.health import check_health
     from regreen.cli.output import print_json, stdout, text
     from regreen.cli.terminal import Terminal
-    from regreen.workspace.health import check_health
 
     terminal, out = Terminal(), stdout()
     workspace = terminal.workspace(python=python, model=model, model_url=model_url)

@@ -30,9 +30,9 @@ def search(
     as_json: AsJson = False,
 ) -> int:
     """Ask memory the questions: hit@k and MRR."""
+    from regreen.api.evaluation import Evaluation
     from regreen.cli.logs import read_log
     from regreen.cli.terminal import Terminal
-    from regreen.workspace.evaluation import Evaluation
 
     terminal = Terminal()
     evaluation = Evaluation(terminal.workspace(), cases, output)
@@ -62,9 +62,9 @@ def _repairing(name: "Experiment", about: str) -> None:
         model_url: ModelUrl = None,
         as_json: AsJson = False,
     ) -> int:
+        from regreen.api.evaluation import Evaluation
         from regreen.cli.terminal import Terminal
-        from regreen.workspace.evaluation import Evaluation
-        from regreen_experts.errors import RegreenError
+        from regreen_experts.core.errors import RegreenError
 
         if runs > 1 and name != "ablation":
             raise RegreenError("--runs is for `regreen eval ablation`.")

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from regreen.cli.output import Stream, text
+from regreen_experts.core.words import counted, first_line
 from regreen_experts.evaluation.experiments import Ablation, Curve
 from regreen_experts.evaluation.outcomes import Outcome, Totals
 from regreen_experts.evaluation.report import Report
 from regreen_experts.evaluation.search import Answer, Scores
-from regreen_experts.words import counted, first_line
 
 _Row = Sequence[object]
 

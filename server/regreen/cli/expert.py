@@ -8,7 +8,7 @@ import typer
 from regreen.cli.options import AllowServices, AsJson, Budget, Model, ModelUrl, Python
 
 if TYPE_CHECKING:
-    from regreen.workspace.experts import Experts
+    from regreen.api.experts import Experts
     from regreen_experts.learning.flywheel.drafts import Standing
 
 app = typer.Typer(help="List, write, grow and exchange experts.")

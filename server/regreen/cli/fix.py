@@ -16,12 +16,12 @@ from regreen.cli.options import (
     Python,
     Tests,
 )
-from regreen_experts.errors import RegreenError
-from regreen_experts.words import listed
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.words import listed
 
 if TYPE_CHECKING:
-    from regreen.workspace import Workspace
-    from regreen_experts.job import Job
+    from regreen.api import Workspace
+    from regreen_experts.core.job import Job
     from regreen_experts.pipelines.report import Repair
 
 
@@ -45,11 +45,11 @@ def fix(
     as_json: AsJson = False,
 ) -> int:
     """Find a change to the source that makes failing tests pass."""
+    from regreen.api.current import current
+    from regreen.api.targets import ids_of
     from regreen.cli.results import conclude
     from regreen.cli.terminal import Terminal
-    from regreen.workspace.current import current
-    from regreen.workspace.targets import ids_of
-    from regreen_experts.branch import NewBranch
+    from regreen_experts.vcs.branch import NewBranch
 
     if apply and branch is not None:
         raise RegreenError("--branch leaves your files alone, so it can't go with --apply.")
@@ -80,8 +80,8 @@ def _fix_reported(
     """Repair the tests that failed in these reports, or those of them that `ids` name."""
     from msgspec.structs import replace
 
+    from regreen_experts.evidence.results import Run, is_within
     from regreen_experts.pipelines.report import Repair
-    from regreen_experts.runners.results import Run, is_within
 
     listed_there = workspace.testing.failed_in([Path(report).absolute() for report in reports])
     failed = [test for test in listed_there if not ids or any(is_within(test, i) for i in ids)]

@@ -1,7 +1,7 @@
 """`regreen init`."""
 
 from regreen.cli.options import AsJson
-from regreen_experts.words import counted
+from regreen_experts.core.words import counted
 
 
 def init(as_json: AsJson = False) -> None:

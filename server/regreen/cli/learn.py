@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from regreen.cli.options import AsJson, Model, ModelUrl
-from regreen_experts.words import counted
+from regreen_experts.core.words import counted
 
 if TYPE_CHECKING:
-    from regreen.workspace.learning import Learning
-    from regreen_experts.job import Job
-    from regreen_experts.learning.intake import Learned
+    from regreen.api.learning import Learning
+    from regreen_experts.core.job import Job
+    from regreen_experts.learning.note_importer import Learned
 
 app = typer.Typer(help="Fill the memory from git, past runs and assistants' transcripts.")
 

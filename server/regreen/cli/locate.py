@@ -14,11 +14,11 @@ def locate(
     as_json: AsJson = False,
 ) -> int:
     """Rank the functions that may be behind failing tests."""
+    from regreen.api.records import location_record
+    from regreen.api.targets import ids_of
     from regreen.cli.output import print_json, stdout
     from regreen.cli.terminal import Terminal
     from regreen.cli.views import show_failures, show_outcome, show_suspects
-    from regreen.workspace.records import location_record
-    from regreen.workspace.targets import ids_of
 
     terminal, out = Terminal(), stdout()
     workspace = terminal.project(tests, python=python, allow_services=allow_services)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from regreen.cli.options import AllowServices, Model, ModelUrl, Python
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
 
 
 def mcp(
@@ -31,9 +31,9 @@ def mcp(
     model_url: ModelUrl = None,
 ) -> None:
     """Serve the Model Context Protocol on stdin and stdout, for a coding assistant."""
+    from regreen.api import project_root
     from regreen.cli.targets import root_for
-    from regreen.workspace import project_root
-    from regreen_experts.sources import is_too_wide
+    from regreen_experts.core.sources import is_too_wide
 
     if project and not (project := project.expanduser()).is_dir():
         raise RegreenError(f"--project names {project}, which is not a folder.")

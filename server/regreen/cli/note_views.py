@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from regreen.cli.output import Stream, print_json, stdout, text
 from regreen_memory import Note, Recalled
 from regreen_memory.exchange.export import record_of
-from regreen_memory.ledger import Usage
+from regreen_memory.store.ledger import Usage
 
 if TYPE_CHECKING:
-    from regreen_experts.learning.intake import Learned
+    from regreen_experts.learning.note_importer import Learned
 
 _MOST_LISTED = 20
 _COLOURS = {"case": "green", "rejected_solution": "red", "pitfall": "yellow", "constraint": "blue"}

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TextIO
 from rich.console import Console
 from rich.text import Text
 
-from regreen_experts.controls import printable, spelled_out
+from regreen_experts.core.controls import printable, spelled_out
 
 if TYPE_CHECKING:
     from rich.console import RenderableType

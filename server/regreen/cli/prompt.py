@@ -5,13 +5,13 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from regreen.api import Workspace
 from regreen.cli.output import stderr, stdout, text
 from regreen.cli.results import apply_if_agreed
 from regreen.cli.run import perform
 from regreen.cli.terminal import Terminal
 from regreen.cli.views import show_repair
-from regreen.workspace import Workspace
-from regreen_experts.errors import Cancelled, RegreenError
+from regreen_experts.core.errors import Cancelled, RegreenError
 from regreen_experts.models import model_status
 from regreen_experts.registry import Pipeline
 

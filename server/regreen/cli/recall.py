@@ -18,12 +18,12 @@ def recall(
     as_json: AsJson = False,
 ) -> None:
     """Find the notes on a question or a failure."""
+    from regreen.api.records import recalled_records
     from regreen.cli.logs import read_log
     from regreen.cli.note_views import nearby, show_heading, show_markdown
     from regreen.cli.output import print_json, stdout, text
     from regreen.cli.terminal import Terminal
-    from regreen.workspace.records import recalled_records
-    from regreen_experts.errors import RegreenError
+    from regreen_experts.core.errors import RegreenError
 
     asked = " ".join(words or ()).strip()
     if not asked and log is None:

@@ -3,17 +3,17 @@
 from contextlib import suppress
 from functools import partial
 
+from regreen.api import Workspace
+from regreen.api.current import current
+from regreen.api.records import repair_record
 from regreen.cli.output import print_json, stdout, text
 from regreen.cli.terminal import Terminal
 from regreen.cli.views import show_repair
-from regreen.workspace import Workspace
-from regreen.workspace.current import current
-from regreen.workspace.records import repair_record
-from regreen_experts.branch import NewBranch
-from regreen_experts.errors import Cancelled, RegreenError
+from regreen_experts.core.errors import Cancelled, RegreenError
+from regreen_experts.core.words import counted, first_line, listed
 from regreen_experts.pipelines.report import Repair
 from regreen_experts.symbols.ids import split_id
-from regreen_experts.words import counted, first_line, listed
+from regreen_experts.vcs.branch import NewBranch
 
 _SUBJECT_WIDTH = 72
 _WHAT_NEXT = "A larger --budget or a model may find more; `regreen doctor` shows the model in use."

@@ -8,8 +8,8 @@ import typer
 from regreen.cli.options import AllowServices, AsJson, Budget, Expert, Model, ModelUrl, Python
 
 if TYPE_CHECKING:
+    from regreen.api import Workspace
     from regreen.cli.terminal import Terminal
-    from regreen.workspace import Workspace
     from regreen_experts.pipelines.report import Repair
 
 
@@ -45,7 +45,7 @@ def run(
 def perform(
     terminal: "Terminal", workspace: "Workspace", words: str, expert: str | None
 ) -> "Repair":
-    from regreen.workspace.current import current
+    from regreen.api.current import current
 
     return terminal.work(
         lambda job: current(job, workspace, workspace.tasks.run(job, words, expert, Path.cwd()))

@@ -11,8 +11,8 @@ def status(model: Model = None, model_url: ModelUrl = None, as_json: AsJson = Fa
     """Show the project, its memory, the experts and the model. It runs no test."""
     from regreen.cli.output import print_json, stdout, text
     from regreen.cli.terminal import Terminal
+    from regreen_experts.core.words import counted, listed
     from regreen_experts.models import model_status
-    from regreen_experts.words import counted, listed
 
     workspace, out = Terminal().project(model=model, model_url=model_url), stdout()
     found = model_status(workspace.settings().models)

@@ -4,8 +4,8 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from regreen.workspace import project_root
-from regreen_experts.errors import RegreenError
+from regreen.api import project_root
+from regreen_experts.core.errors import RegreenError
 
 
 def root_for(tests: Sequence[str]) -> Path:

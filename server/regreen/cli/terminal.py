@@ -16,13 +16,14 @@ from rich.live import Live
 from rich.spinner import Spinner
 from rich.text import Text
 
+from regreen.api import Workspace
 from regreen.cli.afterwards import distil_afterwards
 from regreen.cli.diffs import show_provisional
 from regreen.cli.output import stderr, text
 from regreen.cli.targets import root_for
-from regreen.workspace import Workspace
-from regreen_experts.errors import Cancelled
-from regreen_experts.job import Job
+from regreen_experts.core.errors import Cancelled
+from regreen_experts.core.events import Event, ProvisionalFix, as_progress
+from regreen_experts.core.job import Job
 
 _Result = TypeVar("_Result")
 # A second signal this long after the first means that the work does not heed its job.
@@ -153,9 +154,12 @@ class Terminal:
         self._stream.console.print(text("[y/N] ", "bold"), end="")
         return sys.stdin.readline().strip().lower() in ("y", "yes")
 
-    def _report(self, stage: str, message: str) -> None:
-        if stage in ("provisional", "withdrawn"):
-            message, _, diff = message.partition("\n\n")
+    def _report(self, event: Event) -> None:
+        if not (step := as_progress(event)):
+            return
+        stage, message = step.stage, step.message
+        if step is not event:
+            diff = event.diff if isinstance(event, ProvisionalFix) else ""
             if diff != self._provisional:
                 self._provisional = diff
                 show_provisional(self._stream, message, diff)

@@ -7,11 +7,11 @@ from rich.text import Text
 
 from regreen.cli.diffs import show_diff
 from regreen.cli.output import Stream, text
-from regreen_experts.errors import RegreenError
-from regreen_experts.locator.suspect import Suspect
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.sources import Sources, split_lines
+from regreen_experts.evidence.results import Failure
+from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.pipelines.report import Repair
-from regreen_experts.runners.results import Failure
-from regreen_experts.sources import Sources, split_lines
 
 _OUTCOMES = {
     "fixed": ("✓", "Fixed", "green"),

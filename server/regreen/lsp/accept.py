@@ -11,8 +11,8 @@ from regreen.lsp.edits import has_landed, workspace_edit
 from regreen.lsp.project import Project
 from regreen.lsp.proposals import Named, Proposal
 from regreen.lsp.session import Session
-from regreen_experts.errors import RegreenError
-from regreen_experts.patch import Patch
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.patch import Patch
 
 _VERIFICATIONS = 3
 _CONFIRM_SECONDS = 3

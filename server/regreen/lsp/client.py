@@ -12,7 +12,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from regreen.lsp.plain import plain
-from regreen_experts.errors import Cancelled, RegreenError
+from regreen_experts.core.errors import Cancelled, RegreenError
 
 Level = types.MessageType
 

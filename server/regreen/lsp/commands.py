@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from regreen.lsp.client import Level, words
-from regreen_experts.errors import Cancelled, RegreenError
+from regreen_experts.core.errors import Cancelled, RegreenError
 
 if TYPE_CHECKING:
     from regreen.lsp.session import Session

@@ -11,8 +11,8 @@ from regreen.lsp.reports import Report
 from regreen.lsp.session import Session
 from regreen.lsp.targets import Target, aim
 from regreen.lsp.view import View
-from regreen_experts.job import Job
-from regreen_experts.runners.results import Run
+from regreen_experts.core.job import Job
+from regreen_experts.evidence.results import Run
 
 if TYPE_CHECKING:
     from regreen_experts.pipelines.diagnose import Diagnosis

@@ -14,9 +14,9 @@ from regreen.lsp import wording
 from regreen.lsp.failures import Failing
 from regreen.lsp.project import Project
 from regreen.lsp.view import View
-from regreen_experts.controls import printable
-from regreen_experts.remembering.retyped import retyped
-from regreen_experts.runners.results import function_id
+from regreen_experts.core.controls import printable
+from regreen_experts.evidence.results import function_id
+from regreen_experts.notes.retyped import retyped
 from regreen_experts.symbols import Symbol, language_of
 from regreen_memory import Note, Recalled
 

@@ -6,8 +6,8 @@ from itertools import takewhile
 from lsprotocol import types
 
 from regreen.lsp.view import View
-from regreen_experts.patch import Change, Patch
-from regreen_experts.sources import split_lines
+from regreen_experts.core.patch import Change, Patch
+from regreen_experts.core.sources import split_lines
 
 
 def workspace_edit(

@@ -10,8 +10,8 @@ from regreen.lsp.project import Project
 from regreen.lsp.session import Session
 from regreen.lsp.targets import Target
 from regreen.lsp.view import View
-from regreen_experts.errors import RegreenError
-from regreen_experts.job import Job
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
 from regreen_experts.models import find_model
 from regreen_experts.pipelines.report import Repair
 from regreen_experts.registry import GENERALIST, Expert
@@ -30,7 +30,7 @@ def fixers(
     project: Project, view: View, file: str, known: Sequence[Failing], *, is_asked: bool
 ) -> Iterator[tuple[str, str | None]]:
     """Titles with their experts, the best match first. The others wait until they are asked for."""
-    from regreen_experts.pipelines.counsel import specialists_for
+    from regreen_experts.pipelines.expert_advice import specialists_for
 
     registry = project.workspace.experts.registry
     failures = [each.failure for each in known if each.failure]
@@ -52,7 +52,7 @@ def fixers(
 
 def tasks_at(project: Project, view: View, file: str, line: int) -> Iterator[tuple[str, str]]:
     """Titles with their experts, for what a model could do for the function around a line."""
-    from regreen_experts.generator.writing.signatures import is_wanted
+    from regreen_experts.strategies.writing.signatures import is_wanted
 
     workspace, symbol = project.workspace, _function_at(view, file, line)
     if symbol is None or family_of(file) != "python":

@@ -7,10 +7,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from regreen.lsp.view import View
-from regreen_experts.locator.suspect import Suspect
-from regreen_experts.patch import Change, Hunk
+from regreen_experts.core.patch import Change, Hunk
+from regreen_experts.evidence.results import Failure, Run, file_of, function_id, is_within
+from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.pipelines.report import Episode
-from regreen_experts.runners.results import Failure, Run, file_of, function_id, is_within
 from regreen_experts.symbols import Symbol
 from regreen_experts.symbols.ids import test_symbol
 

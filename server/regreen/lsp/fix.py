@@ -10,9 +10,9 @@ from regreen.lsp.failures import Failing, failing_in
 from regreen.lsp.reports import Report
 from regreen.lsp.session import Session
 from regreen.lsp.targets import Target, aim
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
+from regreen_experts.core.words import counted
 from regreen_experts.pipelines.report import Repair
-from regreen_experts.words import counted
 
 _ATTEMPTS = 8
 

@@ -4,11 +4,11 @@ import asyncio
 
 import msgspec
 
+from regreen.api.health import Check, check_health
 from regreen.lsp.client import words
 from regreen.lsp.session import Session
-from regreen.workspace.health import Check, check_health
-from regreen_experts.errors import RegreenError
-from regreen_experts.job import Job
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
 
 
 async def health(session: Session, params: object) -> object:

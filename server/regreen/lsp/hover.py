@@ -10,8 +10,8 @@ from lsprotocol import types
 from regreen.lsp.cards import card, fixed_before
 from regreen.lsp.project import Project
 from regreen.lsp.view import View
+from regreen_experts.core.words import counted
 from regreen_experts.symbols.resolution import symbol_named_at
-from regreen_experts.words import counted
 from regreen_memory import Recalled
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from regreen.lsp import watch, work
 from regreen.lsp.commands import Reply
 from regreen.lsp.project import Project
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
 
 if TYPE_CHECKING:
     from regreen.lsp.session import Session

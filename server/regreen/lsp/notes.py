@@ -5,12 +5,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from regreen.api.browsing import has_words
 from regreen.lsp import watch, wording
 from regreen.lsp.commands import Reply
 from regreen.lsp.project import Project
 from regreen.lsp.session import Session
-from regreen.workspace.browsing import has_words
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
 from regreen_memory import Recalled
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from regreen_experts.controls import printable
+from regreen_experts.core.controls import printable
 
 _LINK = re.compile(r"\]\((?=(?:https?|command|file):)", re.IGNORECASE)
 

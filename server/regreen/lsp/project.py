@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from lsprotocol import types
 
+from regreen.api import Workspace
 from regreen.lsp.failures import Failing, Failures
 from regreen.lsp.view import View
-from regreen.workspace import Workspace
-from regreen_experts.patch import Patch
+from regreen_experts.core.patch import Patch
 from regreen_experts.symbols import Symbol, SymbolIndex
 
 if TYPE_CHECKING:

@@ -13,8 +13,8 @@ from regreen.lsp.failures import Failing
 from regreen.lsp.project import Project
 from regreen.lsp.reports import Report
 from regreen.lsp.session import Session
-from regreen_experts.errors import RegreenError
-from regreen_experts.job import Job
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
 from regreen_experts.pipelines.report import Repair
 
 _ids = map(str, itertools.count(1))

@@ -11,9 +11,9 @@ from regreen.lsp.run_tests import locate
 from regreen.lsp.session import Session
 from regreen.lsp.targets import Target, aim
 from regreen.lsp.view import View
+from regreen_experts.core.words import counted
 from regreen_experts.symbols import Symbol
 from regreen_experts.symbols.resolution import symbol_named_at
-from regreen_experts.words import counted
 from regreen_memory import Recalled
 
 

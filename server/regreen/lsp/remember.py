@@ -9,7 +9,7 @@ from regreen.lsp import markdown, watch, wording
 from regreen.lsp.commands import Reply
 from regreen.lsp.session import Session
 from regreen.lsp.targets import Target
-from regreen_experts.errors import Cancelled
+from regreen_experts.core.errors import Cancelled
 from regreen_experts.symbols import language_of
 from regreen_memory import Anchor, Note
 

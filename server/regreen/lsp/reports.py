@@ -14,10 +14,10 @@ from regreen.lsp.cards import card
 from regreen.lsp.failures import Failing
 from regreen.lsp.session import Session
 from regreen.lsp.view import View
-from regreen_experts.diagnosis.findings import Values
-from regreen_experts.locator.suspect import Suspect
+from regreen_experts.core.words import counted
+from regreen_experts.evidence.suspect import Suspect
+from regreen_experts.pipelines.diagnosis.findings import Values
 from regreen_experts.symbols import Symbol, language_of
-from regreen_experts.words import counted
 from regreen_memory import Recalled
 
 _FAILURES, _SUSPECTS = 5, 5

@@ -12,10 +12,10 @@ from regreen.lsp.failures import Failing, failing_in
 from regreen.lsp.project import Project
 from regreen.lsp.session import Session
 from regreen.lsp.targets import Target, aim
-from regreen_experts.errors import Cancelled
-from regreen_experts.job import Job
+from regreen_experts.core.errors import Cancelled
+from regreen_experts.core.job import Job
+from regreen_experts.evidence.results import Run, file_of
 from regreen_experts.pipelines.report import Location
-from regreen_experts.runners.results import Run, file_of
 from regreen_experts.symbols import language_of
 
 

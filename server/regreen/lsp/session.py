@@ -10,15 +10,15 @@ from typing import Any
 from pygls.lsp.server import LanguageServer
 from pygls.workspace import TextDocument
 
+from regreen.api import Workspace, no_project, project_root
 from regreen.lsp import configuration, indexing, learning, watch, work
 from regreen.lsp.client import Client
 from regreen.lsp.project import Project
 from regreen.lsp.status import Status
 from regreen.lsp.uris import Spellings
 from regreen.lsp.view import View
-from regreen.workspace import Workspace, no_project, project_root
-from regreen_experts.errors import RegreenError
-from regreen_experts.sources import is_too_wide, is_tool_folder, split_lines
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.sources import is_too_wide, is_tool_folder, split_lines
 
 # pygls also ends a line at a form feed or U+2028, and so corrupts its copy of such a document.
 TextDocument.lines = property(lambda self: split_lines(self.source))  # type: ignore[assignment,method-assign]

@@ -4,8 +4,8 @@ import asyncio
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from regreen.api import Workspace
 from regreen.lsp.project import Project
-from regreen.workspace import Workspace
 
 if TYPE_CHECKING:
     from regreen.lsp.session import Session

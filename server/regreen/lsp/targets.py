@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from regreen.lsp.project import Project
 from regreen.lsp.session import Session
 from regreen.lsp.view import View
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
 from regreen_experts.symbols import Symbol
 from regreen_experts.symbols.ids import test_id
 

@@ -4,7 +4,7 @@ from lsprotocol import types
 from pygls.workspace import PositionCodec
 
 from regreen.lsp.uris import Spellings
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
 from regreen_experts.symbols import Symbol, SymbolIndex
 from regreen_experts.symbols.index import lines_of
 

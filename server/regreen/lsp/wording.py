@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from regreen.lsp.failures import Failing
-from regreen_experts.locator.suspect import Suspect
-from regreen_experts.runners.results import Failure, Run
+from regreen_experts.core.words import counted
+from regreen_experts.evidence.results import Failure, Run
+from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.symbols import family_of
 from regreen_experts.symbols.ids import split_id
-from regreen_experts.words import counted
 from regreen_memory import CAUSE, FIX, REASON, Note, Recalled
 
 _LINES, _WIDTH = 8, 300

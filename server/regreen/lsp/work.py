@@ -15,8 +15,9 @@ from regreen.lsp.commands import Nothing, Reply
 from regreen.lsp.plain import plain
 from regreen.lsp.project import Project
 from regreen.lsp.provisional import Provisional
-from regreen_experts.errors import Cancelled, RegreenError
-from regreen_experts.job import Job
+from regreen_experts.core.errors import Cancelled, RegreenError
+from regreen_experts.core.events import Event, Progress, ProvisionalFix, Spent, Withdrawn
+from regreen_experts.core.job import Job
 
 if TYPE_CHECKING:
     from regreen.lsp.session import Session
@@ -38,8 +39,8 @@ class Work:
         """The questions that the user has said no to, which this work does not put again."""
         loop = asyncio.get_running_loop()
 
-        def listen(stage: str, message: str) -> None:
-            loop.call_soon_threadsafe(self._report, stage, message)
+        def listen(event: Event) -> None:
+            loop.call_soon_threadsafe(self._report, event)
 
         self.job = Job(listen)
 
@@ -55,16 +56,20 @@ class Work:
                 self.token, types.WorkDoneProgressBegin(title=plain(self.title), cancellable=True)
             )
 
-    def _report(self, stage: str, message: str) -> None:
+    def _report(self, event: Event) -> None:
         if self.ended.is_set():
             return
-        if stage == "provisional":
-            message, _, diff = message.partition("\n\n")
-            self._provisional.show(message, diff)
-            stage, message = "verify", f"Provisional: {message}"
-        elif stage == "withdrawn":
-            self._provisional.withdraw(message)
-            stage = "verify"
+        match event:
+            case Spent():
+                return
+            case ProvisionalFix():
+                self._provisional.show(event.message, event.diff)
+                stage, message = "verify", f"Provisional: {event.message}"
+            case Withdrawn():
+                self._provisional.withdraw(event.reason)
+                stage, message = "verify", event.reason
+            case Progress():
+                stage, message = event.stage, event.message
         self.stage, self.message = stage, plain(message)
         self._session.status.send()
         if self._has_begun:

@@ -6,8 +6,8 @@ import time
 from collections import deque
 from collections.abc import Callable
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.words import counted
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.words import counted
 
 _WINDOW_SECONDS = 60
 

@@ -15,12 +15,12 @@ from typing import Any
 from mcp import MCPError, stdio_server, types
 from mcp.server import Server, ServerRequestContext
 
+from regreen.api import Workspace
+from regreen.api.worker import Work, Worker
 from regreen.mcp.guard import Guard
 from regreen.mcp.tool import Cleared, Tool
 from regreen.mcp.tools import TOOLS
-from regreen.workspace import Workspace
-from regreen.workspace.worker import Work, Worker
-from regreen_experts.errors import Cancelled, RegreenError
+from regreen_experts.core.errors import Cancelled, RegreenError
 from regreen_memory.masking import Gate
 
 _INSTRUCTIONS = (

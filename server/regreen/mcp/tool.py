@@ -8,9 +8,9 @@ import msgspec
 from mcp import types
 from msgspec import Meta, Struct
 
-from regreen.workspace import Workspace
-from regreen_experts.errors import RegreenError
-from regreen_experts.job import Job
+from regreen.api import Workspace
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
 
 MOST_WORDS = 20_000
 MOST_LOG = 1_000_000

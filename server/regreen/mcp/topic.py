@@ -2,7 +2,7 @@
 
 import re
 
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
 from regreen_experts.registry.gate import route
 from regreen_experts.symbols import SymbolIndex
 from regreen_memory.recall.terms import codes

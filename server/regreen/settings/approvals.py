@@ -7,7 +7,7 @@ from pathlib import Path
 
 from regreen.folders import project_folder
 from regreen.settings.layers import Choice
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
 
 
 def describe(choice: Choice) -> str:

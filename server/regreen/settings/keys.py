@@ -10,8 +10,8 @@ from msgspec import Struct, convert
 from regreen.settings.shapes import fold
 from regreen_experts.learning.settings import LearnSettings
 from regreen_experts.models import ModelSettings
+from regreen_experts.models.web.settings import WebSettings
 from regreen_experts.runners.session import RunnerSettings
-from regreen_experts.web.settings import WebSettings
 from regreen_memory.settings import MemorySettings
 
 

@@ -14,8 +14,8 @@ from msgspec.structs import replace
 from regreen.folders import config_folder
 from regreen.settings.keys import KEYS, Key, Settings
 from regreen.settings.shapes import Misfit, fit, fold, is_unset, misfit, nearest, respell
-from regreen_experts.cloned import read_cloned
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.cloned import read_cloned
+from regreen_experts.core.errors import RegreenError
 
 _BY_NAME = {key.name: key for key in KEYS}
 _SECTIONS = {key.name.partition(".")[0] for key in KEYS if "." in key.name}
@@ -173,6 +173,6 @@ def _read(folder: Path, within: Path | None = None) -> Mapping[str, object]:
         if os.path.exists(misnamed := folder / "config.yml"):
             raise RegreenError(f"{misnamed} is not read. Rename it to config.yaml.")
         return {}
-    from regreen_experts.yaml_file import read_mapping
+    from regreen_experts.core.yaml_file import read_mapping
 
     return read_mapping(file, within)

@@ -18,7 +18,7 @@ from starlette.types import ASGIApp
 from regreen.web.guard import Guard
 from regreen.web.pages import diagnose, experts, graph, note, notes, runs
 from regreen.web.visit import Site, Visit
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
 
 _Page = Callable[[Visit], Response]
 _PAGES: tuple[tuple[str, str, _Page], ...] = (

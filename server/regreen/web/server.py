@@ -9,10 +9,10 @@ from contextlib import suppress
 
 import uvicorn
 
+from regreen.api import Workspace
 from regreen.web.app import application
 from regreen.web.visit import Site
-from regreen.workspace import Workspace
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
 
 
 def serve(workspace: Workspace, port: int, announce: Callable[[str], None]) -> None:

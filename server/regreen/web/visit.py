@@ -12,13 +12,13 @@ from msgspec import Struct
 from starlette.exceptions import HTTPException
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from regreen.api import Workspace
+from regreen.api.worker import Worker
 from regreen.web.rendering import render
-from regreen.workspace import Workspace
-from regreen.workspace.worker import Worker
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
 
 if TYPE_CHECKING:
-    from regreen.web.pages.diagnose import Inquiry
+    from regreen.web.pages.diagnose import DiagnosisLoop
 
 _Item = TypeVar("_Item")
 
@@ -31,7 +31,7 @@ class Site:
         self.top = f"/{secrets.token_hex(12)}"
         """The path below which all pages lie. `Guard` says why."""
         self.worker = Worker()
-        self.inquiries: dict[str, Inquiry] = {}
+        self.inquiries: dict[str, DiagnosisLoop] = {}
         self.warnings: deque[str] = deque(maxlen=5)
         """Those that no page has shown yet."""
         workspace.warn = self.warnings.append

@@ -15,8 +15,8 @@ from pathlib import Path
 
 import msgspec
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.job import Job
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
 from regreen_experts.models import Message, ModelEntry, ModelSettings, Request, find_model
 from regreen_experts.runners.process import Process
 from tests.benchmarks.bugs.cases import interpreter, load_cases

@@ -12,7 +12,7 @@ from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
 from regreen_experts.models import ModelEntry, ModelSettings, Reply, find_model
 from regreen_experts.registry import Registry
 from regreen_experts.registry.gate import route

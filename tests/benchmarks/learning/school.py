@@ -10,11 +10,11 @@ from pathlib import Path
 
 import msgspec
 
-from regreen.workspace import Workspace
+from regreen.api import Workspace
+from regreen_experts.core.job import Job
 from regreen_experts.evaluation.memories import teach
 from regreen_experts.evaluation.staging import from_folder
-from regreen_experts.job import Job
-from regreen_experts.runners.results import Failure
+from regreen_experts.evidence.results import Failure
 from tests.benchmarks.bugs.cases import interpreter
 from tests.benchmarks.learning.renaming import rename
 from tests.projects import CACHE, Project, private_environment

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import msgspec
 
-from regreen_experts.job import Job
-from regreen_experts.patch import Edit
-from regreen_experts.sources import split_lines
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Edit
+from regreen_experts.core.sources import split_lines
 from regreen_experts.symbols import is_test_code
 from tests.benchmarks.locating.traces import session_in
 from tests.projects import Project

@@ -12,7 +12,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import fmean, median
 
-from regreen_experts.sources import Sources
+from regreen_experts.core.sources import Sources
 from regreen_experts.symbols import SymbolIndex
 from tests.benchmarks.bugs.cases import HERE, interpreter, load_cases
 from tests.benchmarks.locating.accuracy import chances

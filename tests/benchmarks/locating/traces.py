@@ -8,11 +8,11 @@ from unittest import mock
 
 import msgspec
 
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
+from regreen_experts.core.sources import Sources
+from regreen_experts.evidence.results import Coverage, Failure
 from regreen_experts.locator.undoing import cures
 from regreen_experts.pipelines.survey import gather, survey
-from regreen_experts.runners.results import Coverage, Failure
-from regreen_experts.sources import Sources
 from regreen_experts.symbols import Symbol, SymbolIndex
 from tests.benchmarks.bugs.cases import interpreter
 from tests.projects import CACHE, private_environment

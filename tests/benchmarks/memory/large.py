@@ -3,10 +3,11 @@
 import random
 from datetime import UTC, datetime, timedelta
 
-from regreen_experts.remembering.anchors import anchor_of
-from regreen_experts.sources import Sources
+from regreen_experts.core.sources import Sources
+from regreen_experts.notes.anchors import anchor_of
 from regreen_experts.symbols import SymbolIndex
-from regreen_memory import CAUSE, FIX, REASON, TRIED, Hunk, Note, Symptom, body_of, markdown
+from regreen_memory import CAUSE, FIX, REASON, TRIED, Hunk, Note, Symptom, body_of
+from regreen_memory.notes import markdown
 
 THINGS = """account address batch cache cart channel coupon customer export invoice job ledger
     order parcel payment price profile queue receipt refund report route schedule session shipment

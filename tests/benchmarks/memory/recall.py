@@ -13,12 +13,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from regreen_experts.evaluation.search import Answer, scores_of
-from regreen_experts.remembering.logs import symptoms_in
+from regreen_experts.notes.logs import symptoms_in
 from regreen_memory import Folders, Memory, Note, Query, body_of
-from regreen_memory.catalog import Catalog
 from regreen_memory.recall.embedders import BUILT_IN, Local
 from regreen_memory.recall.terms import terms
 from regreen_memory.settings import MemorySettings
+from regreen_memory.store.catalog import Catalog
 from tests.benchmarks.bugs.cases import load_cases
 from tests.benchmarks.memory.logs import logs_of
 from tests.projects import Project, private_environment

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from regreen.workspace import Workspace
+from regreen.api import Workspace
 from tests.benchmarks.memory.large import make_project
 from tests.projects import private_environment
 

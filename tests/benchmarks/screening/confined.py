@@ -11,12 +11,12 @@ from pathlib import Path
 from statistics import median
 from unittest import mock
 
-from regreen.workspace import Workspace
-from regreen_experts.generator.problem import Problem
-from regreen_experts.generator.search.seams import seams
-from regreen_experts.generator.search.space import Space
-from regreen_experts.job import Job
+from regreen.api import Workspace
+from regreen_experts.context.context import Context
+from regreen_experts.core.job import Job
 from regreen_experts.pipelines.survey import gather, survey, suspects_of, values_at
+from regreen_experts.strategies.search.mutation_queue import MutationQueue
+from regreen_experts.strategies.search.mutations import seams
 from tests.benchmarks.bugs.cases import load_cases
 from tests.benchmarks.locating.traces import session_in
 from tests.languages.shops import GO, NODE, TOOLS
@@ -38,8 +38,8 @@ def rates(case, layer):
             sessions[name] = session
         suspects = suspects_of(evidence, found.baseline)
         visits = values_at(job, session, evidence, suspects)
-        problem = Problem(index, session, found.failures, suspects, evidence.coverage, visits)
-        warm = (each.edits for each in Space(seams(problem)).above() if not each.slow)
+        problem = Context(index, session, found.failures, suspects, evidence.coverage, visits)
+        warm = (each.edits for each in MutationQueue(seams(problem)).above() if not each.slow)
         trials = list(islice(warm, _CANDIDATES))
         return _by_turns(sessions.values(), lambda: trials, case.failing_tests)
 

@@ -10,13 +10,13 @@ from itertools import islice
 from pathlib import Path
 from statistics import median
 
-from regreen_experts.generator.problem import Problem
-from regreen_experts.generator.search.seams import seams
-from regreen_experts.generator.search.space import Space
-from regreen_experts.job import Job
-from regreen_experts.patch import Patch
+from regreen_experts.context.context import Context
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Patch
+from regreen_experts.core.sources import Sources
 from regreen_experts.pipelines.survey import gather, survey, suspects_of, values_at
-from regreen_experts.sources import Sources
+from regreen_experts.strategies.search.mutation_queue import MutationQueue
+from regreen_experts.strategies.search.mutations import seams
 from tests.benchmarks.bugs.cases import HERE, interpreter, load_cases
 from tests.benchmarks.locating.traces import session_in
 from tests.projects import CACHE, private_environment
@@ -35,9 +35,9 @@ def screened(case):
         evidence = gather(job, session, index, found, quick=True)
         suspects = suspects_of(evidence, found.baseline)
         visits = values_at(job, session, evidence, suspects)
-        problem = Problem(index, session, found.failures, suspects, evidence.coverage, visits)
+        problem = Context(index, session, found.failures, suspects, evidence.coverage, visits)
         started = time.perf_counter()
-        warm = (each.edits for each in Space(seams(problem)).above() if not each.slow)
+        warm = (each.edits for each in MutationQueue(seams(problem)).above() if not each.slow)
         trials = list(islice(warm, _CANDIDATES))
         making, started = (time.perf_counter() - started) / len(trials), time.perf_counter()
         with job.part(_SECONDS) as part:

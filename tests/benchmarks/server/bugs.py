@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from regreen_experts.sources import Sources
+from regreen_experts.core.sources import Sources
 from regreen_experts.symbols import SymbolIndex
 
 

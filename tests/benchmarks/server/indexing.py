@@ -4,7 +4,7 @@ import sys
 import time
 from pathlib import Path
 
-from regreen_experts.sources import Sources
+from regreen_experts.core.sources import Sources
 from regreen_experts.symbols import SymbolIndex, language_of, parse
 from regreen_experts.symbols.indexer import fill
 

@@ -8,10 +8,11 @@ import time
 from pathlib import Path
 from statistics import median
 
-from regreen_experts.remembering.anchors import anchor_of
-from regreen_experts.sources import Sources
+from regreen_experts.core.sources import Sources
+from regreen_experts.notes.anchors import anchor_of
 from regreen_experts.symbols import SymbolIndex
-from regreen_memory import Note, markdown
+from regreen_memory import Note
+from regreen_memory.notes import markdown
 from tests.benchmarks.server import latency, projects
 from tests.benchmarks.server.bugs import BUGS
 from tests.benchmarks.server.client import EMPTY, REGREEN, Client

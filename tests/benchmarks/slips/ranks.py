@@ -13,13 +13,13 @@ from collections import defaultdict
 from itertools import islice
 from pathlib import Path
 
-from regreen_experts.generator.problem import Problem
-from regreen_experts.generator.search.seams import seams
-from regreen_experts.generator.search.space import Space
-from regreen_experts.locator.suspect import Suspect, SuspectLine
-from regreen_experts.patch import apply_edits
-from regreen_experts.runners.results import Coverage, Failure
-from regreen_experts.sources import Sources
+from regreen_experts.context.context import Context
+from regreen_experts.core.patch import apply_edits
+from regreen_experts.core.sources import Sources
+from regreen_experts.evidence.results import Coverage, Failure
+from regreen_experts.evidence.suspect import Suspect, SuspectLine
+from regreen_experts.strategies.search.mutation_queue import MutationQueue
+from regreen_experts.strategies.search.mutations import seams
 from regreen_experts.symbols import SymbolIndex
 from tests.benchmarks.slips.slips import PATTERNS, slips
 
@@ -32,8 +32,8 @@ def rank(index, symbol, text):
     rows = enumerate(index.text(symbol).splitlines(), symbol.line)
     lines = tuple(SuspectLine(n, 1.0) for n, row in rows if re.match(r"[\s}]*[^\s}/]", row))
     failures = (Failure("test", "AssertionError", ""),)
-    problem = Problem(index, None, failures, (Suspect(symbol, 1.0, lines, ()),), Coverage())
-    for at, mutation in enumerate(islice(Space(seams(problem)).above(), MOST), 1):
+    problem = Context(index, None, failures, (Suspect(symbol, 1.0, lines, ()),), Coverage())
+    for at, mutation in enumerate(islice(MutationQueue(seams(problem)).above(), MOST), 1):
         if apply_edits(text.encode(), list(mutation.edits)) == right:
             return at
     return MOST + 1

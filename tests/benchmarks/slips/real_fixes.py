@@ -13,13 +13,13 @@ import warnings
 from itertools import islice
 from pathlib import Path
 
-from regreen_experts.generator.problem import Problem
-from regreen_experts.generator.search import python
-from regreen_experts.generator.search.space import Space
-from regreen_experts.locator.suspect import Suspect, SuspectLine
-from regreen_experts.patch import Edit, apply_edits
-from regreen_experts.runners.results import Coverage, Failure, Frame
-from regreen_experts.sources import Sources, split_lines
+from regreen_experts.context.context import Context
+from regreen_experts.core.patch import Edit, apply_edits
+from regreen_experts.core.sources import Sources, split_lines
+from regreen_experts.evidence.results import Coverage, Failure, Frame
+from regreen_experts.evidence.suspect import Suspect, SuspectLine
+from regreen_experts.languages.python import edits as python
+from regreen_experts.strategies.search.mutation_queue import MutationQueue
 from regreen_experts.symbols import SymbolIndex
 from tests.benchmarks.slips.small_fixes import bare, small_fixes
 
@@ -39,7 +39,7 @@ def problem_of(fix):
     wanted = re.search(r"(?:raises|assertRaises\w*)\(\s*([\w.]+)", fix.test)
     message = f"DID NOT RAISE {wanted[1]}" if wanted else ""
     failure = Failure("test", "AssertionError", message, place=Frame(_TEST, 1))
-    return Problem(index, None, (failure,), (Suspect(symbol, 1.0, lines, ()),), Coverage())
+    return Context(index, None, (failure,), (Suspect(symbol, 1.0, lines, ()),), Coverage())
 
 
 def rank(fix):
@@ -52,7 +52,9 @@ def rank(fix):
     words = set(re.findall(r"\b[^\W\d]\w+", fix.before + fix.after)) - {"if", "elif", "else"}
     gains = {word.encode(): fix.after.count(word) - fix.before.count(word) for word in words}
     signs = [(word, gain, old.count(word)) for word, gain in gains.items() if gain]
-    for at, mutation in enumerate(islice(Space(python.seams(problem)).above(), RANKS[-1]), 1):
+    for at, mutation in enumerate(
+        islice(MutationQueue(python.seams(problem)).above(), RANKS[-1]), 1
+    ):
         own = (edit for edit in mutation.edits if edit.start >= start)
         new = apply_edits(old, [Edit(e.file, e.start - start, e.end - start, e.text) for e in own])
         plausible = all((new.count(word) - had) * gain > 0 for word, gain, had in signs)

@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 
-from regreen_experts.generator.search.tree.kinds import Types
-from regreen_experts.generator.search.tree.module import Project
+from regreen_experts.languages.shared.edits.kinds import Types
+from regreen_experts.languages.shared.edits.module import Project
 from regreen_experts.symbols import family_of
 
 TURNED = {"<": "<=", "<=": "<", ">": ">=", ">=": ">", "+": "-", "-": "+", "*": "+", "/": "*"}

@@ -18,19 +18,19 @@ from contextlib import suppress
 from pathlib import Path
 from unittest.mock import patch as patched
 
-from regreen_experts.errors import Cancelled
-from regreen_experts.generator.problem import Problem
-from regreen_experts.generator.search import SearchRung
-from regreen_experts.history import History
-from regreen_experts.job import Job
+from regreen_experts.context.context import Context
+from regreen_experts.core.errors import Cancelled
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Change, Patch
+from regreen_experts.core.sources import Sources
+from regreen_experts.evidence.results import Behaviour, Coverage, Failure, Run, Screened, file_of
 from regreen_experts.locator.evidence import Evidence
 from regreen_experts.locator.ranking import rank
 from regreen_experts.locator.reached import with_reach
-from regreen_experts.patch import Change, Patch
-from regreen_experts.runners.results import Behaviour, Coverage, Failure, Run, Screened, file_of
 from regreen_experts.runners.stacks import Stacks
-from regreen_experts.sources import Sources
+from regreen_experts.strategies.search import SearchStrategy
 from regreen_experts.symbols import SymbolIndex, language_of, tokens
+from regreen_experts.vcs.history import History
 from regreen_experts.verifier.verifier import Verifier
 from tests.benchmarks.slips.slips import OMISSIONS, PATTERNS, slips
 
@@ -91,7 +91,7 @@ def repair(node, baseline):
     evidence = with_reach(Evidence(index, History(index), failures, Coverage()), baseline.passed)
     suspects, attempts = rank(evidence), []
     verifier = Verifier(node, index, evidence.history, baseline, failures)
-    problem = Problem(index, node, failures, suspects, evidence.coverage)
+    problem = Context(index, node, failures, suspects, evidence.coverage)
     clock = patched.object(time, "monotonic", lambda: node.clock)
     with clock, Job().part(BUDGET) as job, suppress(Cancelled):
 
@@ -99,7 +99,7 @@ def repair(node, baseline):
             attempts.append(verifier.verify(job, candidate))
             return attempts[-1]
 
-        SearchRung().generate(job, problem, verify)
+        SearchStrategy().generate(job, problem, verify)
     offered = [attempt for attempt in attempts if attempt.verdict in ("fixed", "doubtful")]
     return suspects, min(offered, key=lambda attempt: attempt.verdict != "fixed", default=None)
 

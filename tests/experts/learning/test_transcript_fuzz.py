@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
 from regreen_experts.learning.transcripts import jsonl
 from regreen_experts.learning.transcripts.batching import MAX_BYTES, batches_of
 from regreen_experts.learning.transcripts.reading import Cursor, unread_in

@@ -2,14 +2,14 @@
 
 import pytest
 
-from regreen.workspace import Workspace
-from regreen_experts.history import History
-from regreen_experts.job import Job
-from regreen_experts.locator.hindsight import reranked
-from regreen_experts.locator.suspect import Suspect, SuspectLine
-from regreen_experts.patch import Edit
-from regreen_experts.sources import Sources
+from regreen.api import Workspace
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Edit
+from regreen_experts.core.sources import Sources
+from regreen_experts.evidence.suspect import Suspect, SuspectLine
+from regreen_experts.locator.rerank import reranked
 from regreen_experts.symbols import SymbolIndex
+from regreen_experts.vcs.history import History
 from regreen_memory import Note
 
 SHOP = """\

@@ -2,8 +2,8 @@
 
 import pytest
 
-from regreen.workspace import Workspace
-from regreen_experts.job import Job
+from regreen.api import Workspace
+from regreen_experts.core.job import Job
 
 PRICE = "\n\ndef price(kind):\n    return RATES[kind] * 10\n"
 TEST = "def test_price():\n    {}\n    assert price('food') == 20\n"

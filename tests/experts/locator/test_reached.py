@@ -2,13 +2,13 @@
 
 import pytest
 
-from regreen_experts.history import History
+from regreen_experts.core.sources import Sources
+from regreen_experts.evidence.results import Coverage, Failure, Frame
 from regreen_experts.locator.evidence import Evidence
 from regreen_experts.locator.ranking import rank
 from regreen_experts.locator.reached import with_reach
-from regreen_experts.runners.results import Coverage, Failure, Frame
-from regreen_experts.sources import Sources
 from regreen_experts.symbols import SymbolIndex
+from regreen_experts.vcs.history import History
 
 PROJECTS = {
     "src/cart.test.ts::Cart::%s": {

@@ -7,8 +7,8 @@ import sys
 import pytest
 from msgspec import ValidationError, convert
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.job import Job
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
 from regreen_experts.models import (
     BudgetSpent,
     Message,

@@ -10,8 +10,8 @@ import psutil
 import pytest
 from msgspec import Struct, convert
 
-from regreen_experts.errors import Cancelled, RegreenError
-from regreen_experts.job import Job
+from regreen_experts.core.errors import Cancelled, RegreenError
+from regreen_experts.core.job import Job
 from regreen_experts.models import Message, ModelSettings, Request, ask_for_record, find_model
 from tests.model_server import ModelServer, Refuse, Say
 from tests.processes import has_ended

@@ -4,14 +4,14 @@ import json
 
 import pytest
 
+from regreen.api import Workspace
 from regreen.cli import app
 from regreen.cli.results import apply_if_agreed
 from regreen.cli.terminal import Terminal
-from regreen.workspace import Workspace
-from regreen_experts.errors import RegreenError
-from regreen_experts.patch import Change, Patch
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.patch import Change, Patch
+from regreen_experts.evidence.results import Run
 from regreen_experts.pipelines.report import Repair, Task
-from regreen_experts.runners.results import Run
 from tests.server.workspaces.rows import BUGGY, FIXED, SHOP, TEST, fix
 
 HOPELESS = {"test_other.py": "def test_other():\n    assert False\n"}

@@ -5,10 +5,10 @@ import random
 
 import pytest
 
-from regreen.workspace.repairs import Repairs
+from regreen.api.repairs import Repairs
+from regreen_experts.evidence.results import Run
 from regreen_experts.models import count_tokens
 from regreen_experts.pipelines.report import Location
-from regreen_experts.runners.results import Run
 from tests.model_server import Refuse
 
 FROM_LOG = ("diagnose", "--log", "app.log")

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from regreen.workspace import Workspace
-from regreen_experts.generator.problem import Problem
-from regreen_experts.generator.search import SearchRung
-from regreen_experts.job import Job
-from regreen_experts.locator.suspect import Suspect, SuspectLine
+from regreen.api import Workspace
+from regreen_experts.context.context import Context
+from regreen_experts.core.job import Job
+from regreen_experts.evidence.results import Coverage, Failure
+from regreen_experts.evidence.suspect import Suspect, SuspectLine
 from regreen_experts.models import ModelEntry, ModelSettings, find_model
-from regreen_experts.runners.results import Coverage, Failure
+from regreen_experts.strategies.search import SearchStrategy
 from tests.model_server import ModelServer
 from tests.web_server import ADVICE, WebServer, stackexchange
 
@@ -54,7 +54,7 @@ def site():
 
 def test_the_third_round_reads_what_the_web_says(project, regreen, site, monkeypatch):
     # The search rung can't make this fix, and would spend seconds finding that out.
-    monkeypatch.setattr(SearchRung, "generate", lambda *arguments: None)
+    monkeypatch.setattr(SearchStrategy, "generate", lambda *arguments: None)
     project.write(PROJECT)
     found = regreen("fix", replies=[lambda prompt: FIX if ADVICE in prompt else "No idea."])
     assert (found["status"], found["rung"]) == ("fixed", "model")
@@ -73,7 +73,7 @@ def test_an_expert_without_the_tool_searches_nothing(project, site, expert):
         models = ModelSettings(ModelEntry("openai:scripted", server.url))
         repairer = workspace.repairs.repairer(find_model(models, "repair"))
         may = repairer.counsel.may_use_web(expert)
-        problem = Problem(index, None, (failure,), (suspect,), Coverage(), may_use_web=may)
+        problem = Context(index, None, (failure,), (suspect,), Coverage(), may_use_web=may)
         repairer.model.generate(Job(), problem, verify=None)
     assert (len(server.prompts), bool(site.requests)) == (3, expert == "api")
 

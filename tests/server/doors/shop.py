@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import regreen
-from regreen.workspace import Workspace
+from regreen.api import Workspace
 from regreen_memory import Note
 
 FAILING = "tests/test_checkout.py::test_fifty_exactly_ships_free"

@@ -9,7 +9,7 @@ from mcp import Client, MCPError
 from regreen.mcp.guard import Guard
 from regreen.mcp.server import Desk
 from regreen.mcp.topic import is_about_code
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
 from tests.server.doors.shop import LOG, files_in, write_note
 
 CASE = {
@@ -169,7 +169,7 @@ async def test_a_task_may_have_more_than_the_default_budget(shop, monkeypatch):
     def run_task(job, *rest):
         raise RegreenError(f"{round(job.remaining, -2):.0f} seconds")
 
-    monkeypatch.setattr("regreen.workspace.tasks.run_task", run_task)
+    monkeypatch.setattr("regreen.api.tasks.run_task", run_task)
     async with connected(shop) as call:
         assert await call("run_task", task="fix shipping", budget=3000) == "3000 seconds"
 

@@ -12,14 +12,14 @@ from typing import get_args
 import pytest
 from starlette.testclient import TestClient
 
+from regreen.api.assistant import Assistant
+from regreen.api.browsing import Link
 from regreen.web import drawing
 from regreen.web.app import application
 from regreen.web.server import serve
 from regreen.web.visit import Site
-from regreen.workspace.assistant import Assistant
-from regreen.workspace.browsing import Link
-from regreen_experts.errors import RegreenError
-from regreen_memory.note import Relation
+from regreen_experts.core.errors import RegreenError
+from regreen_memory.notes.note import Relation
 from tests.model_server import ModelServer
 from tests.server.doors.shop import BODY, FAILING, LOG, MARKUP, write_note
 

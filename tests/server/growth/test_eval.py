@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from regreen.workspace import Workspace
+from regreen.api import Workspace
 from regreen_experts.evaluation.experiments import pass_k
 from regreen_experts.evaluation.staging import from_commit
 

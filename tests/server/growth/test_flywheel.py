@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from regreen.workspace import Workspace
+from regreen.api import Workspace
 from regreen_experts.registry.records import Outcome
 from tests.model_server import Refuse
 from tests.server.tasks.shop import code

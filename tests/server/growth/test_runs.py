@@ -1,7 +1,7 @@
 """Every run leaves a trajectory."""
 
+from regreen.api import Workspace
 from regreen.folders import project_folder
-from regreen.workspace import Workspace
 from tests.server.tasks.shop import code
 
 DOCUMENTED = code('def average(prices):\n    """The mean."""')

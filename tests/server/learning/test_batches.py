@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from regreen.workspace import Workspace
-from regreen_experts.learning.intake import Intake
+from regreen.api import Workspace
+from regreen_experts.learning.note_importer import NoteImporter
 from regreen_memory import Anchor, Note, NoteError
 from tests.server.learning.shop import CASE, REJECTED, SHOP, fix_shipping, try_rounding
 
@@ -35,7 +35,7 @@ def take(project):
     workspace = Workspace(project.write(SHOP).root)
 
     def taken(*notes):
-        intake = Intake(workspace.notes.memory, workspace.snapshot())
+        intake = NoteImporter(workspace.notes.memory, workspace.snapshot())
         intake.take("a test", notes)
         return [step.action for step in intake.learned(1).steps]
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from regreen.workspace import Workspace
+from regreen.api import Workspace
 from regreen_experts.pipelines.trajectory import Suspected, Trajectory, Tried
 from tests.model_server import ModelServer, Refuse
 from tests.server.learning.shop import SHOP

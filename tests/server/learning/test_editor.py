@@ -1,6 +1,6 @@
 import subprocess
 
-from regreen.workspace import Workspace
+from regreen.api import Workspace
 from tests.server.learning.shop import PLAIN, ROUNDED, SHOP, fix_shipping, try_rounding
 
 

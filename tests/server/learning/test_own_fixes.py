@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from regreen.workspace import Workspace
-from regreen_experts.job import Job
+from regreen.api import Workspace
+from regreen_experts.core.job import Job
 from tests.server.learning.shop import SHOP, add_test, edit
 
 FIXED = (

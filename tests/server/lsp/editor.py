@@ -9,7 +9,7 @@ from lsprotocol import types
 from pygls.uris import to_fs_path
 from pytest_lsp import ClientServerConfig, client_capabilities, make_test_lsp_client
 
-from regreen_experts.sources import split_lines
+from regreen_experts.core.sources import split_lines
 
 SERVER = [sys.executable, "-P", "-m", "regreen", "lsp"]
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2)}

@@ -9,8 +9,8 @@ from regreen.lsp import markdown
 from regreen.lsp.edits import has_landed, text_edits
 from regreen.lsp.uris import Spellings
 from regreen.lsp.view import View
-from regreen_experts.patch import Change
-from regreen_experts.sources import Sources
+from regreen_experts.core.patch import Change
+from regreen_experts.core.sources import Sources
 from regreen_experts.symbols import SymbolIndex
 from tests.server.lsp.editor import edited
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import uv
 
-from regreen.workspace import Workspace
-from regreen_experts.job import Job
+from regreen.api import Workspace
+from regreen_experts.core.job import Job
 from tests.processes import still_running
 
 BUGGY = "def total(price, tax):\n    return price - tax\n"

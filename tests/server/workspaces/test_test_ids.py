@@ -2,8 +2,8 @@
 
 import pytest
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.job import Job
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
 from tests.server.workspaces.rows import BUGGY, SHOP, assert_fixed, fix, repairs
 
 ODD_IDS = """

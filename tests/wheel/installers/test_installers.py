@@ -24,7 +24,7 @@ SHOP = {
 RECALL = """
 from pathlib import Path
 import sys
-from regreen.workspace import Workspace
+from regreen.api import Workspace
 from regreen_memory import Note
 notes = Workspace(Path.cwd(), warn=print).notes
 notes.add(Note(kind="pitfall", title="Never use floats for money", body="Use Decimal and round."))

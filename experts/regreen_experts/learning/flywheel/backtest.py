@@ -7,22 +7,23 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.generator.problem import Problem, Verify
-from regreen_experts.job import Job
+from regreen_experts.context.context import Context
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
+from regreen_experts.core.words import counted
+from regreen_experts.evidence.attempt import StrategyName
 from regreen_experts.learning.flywheel.drafts import Draft
 from regreen_experts.locator.passes import Passes
 from regreen_experts.models import BudgetSpent, Model, Prompt, Reply
-from regreen_experts.pipelines.counsel import Counsel
+from regreen_experts.pipelines.expert_advice import ExpertAdvice
 from regreen_experts.pipelines.planning import plan
 from regreen_experts.pipelines.repair import Repairer
 from regreen_experts.pipelines.report import Repair
 from regreen_experts.pipelines.tasks import BUDGET_SECONDS, run_task
 from regreen_experts.pipelines.trajectory import Trajectory
 from regreen_experts.registry import Expert, Pipeline, Registry
+from regreen_experts.strategies.strategy import Verify
 from regreen_experts.symbols import SymbolIndex
-from regreen_experts.verifier.attempt import Rung
-from regreen_experts.words import counted
 from regreen_memory import Folders, Memory
 from regreen_memory.settings import MemorySettings
 
@@ -30,9 +31,9 @@ _FEWEST = 3
 
 
 class _NoSearch:
-    rung: Rung = "search"
+    rung: StrategyName = "search"
 
-    def generate(self, job: Job, problem: Problem, verify: Verify) -> None:
+    def generate(self, job: Job, problem: Context, verify: Verify) -> None:
         """An expert advises only the model, and the search would hide its effect."""
 
 
@@ -116,7 +117,7 @@ class Backtest(Struct, frozen=True):
                 memory=Memory(Folders(*[scratch] * 4), lambda: MemorySettings(enabled=False)),
                 passes=Passes(root, scratch / "passes.json"),
                 search=_NoSearch(),
-                counsel=Counsel(self.registry, expert),
+                counsel=ExpertAdvice(self.registry, expert),
             )
             if not run.words:
                 return repairer.repair(job, index, run.tests, self.budget)

@@ -8,8 +8,9 @@ from itertools import count
 from msgspec import Struct
 from msgspec.structs import replace
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.job import Job
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
+from regreen_experts.core.words import first_line
 from regreen_experts.learning.flywheel.drafts import Draft
 from regreen_experts.learning.flywheel.kinds import Kind
 from regreen_experts.models import Message, Model, Traits, ask_for_record
@@ -19,7 +20,6 @@ from regreen_experts.registry.matching import keyword_hits, plain
 from regreen_experts.registry.packages import yaml_of
 from regreen_experts.registry.reading import check_name, expert_in
 from regreen_experts.registry.registry import LEARNED, told
-from regreen_experts.words import first_line
 from regreen_memory.masking import Gate
 
 _MOST_CHARACTERS, _MOST_KEYWORDS = 2000, 8

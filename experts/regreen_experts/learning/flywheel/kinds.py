@@ -6,10 +6,10 @@ from pathlib import PurePosixPath
 
 from msgspec import Struct
 
+from regreen_experts.notes.recollection import ASSERTIONS
 from regreen_experts.pipelines.trajectory import Trajectory
 from regreen_experts.registry import Pipeline
 from regreen_experts.registry.expert import Evidence
-from regreen_experts.remembering.recollection import ASSERTIONS
 
 
 class Kind(Struct, frozen=True):

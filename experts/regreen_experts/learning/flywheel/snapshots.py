@@ -9,10 +9,10 @@ from pathlib import Path
 
 import msgspec
 
-from regreen_experts.earlier import Earlier
-from regreen_experts.errors import RegreenError
-from regreen_experts.sources import Sources
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.sources import Sources
 from regreen_experts.symbols import SymbolIndex
+from regreen_experts.vcs.historical_sources import Earlier
 from regreen_memory.masking import Gate
 
 _MOST_RUNS, _MOST_BYTES = 100, 100_000_000

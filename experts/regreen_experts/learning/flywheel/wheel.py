@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.job import Job
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
+from regreen_experts.core.stored import Shared
 from regreen_experts.learning.flywheel.drafts import Draft, Standing
 from regreen_experts.learning.flywheel.kinds import Kind, successes
 from regreen_experts.learning.flywheel.snapshots import Snapshots
@@ -18,7 +19,6 @@ from regreen_experts.pipelines.trajectories import Trajectories
 from regreen_experts.pipelines.trajectory import Trajectory
 from regreen_experts.registry import Expert, Registry, packages
 from regreen_experts.registry.records import Outcome
-from regreen_experts.stored import Shared
 from regreen_experts.symbols import SymbolIndex
 from regreen_memory.masking import Gate
 

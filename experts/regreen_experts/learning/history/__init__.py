@@ -5,15 +5,16 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.git import Git
-from regreen_experts.job import Job
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
 from regreen_experts.learning.history import fixes, reverts
 from regreen_experts.learning.history.commits import CHANGELOGS, Commit, Reader
 from regreen_experts.learning.history.today import Today
-from regreen_experts.learning.intake import Intake, Learned
+from regreen_experts.learning.note_importer import Learned, NoteImporter
 from regreen_experts.symbols.languages import LANGUAGES
-from regreen_memory import Note, batches
+from regreen_experts.vcs.git import Git
+from regreen_memory import Note
+from regreen_memory.upkeep import batches
 
 CURSOR = "history"
 
@@ -28,7 +29,7 @@ class Cursor(Struct, frozen=True):
     """The commits up to which the history has been read: one for each branch, roughly."""
 
 
-def learn_history(job: Job, intake: Intake) -> Learned:
+def learn_history(job: Job, intake: NoteImporter) -> Learned:
     root = intake.index.sources.root
     git = Git(root)
     if not git.exists:

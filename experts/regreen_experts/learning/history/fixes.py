@@ -2,11 +2,11 @@
 
 import re
 
+from regreen_experts.core.words import listed
 from regreen_experts.learning.history import messages
 from regreen_experts.learning.history.commits import Commit, marked
 from regreen_experts.learning.history.today import Today
 from regreen_experts.learning.lines import cause_in, defines, size
-from regreen_experts.words import listed
 from regreen_memory import CAUSE, FIX, Note, body_of
 from regreen_memory.recall.terms import terms
 

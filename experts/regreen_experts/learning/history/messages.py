@@ -2,7 +2,7 @@
 
 import re
 
-from regreen_experts.words import first_line
+from regreen_experts.core.words import first_line
 
 _REFERENCE = (
     r"(?:(?:[\w-]{1,40}/[\w.-]{1,100})?#\d+|gh-\d+|https?://\S+|:(?:issue|pr|ghsa):`[^`]*`)"

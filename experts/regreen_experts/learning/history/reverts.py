@@ -9,7 +9,7 @@ from regreen_experts.learning.history import messages
 from regreen_experts.learning.history.commits import Commit, Line
 from regreen_experts.learning.history.today import Placed, Today
 from regreen_experts.learning.lines import size, statements
-from regreen_experts.remembering.retyped import retyped
+from regreen_experts.notes.retyped import retyped
 from regreen_memory import FIX, REASON, TRIED, Hunk, Note, Recalled, body_of
 
 _DAY = 86_400

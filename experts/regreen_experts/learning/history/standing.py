@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
+from regreen_experts.core.sources import split_lines
 from regreen_experts.learning.lines import code, statements
-from regreen_experts.sources import split_lines
 from regreen_experts.symbols import family_of
 from regreen_memory import Hunk
 

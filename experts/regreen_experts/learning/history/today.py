@@ -6,15 +6,15 @@ from functools import cached_property
 from msgspec import Struct
 from msgspec.structs import replace
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.git import Git
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.sources import split_lines
 from regreen_experts.learning.history.commits import Commit, is_source
 from regreen_experts.learning.history.standing import STANDING, TELLING, File, Rows, joined
 from regreen_experts.learning.lines import defines, size, statements
-from regreen_experts.remembering.anchors import anchor_of
-from regreen_experts.remembering.fingerprints import fingerprint, likeness
-from regreen_experts.sources import split_lines
+from regreen_experts.notes.anchors import anchor_of
+from regreen_experts.notes.fingerprints import fingerprint, likeness
 from regreen_experts.symbols import Symbol, SymbolIndex, is_test_code
+from regreen_experts.vcs.git import Git
 from regreen_memory import Anchor, Hunk
 
 _MOST_FUNCTIONS = 3

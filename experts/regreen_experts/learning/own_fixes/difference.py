@@ -6,12 +6,12 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from regreen_experts.git import Git
-from regreen_experts.history import shape_of
-from regreen_experts.patch import Change, Patch
-from regreen_experts.remembering.diffs import hunks_of, version_of
-from regreen_experts.sources import split_lines
+from regreen_experts.core.patch import Change, Patch
+from regreen_experts.core.sources import split_lines
+from regreen_experts.notes.diffs import hunks_of, version_of
 from regreen_experts.symbols import Symbol, SymbolIndex
+from regreen_experts.vcs.git import Git
+from regreen_experts.vcs.history import shape_of
 from regreen_memory import Hunk
 
 _DEBUGGING = re.compile(

@@ -4,12 +4,12 @@ import re
 import time
 from collections.abc import Mapping
 
-from regreen_experts.git import Git
-from regreen_experts.history import code_of
 from regreen_experts.learning.own_fixes.difference import Difference, committed
 from regreen_experts.learning.own_fixes.state import Red
 from regreen_experts.locator.evidence import test_symbol
 from regreen_experts.symbols import Symbol, SymbolIndex
+from regreen_experts.vcs.git import Git
+from regreen_experts.vcs.history import code_of
 
 _GROWS_FOR = 86_400
 _UNWRITTEN = re.compile(

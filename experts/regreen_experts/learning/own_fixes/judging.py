@@ -3,20 +3,20 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from regreen_experts.git import Git
-from regreen_experts.history import shape_of
+from regreen_experts.core.sources import split_lines
+from regreen_experts.core.words import first_line, listed
+from regreen_experts.evidence.results import Run
 from regreen_experts.learning.lines import cause_in, code, size
 from regreen_experts.learning.own_fixes.difference import Difference, committed
 from regreen_experts.learning.own_fixes.growth import is_growth
 from regreen_experts.learning.own_fixes.state import Red, State, Try
-from regreen_experts.remembering.anchors import anchor_of
-from regreen_experts.remembering.diffs import anchors_of
-from regreen_experts.remembering.failures import distinct
-from regreen_experts.remembering.recollection import WITNESS
-from regreen_experts.runners.results import Run
-from regreen_experts.sources import split_lines
+from regreen_experts.notes.anchors import anchor_of
+from regreen_experts.notes.diffs import anchors_of
+from regreen_experts.notes.failures import distinct
+from regreen_experts.notes.recollection import WITNESS
 from regreen_experts.symbols import Symbol, SymbolIndex
-from regreen_experts.words import first_line, listed
+from regreen_experts.vcs.git import Git
+from regreen_experts.vcs.history import shape_of
 from regreen_memory import CAUSE, FIX, REASON, TRIED, Hunk, Note, body_of
 from regreen_memory.masking import Gate
 

@@ -10,12 +10,12 @@ import msgspec
 from filelock import FileLock
 from msgspec import Struct
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.patch import Change, Patch
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.patch import Change, Patch
 from regreen_experts.symbols import SymbolIndex, is_test_code, language_of
 from regreen_memory import Symptom
-from regreen_memory.files import write_all
 from regreen_memory.masking import Gate
+from regreen_memory.store.files import write_all
 
 MAX_CHARACTERS = 20_000_000
 

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from regreen_experts.git import Git
-from regreen_experts.learning.intake import Intake
+from regreen_experts.core.words import first_line, listed
+from regreen_experts.evidence.results import Failure, Run, file_of, function_id
+from regreen_experts.learning.note_importer import NoteImporter
 from regreen_experts.learning.own_fixes.judging import OwnFix
 from regreen_experts.learning.own_fixes.state import (
     Red,
@@ -21,11 +22,10 @@ from regreen_experts.learning.own_fixes.state import (
     read,
 )
 from regreen_experts.locator.evidence import test_symbol
-from regreen_experts.remembering.failures import symptoms_of
-from regreen_experts.remembering.fingerprints import fingerprint
-from regreen_experts.runners.results import Failure, Run, file_of, function_id
+from regreen_experts.notes.failures import symptoms_of
+from regreen_experts.notes.fingerprints import fingerprint
 from regreen_experts.symbols import SymbolIndex, is_test_code
-from regreen_experts.words import first_line, listed
+from regreen_experts.vcs.git import Git
 from regreen_memory import Note, Symptom
 from regreen_memory.masking import Gate
 
@@ -38,12 +38,12 @@ _MOST_TRIES = 8
 _SLIPS = ("SyntaxError", "IndentationError", "NameError", "ReferenceError")
 
 
-def saw_tests(intake: Intake, folder: Path, run: Run) -> None:
+def saw_tests(intake: NoteImporter, folder: Path, run: Run) -> None:
     with opened(folder) as state:
         intake.take("your own fix", _Watch(state, intake.index, run, intake.memory.gate()).notes())
 
 
-def saw_last_failed(intake: Intake, folder: Path, failing: list[str], when: float) -> None:
+def saw_last_failed(intake: NoteImporter, folder: Path, failing: list[str], when: float) -> None:
     """Take in a list of all failing tests, written at `when`. A file saved since was not tested."""
     index, gate = intake.index, intake.memory.gate()
     failing = [_masked_id(test, gate) for test in failing]

@@ -8,22 +8,27 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.job import Job
-from regreen_experts.learning.intake import Intake, Learned
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.events import Event, Spent
+from regreen_experts.core.job import Job
+from regreen_experts.core.words import counted
 from regreen_experts.learning.lessons import note_of
+from regreen_experts.learning.note_importer import Learned, NoteImporter
 from regreen_experts.learning.transcripts.batching import Batch, batches_of
 from regreen_experts.learning.transcripts.reading import Cursor, Unread, unread_in
 from regreen_experts.learning.transcripts.stages import Found, lessons_of
 from regreen_experts.models import Model
-from regreen_experts.words import counted
-from regreen_memory import batches
+from regreen_memory.upkeep import batches
 
 _AT_ONCE = 3
 
 
 def learn_transcripts(
-    job: Job, intake: Intake, folder: Path, model: Callable[[], Model], warn: Callable[[str], None]
+    job: Job,
+    intake: NoteImporter,
+    folder: Path,
+    model: Callable[[], Model],
+    warn: Callable[[str], None],
 ) -> Learned:
     """Batches are read side by side, and committed in order, each with its file's cursor."""
     work = list(_unread(job, intake, folder, warn))
@@ -37,9 +42,12 @@ def learn_transcripts(
         reading.check()
         return lessons_of(reading, model(), batch) if batch.passages else []
 
-    with job.part() as reading, ThreadPoolExecutor(_AT_ONCE) as pool:
+    def pass_on(event: Event) -> None:
         # Three models' accounts of their tokens would hide how far the whole has come.
-        reading.report = lambda stage, message: None
+        if isinstance(event, Spent):
+            job.emit(event)
+
+    with job.part(heard_by=[pass_on]) as reading, ThreadPoolExecutor(_AT_ONCE) as pool:
         futures = [pool.submit(read, *each) for each in work]
         try:
             for (path, batch), future in zip(work, futures, strict=True):
@@ -62,7 +70,7 @@ def learn_transcripts(
 
 
 def _unread(
-    job: Job, intake: Intake, folder: Path, warn: Callable[[str], None]
+    job: Job, intake: NoteImporter, folder: Path, warn: Callable[[str], None]
 ) -> Iterator[tuple[Path, Batch]]:
     paths, files, gate = _files(folder), dict[Path, Unread](), intake.memory.gate()
     for count, path in enumerate(paths, 1):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
 
 MAX_FILE_BYTES = 500_000_000
 MAX_LINES = 200_000

@@ -11,10 +11,10 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
 from regreen_experts.learning.transcripts.jsonl import lines_of, object_in
-from regreen_memory.fields import moment
 from regreen_memory.masking import Gate
+from regreen_memory.notes.fields import moment
 
 _MOST_CHARACTERS = 40_000
 _ERROR_CHARACTERS = 300

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
 from regreen_experts.learning.lessons import Lesson, lessons_in, prompt, quotes
 from regreen_experts.learning.transcripts.batching import Batch, Passage
 from regreen_experts.models import Model, ask_for_record

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from regreen_experts.history import Revision
+from regreen_experts.core.patch import Change
+from regreen_experts.core.sources import split_lines
+from regreen_experts.core.words import counted
 from regreen_experts.locator.evidence import Clue, Evidence, Site
 from regreen_experts.locator.signals.spectrum import line_scores
-from regreen_experts.patch import Change
-from regreen_experts.sources import split_lines
-from regreen_experts.words import counted
+from regreen_experts.vcs.history import Revision
 
 _LAST_COMMIT = 0.35
 _FADING = 0.75

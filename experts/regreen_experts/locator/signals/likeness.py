@@ -8,8 +8,8 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
+from regreen_experts.evidence.results import function_id
 from regreen_experts.locator.evidence import Clue, Evidence, Site
-from regreen_experts.runners.results import function_id
 from regreen_experts.symbols.ids import test_symbol
 
 _MOST_TESTS = 8

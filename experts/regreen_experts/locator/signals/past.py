@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from regreen_experts.core.words import counted, first_line
 from regreen_experts.locator.evidence import Clue, Evidence, Site
-from regreen_experts.words import counted, first_line
 
 
 def cases(evidence: Evidence, sites: Sequence[Site]) -> list[Clue]:

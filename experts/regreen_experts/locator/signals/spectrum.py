@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from regreen_experts.core.words import counted
 from regreen_experts.locator.evidence import Clue, Evidence, Site
-from regreen_experts.words import counted
 
 _BRANCH = re.compile(r"\s*(\} *else +)?(if|elif|for|while|try|switch)\b")
 _TOKEN = re.compile(r"\w+|\S")

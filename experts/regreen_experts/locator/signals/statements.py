@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
+from regreen_experts.core.sources import split_lines
+from regreen_experts.evidence.results import Lines, Step
 from regreen_experts.locator.evidence import Clue, Evidence, Site
-from regreen_experts.runners.results import Lines, Step
-from regreen_experts.sources import split_lines
 from regreen_experts.symbols.ids import test_symbol
 
 _CHECK = re.compile(r"assert|raises|\bexpect\(|!= want", re.IGNORECASE)

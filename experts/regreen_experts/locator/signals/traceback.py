@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from regreen_experts.evidence.results import TIMEOUT
 from regreen_experts.locator.evidence import Clue, Evidence, Site
-from regreen_experts.runners.results import TIMEOUT
 
 
 def position(evidence: Evidence, sites: Sequence[Site]) -> list[Clue]:

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from regreen_experts.sources import Sources
+from regreen_experts.core.sources import Sources
 from regreen_experts.symbols.ids import join_id
 
 

@@ -9,8 +9,8 @@ from contextlib import suppress
 import msgspec
 from msgspec import Struct
 
+from regreen_experts.evidence.results import Frame, file_of
 from regreen_experts.runners.cargo.modules import rust_id
-from regreen_experts.runners.results import Frame, file_of
 from regreen_experts.runners.tools.execution import Exit
 from regreen_experts.runners.tools.stage import Stage
 from regreen_experts.runners.tools.tally import Problem

@@ -11,14 +11,14 @@ import msgspec
 from filelock import FileLock, Timeout
 from msgspec import Struct
 
+from regreen_experts.core.sources import Sources
+from regreen_experts.evidence.results import file_of
 from regreen_experts.runners.cargo.output import Reader
 from regreen_experts.runners.confinement.zones import Zones
-from regreen_experts.runners.results import file_of
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.runners.tools.execution import Pulse
 from regreen_experts.runners.tools.stage import Stage
 from regreen_experts.runners.tools.tool import Cut, Tool
-from regreen_experts.sources import Sources
 from regreen_experts.symbols.ids import split_id
 
 _PULSE = Pulse(

@@ -12,7 +12,7 @@ import msgspec
 import psutil
 from msgspec.structs import replace
 
-from regreen_experts.patch import Patch
+from regreen_experts.core.patch import Patch
 from regreen_experts.runners.confinement import seatbelt, views
 from regreen_experts.runners.confinement.effects import adds_effects
 from regreen_experts.runners.confinement.layers import GUARDED, WHOLE, launched, parts_of

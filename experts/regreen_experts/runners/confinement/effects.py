@@ -5,7 +5,7 @@ It errs towards yes, and can't see into a library whose names give nothing away.
 
 import re
 
-from regreen_experts.patch import Patch
+from regreen_experts.core.patch import Patch
 
 _SENDING = re.compile(
     r"""

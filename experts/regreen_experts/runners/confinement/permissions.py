@@ -8,13 +8,13 @@ from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
+from regreen_experts.core.sources import is_too_wide, repository_root
 from regreen_experts.runners.confinement.layers import Layer, can_mount, layer_for
 from regreen_experts.runners.confinement.risks import Folder, Permit, Risk, refuse
 from regreen_experts.runners.confinement.rules import ANY_PORT, Act, is_loopback
 from regreen_experts.runners.confinement.views import can_copy
 from regreen_experts.runners.confinement.zones import SHARED_MEMORY
 from regreen_experts.runners.session import RunnerSettings
-from regreen_experts.sources import is_too_wide, repository_root
 
 Endpoint = tuple[str, int, str]
 """An address, a port and the name that it was looked up by. A Unix socket has port 0."""

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.words import listed
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.words import listed
 
 _WRONG = "Candidates are wrong code that runs many times, and may change or delete"
 

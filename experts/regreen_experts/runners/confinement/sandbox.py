@@ -10,9 +10,9 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.sources import repository_root
 from regreen_experts.runners.copies import Copy
-from regreen_experts.sources import repository_root
 
 _ISOLATION = (
     *("--unshare-all", "--cap-drop", "ALL"),

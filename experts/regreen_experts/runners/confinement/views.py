@@ -9,9 +9,9 @@ from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from regreen_experts.core.sources import is_too_wide
 from regreen_experts.runners.confinement.rules import Mount
 from regreen_experts.runners.trees import MOST_BYTES, SMALL_BYTES, is_large, link, remove, scan
-from regreen_experts.sources import is_too_wide
 
 _MOST_ENTRIES = 4000
 _LARGEST_FILE = 8 * MOST_BYTES

@@ -10,7 +10,7 @@ from contextlib import suppress
 import msgspec
 from msgspec import Struct
 
-from regreen_experts.runners.results import file_of, function_id
+from regreen_experts.evidence.results import file_of, function_id
 from regreen_experts.runners.tools.execution import Exit, plain
 from regreen_experts.runners.tools.stage import Stage
 from regreen_experts.runners.tools.tally import Problem

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
+from regreen_experts.evidence.results import Lines, file_of, function_id
 from regreen_experts.runners.go.events import Reader
-from regreen_experts.runners.results import Lines, file_of, function_id
 from regreen_experts.runners.tools.execution import Pulse
 from regreen_experts.runners.tools.stage import Stage
 from regreen_experts.runners.tools.tool import Cut, Tool

@@ -9,9 +9,9 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from regreen_experts.runners.results import Lines
+from regreen_experts.core.sources import split_lines
+from regreen_experts.evidence.results import Lines
 from regreen_experts.runners.tools.stage import Stage
-from regreen_experts.sources import split_lines
 
 _Point = tuple[int, int]
 """A line from 1, and a column."""

@@ -6,7 +6,7 @@ from collections import Counter
 import msgspec
 from msgspec import Struct
 
-from regreen_experts.runners.results import TIMEOUT, Outcome
+from regreen_experts.evidence.results import TIMEOUT, Outcome
 from regreen_experts.runners.tools.execution import Exit, Pulse, plain
 from regreen_experts.runners.tools.stage import Stage
 from regreen_experts.runners.tools.tally import COMPILE_ERROR, Problem

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Struct
 
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.sources import Sources
 from regreen_experts.runners.javascript.selection import without_selection
-from regreen_experts.sources import Sources
 
 _PROGRAM = re.compile(r"(?:.*/)?(vitest|jest|node|tsx)(?:\.[cm]?js)?")
 _VARIABLE = re.compile(r"([A-Za-z_]\w*)=(.*)")

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from regreen_experts.runners.results import Run, file_of
-from regreen_experts.sources import Sources
+from regreen_experts.core.sources import Sources
+from regreen_experts.evidence.results import Run, file_of
 from regreen_experts.symbols import family_of
 
 _SWITCH = re.compile(

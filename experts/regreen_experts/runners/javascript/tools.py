@@ -10,17 +10,17 @@ from pathlib import Path
 
 import msgspec
 
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.sources import Sources
+from regreen_experts.evidence.results import Lines, Run, file_of
 from regreen_experts.runners.javascript.coverage import istanbul_lines, v8_lines
 from regreen_experts.runners.javascript.events import PULSE, read_events
 from regreen_experts.runners.javascript.package import Script
 from regreen_experts.runners.javascript.selection import focused_files, without_selection
-from regreen_experts.runners.results import Lines, Run, file_of
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.runners.tools.execution import Exit
 from regreen_experts.runners.tools.stage import Stage
 from regreen_experts.runners.tools.tool import Cut, Tool
-from regreen_experts.sources import Sources
 from regreen_experts.symbols.ids import split_id, test_symbol, title_pattern
 
 _REPORTERS = Path(__file__).with_name("reporters")

@@ -7,10 +7,10 @@ from pathlib import Path, PurePath
 
 from msgspec.structs import replace
 
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.evidence.results import Run
 from regreen_experts.runners.environment import moved
 from regreen_experts.runners.junit.results import add_reports
-from regreen_experts.runners.results import Run
 from regreen_experts.runners.tools.execution import Exit, Pulse
 from regreen_experts.runners.tools.stage import Stage
 from regreen_experts.runners.tools.tool import Cut, Tool

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.words import listed
 from regreen_experts.runners.junit.placing import Placing
 from regreen_experts.runners.junit.reading import Case, read_report
 from regreen_experts.runners.stacks import Stacks
 from regreen_experts.symbols import SymbolIndex
-from regreen_experts.words import listed
 
 
 def failed_in(

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
+from regreen_experts.evidence.results import file_of
 from regreen_experts.runners.cargo.modules import rust_id
 from regreen_experts.runners.junit.reading import Case
-from regreen_experts.runners.results import file_of
 from regreen_experts.runners.stacks import Stacks
 from regreen_experts.symbols import Symbol, SymbolIndex, is_test_code
 from regreen_experts.symbols.ids import join_id, test_id, test_symbol, title_pattern

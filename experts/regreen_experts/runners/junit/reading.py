@@ -9,8 +9,8 @@ from xml.parsers import expat
 from msgspec import Struct
 from msgspec.structs import replace
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.runners.results import Outcome
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.evidence.results import Outcome
 
 _MOST_MB = 64
 _DEEPEST = 64

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.words import first_line
+from regreen_experts.evidence.results import file_of
 from regreen_experts.runners.junit.placing import Placing
 from regreen_experts.runners.junit.reading import Case, read_report
-from regreen_experts.runners.results import file_of
 from regreen_experts.runners.tools.stage import Stage
 from regreen_experts.runners.tools.tally import Problem
 from regreen_experts.symbols.ids import join_id, test_symbol
-from regreen_experts.words import first_line
 
 _CLASS = re.compile(r"(?:\w+\.)*([\w$]+):?")
 

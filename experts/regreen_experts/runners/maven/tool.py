@@ -8,14 +8,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from regreen_experts.core.sources import Sources
+from regreen_experts.evidence.results import file_of
 from regreen_experts.runners.junit.results import add_reports
 from regreen_experts.runners.maven.warm import WarmJvm
-from regreen_experts.runners.results import file_of
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.runners.tools.execution import Exit, Pulse
 from regreen_experts.runners.tools.stage import Stage
 from regreen_experts.runners.tools.tool import Cut, Tool
-from regreen_experts.sources import Sources
 from regreen_experts.symbols.ids import split_id, test_symbol
 
 _PULSE = Pulse(

@@ -13,11 +13,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
+from regreen_experts.evidence.results import function_id
 from regreen_experts.runners.confinement.cell import Cell
 from regreen_experts.runners.junit.placing import Placing
 from regreen_experts.runners.junit.reading import Case
 from regreen_experts.runners.process import Process
-from regreen_experts.runners.results import function_id
 from regreen_experts.runners.tools.execution import Pulse
 from regreen_experts.runners.tools.stage import Stage
 from regreen_experts.runners.tools.tally import Problem

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.sources import Sources
 from regreen_experts.runners.configuration import PYTEST_FILES, SHARED_FILES
 from regreen_experts.runners.session import RunnerSettings
-from regreen_experts.sources import Sources
 
 _PYTEST_SECTION = re.compile(rb"^\W*\[(tool[.:])?pytest\b", re.MULTILINE)
 _PYTEST_STYLE = re.compile(rb"^(import pytest|from pytest|(async )?def test)", re.MULTILINE)

@@ -5,14 +5,14 @@ from collections.abc import Collection, Mapping, Sequence
 
 import msgspec
 
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
+from regreen_experts.core.words import listed
+from regreen_experts.evidence.results import TIMEOUT, Failure, Outcome, Run, file_of
 from regreen_experts.runners.confinement.cell import Cell
 from regreen_experts.runners.process import KILLED, Message, Process
 from regreen_experts.runners.pytest.forecast import Forecast
 from regreen_experts.runners.pytest.launch import Launcher
-from regreen_experts.runners.results import TIMEOUT, Failure, Outcome, Run, file_of
 from regreen_experts.symbols import is_test_code
-from regreen_experts.words import listed
 
 # After a test takes the process down, the others still get their turn, this many times.
 _MOST_RESTARTS = 5

@@ -12,10 +12,10 @@ import yaml
 from msgspec import Struct
 from msgspec.structs import replace
 
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.sources import repository_root
 from regreen_experts.runners.mapping import PathMapping
 from regreen_experts.runners.session import RunnerSettings
-from regreen_experts.sources import repository_root
 
 HOW_TO_CHOOSE = "Choose another with --python, REGREEN_PYTHON or the `python` setting."
 _VERSIONS = """

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import msgspec
 
-from regreen_experts.cloned import read_cloned
-from regreen_experts.errors import RegreenError
-from regreen_memory.note import is_inside
+from regreen_experts.core.cloned import read_cloned
+from regreen_experts.core.errors import RegreenError
+from regreen_memory.notes.note import is_inside
 
 
 def last_failed_path(root: Path) -> Path:

@@ -7,7 +7,9 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.sources import Sources
+from regreen_experts.evidence.results import file_of
 from regreen_experts.runners.confinement.cell import Cell
 from regreen_experts.runners.confinement.permissions import Permissions
 from regreen_experts.runners.confinement.rules import INSIDE
@@ -19,10 +21,8 @@ from regreen_experts.runners.process import Process
 from regreen_experts.runners.pytest.frameworks import find_frameworks
 from regreen_experts.runners.pytest.interpreter import interpreter_for
 from regreen_experts.runners.repository import inherited_variables
-from regreen_experts.runners.results import file_of
 from regreen_experts.runners.services import Services
 from regreen_experts.runners.trees import writing_in
-from regreen_experts.sources import Sources
 from regreen_experts.symbols import is_test_code
 
 _PROBE = Path(__file__).with_name("probe")

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import asdict
 
-from regreen_experts.runners.results import TIMEOUT, Failure, Run
+from regreen_experts.evidence.results import TIMEOUT, Failure, Run
 
 # What a test that has never ended is taken to need once it does.
 _GUESS_SECONDS = 0.04

@@ -9,20 +9,9 @@ from pathlib import Path
 
 import msgspec
 
-from regreen_experts.job import Job
-from regreen_experts.patch import Patch
-from regreen_experts.runners.confinement.permissions import Permissions
-from regreen_experts.runners.pytest.forecast import Forecast, TooSlow
-from regreen_experts.runners.pytest.frameworks import test_files
-from regreen_experts.runners.pytest.fresh import FreshRun
-from regreen_experts.runners.pytest.kept import Kept
-from regreen_experts.runners.pytest.launch import Launcher
-from regreen_experts.runners.pytest.rig import Rig
-from regreen_experts.runners.pytest.screening import Results, Schedule
-from regreen_experts.runners.pytest.tracer import Tracer
-from regreen_experts.runners.pytest.units import Units, unit_of
-from regreen_experts.runners.pytest.ways import Way, Ways
-from regreen_experts.runners.results import (
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Patch
+from regreen_experts.evidence.results import (
     Behaviour,
     Call,
     Coverage,
@@ -32,6 +21,17 @@ from regreen_experts.runners.results import (
     Visit,
     file_of,
 )
+from regreen_experts.runners.confinement.permissions import Permissions
+from regreen_experts.runners.pytest.coverage_cache import CoverageCache
+from regreen_experts.runners.pytest.forecast import Forecast, TooSlow
+from regreen_experts.runners.pytest.frameworks import test_files
+from regreen_experts.runners.pytest.fresh import FreshRun
+from regreen_experts.runners.pytest.launch import Launcher
+from regreen_experts.runners.pytest.screening import Results, Schedule
+from regreen_experts.runners.pytest.tracer import Tracer
+from regreen_experts.runners.pytest.units import Units, unit_of
+from regreen_experts.runners.pytest.ways import Way, Ways
+from regreen_experts.runners.pytest.worker_pool import WorkerPool
 from regreen_experts.runners.session import SLOW_SECONDS, Trial
 from regreen_experts.symbols import Symbol, SymbolIndex
 
@@ -48,10 +48,10 @@ class PytestRunner(msgspec.Struct, frozen=True):
 
     @contextmanager
     def open(self, index: SymbolIndex) -> Iterator["PytestSession"]:
-        rig = Rig(Launcher(index.sources, self.permissions))
+        rig = WorkerPool(Launcher(index.sources, self.permissions))
         pool = ThreadPoolExecutor(rig.workers.size)
         try:
-            yield PytestSession(index, rig, pool, Kept(self.kept, index, self.masked))
+            yield PytestSession(index, rig, pool, CoverageCache(self.kept, index, self.masked))
         finally:
             pool.shutdown(cancel_futures=True)
             rig.close(self.warn)
@@ -61,7 +61,9 @@ class PytestRunner(msgspec.Struct, frozen=True):
 
 
 class PytestSession:
-    def __init__(self, index: SymbolIndex, rig: Rig, pool: ThreadPoolExecutor, kept: Kept) -> None:
+    def __init__(
+        self, index: SymbolIndex, rig: WorkerPool, pool: ThreadPoolExecutor, kept: CoverageCache
+    ) -> None:
         self._index = index
         self._rig = rig
         self._pool = pool

@@ -5,9 +5,9 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
+from regreen_experts.evidence.results import Screened
 from regreen_experts.runners.pytest.ways import Way
-from regreen_experts.runners.results import Screened
 from regreen_experts.runners.session import Trial
 
 Results = list[tuple[Trial, Screened | None]]

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import msgspec
 
-from regreen_experts.job import Job
-from regreen_experts.runners.pytest.kept import Kept
-from regreen_experts.runners.pytest.rig import Rig
+from regreen_experts.core.job import Job
+from regreen_experts.evidence.results import Coverage, Lines, Step, file_of, function_id
+from regreen_experts.runners.pytest.coverage_cache import CoverageCache
 from regreen_experts.runners.pytest.ways import Ways
-from regreen_experts.runners.results import Coverage, Lines, Step, file_of, function_id
+from regreen_experts.runners.pytest.worker_pool import WorkerPool
 from regreen_experts.runners.session import SLOW_SECONDS
 from regreen_experts.symbols import is_test_code
 
@@ -19,7 +19,7 @@ _LEAST_FAR_SECONDS = 2.0
 
 
 class Tracer:
-    def __init__(self, rig: Rig, ways: Ways, kept: Kept) -> None:
+    def __init__(self, rig: WorkerPool, ways: Ways, kept: CoverageCache) -> None:
         self.trusting = False
         """Whether passing tests that were traced before on this same code need no new run."""
         self.tests: list[str] = []

@@ -7,9 +7,9 @@ from functools import cache
 
 from msgspec import Struct
 
-from regreen_experts.patch import Edit, apply_edits
+from regreen_experts.core.patch import Edit, apply_edits
+from regreen_experts.evidence.results import Lines
 from regreen_experts.runners.process import Message
-from regreen_experts.runners.results import Lines
 from regreen_experts.runners.session import Trial
 from regreen_experts.symbols import Symbol, SymbolIndex, language_of, parse
 

@@ -7,12 +7,12 @@ from contextlib import ExitStack, closing, contextmanager
 
 import msgspec
 
-from regreen_experts.job import Job
-from regreen_experts.patch import Patch
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Patch
+from regreen_experts.evidence.results import Lines
 from regreen_experts.runners.groups import kill, lineage
 from regreen_experts.runners.process import KILLED, Message
 from regreen_experts.runners.pytest.launch import Launcher
-from regreen_experts.runners.results import Lines
 
 # Without forks nothing else clears the state that candidates leave.
 _MOST_REQUESTS_UNFORKED = 20

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
+from regreen_experts.evidence.results import Lines
 from regreen_experts.runners.pytest.units import Units
-from regreen_experts.runners.results import Lines
 from regreen_experts.runners.session import Trial
 from regreen_experts.symbols import Symbol
 

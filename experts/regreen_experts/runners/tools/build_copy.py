@@ -7,9 +7,9 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from regreen_experts.core.sources import Sources
 from regreen_experts.runners.copies import Copy
 from regreen_experts.runners.trees import link
-from regreen_experts.sources import Sources
 
 _OUTPUTS = {
     **dict.fromkeys(("pom.xml", "Cargo.toml", "build.sbt"), ("target",)),

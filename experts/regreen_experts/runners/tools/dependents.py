@@ -10,8 +10,8 @@ from pathlib import PurePosixPath
 
 from msgspec import Struct
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.sources import Sources
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.sources import Sources
 from regreen_experts.symbols import Family, family_of
 
 _MANIFESTS: dict[str, tuple[Family, str]] = {

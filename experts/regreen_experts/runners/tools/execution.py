@@ -9,7 +9,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
 from regreen_experts.runners.groups import is_oversized, kill, kill_group, lineage, start_group
 from regreen_experts.runners.tools.peers import Peers
 from regreen_experts.runners.trees import writing_in

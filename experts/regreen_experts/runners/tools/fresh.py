@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Sequence
 from itertools import groupby
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.runners.results import TIMEOUT, Run, file_of, function_id
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.evidence.results import TIMEOUT, Run, file_of, function_id
 from regreen_experts.runners.tools.execution import MOST_OUTPUT_MB, Exit
 from regreen_experts.runners.tools.stage import Stage
 from regreen_experts.runners.tools.tally import Problem, is_selected

@@ -7,17 +7,17 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.sources import Sources
+from regreen_experts.evidence.results import file_of, is_within
 from regreen_experts.runners.cargo.tool import CargoTest
 from regreen_experts.runners.go.tool import GoTest
 from regreen_experts.runners.javascript.package import Script, script_of
 from regreen_experts.runners.javascript.tools import TOOLS
 from regreen_experts.runners.junit.command import CommandTool
 from regreen_experts.runners.maven.tool import Maven
-from regreen_experts.runners.results import file_of, is_within
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.runners.tools.tool import Tool
-from regreen_experts.sources import Sources
 from regreen_experts.symbols import Family, family_of, language_of
 
 _PYTHON_KINDS = ("pytest", "unittest", "django")

@@ -11,12 +11,13 @@ from threading import Lock
 from msgspec import Struct
 from msgspec.structs import replace
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.job import Job
-from regreen_experts.patch import Patch
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Patch
+from regreen_experts.core.words import first_line, listed
+from regreen_experts.evidence.results import Behaviour, Coverage, Run, Screened, Visit, file_of
 from regreen_experts.runners.confinement.permissions import Permissions
 from regreen_experts.runners.copies import Copies
-from regreen_experts.runners.results import Behaviour, Coverage, Run, Screened, Visit, file_of
 from regreen_experts.runners.session import Runner, Session, Trial
 from regreen_experts.runners.tools.build_copy import BuildCopy, output_folders
 from regreen_experts.runners.tools.dependents import Dependents
@@ -24,7 +25,6 @@ from regreen_experts.runners.tools.packages import Packages
 from regreen_experts.runners.tools.session import ToolSession, screened_by
 from regreen_experts.runners.tools.tool import Tool
 from regreen_experts.symbols import Symbol, SymbolIndex, family_of
-from regreen_experts.words import first_line, listed
 
 _Part = Tool | None
 """None stands for Python."""

@@ -11,17 +11,9 @@ from threading import Lock
 
 from msgspec.structs import replace
 
-from regreen_experts.job import Job
-from regreen_experts.patch import Patch
-from regreen_experts.runners.confinement.cell import MOST_RUNS, Cell
-from regreen_experts.runners.confinement.effects import has_effects, may_send
-from regreen_experts.runners.confinement.layers import WHOLE
-from regreen_experts.runners.confinement.permissions import Permissions
-from regreen_experts.runners.confinement.risks import Unconfined
-from regreen_experts.runners.confinement.zones import of_toolchain
-from regreen_experts.runners.copies import Copies
-from regreen_experts.runners.environment import moved
-from regreen_experts.runners.results import (
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Patch
+from regreen_experts.evidence.results import (
     Behaviour,
     Coverage,
     Lines,
@@ -31,6 +23,14 @@ from regreen_experts.runners.results import (
     file_of,
     function_id,
 )
+from regreen_experts.runners.confinement.cell import MOST_RUNS, Cell
+from regreen_experts.runners.confinement.effects import has_effects, may_send
+from regreen_experts.runners.confinement.layers import WHOLE
+from regreen_experts.runners.confinement.permissions import Permissions
+from regreen_experts.runners.confinement.risks import Unconfined
+from regreen_experts.runners.confinement.zones import of_toolchain
+from regreen_experts.runners.copies import Copies
+from regreen_experts.runners.environment import moved
 from regreen_experts.runners.services import Services
 from regreen_experts.runners.session import Trial
 from regreen_experts.runners.stacks import Stacks

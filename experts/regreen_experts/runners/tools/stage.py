@@ -5,8 +5,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from regreen_experts.job import Job
-from regreen_experts.patch import Patch
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Patch
 from regreen_experts.runners.confinement.cell import Cell
 from regreen_experts.runners.confinement.zones import Zones
 from regreen_experts.runners.stacks import Stacks

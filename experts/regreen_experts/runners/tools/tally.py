@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from regreen_experts.runners.results import (
+from regreen_experts.evidence.results import (
     Failure,
     Frame,
     Outcome,

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from regreen_experts.symbols import text_of
 from regreen_experts.symbols.variables import FUNCTIONS
-from regreen_experts.verifier.versions import (
+from regreen_experts.symbols.versions import (
     DRESS,
     Version,
     bare,

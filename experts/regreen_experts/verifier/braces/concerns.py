@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from regreen_experts.patch import Change
-from regreen_experts.runners.results import Failure
+from regreen_experts.core.patch import Change
+from regreen_experts.evidence.results import Failure
 from regreen_experts.symbols import text_of
 from regreen_experts.symbols.tokens import STRINGS
 from regreen_experts.symbols.variables import variables_of
-from regreen_experts.verifier.versions import CHOICES, Version, sign_of, versions
+from regreen_experts.symbols.versions import CHOICES, Version, sign_of, versions
 
 SPECIAL_CASE = "It adds a special case, which may fit only the failing test."
 

@@ -4,8 +4,8 @@ import posixpath
 import re
 from collections import Counter
 
-from regreen_experts.patch import Change
-from regreen_experts.sources import Sources, split_lines
+from regreen_experts.core.patch import Change
+from regreen_experts.core.sources import Sources, split_lines
 from regreen_experts.symbols.languages import Language, language_for
 from regreen_experts.symbols.outline import outline_of
 

@@ -9,9 +9,7 @@ from tree_sitter import Node
 
 from regreen_experts.symbols import text_of
 from regreen_experts.symbols.variables import FUNCTIONS
-from regreen_experts.verifier.cheating.conditions import ARMS, BRANCHING, choice_parts, given_by
-from regreen_experts.verifier.cheating.literals import Names, Value, data_in, scalars
-from regreen_experts.verifier.versions import (
+from regreen_experts.symbols.versions import (
     Version,
     ancestors,
     bare,
@@ -21,6 +19,8 @@ from regreen_experts.verifier.versions import (
     spelled,
     walk,
 )
+from regreen_experts.verifier.cheating.conditions import ARMS, BRANCHING, choice_parts, given_by
+from regreen_experts.verifier.cheating.literals import Names, Value, data_in, scalars
 
 _GIVES = ("return_statement", "return_expression", "yield", "lambda", "arrow_function")
 _SETS = re.compile(r"(augmented_)?assignment(_expression|_statement)?")

@@ -8,8 +8,7 @@ from msgspec import Struct
 from tree_sitter import Node
 
 from regreen_experts.symbols import text_of
-from regreen_experts.verifier.cheating.literals import Names, Value, data_in, shape
-from regreen_experts.verifier.versions import (
+from regreen_experts.symbols.versions import (
     CHOICES,
     Version,
     ancestors,
@@ -19,6 +18,7 @@ from regreen_experts.verifier.versions import (
     sign_of,
     spelled,
 )
+from regreen_experts.verifier.cheating.literals import Names, Value, data_in, shape
 
 BRANCHING = (*CHOICES, "elif_clause", "conditional_expression")
 ARMS = (

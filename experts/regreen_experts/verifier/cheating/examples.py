@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from msgspec import Struct
 
-from regreen_experts.runners.results import Failure
+from regreen_experts.evidence.results import Failure
 from regreen_experts.symbols import Symbol, SymbolIndex, is_test_code, parse
 from regreen_experts.symbols.ids import test_symbol
 from regreen_experts.symbols.languages import language_for

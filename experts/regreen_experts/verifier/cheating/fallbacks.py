@@ -10,17 +10,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.patch import Patch
-from regreen_experts.runners.results import Failure
-from regreen_experts.sources import split_lines
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.patch import Patch
+from regreen_experts.core.sources import split_lines
+from regreen_experts.evidence.attempt import Objection
+from regreen_experts.evidence.results import Failure
 from regreen_experts.symbols import SymbolIndex, is_test_code, parse, text_of
 from regreen_experts.symbols.languages import language_for
-from regreen_experts.verifier.attempt import Objection
+from regreen_experts.symbols.versions import Version, bare, names_in, parts, versions, walk
 from regreen_experts.verifier.cheating.conditions import BRANCHING, choice_parts, given_by
 from regreen_experts.verifier.cheating.examples import Examples
 from regreen_experts.verifier.cheating.stand_ins import declaring, is_own
-from regreen_experts.verifier.versions import Version, bare, names_in, parts, versions, walk
 
 _CATCHES = re.compile(r"except\b.*(Import|ModuleNotFound)Error|try\s*\{[^}]*\b(require|import)\(")
 _IMPORT = re.compile(r"""^(?:from|import) (\w+)|\b(?:require|import)\(["']([@\w][^"']*)""")

@@ -11,9 +11,10 @@ from http import HTTPStatus
 
 from tree_sitter import Node
 
-from regreen_experts.patch import Change
+from regreen_experts.core.patch import Change
+from regreen_experts.evidence.attempt import Objection
 from regreen_experts.symbols import text_of
-from regreen_experts.verifier.attempt import Objection
+from regreen_experts.symbols.versions import ancestors, call_of, parts, spelled, versions
 from regreen_experts.verifier.braces.read_only import without_tests
 from regreen_experts.verifier.cheating import answers, conditions
 from regreen_experts.verifier.cheating.answers import Answer
@@ -32,7 +33,6 @@ from regreen_experts.verifier.cheating.literals import (
     shown,
 )
 from regreen_experts.verifier.cheating.strays import strays
-from regreen_experts.verifier.versions import ancestors, call_of, parts, spelled, versions
 
 _TABLES = ("dictionary", "object", "literal_value")
 _DOCTEST = re.compile(r"(?m)^[ \t]*>>>.*(\n(?![ \t]*(\"\"\"|'''|$)).*)*")

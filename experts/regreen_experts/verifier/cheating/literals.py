@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from regreen_experts.symbols import text_of
 from regreen_experts.symbols.tokens import STRINGS
-from regreen_experts.verifier.versions import DRESS, Version, bare, parts, walk
+from regreen_experts.symbols.versions import DRESS, Version, bare, parts, walk
 
 Value = str | float
 Names = Mapping[str, Node]

@@ -7,10 +7,11 @@ from functools import lru_cache
 
 from tree_sitter import Node
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.patch import Change
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.patch import Change
+from regreen_experts.evidence.attempt import Objection
 from regreen_experts.symbols import SymbolIndex, is_test_code, text_of
-from regreen_experts.verifier.attempt import Objection
+from regreen_experts.symbols.versions import Version, ancestors, versions
 from regreen_experts.verifier.cheating.examples import Examples
 from regreen_experts.verifier.cheating.literals import (
     Names,
@@ -20,7 +21,6 @@ from regreen_experts.verifier.cheating.literals import (
     scalar,
     shown,
 )
-from regreen_experts.verifier.versions import Version, ancestors, versions
 
 _ARITHMETIC = re.compile(r"([-+*/%^]|//|\*\*)=?")
 _WRAPPERS = re.compile(r"parenthesized|unary|conditional|ternary|expression_list")

@@ -6,13 +6,13 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.patch import Patch
-from regreen_experts.runners.results import Failure
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.patch import Patch
+from regreen_experts.evidence.attempt import Objection
+from regreen_experts.evidence.results import Failure
 from regreen_experts.symbols import SymbolIndex, is_test_code
-from regreen_experts.verifier.attempt import Objection
+from regreen_experts.symbols.versions import versions
 from regreen_experts.verifier.spelling import is_typo
-from regreen_experts.verifier.versions import versions
 
 _MISSING = re.compile(
     r"No module named '([\w.]+)'|Cannot find (?:module|package) ['\"]([^'\"]+)"

@@ -9,10 +9,10 @@ from collections.abc import Callable, Collection, Iterator
 
 from tree_sitter import Node
 
+from regreen_experts.evidence.attempt import Objection
 from regreen_experts.symbols import text_of
-from regreen_experts.verifier.attempt import Objection
+from regreen_experts.symbols.versions import Version, ancestors, call_of, parts, walk
 from regreen_experts.verifier.cheating.literals import Value, is_round, scalar, scalars, shown
-from regreen_experts.verifier.versions import Version, ancestors, call_of, parts, walk
 
 _COLLECTIONS = frozenset(
     {"list", "tuple", "set", "dictionary", "array", "object", "array_expression"}

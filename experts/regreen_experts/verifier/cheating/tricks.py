@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from regreen_experts.patch import Change
+from regreen_experts.core.patch import Change
+from regreen_experts.evidence.attempt import Objection
 from regreen_experts.symbols import SymbolIndex, text_of
 from regreen_experts.symbols.variables import FUNCTIONS
-from regreen_experts.verifier.attempt import Objection
+from regreen_experts.symbols.versions import Version, ancestors, names_in, spelled, versions, walk
 from regreen_experts.verifier.cheating.examples import Examples
 from regreen_experts.verifier.cheating.literals import bindings
-from regreen_experts.verifier.versions import Version, ancestors, names_in, spelled, versions, walk
 
 # These patterns read `Version.code`, which has a space between any two tokens.
 _CALLER = re.compile(

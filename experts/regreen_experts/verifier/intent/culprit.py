@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import islice
 
-from regreen_experts.history import History
-from regreen_experts.job import Job
-from regreen_experts.patch import Change, Edit
-from regreen_experts.runners.results import Coverage
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Change, Edit
+from regreen_experts.core.sources import split_lines
+from regreen_experts.evidence.results import Coverage
 from regreen_experts.runners.session import Session, Trial
-from regreen_experts.sources import split_lines
 from regreen_experts.symbols import SymbolIndex, family_of
+from regreen_experts.vcs.history import History
 from regreen_experts.verifier.intent.timeline import Code, Step, Timeline
 
 _MOST_FILES, _MOST_DEFINITIONS, _MOST_STEPS = 400, 40, 12

@@ -7,8 +7,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from regreen_experts.runners.results import Failure
-from regreen_experts.sources import split_lines
+from regreen_experts.core.sources import split_lines
+from regreen_experts.evidence.results import Failure
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.verifier.intent.statements import Words, edits_between, forerunner
 from regreen_experts.verifier.intent.timeline import Code, Step

@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from regreen_experts.symbols import language_of, parse, text_of
 from regreen_experts.symbols.tokens import STRINGS
-from regreen_experts.verifier.versions import parts
+from regreen_experts.symbols.versions import parts
 
 Words = tuple[str, ...]
 END: Words = ("}",)

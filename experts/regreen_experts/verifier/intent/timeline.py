@@ -7,10 +7,10 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from regreen_experts.git import Revised
-from regreen_experts.history import History, counterpart
-from regreen_experts.sources import split_lines
+from regreen_experts.core.sources import split_lines
 from regreen_experts.symbols import Symbol, SymbolIndex
+from regreen_experts.vcs.git import Revised
+from regreen_experts.vcs.history import History, counterpart
 from regreen_experts.verifier.intent.statements import Statement, Words, statements
 
 UNCOMMITTED = Revised("", "HEAD", "", -1)

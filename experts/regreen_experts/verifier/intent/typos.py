@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
-from regreen_experts.errors import RegreenError
-from regreen_experts.job import Job
-from regreen_experts.patch import Change, Edit, Patch
-from regreen_experts.runners.results import file_of, function_id
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Change, Edit, Patch
+from regreen_experts.evidence.results import file_of, function_id
 from regreen_experts.symbols import SymbolIndex, is_test_code
 from regreen_experts.symbols.ids import test_symbol
 from regreen_experts.verifier.cheating.examples import examples_of

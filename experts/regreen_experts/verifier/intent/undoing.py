@@ -12,11 +12,11 @@ from functools import cached_property
 
 from msgspec import field
 
-from regreen_experts.git import Revised
-from regreen_experts.job import Job
-from regreen_experts.patch import Patch
-from regreen_experts.runners.results import Coverage, Failure, function_id
-from regreen_experts.verifier.changed import changed_symbols
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Patch
+from regreen_experts.evidence.results import Coverage, Failure, function_id
+from regreen_experts.symbols.changed import changed_symbols
+from regreen_experts.vcs.git import Revised
 from regreen_experts.verifier.intent.assertions import written_in
 from regreen_experts.verifier.intent.culprit import Culprits
 from regreen_experts.verifier.intent.finishing import finishes, is_crash

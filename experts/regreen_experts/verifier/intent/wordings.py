@@ -10,12 +10,12 @@ from itertools import dropwhile, islice
 
 from msgspec import Struct
 
-from regreen_experts.git import Revised
-from regreen_experts.job import Job
-from regreen_experts.patch import Patch
-from regreen_experts.runners.results import Failure, function_id
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Patch
+from regreen_experts.evidence.results import Failure, function_id
 from regreen_experts.runners.session import Trial
 from regreen_experts.symbols.ids import test_symbol
+from regreen_experts.vcs.git import Revised
 from regreen_experts.verifier.intent.assertions import assertion_in, birth
 from regreen_experts.verifier.intent.culprit import putting_back
 from regreen_experts.verifier.intent.inquiry import Inquiry

@@ -17,7 +17,7 @@ def list_notes(
     from regreen.cli.note_views import note_records, show_heading
     from regreen.cli.output import print_json, stdout
     from regreen.cli.terminal import Terminal
-    from regreen_memory.note import Kind, Layer
+    from regreen_memory.notes.note import Kind, Layer
 
     kind, layer = kind and chosen(Kind, kind, "--kind"), layer and chosen(Layer, layer, "--layer")
     terminal, out = Terminal(), stdout()

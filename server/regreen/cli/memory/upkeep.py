@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from regreen.cli.options import AsJson
-from regreen_experts.words import counted
+from regreen_experts.core.words import counted
 
 
 def rebuild(as_json: AsJson = False) -> None:

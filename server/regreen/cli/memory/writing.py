@@ -6,7 +6,7 @@ import typer
 
 from regreen.cli.memory.options import KINDS, LAYERS, Id, chosen
 from regreen.cli.options import AsJson, Log
-from regreen_experts.errors import RegreenError
+from regreen_experts.core.errors import RegreenError
 
 
 def add(
@@ -32,7 +32,7 @@ def add(
     from regreen.cli.logs import read_log
     from regreen.cli.note_views import nearby, report_one
     from regreen.cli.terminal import Terminal
-    from regreen_memory.note import Kind, Layer, Note, Severity, body_of
+    from regreen_memory.notes.note import Kind, Layer, Note, Severity, body_of
 
     own_layer = chosen(Layer, layer or ("expert" if expert else "project"), "--layer")
     if (own_layer == "expert") != bool(expert):
@@ -83,7 +83,7 @@ def link(
     """Link one note to another. A superseded note is no longer recalled."""
     from regreen.cli.note_views import report_one
     from regreen.cli.terminal import Terminal
-    from regreen_memory.note import Relation
+    from regreen_memory.notes.note import Relation
 
     how = chosen(Relation, relation, "RELATION")
     note = Terminal().workspace().notes.link(id, how, other)

@@ -7,16 +7,16 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from regreen.api import Workspace
+from regreen.api.assistant import disputed
 from regreen.mcp.tool import MOST_LOG, MOST_WORDS, Answer, Arguments, Log, Places, Tool
 from regreen.mcp.topic import is_about_code
-from regreen.workspace import Workspace
-from regreen.workspace.assistant import disputed
-from regreen_experts.errors import RegreenError
-from regreen_experts.job import Job
-from regreen_experts.remembering.anchors import anchor_at, is_stale
-from regreen_experts.words import counted
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
+from regreen_experts.core.words import counted
+from regreen_experts.notes.anchors import anchor_at, is_stale
 from regreen_memory import CAUSE, FIX, Kind, Recalled
-from regreen_memory.ledger import Usage
+from regreen_memory.store.ledger import Usage
 
 _MOST_CHARACTERS = 2000
 _SPARE = 20

@@ -4,16 +4,16 @@ from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
+from regreen.api import Workspace
+from regreen.api.complaints import tests_for
+from regreen.api.current import current
+from regreen.api.records import diagnosis_record, location_record, repair_record
+from regreen.api.targets import ids_of
 from regreen.mcp.tool import MOST_WORDS, Answer, Arguments, Cleared, Environment, Line, Log, Tool
-from regreen.workspace import Workspace
-from regreen.workspace.complaints import tests_for
-from regreen.workspace.current import current
-from regreen.workspace.records import diagnosis_record, location_record, repair_record
-from regreen.workspace.targets import ids_of
-from regreen_experts.diagnosis.findings import Complaint
-from regreen_experts.job import Job
+from regreen_experts.core.job import Job
+from regreen_experts.core.sendable_diff import sendable_diff
+from regreen_experts.pipelines.diagnosis.findings import Complaint
 from regreen_experts.pipelines.report import Repair
-from regreen_experts.sendable_diff import sendable_diff
 
 _Tests = Annotated[
     tuple[Line, ...],

@@ -5,12 +5,12 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, field
 
+from regreen.api import Workspace
+from regreen.api.assistant import Assistant
 from regreen.mcp.tool import MOST_WORDS, Answer, Arguments, Environment, Line, Log, Places, Tool
-from regreen.workspace import Workspace
-from regreen.workspace.assistant import Assistant
-from regreen_experts.errors import RegreenError
-from regreen_experts.job import Job
-from regreen_memory.note import Severity
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
+from regreen_memory.notes.note import Severity
 
 _Prose = Annotated[str, Meta(max_length=MOST_WORDS)]
 _Lines = Annotated[tuple[Line, ...], Meta(max_length=50)]

@@ -8,12 +8,12 @@ from msgspec import Struct
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
+from regreen.api.complaints import context_of, tests_for
+from regreen.api.worker import Work
 from regreen.web.visit import Visit
-from regreen.workspace.complaints import context_of, tests_for
-from regreen.workspace.worker import Work
-from regreen_experts.diagnosis.findings import Complaint
-from regreen_experts.errors import Cancelled, RegreenError
+from regreen_experts.core.errors import Cancelled, RegreenError
 from regreen_experts.pipelines.diagnose import Diagnosis
+from regreen_experts.pipelines.diagnosis.findings import Complaint
 
 _KEPT = 20
 _FIELDS = ("tests", "symptom", "log", "context")
@@ -21,7 +21,7 @@ _PATIENCE_SECONDS = 0.5
 """What ends this soon needs no page to wait on."""
 
 
-class Inquiry(Struct, frozen=True):
+class DiagnosisLoop(Struct, frozen=True):
     typed: Mapping[str, str]
     work: Work[Diagnosis | None]
 
@@ -42,7 +42,7 @@ def start(visit: Visit) -> Response:
         return _form(visit, typed, str(error))
     work = visit.site.worker.start(lambda job: workspace.diagnoses.diagnose(job, ids, complaint)[1])
     id = secrets.token_hex(4)
-    inquiries[id] = Inquiry(typed, work)
+    inquiries[id] = DiagnosisLoop(typed, work)
     for old in list(inquiries)[:-_KEPT]:
         inquiries.pop(old).work.job.cancel()
     return visit.redirect(f"/diagnose/{id}")
@@ -83,7 +83,7 @@ def _form(visit: Visit, typed: Mapping[str, str], problem: str = "", notice: str
     )
 
 
-def _inquiry(visit: Visit) -> Inquiry:
+def _inquiry(visit: Visit) -> DiagnosisLoop:
     if inquiry := visit.site.inquiries.get(visit.id):
         return inquiry
     raise HTTPException(404, "This diagnosis is no longer at hand. Its run is under Runs.")

@@ -3,9 +3,9 @@
 from msgspec.structs import replace
 from starlette.responses import Response
 
+from regreen.api.browsing import Browsing
 from regreen.web import drawing
 from regreen.web.visit import Visit
-from regreen.workspace.browsing import Browsing
 
 
 def show(visit: Visit) -> Response:

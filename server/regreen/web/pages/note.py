@@ -4,12 +4,12 @@ from typing import get_args
 
 from starlette.responses import Response
 
+from regreen.api.assistant import disputed
+from regreen.api.browsing import Browsing, Link
 from regreen.web.visit import Visit
-from regreen.workspace.assistant import disputed
-from regreen.workspace.browsing import Browsing, Link
-from regreen_experts.errors import RegreenError
-from regreen_memory.ledger import Usage
-from regreen_memory.note import Relation
+from regreen_experts.core.errors import RegreenError
+from regreen_memory.notes.note import Relation
+from regreen_memory.store.ledger import Usage
 
 _CANDIDATES = 8
 _MOST_ROWS = 50

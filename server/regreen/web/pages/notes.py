@@ -6,9 +6,9 @@ from typing import get_args
 
 from starlette.responses import Response
 
+from regreen.api.assistant import disputed
+from regreen.api.browsing import Browsing
 from regreen.web.visit import Visit
-from regreen.workspace.assistant import disputed
-from regreen.workspace.browsing import Browsing
 from regreen_memory import Kind, Note
 
 

@@ -7,8 +7,8 @@ from itertools import groupby
 from msgspec.structs import replace
 from starlette.responses import Response
 
+from regreen.api.browsing import Browsing
 from regreen.web.visit import Visit
-from regreen.workspace.browsing import Browsing
 from regreen_experts.pipelines.trajectory import Step
 
 

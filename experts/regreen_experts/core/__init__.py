@@ -1,0 +1,1 @@
+"""Snapshots, patches, jobs and events."""

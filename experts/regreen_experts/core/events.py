@@ -1,0 +1,51 @@
+"""What a job tells its subscribers while it works."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+
+class Progress(Struct, frozen=True):
+    stage: str
+    """Such as `test`, `locate`, `memory`, `search`, `model` or `verify`."""
+    message: str
+
+
+class ProvisionalFix(Struct, frozen=True):
+    """A fix that passed the tests near it, shown while the rest of a slow suite runs."""
+
+    message: str
+    diff: str
+
+
+class Withdrawn(Struct, frozen=True):
+    """The provisional fix did not hold."""
+
+    reason: str
+
+
+class Spent(Struct, frozen=True):
+    """What one request to a model used."""
+
+    model: str
+    read: int
+    written: int
+    cost: float
+
+
+Event = Progress | ProvisionalFix | Withdrawn | Spent
+Subscriber = Callable[[Event], None]
+"""It is called on the thread that works, so it must be quick."""
+
+
+def as_progress(event: Event) -> Progress | None:
+    """For a subscriber that shows only lines of progress."""
+    match event:
+        case Progress():
+            return event
+        case ProvisionalFix():
+            return Progress("provisional", event.message)
+        case Withdrawn():
+            return Progress("withdrawn", event.reason)
+        case Spent():
+            return None

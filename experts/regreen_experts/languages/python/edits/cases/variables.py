@@ -1,0 +1,262 @@
+"""Cases about the variables, likelier where they tell failing calls from passing ones."""
+
+import ast
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sized
+from functools import cache, lru_cache
+from itertools import permutations
+from operator import le, lt, methodcaller
+from typing import Any
+
+from msgspec import Struct
+
+from regreen_experts.evidence.results import Value, Visit
+from regreen_experts.languages.python.edits import grammar, kinds
+from regreen_experts.languages.python.edits.cases.case import Case
+from regreen_experts.languages.python.edits.scope import Scope
+from regreen_experts.languages.shared.code import Code
+
+
+class _Variable(Struct, frozen=True):
+    name: str
+    untouched: bool
+    """Whether it still holds the argument that was passed."""
+
+    def during(self, visit: Visit) -> Value:
+        passed = visit.arguments.get(self.name) if self.untouched else None
+        return passed or visit.variables[self.name]
+
+
+def _differ_in_size(one: Sized, other: Sized) -> bool:
+    return len(one) != len(other)
+
+
+_Test = Callable[..., object]
+_CHECKS: tuple[tuple[str, str, kinds.Kinds, float, _Test], ...] = (
+    ("not {}", "{}", kinds.ANY, 1.0, lambda x: not x),
+    ("{}", "not {}", kinds.ANY, 0.4, bool),
+    ("{} is None", "{} is not None", kinds.ANY, 1.1, lambda x: x is None),
+    ("{} is not None", "{} is None", kinds.ANY, 0.2, lambda x: x is not None),
+    ("{} == 0", "{} != 0", kinds.NUMBER, 0.5, lambda x: x == 0),
+    ("{} < 0", "{} >= 0", kinds.NUMBER, 0.5, lambda x: x < 0),
+    ("{} <= 0", "{} > 0", kinds.NUMBER, 0.4, lambda x: x <= 0),
+    ("{} == 1", "{} != 1", kinds.INTEGER, 0.06, lambda x: x == 1),
+    ("{} > 1", "{} <= 1", kinds.INTEGER, 0.05, lambda x: x > 1),
+    ("len({}) == 1", "len({}) != 1", kinds.SIZED, 0.08, lambda x: len(x) == 1),
+    ("len({}) < 2", "len({}) > 1", kinds.SIZED, 0.1, lambda x: len(x) < 2),
+    ("len({}) > 1", "len({}) <= 1", kinds.SIZED, 0.05, lambda x: len(x) > 1),
+    ("not {}.strip()", "{}.strip()", kinds.TEXT, 0.12, lambda x: not x.strip()),
+    ("not {}.isdigit()", "{}.isdigit()", kinds.TEXT, 0.03, lambda x: not x.isdigit()),
+)
+_RELATIONS: tuple[tuple[str, str, kinds.Kinds, kinds.Kinds, float, _Test], ...] = (
+    ("{} == {}", "{} != {}", kinds.ANY, kinds.ANY, 0.06, lambda a, b: a == b),
+    ("{} != {}", "{} == {}", kinds.ANY, kinds.ANY, 0.04, lambda a, b: a != b),
+    ("{} > {}", "{} <= {}", kinds.NUMBER, kinds.NUMBER, 0.15, lambda a, b: a > b),
+    ("{} >= {}", "{} < {}", kinds.NUMBER, kinds.NUMBER, 0.12, lambda a, b: a >= b),
+    ("{} >= len({})", "{} < len({})", kinds.INTEGER, kinds.SIZED, 0.25, lambda a, b: a >= len(b)),
+    ("{} > len({})", "{} <= len({})", kinds.INTEGER, kinds.SIZED, 0.08, lambda a, b: a > len(b)),
+    ("{} in {}", "{} not in {}", kinds.ANY, kinds.COLLECTION, 0.12, lambda a, b: a in b),
+    ("{} not in {}", "{} in {}", kinds.ANY, kinds.COLLECTION, 0.12, lambda a, b: a not in b),
+    ("len({}) != len({})", "len({}) == len({})", kinds.SIZED, kinds.SIZED, 0.05, _differ_in_size),
+)
+_MOST_RELATED = 7
+_INFINITE = ("inf", "-inf", "nan")
+
+
+class Variables:
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._single = cache(lambda variable: list(self._of_one(variable)))
+        self._paired = cache(lambda one, other: list(self._of_two(one, other)))
+
+    def cases(self, at: Code, subjects: dict[str, float]) -> Iterator[tuple[Case, float]]:
+        seen = {name: _Variable(name, self._is_untouched(name, at)) for name in subjects}
+        for name, weight in subjects.items():
+            yield from ((case, weight * prior) for case, prior in self._single(seen[name]))
+        best = sorted(subjects, key=lambda name: -subjects[name])[:_MOST_RELATED]
+        for a, b in permutations(best, 2):
+            weight = min(subjects[a], subjects[b])
+            yield from ((case, weight * prior) for case, prior in self._paired(seen[a], seen[b]))
+
+    def _of_one(self, variable: _Variable) -> Iterator[tuple[Case, float]]:
+        name, scope = variable.name, self._scope
+        found = scope.kinds_of(name)
+        for holds, fails, wanted, prior, test in _CHECKS:
+            if fit := kinds.suits(found, wanted):
+                case = Case(holds.format(name), fails.format(name), name)
+                yield case, prior * fit * self._separation(_of_objects(test), variable)
+        types = set(found) if len(found - {"NoneType"}) > 1 else set()
+        for place in scope.bindings.get(name, ()):
+            # A value of the wrong type may be the only one that was seen.
+            if len(promised := kinds.annotated(place["type"].text) - found) == 1:
+                types |= promised
+        if self._is_optional(name) and (fit := kinds.suits(found, kinds.NUMBER)):
+            for sign, opposite, test in (("<", ">=", lt), ("<=", ">", le)):
+                holds = f"{name} is not None and {name} {sign} 0"
+                case = Case(holds, f"{name} is None or {name} {opposite} 0", name)
+                yield case, 0.3 * fit * self._separation(_of_optional(test), variable)
+        if name == "other" and scope.owner:
+            types.add(scope.owner["name"].text)
+        if scope.owner["name"].text in found:
+            yield Case(f"{name} is self", f"{name} is not self", name), 0.3
+        for kind in sorted(types):
+            spelt = scope.module.spelling(kind)
+            if spelt.partition(".")[0] not in kinds.BUILTINS.union(scope.module.globals):
+                continue
+            check, opposite = f"isinstance({name}, {spelt})", f"not isinstance({name}, {spelt})"
+            yield Case(check, opposite, name), 0.4 * self._separation(_is_of(kind, True), variable)
+            yield Case(opposite, check, name), 0.4 * self._separation(_is_of(kind, False), variable)
+        for holds, fails, prior, test in self._of_values(name):
+            yield Case(holds, fails, name), prior * self._separation(test, variable)
+        yield from ((case, 0.1) for case in self._of_its_kind(name))
+        for attribute in () if found <= kinds.PLAIN else scope.attributes(name):
+            if re.match(r"(is|has)_", attribute):
+                flag = f"{name}.{attribute}"
+                yield Case(flag, f"not {flag}", name), 0.05
+                yield Case(f"not {flag}", flag, name), 0.03
+        if "def __len__" in scope.owner.text and found & kinds.INTEGER:
+            yield Case(f"{name} >= len(self)", f"{name} < len(self)", name), 0.3
+            yield _outside(name, "self"), 0.4
+
+    def _of_values(self, name: str) -> Iterator[tuple[str, str, float, _Test]]:
+        """Cases made from what the variable held."""
+        scope, seen = self._scope, defaultdict(list)
+        for visit in scope.visits:
+            if value := visit.arguments.get(name) or visit.variables.get(name):
+                seen[visit.failing].append(value)
+        usual = sorted({value.type for value in seen[False]} & kinds.BUILTINS)
+        if 1 < len(usual) < 4:
+            check = f"isinstance({name}, ({', '.join(usual)}))"
+            yield f"not {check}", check, 0.2, lambda value: value.type not in usual
+        if "math" in scope.module.imported and any(v.text in _INFINITE for v in seen[True]):
+            check = f"math.isfinite({name})"
+            yield f"not {check}", check, 0.5, lambda value: value.text in _INFINITE
+        texts = [text for v in seen[True][-4:] if isinstance(text := _evaluated(v.text), str)]
+        for method, mark in sorted({pair for text in texts for pair in _marks(text)}):
+            literal = repr(mark)
+            if "'" not in mark and '"' not in mark:
+                literal = literal.replace("'", scope.module.quote)
+            holds, fails = f"{literal} in {name}", f"{literal} not in {name}"
+            if method != "__contains__":
+                holds = f"{name}.{method}({literal})"
+                fails = f"not {holds}"
+            # Letters mark a case only in a function that already looks at such endings.
+            is_sign = not any(map(str.isalnum, mark))
+            prior = 0.05 if f"{name}.{method}(" in scope.root.text else 0.02 * is_sign
+            yield holds, fails, prior, _of_objects(methodcaller(method, mark))
+
+    def _of_two(self, one: _Variable, other: _Variable) -> Iterator[tuple[Case, float]]:
+        a, b = one.name, other.name
+        first, second = self._scope.kinds_of(a), self._scope.kinds_of(b)
+        for holds, fails, left, right, prior, test in _RELATIONS:
+            fit = kinds.suits(first, left) * kinds.suits(second, right)
+            if left == right:
+                fit *= kinds.agree(first, second) * bool(left or a < b)
+            if fit > 0.05:
+                case = Case(holds.format(a, b), fails.format(a, b), a)
+                yield case, prior * fit * self._separation(_of_objects(test), one, other)
+        if first & kinds.INTEGER and second & (kinds.SEQUENCE | kinds.TEXT):
+            yield _outside(a, b), 0.2
+        if a < b and not first & kinds.PLAIN and not second & kinds.PLAIN:
+            same = self._separation(lambda x, y: x.text == y.text, one, other)
+            yield (
+                Case(f"{a} is {b}", f"{a} is not {b}", a),
+                0.05 * kinds.agree(first, second) * same,
+            )
+        if self._is_optional(a) and self._is_optional(b) and self._precedes(a, b):
+            # Arguments of which one is needed, or at most one is allowed.
+            for sign, opposite, nones in (("is", "is not", 2), ("is not", "is", 0)):
+                holds = f"{a} {sign} None and {b} {sign} None"
+                case = Case(holds, f"{a} {opposite} None or {b} {opposite} None")
+                yield case, 0.2 * self._separation(_with_nones(nones), one, other)
+
+    def _is_optional(self, name: str) -> bool:
+        places = self._scope.bindings.get(name, ())
+        return any(place["value"].type == "none" for place in places)
+
+    def _precedes(self, one: str, other: str) -> bool:
+        return self._scope.bindings[one][0].start < self._scope.bindings[other][0].start
+
+    def _of_its_kind(self, name: str) -> Iterator[Case]:
+        """What the file asks about other objects, if this one has the same attributes."""
+        scope = self._scope
+        attributes = set() if scope.kinds_of(name) <= kinds.PLAIN else set(scope.attributes(name))
+        for code in scope.module.conditions if attributes else ():
+            free = scope.module.free_names(code).difference(scope.module.globals, kinds.BUILTINS)
+            if len(free) == 1 and name not in free:
+                other = rf"(?<![\w.'\"]){free.pop()}\b"
+                used = re.findall(rf"{other}\.(\w+)", code.text)
+                if used and attributes.issuperset(used):
+                    holds, fails = (
+                        re.sub(other, name, t) for t in (code.text, grammar.negated(code))
+                    )
+                    yield Case(holds, fails, name)
+                    yield Case(fails, holds, name)
+
+    def _separation(self, test: _Test, *variables: _Variable) -> float:
+        """Above 1 if a case comes up in every failing test and seldom in passing ones."""
+        failing: dict[str, bool] = defaultdict(bool)
+        passing = []
+        for visit in self._scope.visits:
+            try:
+                holds = bool(test(*[variable.during(visit) for variable in variables]))
+            except (TypeError, ValueError, AttributeError, LookupError):
+                continue
+            if visit.failing:
+                failing[visit.test] |= holds
+            else:
+                passing.append(holds)
+        if not failing:
+            return 0.6
+        if not any(failing.values()):
+            # A local is seen only as the call ends, so the case may have held on the way.
+            return 0.02 if all(variable.untouched for variable in variables) else 0.2
+        rarity = (passing.count(False) + 0.5) / (len(passing) + 1)
+        return (0.15 + 5 * rarity**4) * (1 if all(failing.values()) else 0.3)
+
+    def _is_untouched(self, name: str, at: Code) -> bool:
+        places = self._scope.bindings.get(name, [])
+        return bool(places) and all(
+            (place.parent.type == "parameters") == (place.start < at.start) for place in places
+        )
+
+
+def _is_of(kind: str, same: bool) -> _Test:
+    return lambda value: (value.type.rpartition(".")[2] == kind) == same
+
+
+def _of_optional(compare: _Test) -> _Test:
+    return _of_objects(lambda x: x is not None and compare(x, 0))
+
+
+def _with_nones(count: int) -> _Test:
+    return lambda *values: sum(value.type == "NoneType" for value in values) == count
+
+
+def _of_objects(test: _Test) -> _Test:
+    return lambda *values: test(*[_evaluated(value.text) for value in values])
+
+
+def _marks(text: str) -> Iterator[tuple[str, str]]:
+    for size in (1, 2) if text else ():
+        yield "startswith", text[:size]
+        yield "endswith", text[-size:]
+    yield from (("__contains__", mark) for mark in re.findall(r"[^\w ]", text)[:8])
+
+
+def _outside(index: str, whole: str) -> Case:
+    return Case(f"{index} < 0 or {index} >= len({whole})", f"0 <= {index} < len({whole})", index)
+
+
+@lru_cache(maxsize=4096)
+def _evaluated(text: str) -> Any:
+    """The value behind a repr; for one that is no literal, just something true."""
+    if text in _INFINITE:
+        return float(text)
+    if text == "set()":
+        return set()
+    try:
+        return ast.literal_eval(text)
+    except (SyntaxError, ValueError, TypeError):
+        return object()

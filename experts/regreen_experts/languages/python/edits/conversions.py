@@ -1,0 +1,180 @@
+"""Calls that an expression may need around it, as templates with `{}` for the expression."""
+
+import re
+from collections import defaultdict
+from functools import cached_property
+
+from regreen_experts.languages.python.edits import grammar, kinds
+from regreen_experts.languages.python.edits.clues import Clues
+from regreen_experts.languages.python.edits.scope import Scope
+from regreen_experts.languages.shared.code import Code
+from regreen_experts.languages.shared.words import likeness
+
+_OBJECT = frozenset({"object"})
+_STANDARD: tuple[tuple[kinds.Kinds, dict[str, float]], ...] = (
+    (kinds.NUMBER, {"abs({})": 1.0, "max({}, 0)": 0.6, "max({}, 1)": 0.25, "float({})": 0.3}),
+    (kinds.FRACTIONAL, {"int({})": 1.0, "round({})": 0.6, "round({}, 2)": 0.1}),
+    (kinds.FRACTIONAL, {"math.ceil({})": 0.2, "math.floor({})": 0.15}),
+    (kinds.NUMBER | _OBJECT, {"str({})": 0.6, "bool({})": 0.15, "repr({})": 0.15}),
+    (kinds.TEXT, {"{}.strip()": 1.0, "{}.lower()": 1.0, "{}.upper()": 0.4, "{}.rstrip()": 0.4}),
+    (kinds.TEXT, {"{}.lstrip()": 0.25, "int({})": 0.4, "float({})": 0.2, "re.escape({})": 0.15}),
+    (kinds.TEXT, {"{}.encode()": 0.15, '{}.rstrip("\\n")': 0.12, '{}.rstrip("/")': 0.06}),
+    (kinds.TEXT, {"{}.split()": 0.06, "{}.title()": 0.04, "{}.capitalize()": 0.04}),
+    (kinds.TEXT, {'{}.lstrip("-")': 0.03, '{} + "\\n"': 0.06, '{} + " "': 0.04, "repr({})": 0.1}),
+    (kinds.BYTES, {"{}.decode()": 1.0}),
+    (kinds.COLLECTION | _OBJECT, {"list({})": 1.0, "tuple({})": 0.4, "iter({})": 0.1}),
+    (kinds.COLLECTION, {"sorted({})": 0.6, "set({})": 0.25, "reversed({})": 0.2}),
+    (kinds.SIZED, {"len({})": 0.2, "bool({})": 0.1, "{}[0]": 0.12, "{}[-1]": 0.06}),
+    (kinds.SEQUENCE | kinds.TEXT, {"{}[::-1]": 0.08, "{}[1:]": 0.12, "{}[:-1]": 0.12}),
+    (kinds.MAPPING, {"dict({})": 0.6, "{}.items()": 0.5, "{}.values()": 0.4}),
+    (kinds.MAPPING | kinds.SET | _OBJECT, {"{}.copy()": 0.7}),
+    (_OBJECT, {"copy.copy({})": 0.15}),
+    (kinds.SEQUENCE | kinds.MAPPING | _OBJECT, {"copy.deepcopy({})": 0.15}),
+    (frozenset({"PosixPath", "WindowsPath"}), {"os.fspath({})": 0.6}),
+    (kinds.ANY, {"[{}]": 0.15}),
+)
+_ASKED_FOR = {
+    "int({})": r"integer|indices must|non-int|'str' and 'int'|'int' and 'str'",
+    "float({})": r"'float' and|and 'float'|real number",
+    "str({})": r"concatenate str|expected str|must be (a )?str|'int' and 'str'|string or bytes",
+    "list({})": r"subscriptable|has no len|changed size|mutated during|concatenate list|reversible",
+    "tuple({})": r"unhashable|concatenate tuple",
+    "{}.encode()": r"bytes",
+    "{}.decode()": r"bytes",
+    "{}.items()": r"to unpack|cannot unpack",
+    "[{}]": r"not iterable|concatenate list",
+    "iter({})": r"not an iterator",
+}
+
+
+class Conversions:
+    def __init__(self, scope: Scope, clues: Clues) -> None:
+        self._scope = scope
+        self._clues = clues
+        self._asked = {
+            t for t, sign in _ASKED_FOR.items() if clues.escaped and re.search(sign, clues.message)
+        }
+        for one, other in clues.mismatches:
+            if one.strip() == other.strip():
+                self._asked |= {"{}.strip()", "{}.rstrip()", "{}.lstrip()"}
+            elif one.lower() == other.lower():
+                self._asked |= {"{}.lower()", "{}.upper()", "{}.title()", "{}.capitalize()"}
+            elif one.replace("-", "") == other.replace("-", ""):
+                self._asked.add("abs({})")
+
+    def of(self, code: Code, text: str = "") -> dict[str, float]:
+        """For an expression, or for the variable `text` at its place."""
+        found = self._scope.kinds_of(text) if text else self._scope.kinds(code)
+        if found - kinds.PLAIN:
+            found |= _OBJECT
+        options: dict[str, float] = defaultdict(float)
+        for wanted, templates in _STANDARD:
+            fit = kinds.suits(found, wanted)
+            for template, weight in templates.items():
+                asked = 8 * max(fit, 0.1) if template in self._asked else fit
+                options[template] = max(options[template], weight * asked)
+        name = re.sub(r"^.*\.", "", text or code.text)
+        for template, weight in self._of_project.items():
+            options[template] = weight * (1 + 20 * likeness(name[:40], template))
+        if grammar.callee(code) == "replace" and not text:
+            options |= self._escapes
+        if not text and _is_put_in_pattern(code):
+            options["re.escape({})"] = 4.0
+        for template in self._precedents.get(name, ()):
+            options[template] = max(0.5, 3 * options[template])
+        return options
+
+    @cached_property
+    def _escapes(self) -> dict[str, float]:
+        """One more link for a chain of replacements."""
+        found = {}
+        for _, wrong, right, after in self._clues.differences:
+            if not wrong and right == r"\\" and (mark := re.match(r"\\.|.", after)):
+                wrong, right = mark[0], right + mark[0]
+            if (
+                0 < len(wrong) <= 2
+                and not wrong.isalnum()
+                and len(right) <= 8
+                and "'" not in wrong + right
+            ):
+                found[f"{{}}.replace('{wrong}', '{right}')"] = 2.0
+        return found
+
+    @cached_property
+    def _precedents(self) -> dict[str, list[str]]:
+        """What the file does elsewhere to values of each name."""
+        found = defaultdict(list)
+        for call in self._scope.module.nodes:
+            if call.type != "call" or grammar.is_statement(call):
+                continue
+            function, given = call["function"], grammar.arguments(call)
+            if function.type == "attribute" and all(a.type in grammar.LITERALS for a in given):
+                subject = function.first
+            elif len(given) == 1 and self._scope.knows(function, self._scope.root):
+                subject = given[0]
+            else:
+                continue
+            if grammar.is_path(subject) and "{}" not in call.text and call.line == call.end_line:
+                found[subject.text.rpartition(".")[2]].append(call.with_part(subject, "{}"))
+        return {name: list(dict.fromkeys(templates)) for name, templates in found.items()}
+
+    @cached_property
+    def _of_project(self) -> dict[str, float]:
+        """The project's functions that make one value from one, given the names in scope."""
+        scope, module = self._scope, self._scope.module
+        functions = [
+            (f"self.{m['name'].text}", m) for m in scope.methods if "self" in scope.bindings
+        ]
+        for name, kind in module.globals.items():
+            if kind == "function" or (kind == "import" and "." in module.imported[name]):
+                functions += [(name, found) for found in module.project.definitions(name)[:1]]
+        for receiver in scope.bindings.keys() - {"self"}:
+            if scope.kinds_of(receiver) - kinds.PLAIN:
+                for name in scope.attributes(receiver):
+                    functions += [
+                        (f"{receiver}.{name}", d) for d in module.project.definitions(name)[:1]
+                    ]
+        found = {}
+        for name, function in functions:
+            if "__" in name or not re.search(r"\b(return|yield) ", function.text):
+                continue
+            listed = [p for p in function["parameters"].parts if p.text not in ("self", "cls")]
+            needed = [
+                grammar.parameter_name(p)
+                for p in listed
+                if not p["value"] and p.text[0] not in "*/"
+            ]
+            filled = [n if n in scope.bindings else "{}" for n in needed]
+            if filled and "{}" not in filled:
+                filled[-1] = "{}"
+            if filled.count("{}") == 1 and not scope.root.holds(function):
+                found[f"{name}({', '.join(filled)})"] = 1 + self._clues.mention(name)
+        for name, kind in module.globals.items():
+            if kind == "import" and name in module.calls and not module.project.definitions(name):
+                found[f"{name}({{}})"] = 0.5
+        for call in (call for calls in module.calls.values() for call in calls):
+            function = call["function"]
+            if function["object"].text in module.imported and len(grammar.arguments(call)) == 1:
+                found.setdefault(f"{function.text}({{}})", 0.4)
+        scale = min(0.15, 1.5 / max(1, len(found)))
+        return {template: weight * scale for template, weight in sorted(found.items())}
+
+
+def _is_put_in_pattern(code: Code) -> bool:
+    """Whether it is a name that is pasted into a regular expression."""
+    return grammar.is_path(code) and any(
+        call["function"]["object"].text == "re"
+        and grammar.callee(call) != "escape"
+        and call["arguments"].first.holds(code)
+        for call in code.ancestors()
+    )
+
+
+def applied(template: str, text: str) -> str:
+    return template.replace("{}", grammar.tight(text) if template.startswith("{}") else text, 1)
+
+
+def module_of(template: str) -> str:
+    """The standard module that a template needs."""
+    found = re.match(r"(math|re|copy|os)\.", template)
+    return found[1] if found else ""

@@ -1,0 +1,214 @@
+"""Arguments that are swapped, missing or too many."""
+
+import re
+from collections.abc import Iterator
+from itertools import combinations
+
+from regreen_experts.languages.python.edits import grammar, kinds
+from regreen_experts.languages.python.edits.site import Site
+from regreen_experts.languages.shared.code import Code
+from regreen_experts.languages.shared.mutation import Idea, shares
+from regreen_experts.languages.shared.words import brief, likeness
+
+_OPTIONS = {
+    "get": ("0", '""', "[]", "{}", "False"),
+    "pop": ("None", "0", "-1"),
+    "getattr": ("None", "False"),
+    "next": ("None",),
+    "split": ("1", "maxsplit=1"),
+    "rsplit": ("1",),
+    "replace": ("1",),
+    "round": ("1", "2"),
+    "enumerate": ("1",),
+    "range": ("-1", "2"),
+    "sum": ("[]",),
+    "int": ("16", "2"),
+    "sorted": ("reverse=True", "key=len", "key=str.lower", "key=str", "key=abs"),
+    "sort": ("reverse=True", "key=len", "key=str.lower"),
+    "max": ("default=0", "default=None", "key=len"),
+    "min": ("default=0", "default=None", "key=len"),
+    "open": ('encoding="utf-8"', 'newline=""', '"rb"', '"w"'),
+    "read_text": ('encoding="utf-8"',),
+    "write_text": ('encoding="utf-8"',),
+    "decode": ('errors="replace"', 'errors="ignore"'),
+    "encode": ('errors="replace"',),
+    "splitlines": ("keepends=True",),
+    "makedirs": ("exist_ok=True",),
+    "mkdir": ("exist_ok=True", "parents=True", "parents=True, exist_ok=True"),
+    "unlink": ("missing_ok=True",),
+    "dumps": ("sort_keys=True", "ensure_ascii=False", "default=str"),
+    "warn": ("stacklevel=2", "stacklevel=3"),
+    "zip": ("strict=True",),
+    "popitem": ("last=False",),
+    "print": ('end=""', "file=sys.stderr"),
+    "quote": ('safe=""',),
+    "parse_qs": ("keep_blank_values=True",),
+    "parse_qsl": ("keep_blank_values=True",),
+    "strip": ('"\\n"', '" "'),
+    "rstrip": ('"\\n"', '" "', '"\\r\\n"'),
+    "lstrip": ('" "', '"\\n"'),
+}
+_FLAGS = ("re.IGNORECASE", "re.DOTALL", "re.MULTILINE", "re.ASCII")
+
+
+def mutations(site: Site) -> Iterator[Idea]:
+    for call in site.nodes("call"):
+        listed = call["arguments"]
+        if listed.type == "argument_list":
+            yield from _reordered(site, listed)
+            yield from _shortened(site, call)
+            for text, weight in _additions(site, call):
+                yield _extended(site, call, text, weight)
+    for listed in site.nodes("expression_list", "pattern_list", "tuple", "tuple_pattern"):
+        if not grammar.is_list_of_types(listed) and listed.parent.type != "comparison_operator":
+            yield from _reordered(site, listed)
+    for pair in site.nodes("pair"):
+        if pair.parent.type == "dictionary_comprehension":
+            yield from _reordered(site, pair)
+
+
+def _reordered(site: Site, listed: Code) -> Iterator[Idea]:
+    values = [part["value"] if part.type == "keyword_argument" else part for part in listed.parts]
+    values = [value for value in values if "splat" not in value.type]
+    if len(values) > 7:
+        return
+    roles = _roles(site, listed)
+    for one, other in combinations(values, 2):
+        fit = 0.3 + kinds.agree(site.scope.kinds(one), site.scope.kinds(other))
+        # An argument that is named like its parameter is in the right place.
+        for value, place in ((one, other), (other, one)):
+            name = value.text.rpartition(".")[2].strip("_")
+            fit *= 0.1 if name == roles.get(value.start) else 1
+            fit *= 3 if name == roles.get(place.start) else 1
+        edits = [
+            site.edit(one.start, one.end, other.text),
+            site.edit(other.start, other.end, one.text),
+        ]
+        summary = f"Swap {brief(one.text)} and {brief(other.text)}"
+        yield site.mutation(
+            listed, edits, summary, 0.05 * site.bluntly(listed) * fit / (len(values) - 1)
+        )
+
+
+def _roles(site: Site, listed: Code) -> dict[int, str]:
+    """The parameter that each argument of a call is for, by where the argument starts."""
+    if listed.type != "argument_list":
+        return {}
+    call = listed.parent
+    roles = {a["value"].start: a["name"].text for a in listed.parts if a.type == "keyword_argument"}
+    for signature in site.scope.signatures(call)[:1]:
+        for argument, parameter in zip(grammar.positional(call), signature, strict=False):
+            roles[argument.start] = grammar.parameter_name(parameter).strip("_")
+    return roles
+
+
+def _shortened(site: Site, call: Code) -> Iterator[Idea]:
+    for argument in grammar.arguments(call):
+        before, after = argument.sibling(-1), argument.sibling(1)
+        start = before.end if before else argument.start
+        end = argument.end if before else after.start or call.end - 1
+        weight = 0.012 if argument.type == "keyword_argument" or (before and not after) else 0.003
+        if site.raised(call) and re.search(
+            r"(was|were) given|unexpected keyword|multiple values", site.clues.message
+        ):
+            weight *= 5
+        summary = f"Don't pass {brief(argument.text)} to `{grammar.callee(call)}`"
+        yield site.mutation(call, [site.edit(start, end, "")], summary, weight)
+        if argument.type == "identifier":
+            yield site.replace(argument, f"*{argument.text}", 0.002)
+        elif argument.type == "list_splat":
+            yield site.replace(argument, argument.first.text, 0.01)
+
+
+def _additions(site: Site, call: Code) -> Iterator[tuple[str, float]]:
+    scope, name = site.scope, grammar.callee(call)
+    told = 6 if site.raised(call) else 1
+    # Any default does for a result that is thrown away.
+    is_discarded = name == "pop" and grammar.is_statement(call) and grammar.arguments(call)
+    for option in ("None",) if is_discarded else _OPTIONS.get(name, ()):
+        yield (
+            site.quoted(option),
+            told * 0.04 / len(_OPTIONS[name]) * (2 if option == "None" else 1),
+        )
+    if call["function"]["object"].text == "re" and name != "escape":
+        yield from _flags(call)
+    signatures = scope.signatures(call)
+    for signature in signatures:
+        yield from _from_signature(site, call, signature)
+        if len(forgotten := _forgotten(site, call, signature)) > 1:
+            yield ", ".join(f"{name}={name}" for name in forgotten), 0.04
+    open_ended = not signatures or any(p.text.startswith("**") for s in signatures for p in s)
+    for parameter in scope.parameters(call):
+        if not re.search(rf"\b{parameter.lstrip('*')}\b", call["arguments"].text):
+            if parameter.startswith("*"):
+                yield parameter, 0.02
+            elif open_ended:
+                yield f"{parameter}={parameter}", 0.004
+    if not signatures:
+        weight = 0.1 if site.raised(call) and "argument" in site.clues.message else 0.006
+        yield from shares(weight, dict.fromkeys(scope.variables(call), 1.0))
+    elsewhere = {
+        argument.text: 1.0
+        for other in site.module.calls.get(name, ())
+        for argument in grammar.arguments(other)[len(grammar.positional(call)) :]
+        if other is not call and argument.line == argument.end_line and scope.knows(argument, call)
+    }
+    yield from shares(0.04, elsewhere)
+
+
+def _forgotten(site: Site, call: Code, signature: list[Code]) -> list[str]:
+    """The function's own parameters that the callee also has, and is not given."""
+    given = {argument["name"].text for argument in grammar.arguments(call)}
+    names = map(grammar.parameter_name, signature[len(grammar.positional(call)) :])
+    own = set(site.scope.parameters(call)) - given
+    return [name for name in names if name in own and name.isidentifier()]
+
+
+def _flags(call: Code) -> Iterator[tuple[str, float]]:
+    if not re.search(r"\bre\.[A-Z]", call.text):
+        for flag in _FLAGS:
+            yield flag if grammar.callee(call) == "compile" else f"flags={flag}", 0.015
+
+
+def _from_signature(site: Site, call: Code, signature: list[Code]) -> Iterator[tuple[str, float]]:
+    scope = site.scope
+    names = [*scope.variables(call), *scope.fields]
+    for at, parameter in enumerate(signature[len(grammar.positional(call)) :]):
+        name, default = grammar.parameter_name(parameter), parameter["value"].text
+        if name.startswith("*"):
+            continue
+        prefix = f"{name}=" if default or at else ""
+        need = (1 + site.clues.mention(name)) * (1 if default else 4)
+        for variable in names:
+            same = variable.removeprefix("self.").lstrip("_") == name.lstrip("_")
+            weight = 0.08 if same else 0.02 * likeness(variable, name) + 0.002 / len(names)
+            yield prefix + variable, weight * need
+        for value in {
+            "True": ("False",),
+            "False": ("True",),
+            "None": ("True", "False"),
+            "0": ("1",),
+        }.get(default, ()):
+            yield prefix + value, (0.002 if default == "None" else 0.015) * need
+
+
+def _extended(site: Site, call: Code, text: str, weight: float) -> Idea:
+    given = grammar.arguments(call)
+    keyword = re.match(r"(\w+)=|\*\*", text)
+    if keyword and any(a["name"].text == keyword[1] or a.text == text for a in given):
+        weight = 0
+    before = (
+        [a for a in given if a.type != "dictionary_splat"] if keyword else grammar.positional(call)
+    )
+    if not before:
+        at = call["arguments"].start + 1 if not given else given[0].start
+        edit = site.edit(at, at, text + (", " if given else ""))
+    else:
+        last = before[-1]
+        own_line = last.line > call.line and not site.layout.indent(last).strip()
+        gap = site.module.newline + site.layout.indent(last) if own_line else " "
+        edit = site.edit(last.end, last.end, f",{gap}{text}")
+    name = grammar.callee(call)
+    return site.mutation(
+        call, [edit], f"Pass {brief(text)} to {brief(name)}", weight, f"{name}({text})"
+    )

@@ -1,0 +1,52 @@
+"""An expression that should be like another in the same file."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from regreen_experts.languages.python.edits import grammar, kinds
+from regreen_experts.languages.python.edits.site import Site
+from regreen_experts.languages.shared.code import Code
+from regreen_experts.languages.shared.mutation import Idea, shares
+
+_TYPES = (
+    "call",
+    "binary_operator",
+    "comparison_operator",
+    "boolean_operator",
+    "subscript",
+    "attribute",
+)
+
+
+def mutations(site: Site) -> Iterator[Idea]:
+    donors: dict[str, Code] = {}
+    for code in site.module.nodes:
+        short = code.line == code.end_line and code.end - code.start < 90
+        usable = (
+            short and code.type in _TYPES and grammar.is_value(code) and code.role != "function"
+        )
+        if usable and (site.root.holds(code) or code.text not in donors):
+            donors[code.text] = code
+    by_token = defaultdict(list)
+    for donor in donors.values():
+        for token in _tokens(donor.text):
+            by_token[token].append(donor)
+    for code in site.values:
+        if code.type in grammar.LITERALS or code.text == "self" or code.line < code.end_line:
+            continue
+        own, found = _tokens(code.text), site.scope.kinds(code)
+        options = {}
+        for donor, shared in Counter(d for token in own for d in by_token[token]).items():
+            overlap = shared / len(own | _tokens(donor.text))
+            if overlap < 0.25 or donor.holds(code) or code.holds(donor) or donor.text == code.text:
+                continue
+            if site.scope.knows(donor, code):
+                weight = overlap**2 * kinds.agree(found, site.scope.kinds(donor))
+                options[donor.text] = weight * (2 if site.root.holds(donor) else 1)
+        for text, weight in shares(0.015, options):
+            yield site.replace(code, text, weight)
+
+
+def _tokens(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", text)) - {"self"}

@@ -1,0 +1,160 @@
+"""A wrong number, truth value or string."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from regreen_experts.languages.python.edits import grammar, outcomes
+from regreen_experts.languages.python.edits.site import Site
+from regreen_experts.languages.shared.code import Code
+from regreen_experts.languages.shared.mutation import Idea, shares
+from regreen_experts.languages.shared.words import brief, likeness
+
+_NUMBERS = (0, 1, -1, 2, 10, 100)
+_UNITS = (
+    (1000, 1024),
+    (60, 3600, 24, 86400),
+    (365, 366, 360),
+    (12, 24),
+    (255, 256),
+    (7, 5),
+    (8, 16),
+)
+_SPELLINGS = (
+    ("%s", "%r"), ("%d", "%s"), ("%d", "%02d"), ("{}", "{!r}"), ("%m", "%M"), ("%y", "%Y"),
+    ("%H", "%I"), ("%d", "%m"), ("_", "-"), ("\\n", "\\r\\n"), (", ", ","), ("<", ">"),
+)  # fmt: skip
+_MODES = ("r", "w", "a", "rb", "wb")
+
+
+def mutations(site: Site) -> Iterator[Idea]:
+    for code in site.values:
+        if code.type in ("true", "false"):
+            yield site.replace(code, str(code.type == "false"), 0.08 * site.bluntly(code))
+            yield site.replace(code, "None", 0.006)
+        elif code.type == "none" and code.parent.type != "comparison_operator":
+            for value, weight in shares(0.025, outcomes.defaults(site, code)):
+                yield site.replace(code, value, weight)
+        elif code.type in ("integer", "float"):
+            for value, weight in shares(0.05 * site.bluntly(code), _numbers(site, code)):
+                yield site.replace(code, value, weight)
+        if code.text in ("0", "[]", "{}", "()", '""', "''"):
+            yield site.replace(code, "None", 0.008)
+    for code in site.nodes("string"):
+        if not grammar.is_docstring(code):
+            yield from _string(site, code)
+    for code in site.nodes("format_specifier", "type_conversion"):
+        for found in re.finditer(r"\d+", code.text):
+            for width in {int(found[0]) + 1, abs(int(found[0]) - 1)}:
+                text = code.text[: found.start()] + str(width) + code.text[found.end() :]
+                yield _retyped(site, code, text, 0.03)
+        yield _retyped(site, code, "", 0.01)
+    for code in site.nodes("interpolation"):
+        if len(code.parts) == 1:
+            for suffix in ("!r", ":.2f", ":02d"):
+                yield _retyped(site, code, f"{code.text[:-1]}{suffix}}}", 0.004)
+
+
+def _numbers(site: Site, code: Code) -> dict[str, float]:
+    if not re.fullmatch(r"[\d_]*\.?\d*", code.text) or re.match(r"0\d", code.text):
+        return {}
+    value = float(code.text)
+    found: dict[float, float] = dict.fromkeys(_NUMBERS, 0.3)
+    found |= dict.fromkeys((value * 10, value / 10, value * 100, value / 100), 0.3)
+    found |= dict.fromkeys((value * 2, value / 2, value + 2, value - 2, -value), 0.2)
+    found |= {other: 1.0 for group in _UNITS if value in group for other in group}
+    found |= {float(n): 0.3 for n in re.findall(r"(?<![\w.])\d+\.?\d*\b", site.root.text)[:20]}
+    for one, other in site.clues.mismatches:
+        try:
+            a, b = float(one), float(other)
+        except ValueError:
+            continue
+        # The constant may be off by just what the result is off by.
+        ratios = (value * a / b, value * b / a) if a and b else ()
+        for guess in (value + a - b, value - a + b, *ratios):
+            if abs(guess) < 1e12 and len(f"{guess:.9g}".strip("-0.")) <= 4:
+                found[float(f"{guess:.9g}")] = 2.0 if value in (a, b) else 0.5
+    whole = code.type == "integer"
+    return {
+        str(int(number) if whole else float(f"{number:.9g}")): weight
+        for number, weight in found.items()
+        if number != value and (not whole or number == int(number))
+    }
+
+
+def _string(site: Site, code: Code) -> Iterator[Idea]:
+    opening, closing = code.first.text, code.last.text
+    old = code.text[len(opening) : len(code.text) - len(closing)]
+
+    def changed(total: float, options: dict[str, float]) -> Iterator[Idea]:
+        usable = {
+            new: w
+            for new, w in options.items()
+            if new != old and new.count(closing) <= old.count(closing)
+        }
+        for new, weight in shares(total, usable):
+            yield _retyped(site, code, opening + new + closing, weight)
+
+    yield from changed(0.2, _as_the_tests_say(site, old))
+    yield site.later(code, 0.008, lambda: changed(0.03, _others(site, code, old)))
+    if "f" not in opening.lower() and re.search(r"\{[a-z_]\w*.*\}", old):
+        formatted = code.parent["attribute"].text == "format"
+        yield _retyped(site, code, "f" + code.text, 0.0 if formatted else 0.15)
+    if "\\" in old and opening[0] in "'\"":
+        yield _retyped(site, code, "r" + code.text, 0.01)
+    if "bytes" in site.clues.message and site.raised(code):
+        yield _retyped(site, code, code.text[1:] if opening[0] == "b" else "b" + code.text, 0.05)
+
+
+def _as_the_tests_say(site: Site, old: str) -> dict[str, float]:
+    """The string with a difference between the actual and the expected text made in it."""
+    found: dict[str, float] = {}
+    for before, wrong, right, after in site.clues.differences:
+        # With as much of the text around the difference as the string has.
+        for left, rest in ((3, 3), (3, 0), (0, 3), (1, 1), (1, 0), (0, 1), (0, 0)):
+            head, tail = before[-left:] if left else "", after[:rest]
+            if (needle := head + wrong + tail) and needle in old:
+                new = old.replace(needle, head + right + tail, 1)
+                found[new] = max(found.get(new, 0), min(1.0, len(needle) / 5))
+                break
+        if not wrong and len(right) <= 2:
+            for new in (old + right, right + old):
+                found.setdefault(new, 0.08)
+    return found
+
+
+def _others(site: Site, code: Code, old: str) -> dict[str, float]:
+    found = dict.fromkeys((old.strip(), old + " ", old + "\\n"), 0.3)
+    if not re.search(r"[{%\\]", old):
+        found |= dict.fromkeys((old.lower(), old.upper()), 0.3)
+    found |= {old.replace(a, b): 0.4 for pair in _SPELLINGS for a, b in (pair, pair[::-1])}
+    if len(old) <= 2:
+        found |= dict.fromkeys(("", " ", "\\n", ",", ", "), 0.3)
+    if old in _MODES:
+        found |= dict.fromkeys(_MODES, 1.0)
+    if grammar.callee(code.parent.parent).endswith("strip"):
+        found |= {old + extra: 0.5 for extra in (" ", "\\t", "\\r", "\\n")}
+    if len(old) <= 30:
+        sources = (
+            (site.module.text, 0.0),
+            (site.clues.tests + site.clues.message, 0.05),
+            (site.root.text, 0.5),
+        )
+        for text, base in sources:
+            for other in _short_strings(text):
+                found[other] = max(found.get(other, 0), base + 4 * likeness(old, other) ** 2)
+    return found
+
+
+@lru_cache(maxsize=32)
+def _short_strings(text: str) -> list[str]:
+    found = re.findall(r"""(['"])((?:[^'"\\\n]|\\.){0,30})\1""", text)
+    return list(dict.fromkeys(string for _, string in found))[:400]
+
+
+def _retyped(site: Site, code: Code, text: str, weight: float) -> Idea:
+    summary = (
+        f"Replace {brief(code.text)} with {brief(text)}" if text else f"Drop {brief(code.text)}"
+    )
+    edit = site.edit(code.start, code.end, text)
+    return site.mutation(code, [edit], summary, weight, f"{code.text}\0{text}")

@@ -1,0 +1,107 @@
+"""A missing or misspelt import."""
+
+import re
+import sys
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from regreen_experts.languages.python.edits import grammar
+from regreen_experts.languages.python.edits.site import Site
+from regreen_experts.languages.shared.mutation import Idea, Mutation, shares
+from regreen_experts.languages.shared.words import likeness, shared_start
+
+_STANDARD = {
+    "collections": "defaultdict OrderedDict Counter deque namedtuple ChainMap",
+    "collections.abc": "Iterable Iterator Mapping Sequence Callable Hashable",
+    "contextlib": "contextmanager suppress closing ExitStack",
+    "copy": "copy deepcopy",
+    "dataclasses": "dataclass field asdict replace",
+    "datetime": "datetime date time timedelta timezone",
+    "decimal": "Decimal ROUND_HALF_UP InvalidOperation",
+    "enum": "Enum IntEnum auto",
+    "fractions": "Fraction",
+    "functools": "partial reduce wraps lru_cache cache cached_property total_ordering",
+    "io": "StringIO BytesIO",
+    "itertools": "chain islice groupby product count cycle repeat zip_longest combinations"
+    " permutations accumulate pairwise",
+    "math": "sqrt floor ceil pi inf log gcd isclose",
+    "operator": "itemgetter attrgetter",
+    "pathlib": "Path PurePath",
+    "statistics": "mean median",
+    "textwrap": "dedent indent",
+    "time": "time sleep",
+    "typing": "Any Optional Union List Dict Tuple Set TypeVar NamedTuple Protocol Literal cast",
+    "urllib.parse": "urlparse urljoin urlencode quote unquote",
+    "uuid": "uuid4 UUID",
+    "abc": "ABC abstractmethod",
+}
+
+
+def mutations(site: Site) -> Iterator[Idea]:
+    for name in sorted(site.clues.unknown_names):
+        uses = [code for code in site.nodes("identifier") if code.text == name]
+        if "NameError" in site.clues.escaped and re.search(rf"\b{name}\b", site.root.text):
+            for statement, weight in shares(0.8, _imports(site, name)):
+                edit = site.module.importing(statement)
+                # It needs a fresh process, but is too likely to wait for that.
+                yield Mutation((edit,), f"Add `{statement}`", site.suspect.score * weight)
+        for use in uses:
+            if use.inside(*grammar.IMPORTS):
+                for other in get_close_matches(name, _importable(site), n=4):
+                    yield site.replace(use, other, likeness(name, other))
+                    if use.parent.role == "name":
+                        everywhere = [
+                            c for c in site.module.nodes if c.text == name and not c.parts
+                        ]
+                        edits = [site.edit(code.start, code.end, other) for code in everywhere]
+                        yield site.mutation(
+                            use, edits, f"Rename `{name}` to `{other}`", likeness(name, other) * 0.9
+                        )
+
+
+def _imports(site: Site, name: str) -> dict[str, float]:
+    found = {
+        f"from {m} import {name}": 1.0 for m, names in _STANDARD.items() if name in names.split()
+    }
+    if name in sys.stdlib_module_names:
+        found[f"import {name}"] = 1.5 if f"{name}." in site.root.text else 0.1
+    project, folder = site.module.project, site.module.file.rpartition("/")[0]
+    for file in project.index.files:
+        if name not in project.text(file):
+            continue
+        outline = project.index.outline(file)
+        for entry in outline.imports:
+            relative = entry.module.startswith(".") and file.rpartition("/")[0] != folder
+            if (entry.alias or entry.name or entry.module) == name and not relative:
+                text = (
+                    f"from {entry.module} import {entry.name}"
+                    if entry.name
+                    else f"import {entry.module}"
+                )
+                found[text + (f" as {entry.alias}" if entry.alias else "")] = 2.0
+        if outline.named(name) and file in project.files and file != site.module.file:
+            found.setdefault(f"from {_module_name(site, file)} import {name}", 1.5)
+    return found
+
+
+def _module_name(site: Site, file: str) -> str:
+    """As the suspect's file would spell it."""
+    target = file.removesuffix(".py").removesuffix("/__init__").split("/")
+    here = site.module.file.split("/")[:-1]
+    if any(entry.module.startswith(".") for entry in site.module.outline.imports):
+        shared = shared_start(target, here)
+        return "." * (1 + len(here) - shared) + ".".join(target[shared:])
+    sources = site.module.project.index.sources
+    tops = (
+        at
+        for at in range(len(target))
+        if sources.exists("/".join([*target[: at + 1], "__init__.py"]))
+    )
+    return ".".join(target[next(tops, int(target[0] == "src")) :])
+
+
+def _importable(site: Site) -> set[str]:
+    project = site.module.project
+    names = {part for file in project.files for part in file.removesuffix(".py").split("/")}
+    names |= set(re.findall(r"(?m)^(?:def |class |(?=\w+ =))(\w+)", site.module.neighbourhood))
+    return names | sys.stdlib_module_names | set(" ".join(_STANDARD.values()).split())

@@ -1,0 +1,73 @@
+"""A test or a statement that must be made for one more field, variable or string."""
+
+import re
+from collections.abc import Iterator
+
+from regreen_experts.languages.python.edits import grammar, kinds
+from regreen_experts.languages.python.edits.site import Site
+from regreen_experts.languages.shared.code import Code
+from regreen_experts.languages.shared.mutation import Idea, shares
+from regreen_experts.languages.shared.words import likeness
+
+
+def mutations(site: Site) -> Iterator[Idea]:
+    for code in site.nodes("comparison_operator"):
+        if len(code.parts) != 2 or code.line < code.end_line:
+            continue
+        sign = code["operators"].type
+        if code.first.type == "string" and sign in ("in", "not in"):
+            options = {code.with_part(code.first, s): w for s, w in _strings(site, code.first)}
+            total, joint = 0.03, "or" if sign == "in" else "and"
+        elif (field := code.first["attribute"].text) and field == code.last["attribute"].text:
+            options = _for_fields(site, code, field)
+            total, joint = 0.15, "or" if sign in ("!=", "is not") else "and"
+        else:
+            continue
+        for text, weight in shares(total, options):
+            yield _joined(site, code, joint, text, weight)
+    for statement in site.statements:
+        field = statement["left"]["attribute"].text
+        twice = field and len(re.findall(rf"\b_*{field.lstrip('_')}\b", statement.text)) > 1
+        # Of a run of such statements, only the last gets one more.
+        if twice and statement.sibling(1)["left"].first.text != statement["left"].first.text:
+            for text, weight in shares(0.1, _for_fields(site, statement, field)):
+                yield site.insert(statement, text, weight, after=True)
+
+
+def _joined(site: Site, code: Code, joint: str, text: str, weight: float) -> Idea:
+    if code.parent["operator"].text == joint:
+        # One more link needs no parentheses, and only the last link gets it.
+        last = code.role == "right" and code.parent.parent["operator"].text != joint
+        code, weight = code.parent, weight * last
+    return site.replace(code, f"{code.text} {joint} {text}", weight)
+
+
+def _for_fields(site: Site, code: Code, field: str) -> dict[str, float]:
+    """The code with each field that the function has not dealt with."""
+    found = {}
+    for other in (name.removeprefix("self.") for name in site.scope.fields):
+        if f".{other}" in site.root.text or not field.strip("_"):
+            continue
+        text = re.sub(rf"\.{field}\b", f".{other}", site.layout.source(code))
+        if field.lstrip("_") in grammar.names_in(code):
+            if other.lstrip("_") not in site.scope.variables(code):
+                continue
+            text = re.sub(rf"(?<![\w.]){field.lstrip('_')}\b", other.lstrip("_"), text)
+        fit = kinds.agree(*(site.scope.kinds_of(f"self.{name}") for name in (field, other)))
+        found[text] = (0.3 + fit) * (1 + likeness(field, other) + 2 * site.clues.mention(other))
+    return found
+
+
+def _strings(site: Site, string: Code) -> Iterator[tuple[str, float]]:
+    """Others that the text may hold. A lone sign has other signs for peers."""
+    quote, own = string.text[-1], string.text[1:-1]
+    if string.first.text != quote:
+        return
+    if len(own.lstrip("\\")) == 1 and not own.isalnum():
+        others = dict.fromkeys(site.clues.signs, 0.3)
+        others |= dict.fromkeys(("\\t", "\\n", "\\r"), 1.0) if own[0] in " \\" else {}
+    else:
+        others = {text[1:-1]: 0.3 for text in site.clues.literals if text[0] in "'\""}
+    for other, weight in others.items():
+        if other != own and quote not in other:
+            yield quote + other + quote, weight

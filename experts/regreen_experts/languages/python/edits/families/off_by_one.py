@@ -1,0 +1,86 @@
+"""A count, index or bound that is one too high or too low."""
+
+import re
+from collections.abc import Iterator
+
+from regreen_experts.languages.python.edits import grammar, kinds
+from regreen_experts.languages.python.edits.site import Site
+from regreen_experts.languages.shared.code import Code
+from regreen_experts.languages.shared.mutation import Idea
+
+
+def mutations(site: Site) -> Iterator[Idea]:
+    offsets = {code.text for code in site.root.find("binary_operator") if _is_offset(code)}
+    for code in site.values:
+        if _is_integer(code):
+            yield from _literal(site, code)
+        elif code.type == "binary_operator" and _is_offset(code):
+            yield site.replace(code, grammar.bare(code.first).text, 0.06)
+        elif code.type not in grammar.LITERALS and not _is_offset(code.parent):
+            found = site.scope.kinds(code)
+            weight = 0.025 if _is_bound(code) else 0.005 if _is_result(code) else 0.0015
+            weight *= kinds.suits(found, kinds.INTEGER) if found or not _is_bound(code) else 0.7
+            for sign in "+-":
+                text = f"{grammar.tight(code.text, grammar.SUM)} {sign} 1"
+                # The function may have it right in another place.
+                is_usual = code.type != "identifier" and text in offsets
+                yield site.replace(code, text, max(weight, 0.03 * is_usual))
+    for code in site.nodes("slice"):
+        start, colon, rest = code.text.partition(":")
+        if not start:
+            yield site.replace(code.children[0], "1:", 0.008)
+        if not rest:
+            yield site.replace(code.children[-1], ":-1", 0.008)
+        if len(code.parts) == 1 and ":" not in rest:
+            flipped = rest + colon + start
+            edit = site.edit(code.start, code.end, flipped)
+            yield site.mutation(
+                code, [edit], f"Slice with `[{flipped}]`, not `[{code.text}]`", 0.015
+            )
+    for code in site.nodes("call"):
+        given = grammar.arguments(code)
+        if len(given) == 1 and grammar.callee(code) == "range":
+            yield site.replace(code, f"range(1, {given[0].text})", 0.015)
+            yield site.replace(code, f"range(1, {given[0].text} + 1)", 0.015)
+        elif len(given) == 2 and grammar.callee(code) == "range":
+            yield site.replace(code, f"range({given[1].text})", 0.04 * (given[0].text == "1"))
+
+
+def _is_integer(code: Code) -> bool:
+    return re.fullmatch(r"-?(0|[1-9]\d*)", code.text) is not None and (
+        code.parent.type != "unary_operator"
+    )
+
+
+def _is_offset(code: Code) -> bool:
+    return code["operator"].text in ("+", "-") and code["right"].text == "1"
+
+
+def _is_bound(code: Code) -> bool:
+    parent = code.parent
+    return (
+        parent.type == "slice"
+        or code.role == "subscript"
+        or grammar.callee(code) == "len"
+        or (parent.type == "argument_list" and grammar.callee(parent.parent) in ("range", "islice"))
+    )
+
+
+def _is_result(code: Code) -> bool:
+    holders = ("assignment", "return_statement", "comparison_operator")
+    return code.parent.type in holders or code["operator"].text == "//"
+
+
+def _literal(site: Site, code: Code) -> Iterator[Idea]:
+    value = int(code.text)
+    weight = (0.04 if abs(value) <= 3 else 0.02) * site.bluntly(code)
+    if code.parent.type == "comparison_operator" and code.parent["operators"].text[0] in "<>":
+        # The same change reads better as `<=` for `<`.
+        weight /= 2
+    elif value and value % 10 == 0 and not _is_bound(code):
+        # A round number was meant as it is.
+        weight /= 20
+    for other in (value + 1, value - 1):
+        if other == 0 and code.role == "right" and code.parent.type != "assignment":
+            continue
+        yield site.replace(code, str(other), weight * (0.4 if other < 0 <= value else 1))

@@ -1,0 +1,107 @@
+"""A wrong operator, operand order or grouping."""
+
+from collections.abc import Iterator
+
+from regreen_experts.languages.python.edits import grammar, kinds
+from regreen_experts.languages.python.edits.site import Site
+from regreen_experts.languages.shared.code import NOTHING, Code
+from regreen_experts.languages.shared.mutation import Idea
+
+_OTHERS = {
+    "+": {"-": 0.06, "*": 0.015, "/": 0.003, "|": 0.001},
+    "-": {"+": 0.08, "*": 0.008, "/": 0.005, "%": 0.002, "//": 0.002},
+    "*": {"/": 0.03, "+": 0.03, "//": 0.01, "**": 0.01, "-": 0.008, "%": 0.002},
+    "/": {"//": 0.06, "*": 0.04, "%": 0.008, "-": 0.006, "+": 0.005},
+    "//": {"/": 0.07, "%": 0.03, "*": 0.02, "-": 0.003, "+": 0.003},
+    "%": {"//": 0.03, "/": 0.015, "*": 0.005, "-": 0.002, "+": 0.002},
+    "**": {"*": 0.05, "+": 0.003},
+    "&": {"|": 0.07, "^": 0.015, "-": 0.01},
+    "|": {"&": 0.07, "^": 0.015, "-": 0.01},
+    "^": {"**": 0.04, "|": 0.04, "&": 0.03},
+    "<<": {">>": 0.07},
+    ">>": {"<<": 0.07},
+    "and": {"or": 0.07},
+    "or": {"and": 0.07},
+}
+
+
+def mutations(site: Site) -> Iterator[Idea]:
+    for code in site.nodes("binary_operator", "boolean_operator"):
+        yield from _binary(site, code)
+    for code in site.nodes("augmented_assignment"):
+        operator = code["operator"]
+        yield site.replace(operator, "=", 0.03)
+        for other, weight in _OTHERS.get(operator.text[:-1], {}).items():
+            yield site.replace(operator, other + "=", weight)
+    for code in site.nodes("assignment"):
+        target = code["left"].text
+        if target in site.scope.variables(code) or "." in target or "[" in target:
+            sign = next((child for child in code.children if child.type == "="), NOTHING)
+            if sign and not code["type"] and code["left"].type != "pattern_list":
+                yield site.replace(sign, "+=", 0.03 if code.inside(*grammar.LOOPS) else 0.01)
+                yield site.replace(sign, "-=", 0.003)
+                yield site.replace(sign, "|=", 0.001)
+                yield site.replace(sign, "*=", 0.001)
+    for code in site.nodes("not_operator", "unary_operator"):
+        yield site.replace(code, grammar.bare(code.first).text, 0.04 * site.bluntly(code))
+    for code in site.nodes("conditional_expression"):
+        yield _swap(site, code, code.first, code.last, 0.03)
+    for code in site.values:
+        if code.type in ("not_operator", "comparison_operator", "true", "false"):
+            continue
+        found = site.scope.kinds(code)
+        if code.parent.type != "not_operator" and (grammar.is_tested(code) or found == {"bool"}):
+            yield site.replace(code, grammar.negated(code), 0.025 * site.bluntly(code))
+        elif code.parent.type != "unary_operator" and code.text != "0" and not _is_term(code):
+            weight = 0.002 * kinds.suits(found, kinds.NUMBER)
+            yield site.replace(code, f"-{grammar.tight(code.text, grammar.SIGN)}", weight)
+
+
+def _is_term(code: Code) -> bool:
+    """Whether its sign is better changed by changing the operator before it."""
+    while code.parent["operator"].text in ("*", "/"):
+        code = code.parent
+    return code.role == "right" and code.parent["operator"].text in ("+", "-", "+=", "-=")
+
+
+def _binary(site: Site, code: Code) -> Iterator[Idea]:
+    left, operator, right = code["left"], code["operator"], code["right"]
+    textual = site.scope.kinds(code) & (kinds.TEXT | kinds.SEQUENCE) and operator.text in (
+        "+",
+        "*",
+        "%",
+    )
+    for other, weight in _OTHERS.get(operator.text, {}).items():
+        yield site.replace(operator, other, weight * (0.02 if textual else site.bluntly(code)))
+    if operator.text in ("-", "/", "//", "**", "<<", ">>", "%") and not textual:
+        yield _swap(site, code, left, right, 0.03)
+    elif operator.text in ("and", "or", "|") or (textual and operator.text == "+"):
+        yield _swap(site, code, left, right, 0.015)
+    if operator.text == "/":
+        yield site.replace(code, f"math.ceil({code.text})", 0.004, needs="math")
+    if operator.text == "//":
+        exact = code.with_part(operator, "/")
+        yield site.replace(code, f"math.ceil({exact})", 0.01, needs="math")
+        yield site.replace(code, f"round({exact})", 0.006)
+        yield site.replace(code, f"int({exact})", 0.003)
+    for inner, outer in ((left, right), (right, left)):
+        yield site.replace(code, grammar.bare(outer).text, 0.008)
+        if inner.type == "parenthesized_expression" and inner.first.type == code.type:
+            yield site.replace(code, code.with_part(inner, inner.first.text), 0.008)
+        elif inner.type == code.type:
+            a, sign, b = (inner[role].text for role in ("left", "operator", "right"))
+            if inner is left:
+                text = f"{a} {sign} ({b} {operator.text} {right.text})"
+            else:
+                text = f"({left.text} {operator.text} {a}) {sign} {b}"
+            if grammar.level(inner) > grammar.level(code):
+                yield site.replace(code, text, 0.03)
+            elif sign in ("-", "/", "//", "%"):
+                yield site.replace(code, text, 0.015)
+
+
+def _swap(site: Site, code: Code, one: Code, other: Code, weight: float) -> Idea:
+    between = site.module.data[one.end : other.start].decode()
+    first = grammar.tight(other.text, grammar.needed_level(one))
+    last = grammar.tight(one.text, grammar.needed_level(other))
+    return site.replace(code, first + between + last, weight * site.bluntly(code))

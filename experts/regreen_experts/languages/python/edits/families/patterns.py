@@ -1,0 +1,87 @@
+"""A regular expression that matches too much or too little."""
+
+import re
+from collections.abc import Iterator
+
+from regreen_experts.languages.python.edits import grammar
+from regreen_experts.languages.python.edits.site import Site
+from regreen_experts.languages.shared.code import Code
+from regreen_experts.languages.shared.mutation import Idea, shares
+from regreen_experts.languages.shared.words import brief
+
+_TOKEN = re.compile(
+    r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\(\?P?(?:<\w+>|<?[=!]|:)|[*+?]\??|\{\d*,?\d*\}|.", re.DOTALL
+)
+_OTHERS = {
+    "+": {"*": 1.0, "+?": 0.4, "": 0.3},
+    "*": {"+": 1.0, "*?": 0.6, "?": 0.2},
+    "?": {"": 0.5, "*": 0.5},
+    "+?": {"+": 0.7, "*?": 0.7},
+    "*?": {"*": 0.7, "+?": 0.7},
+    "$": {"\\Z": 0.8, "": 0.4},
+    "^": {"": 0.4},
+    ".": {"\\.": 0.8},
+    " ": {"\\s+": 0.5, "\\s*": 0.4, "\\s": 0.3},
+    "(": {"(?:": 0.2},
+    "\\b": {"": 0.4},
+    "\\d": {"\\w": 0.2, "[0-9]": 0.1},
+    "\\w": {"\\d": 0.2, "[\\w-]": 0.3, "[\\w.]": 0.3, "\\S": 0.2},
+    "\\s": {" ": 0.2, "[ \\t]": 0.2},
+    "\\n": {"\\r?\\n": 0.5},
+}
+
+
+def mutations(site: Site) -> Iterator[Idea]:
+    for code in site.nodes("string"):
+        opening = code.first.text
+        if grammar.is_docstring(code) or code.find("interpolation") or not _is_pattern(code):
+            continue
+        pattern = code.text[len(opening) : -len(code.last.text)]
+        raw = "r" in opening.lower()
+        for (start, end, text), weight in shares(0.3, dict(_changes(site, pattern))):
+            if raw or "\\" not in text:
+                new = opening + pattern[:start] + text + pattern[end:] + code.last.text
+                old = pattern[max(0, start - 8) : end + 4]
+                shown = pattern[max(0, start - 8) : start] + text + pattern[end : end + 4]
+                summary = f"Replace {brief(old)} with {brief(shown)} in the pattern"
+                yield site.mutation(code, [site.edit(code.start, code.end, new)], summary, weight)
+
+
+def _is_pattern(code: Code) -> bool:
+    call = code.inside("call")
+    if call["function"]["object"].text == "re":
+        return call["arguments"].first.holds(code)
+    return re.search(r"\\[dwsb]|\(\?|\][*+]|\.[*+]", code.text) is not None
+
+
+def _changes(site: Site, pattern: str) -> Iterator[tuple[tuple[int, int, str], float]]:
+    end = len(pattern)
+    for at, text in ((0, "^"), (end, "$"), (0, "\\b"), (end, "\\b"), (0, "\\s*"), (end, "\\s*")):
+        if not (pattern.endswith((text, "$")) if at else pattern.startswith((text, "^"))):
+            yield (at, at, text), 0.8 if len(text) == 1 else 0.3
+    marks = sorted(set("".join(site.clues.literals)) & set("-_.+/:@ ,#$%&*=~"))
+    for token in _TOKEN.finditer(pattern):
+        text, (start, end) = token[0], token.span()
+        for other, weight in _OTHERS.get(text, {}).items():
+            yield (start, end, other), weight
+        if text in ("\\d", "[0-9]") and pattern[max(0, start - 1) : start] in ("", "(", ">", "^"):
+            yield (start, start, "-?"), 0.5
+            yield (start, start, "[-+]?"), 0.3
+        if text[0] == "{":
+            for number in re.finditer(r"\d+", text):
+                for value in {int(number[0]) + 1, abs(int(number[0]) - 1)}:
+                    yield (start + number.start(), start + number.end(), str(value)), 0.6
+            yield (start, end, "+"), 0.4
+            if "," not in text:
+                yield (start + 1, start + 1, "1,"), 0.5
+                yield (end - 1, end - 1, ","), 0.4
+        elif text[0] == "[" and len(text) > 2:
+            at = end - 2 if text.endswith("-]") else end - 1
+            extras = dict.fromkeys(("A-Z", "a-z", "0-9", "\\s", "\\t", "\\n", "\\r"), 0.2)
+            for extra, weight in (extras | dict.fromkeys(marks, 0.4)).items():
+                if extra not in text:
+                    yield (at, at, extra), weight
+        repeatable = text[0] in "[)." or text in ("\\d", "\\w", "\\s") or text[-1] in " ,-:/."
+        if repeatable and pattern[end : end + 1] not in ("*", "+", "?", "{"):
+            for quantifier, weight in (("+", 0.5), ("?", 0.5), ("*", 0.3)):
+                yield (end, end, quantifier), weight

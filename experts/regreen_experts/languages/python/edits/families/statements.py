@@ -1,0 +1,207 @@
+"""A statement that is in the wrong place, of the wrong kind, or should not be there."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import combinations
+
+from regreen_experts.languages.python.edits import grammar, outcomes
+from regreen_experts.languages.python.edits.site import Site
+from regreen_experts.languages.shared.code import Code
+from regreen_experts.languages.shared.mutation import Idea, shares
+from regreen_experts.languages.shared.words import brief
+
+_REACH = 6
+
+
+def mutations(site: Site) -> Iterator[Idea]:
+    for statement in site.statements:
+        if statement.type not in grammar.DEFINITIONS:
+            yield from _deleted(site, statement)
+            yield site.later(statement, 0.03, partial(_moved, site, statement))
+            yield from _recast(site, statement)
+        # It never ran, because the exception that the test expects came first.
+        for skipped in (statement.sibling(1), statement.sibling(2)):
+            if skipped.type in (
+                "call",
+                "assignment",
+                "augmented_assignment",
+                "delete_statement",
+            ) and not site.chance(skipped):
+                yield from _made_final(site, skipped)
+    for clause in site.nodes("elif_clause"):
+        yield site.replace(clause.children[0], "if", 0.015)
+    for branch in site.nodes("if_statement"):
+        above, other = branch.sibling(-1), branch["alternative"]
+        if above.type == "if_statement" and above.last.type != "else_clause":
+            yield site.replace(branch.children[0], "elif", 0.02)
+        if not other:
+            yield site.replace(branch.children[0], "while", 0.01)
+        if site.layout.stands_alone(branch) and not other:
+            kept = site.layout.source(branch["consequence"])
+            summary = f"Run the code under {brief('if ' + branch['condition'].text)} always"
+            yield site.rewrite(branch, kept, 0.006, summary)
+        yield from _reordered(site, branch)
+    for attempt in site.statements:
+        if attempt.type == "try_statement" and attempt.last.type == "except_clause":
+            kept = site.layout.source(attempt["body"])
+            summary = f"Don't catch what {brief(kept.splitlines()[0])} raises"
+            weight = 0.05 if site.clues.wanted_exceptions else 0.003
+            yield site.rewrite(attempt, kept, weight, summary)
+    for loop in site.nodes("while_statement"):
+        yield site.replace(loop.children[0], "if", 0.003)
+
+
+def _reordered(site: Site, branch: Code) -> Iterator[Idea]:
+    """A general case that hides a special one further down."""
+    clauses = [branch, *(part for part in branch.parts if part.type == "elif_clause")]
+    data = site.module.data
+    spans = [(clause["condition"].start, clause["consequence"].end) for clause in clauses]
+    texts = [data[start:end].decode() for start, end in spans]
+    for early, late in combinations(range(min(len(clauses), 10)), 2):
+        order = [texts[late], *texts[early:late]]
+        edits = [site.edit(*span, text) for span, text in zip(spans[early:], order, strict=False)]
+        first, second = (brief(clauses[at]["condition"].text) for at in (late, early))
+        yield site.mutation(
+            clauses[early], edits, f"Test {first} before {second}", 0.02 / (late - early)
+        )
+
+
+def _made_final(site: Site, last: Code) -> Iterator[Idea]:
+    """Tidying up that an exception skips."""
+    siblings = last.parent.parts
+    before = siblings[: siblings.index(last)]
+    for at, first in list(enumerate(before))[-3:]:
+        if grammar.is_docstring(first) or not site.layout.stands_alone(first):
+            continue
+        body = site.layout.under("try", "\n".join(map(site.layout.source, before[at:])))
+        text = site.layout.laid(
+            last, f"{body}\n{site.layout.under('finally', site.layout.source(last))}"
+        )
+        if "#" not in site.module.data[first.start : last.start].decode():
+            summary = f"Run {brief(last.text)} even if the code before it raises"
+            yield site.mutation(first, [site.edit(first.start, last.end, text)], summary, 0.02)
+
+
+def _deleted(site: Site, statement: Code) -> Iterator[Idea]:
+    summary = f"Remove {brief(statement.text)}"
+    if len(statement.parent.parts) > 1:
+        weight = 0.004 if statement.type in grammar.EXITS else 0.012
+        weight *= site.bluntly(statement) / (1 + len(grammar.body_of(statement).parts)) ** 0.5
+        yield site.mutation(
+            statement, [site.layout.removal(statement)], summary, weight, statement.text
+        )
+    for clause in statement.parts:
+        if clause.type in ("elif_clause", "else_clause") and site.chance(clause):
+            summary = f"Remove the branch {brief(clause.text)}"
+            yield site.mutation(clause, [site.layout.removal(clause)], summary, 0.005)
+
+
+def _moved(site: Site, statement: Code) -> Iterator[Idea]:
+    source, alone = site.layout.source(statement), len(statement.parent.parts) == 1
+    if alone:
+        return
+    places: list[tuple[Code, bool, float]] = []
+    for distance in range(1, _REACH):
+        places.append((statement.sibling(-distance), False, 0.012 / distance))
+        places.append((statement.sibling(distance), True, 0.012 / distance))
+    outer = statement.parent.parent
+    outer = outer if grammar.is_statement(outer) else outer.parent
+    jumps = outer.type in grammar.LOOPS and statement.find("break_statement", "continue_statement")
+    if outer.inside("function_definition") and outer.type not in grammar.DEFINITIONS and not jumps:
+        last = not statement.sibling(1)
+        places.append(
+            (
+                outer,
+                True,
+                (0.06 if statement.type == "return_statement" else 0.025) if last else 0.004,
+            )
+        )
+        places.append((outer, False, 0.004 if statement.sibling(-1) else 0.02))
+    for neighbour, after in ((statement.sibling(-1), True), (statement.sibling(1), False)):
+        if neighbour.type not in grammar.DEFINITIONS:
+            for block in (grammar.body_of(neighbour), grammar.body_of(neighbour.last)):
+                places.append(
+                    (block.last if after else block.first, after, 0.015 if after else 0.008)
+                )
+    for place, after, weight in places:
+        if (
+            place.type not in ("", "case_clause")
+            and not grammar.is_docstring(place)
+            and site.layout.stands_alone(place)
+        ):
+            if after and place.type in grammar.EXITS:
+                continue
+            edits = [
+                site.layout.removal(statement),
+                site.layout.insertion(place, source, after=after),
+            ]
+            where = "after" if after else "before"
+            head = place.text.splitlines()[0]
+            summary = f"Move {brief(source.splitlines()[0])} to just {where} {brief(head)}"
+            yield site.mutation(statement, edits, summary, weight)
+
+
+def _recast(site: Site, statement: Code) -> Iterator[Idea]:
+    source = site.layout.source(statement)
+    if statement.type in grammar.EXITS:
+        for text, weight in shares(0.04, outcomes.exits(site, statement)):
+            if text != source:
+                yield site.rewrite(statement, text, weight)
+        if statement.type == "raise_statement":
+            yield from _recovered(site, statement)
+    if statement.type == "call":
+        yield from _used(site, statement)
+    elif statement.type == "comparison_operator" and statement["operators"].text == "==":
+        left, right = site.layout.source(statement.first), site.layout.source(statement.last)
+        yield site.rewrite(statement, f"{left} = {right}", 0.3)
+        yield site.rewrite(statement, f"return {source}", 0.2)
+        yield site.rewrite(
+            statement, site.layout.under(f"if {left} != {right}", "return False"), 0.2
+        )
+    elif statement.type in grammar.EXPRESSIONS and statement.type != "await":
+        yield site.rewrite(statement, f"return {source}", 0.3)
+    elif statement.type == "yield" and statement.parts:
+        spread = statement.children[1].type == "from"
+        yield site.rewrite(
+            statement,
+            f"yield {'' if spread else 'from '}{site.layout.source(statement.first)}",
+            0.02,
+        )
+    elif statement.type == "assignment" and grammar.callee(statement["right"]) in _IN_PLACE:
+        yield site.rewrite(statement, site.layout.source(statement["right"]), 0.2)
+    elif statement.type == "return_statement" and grammar.callee(statement.first) in _IN_PLACE:
+        receiver = statement.first["function"]["object"].text
+        yield site.rewrite(
+            statement, f"{site.layout.source(statement.first)}\nreturn {receiver}", 0.2
+        )
+
+
+_IN_PLACE = ("sort", "reverse", "append", "extend", "update", "add", "insert")
+
+
+def _used(site: Site, call: Code) -> Iterator[Idea]:
+    """The result of a call was thrown away."""
+    name, source = grammar.callee(call), site.layout.source(call)
+    if name.endswith(("Error", "Exception")):
+        yield site.rewrite(call, f"raise {source}", 0.5)
+    if name not in _IN_PLACE:
+        yield site.rewrite(call, f"return {source}", 0.004 if call.sibling(1) else 0.06)
+        pure = bool(site.scope.kinds(call))
+        for target in (call["function"]["object"], call["arguments"].first):
+            if grammar.is_path(target) and target.text not in ("self", *site.scope.imported):
+                yield site.rewrite(call, f"{target.text} = {source}", 0.2 if pure else 0.01)
+    if call.inside("function_definition").text.startswith("async"):
+        yield site.rewrite(call, f"await {source}", 0.1)
+
+
+def _recovered(site: Site, statement: Code) -> Iterator[Idea]:
+    """Carry on with defaults for what was just found missing."""
+    branch = statement.parent.parent
+    tested = grammar.names_in(branch["condition"])
+    target = branch.sibling(-1)["left"]
+    names = [part.text for part in target.parts] if target.type == "pattern_list" else [target.text]
+    if tested & set(names):
+        for default, weight in shares(0.03, outcomes.defaults(site, target.first or target)):
+            yield site.rewrite(
+                statement, f"{', '.join(names)} = {', '.join([default] * len(names))}", weight
+            )

@@ -1,0 +1,124 @@
+"""An `except` or `isinstance` that misses a type, or an exception that nothing catches."""
+
+from collections.abc import Iterator
+
+from regreen_experts.languages.python.edits import grammar, outcomes
+from regreen_experts.languages.python.edits.conversions import module_of
+from regreen_experts.languages.python.edits.site import Site
+from regreen_experts.languages.shared.code import Code
+from regreen_experts.languages.shared.mutation import Idea, shares
+from regreen_experts.languages.shared.words import brief
+
+_COMPANIONS = {
+    "list": ("tuple", "set"),
+    "tuple": ("list",),
+    "set": ("frozenset",),
+    "int": ("float",),
+    "float": ("int",),
+    "str": ("bytes",),
+    "bytes": ("bytearray", "str"),
+}
+_ABSTRACT = {
+    "dict": ("Mapping",),
+    "list": ("Sequence", "Iterable"),
+    "int": ("Integral", "Number"),
+    "float": ("Real", "Number"),
+}
+_OFTEN_CAUGHT = ("ValueError", "TypeError", "KeyError", "AttributeError", "IndexError", "OSError")
+
+
+def mutations(site: Site) -> Iterator[Idea]:
+    for clause in site.nodes("except_clause"):
+        caught = clause.first.first if clause.first.type == "as_pattern" else clause.first
+        if site.clues.wanted_exceptions and caught.text in ("Exception", "BaseException"):
+            for name, weight in shares(0.2, dict.fromkeys(_OFTEN_CAUGHT, 1.0)):
+                yield site.replace(caught, name, weight)
+        if caught.type == "block":
+            continue
+        through = any(map(site.raised, clause.parent["body"].walk()))
+        for name in _escaped(site):
+            yield site.replace(caught, _with(caught, name), 0.8 if through else 0.05)
+            yield site.replace(caught, name, 0.1 if through else 0.01)
+            if through and clause.sibling(1).type != "except_clause":
+                for handler, weight in shares(
+                    0.1, outcomes.exits(site, clause.parent) | {"pass": 0.3}
+                ):
+                    text = site.layout.under(f"except {name}", handler)
+                    yield site.insert(clause, text, weight, after=True)
+    for call in site.nodes("call"):
+        given = grammar.arguments(call)
+        if grammar.callee(call) in ("isinstance", "issubclass") and len(given) == 2:
+            for name, weight in shares(0.25, _types(site, *given)):
+                needs = module_of(name)
+                yield site.replace(given[1], _with(given[1], name), weight, needs=needs)
+                yield site.replace(given[1], name, weight / 6, needs=needs)
+            for name in filter(None, map(site.module.spelling, _ABSTRACT.get(given[1].text, ()))):
+                yield site.replace(given[1], name, 0.04)
+    for statement in site.statements:
+        short_if = statement.type == "if_statement" and statement.end_line - statement.line < 6
+        if site.raised(statement) and (short_if or not grammar.body_of(statement)):
+            yield from _caught(site, statement)
+        if "raised StopIteration" in site.clues.message and not grammar.body_of(statement):
+            yield from _exhausted(site, statement)
+
+
+def _escaped(site: Site) -> list[str]:
+    return [name for found in sorted(site.clues.escaped) if (name := site.module.spelling(found))]
+
+
+def _with(types: Code, name: str) -> str:
+    if types.type == "binary_operator":
+        return f"{types.text} | {name}"
+    if types.type == "tuple" and types.parts:
+        return types.with_part(types.last, f"{types.last.text}, {name}")
+    return f"({types.text}, {name})"
+
+
+def _types(site: Site, subject: Code, types: Code) -> dict[str, float]:
+    listed = [part.text for part in types.parts] if types.type == "tuple" else [types.text]
+    options = {other: 0.15 for name in listed for other in _COMPANIONS.get(name, ())}
+    for named in site.module.tested_types:
+        if site.scope.knows(named, subject):
+            options.setdefault(named.text, 0.02)
+    for visit in site.scope.visits:
+        for value in (visit.arguments.get(subject.text), visit.variables.get(subject.text)):
+            if (
+                visit.failing
+                and value
+                and (name := site.module.spelling(value.type.rpartition(".")[2]))
+            ):
+                options[name] = 1.0
+    return {name: weight for name, weight in options.items() if name not in listed}
+
+
+def _exhausted(site: Site, statement: Code) -> Iterator[Idea]:
+    """Python turns a generator's StopIteration into an error whose frames don't show the line."""
+    calls = {grammar.callee(call) for call in statement.find("call")}
+    if calls and statement.inside("function_definition").find("yield"):
+        attempt = site.layout.under("try", site.layout.source(statement))
+        text = f"{attempt}\n{site.layout.under('except StopIteration', 'return')}"
+        summary = f"Stop when {brief(statement.text)} raises StopIteration"
+        yield site.rewrite(statement, text, 0.8 if "next" in calls else 0.05, summary)
+
+
+def _caught(site: Site, statement: Code) -> Iterator[Idea]:
+    if statement.type == "raise_statement":
+        return
+    handlers = outcomes.exits(site, statement)
+    if statement.type == "assignment":
+        defaults = outcomes.defaults(site, statement["right"])
+        handlers |= {f"{statement['left'].text} = {value}": w / 2 for value, w in defaults.items()}
+    if statement.type != "return_statement":
+        handlers["pass"] = 0.02 if site.clues.wanted_exceptions else 0.6
+    attempt = site.layout.under("try", site.layout.source(statement))
+    head = brief(statement.text.splitlines()[0] if grammar.body_of(statement) else statement.text)
+    for name in _escaped(site):
+        # These are slips in the code, which nobody would catch.
+        total = 0.003 if name in ("NameError", "UnboundLocalError", "RecursionError") else 0.03
+        # A `try` around it would rather get one more type.
+        total /= 10 if statement.parent.parent.type == "try_statement" else 1
+        total /= 3 if statement.type == "if_statement" else 1
+        for handler, weight in shares(total * (4 if site.clues.wanted_exceptions else 1), handlers):
+            text = attempt + "\n" + site.layout.under(f"except {name}", handler)
+            summary = f"Catch {name} from {head} and {brief(handler)}"
+            yield site.rewrite(statement, text, weight, summary)

@@ -1,0 +1,194 @@
+"""One source file as a store of ingredients."""
+
+import re
+from collections import Counter, defaultdict
+from functools import cached_property
+
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.patch import Edit
+from regreen_experts.core.sources import line_end
+from regreen_experts.languages.python.edits import grammar, kinds
+from regreen_experts.languages.shared.code import NOTHING, Code
+from regreen_experts.symbols import SymbolIndex, is_test_code
+
+_MOST_NEIGHBOURS = 40
+_TESTS = ("comparison_operator", "call", "attribute")
+
+
+class Module:
+    def __init__(self, project: "Project", file: str) -> None:
+        self.project = project
+        self.file = file
+        self.text = project.index.sources.read(file)
+        self.data = self.text.encode()
+        self.root = grammar.parsed(self.text)
+        self.newline = line_end(self.text)
+        doubles = self.text.count('"') - 3 * self.text.count('"""')
+        self.quote = "'" if self.text.count("'") > doubles else '"'
+        self.outline = project.index.outline(file)
+        self._free_names: dict[Code, set[str]] = {}
+
+    @cached_property
+    def imported(self) -> dict[str, str]:
+        """The dotted name that each name imported at the top level stands for."""
+        found = {}
+        for entry in self.outline.imports:
+            around = self.outline.at(entry.line)
+            if entry.name != "*" and not (around and around.kind == "function"):
+                top = entry.module if entry.alias else entry.module.partition(".")[0]
+                meaning = f"{entry.module}.{entry.name}" if entry.name else top
+                found[entry.alias or entry.name or top] = meaning
+        return found
+
+    @cached_property
+    def globals(self) -> dict[str, str]:
+        """The kind of each top-level name: `function`, `class`, `constant` or `import`."""
+        defined = {s.name: str(s.kind) for s in self.outline.symbols if "." not in s.name}
+        return dict.fromkeys(self.imported, "import") | defined
+
+    @cached_property
+    def members(self) -> dict[str, Counter[str]]:
+        """The attributes that the file uses on each receiver."""
+        found: dict[str, Counter[str]] = defaultdict(Counter)
+        for receiver, name in re.findall(r"\b(\w+)\.(?=([^\W\d]\w*))", self.text):
+            found[receiver][name] += 1
+        return found
+
+    @cached_property
+    def nodes(self) -> list[Code]:
+        return list(self.root.walk())
+
+    @cached_property
+    def conditions(self) -> list[Code]:
+        """The simple tests that the file makes."""
+        tested = (c for c in self.nodes if c.type in _TESTS and c.line == c.end_line)
+        return [code for code in tested if grammar.is_tested(code) and ":=" not in code.text]
+
+    @cached_property
+    def calls(self) -> dict[str, list[Code]]:
+        found = defaultdict(list)
+        for code in self.nodes:
+            if code.type == "call":
+                found[grammar.callee(code)].append(code)
+        return found
+
+    @cached_property
+    def tested_types(self) -> list[Code]:
+        """The types that the file names in `isinstance`."""
+        named = (call["arguments"].last for call in self.calls.get("isinstance", ()))
+        parts = (p for code in named for p in (code.parts if code.type == "tuple" else [code]))
+        return list({part.text: part for part in parts}.values())
+
+    def spelling(self, name: str) -> str:
+        """How the file can name a class; empty if it can't."""
+        if name in kinds.BUILTINS or name in self.globals:
+            return name
+        if name.endswith("Path") and ("Posix" in name or "Windows" in name):
+            return "os.PathLike"
+        holders = (module for module in self.imported if name in self.members.get(module, ()))
+        return next((f"{holder}.{name}" for holder in holders), "")
+
+    def free_names(self, code: Code) -> set[str]:
+        """The names that a piece of code reads and does not set itself."""
+        if code not in self._free_names:
+            found = [n for n in code.find("identifier") if n.role not in ("attribute", "name")]
+            own = {
+                n.text
+                for n in found
+                if grammar.is_target(n)
+                and n.parent.type != "assignment"
+                and n.parent.type != "augmented_assignment"
+            }
+            self._free_names[code] = {name.text for name in found} - own
+        return self._free_names[code]
+
+    def definition(self, line: int) -> Code:
+        """The function, class or statement that starts on a line."""
+        code = self.root
+        while code := next((p for p in code.parts if p.line <= line <= p.end_line), NOTHING):
+            if grammar.is_statement(code) and code.line == line:
+                return code
+        return NOTHING
+
+    def importing(self, statement: str) -> Edit:
+        """Adds an import beside those of its kind, or else under the docstring."""
+        top = [code for code in self.root.parts if code.type in grammar.IMPORTS]
+        alike = [c for c in top if c.text[:4] == statement[:4] and "__future__" not in c.text]
+        later = next((code for code in alike if code.text > statement), NOTHING)
+        if later and statement.startswith("import"):
+            return Edit(self.file, later.start, later.start, statement + self.newline)
+        first = self.root.first
+        if above := (alike or top or [first if grammar.is_docstring(first) else NOTHING])[-1]:
+            gap = "" if top else self.newline
+            at = self.line_span(above)[1]
+            return Edit(self.file, at, at, gap + statement + self.newline)
+        gap = self.newline * (2 if first.type in grammar.DEFINITIONS else 1)
+        return Edit(self.file, first.start, first.start, statement + self.newline + gap)
+
+    def line_span(self, code: Code) -> tuple[int, int]:
+        """From the start of its first line to the start of the line after its last."""
+        end = self.data.find(b"\n", code.end) + 1 or len(self.data)
+        return self.data.rfind(b"\n", 0, code.start) + 1, end
+
+    @cached_property
+    def neighbourhood(self) -> str:
+        """Its text and that of the source files nearest to it."""
+        folder = self.file.rpartition("/")[0]
+        files = sorted(self.project.files, key=lambda file: not file.startswith(folder))
+        return "\n".join(
+            map(self.project.text, {self.file: 0} | dict.fromkeys(files[:_MOST_NEIGHBOURS]))
+        )
+
+
+class Project:
+    def __init__(self, index: SymbolIndex) -> None:
+        self.index = index
+        self._modules: dict[str, Module] = {}
+        self._definitions: dict[str, list[Code]] = {}
+
+    @cached_property
+    def files(self) -> list[str]:
+        return [file for file in self.index.files if not is_test_code(file)]
+
+    def text(self, file: str) -> str:
+        """Empty for a file that can't be read, which only costs some ingredients."""
+        try:
+            return self.index.sources.read(file)
+        except RegreenError:
+            return ""
+
+    def module(self, file: str) -> Module:
+        if file not in self._modules:
+            self._modules[file] = Module(self, file)
+        return self._modules[file]
+
+    @cached_property
+    def _definers(self) -> dict[str, list[str]]:
+        """The files that seem to define each name, found without parsing any."""
+        found = defaultdict(list)
+        for file in self.files:
+            for name in set(re.findall(r"(?:def|class) (\w+)", self.text(file))):
+                found[name].append(file)
+        return found
+
+    def definitions(self, name: str) -> list[Code]:
+        """The first few functions and classes with this name."""
+        if name not in self._definitions:
+            files = self._definers.get(name, [])
+            found = [
+                self.module(file).definition(symbol.line)
+                for file in files[:4]
+                for symbol in self.index.outline(file).symbols
+                if symbol.short_name == name and symbol.kind != "constant"
+            ]
+            self._definitions[name] = [code["definition"] or code for code in found if code][:6]
+        return self._definitions[name]
+
+    def lineage(self, definition: Code) -> list[Code]:
+        """A class and those of its bases that the project defines."""
+        classes = [definition] if definition.type == "class_definition" else []
+        for known in classes:
+            for base in known["superclasses"].parts:
+                name = base.text.partition("[")[0].rpartition(".")[2]
+                classes += [c for c in self.definitions(name)[:1] if c not in classes]
+        return classes

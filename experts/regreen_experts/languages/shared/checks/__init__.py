@@ -1,0 +1,1 @@
+"""What a patch's text shows against it."""

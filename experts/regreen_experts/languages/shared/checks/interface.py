@@ -1,0 +1,6 @@
+"""What a patch's text shows against it in one language."""
+
+from typing import Protocol
+
+
+class PatchChecks(Protocol): ...

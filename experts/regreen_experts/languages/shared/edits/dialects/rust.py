@@ -1,0 +1,53 @@
+"""Rust. Its compiler suggests imports itself."""
+
+from regreen_experts.languages.shared.edits.dialects.dialect import Dialect
+
+RUST = Dialect(
+    typed=True,
+    strict=True,
+    test="if @",
+    equal="==",
+    null="",
+    empty={"text": "@.is_empty()", "sequence": "@.is_empty()"},
+    zeros={
+        r"[iu](\d+|size)": ("0",),
+        r"f\d+": ("0.0", "1.0"),
+        "String": ("String::new()",),
+        "&.*str": ('""',),
+        "bool": ("false", "true"),
+        "Option<.*": ("None",),
+        "Vec<.*": ("Vec::new()",),
+        "": ("",),
+    },
+    throw="",
+    siblings="""min max, floor ceil round trunc, round floor, any all, first last, next last,
+        min_by_key max_by_key, min_by max_by, is_some is_none, is_ok is_err, take skip,
+        take_while skip_while filter, starts_with ends_with contains, strip_prefix strip_suffix,
+        trim_start trim_end trim, trim_start_matches trim_end_matches trim_matches,
+        to_lowercase to_uppercase, to_ascii_lowercase to_ascii_uppercase, find rfind,
+        position rposition, split_once rsplit_once, split rsplit, splitn rsplitn, sum product,
+        push_back push_front, pop_back pop_front, front back, keys values, windows chunks,
+        checked_add checked_sub checked_mul, saturating_add saturating_sub,
+        wrapping_add wrapping_sub, wrapping_sub saturating_sub, wrapping_add saturating_add,
+        is_uppercase is_lowercase, is_alphabetic is_alphanumeric is_numeric,
+        is_ascii_digit is_ascii_alphabetic is_ascii_alphanumeric is_ascii_hexdigit,
+        Less Greater Equal, MIN MAX, sin cos, ln log10 log2, union intersection difference,
+        remove swap_remove, len capacity, and or, to_be_bytes to_le_bytes,
+        from_be_bytes from_le_bytes, leading_zeros trailing_zeros, rotate_left rotate_right""",
+    wrappers={
+        "number": {"@.abs()": 0.002, "@.max(0)": 0.0005},
+        "float": {"@.abs()": 0.004, "@.round()": 0.003, "@.floor()": 0.001, "@.sqrt()": 0.001},
+        "text": {"@.trim()": 0.006, "@.to_lowercase()": 0.003},
+    },
+    rewrites=(
+        (r"([\w.()]+) - ([\w.()]+)", r"\1.saturating_sub(\2)", 0.004),
+        (r"([\w.()]+) % ([\w.()]+)", r"\1.rem_euclid(\2)", 0.01),
+        (r"([\w.()]+) / ([\w.()]+)", r"\1.div_ceil(\2)", 0.006),
+        (r"\(([\w.()]+) / ([\w.()]+)\) as (f\d+)", r"\1 as \3 / \2 as \3", 0.2),
+        (r"([\w.]+)\.len\(\)", r"\1.chars().count()", 0.006),
+        (r"(.+)\.split\(.[ ].\)", r"\1.split_whitespace()", 0.08),
+        (r"(.+\.(?:iter|chars|into_iter)\(\))", r"\1.rev()", 0.004),
+        (r"(.+)\.unwrap\(\)", r"\1.unwrap_or_default()", 0.004),
+        (r"([\w.]+)\.(cmp|partial_cmp|total_cmp)\((&?)([\w.]+)\)", r"\4.\2(\3\1)", 0.08),
+    ),
+)

@@ -1,0 +1,63 @@
+"""One small change that the search may try."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import pairwise
+from typing import TypeVar
+
+from msgspec import Struct
+
+from regreen_experts.core.patch import Edit
+from regreen_experts.languages.shared.words import shared_start
+
+T = TypeVar("T")
+
+
+class Mutation(Struct, frozen=True):
+    edits: tuple[Edit, ...]
+    """In the order of the text."""
+    summary: str
+    likelihood: float
+    """The estimated chance, before any test has run, that this is the right fix."""
+    family: str = ""
+    kin: tuple[str, ...] = ()
+    """Keys that it shares with the mutations that make the same change at other places."""
+    slow: bool = False
+    """Whether it reaches outside function bodies, and so needs a fresh process."""
+
+
+class LazyMutations(Struct, frozen=True):
+    """Mutations that are not worked out until their turn comes, since most never get one."""
+
+    likelihood: float
+    """About that of the best of them."""
+    work: Callable[[], Iterable["Mutation | LazyMutations"]]
+    family: str = ""
+    kin: tuple[str, ...] = ()
+
+
+Idea = Mutation | LazyMutations
+
+
+def smallest_edit(file: str, data: bytes, start: int, end: int, text: str) -> Edit:
+    """Puts this text in place of a span, and leaves alone the ends that both share."""
+    old = data[start:end].decode()
+    head = shared_start(old, text)
+    tail = shared_start(old[head:][::-1], text[head:][::-1])
+    start, end = start + len(old[:head].encode()), end - len(old[len(old) - tail :].encode())
+    return Edit(file, start, end, text[head : len(text) - tail])
+
+
+def together(mutations: Iterable[Mutation], summary: str, likelihood: float) -> Mutation | None:
+    """One mutation that makes all these changes; None if they overlap."""
+    parts = list(mutations)
+    edits = tuple(sorted({edit for part in parts for edit in part.edits}))
+    if any(a.file == b.file and a.end >= b.start for a, b in pairwise(edits)):
+        return None
+    slow = any(part.slow for part in parts)
+    return Mutation(edits, summary, likelihood, parts[0].family, slow=slow)
+
+
+def shares(total: float, options: Mapping[T, float]) -> Iterator[tuple[T, float]]:
+    """Divide a likelihood among options by weight. Options that all fit badly get less of it."""
+    whole = max(1.0, sum(options.values()))
+    return ((option, total * weight / whole) for option, weight in options.items() if weight > 0)

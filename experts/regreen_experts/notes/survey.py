@@ -1,0 +1,146 @@
+"""The first notes of a project, from what its files say. Nothing is run."""
+
+import configparser
+import json
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.sources import Sources
+from regreen_experts.core.words import listed
+from regreen_experts.symbols import is_test_code
+from regreen_memory import Note
+
+_LANGUAGES = {
+    ".py": "Python",
+    ".js": "JavaScript",
+    ".jsx": "JavaScript",
+    ".ts": "TypeScript",
+    ".tsx": "TypeScript",
+    ".go": "Go",
+    ".rs": "Rust",
+    ".java": "Java",
+}
+_TEST_COMMANDS = {
+    "go.mod": "go test ./...",
+    "Cargo.toml": "cargo test",
+    "pom.xml": "mvn test",
+    "build.gradle": "gradle test",
+    "build.gradle.kts": "gradle test",
+}
+_NO_SOURCE = ("docs", "doc", "examples", "scripts")
+_MOST = 12
+
+
+def survey(sources: Sources) -> list[Note]:
+    """The ids are fixed, so that a second survey adds nothing and overwrites no edit."""
+    code = [f for f in sources.files if PurePosixPath(f).suffix in _LANGUAGES and f[0] != "."]
+    found = {
+        "stack": ("The stack", _stack(sources, code)),
+        "layout": ("The layout", _layout(code)),
+        "tests": ("How to run the tests", _tests(sources, code)),
+    }
+    return [
+        Note(
+            id=f"init-{id}",
+            kind="constraint",
+            title=title,
+            body=body,
+            severity="low",
+            source="init",
+        )
+        for id, (title, body) in found.items()
+        if body
+    ]
+
+
+def _stack(sources: Sources, code: list[str]) -> str:
+    counts = Counter(_LANGUAGES[PurePosixPath(file).suffix] for file in code)
+    pyproject = _parsed(sources, "pyproject.toml", tomllib.loads)
+    setup = _parsed(sources, "setup.cfg", _ini)
+    version = (
+        _at(pyproject, "project", "requires-python")
+        or _at(pyproject, "tool", "poetry", "dependencies", "python")
+        or _at(setup, "options", "python_requires")
+    )
+    languages = [
+        f"Python {version}" if name == "Python" and version else name
+        for name, count in counts.most_common()
+        if count >= 0.05 * len(code)
+    ]
+    needs = [
+        *_at(pyproject, "project", "dependencies"),
+        *_at(pyproject, "tool", "poetry", "dependencies"),
+        *str(_at(setup, "options", "install_requires")).splitlines(),
+        *_text(sources, "requirements.txt").splitlines(),
+        *_at(_parsed(sources, "package.json", json.loads), "dependencies"),
+        *_at(_parsed(sources, "Cargo.toml", tomllib.loads), "dependencies"),
+    ]
+    named = (re.match(r"\s*([@\w][\w./-]+)(?![\w./-]*[:+])", str(need)) for need in needs)
+    names = [name for name in dict.fromkeys(n[1] for n in named if n) if name != "python"]
+    written = f"Written in {', '.join(languages)}." if languages else ""
+    return f"{written} Depends on {_listed(names)}.".strip() if names else written
+
+
+def _layout(code: list[str]) -> str:
+    def top(file: str) -> str:
+        parts = file.split("/")
+        depth = 2 if parts[0] == "src" and len(parts) > 2 else 1
+        return "/".join(parts[:depth]) + "/" * (len(parts) > depth)
+
+    own = [file for file in code if file.split("/")[0] not in (*_NO_SOURCE, "setup.py")]
+    source = Counter(top(file) for file in own if not is_test_code(file))
+    tests = Counter(
+        re.sub(r"(^|/)(tests?/).*", r"\1\2", file) for file in own if is_test_code(file)
+    )
+    parts = {"Source": source, "Tests": tests}
+    return " ".join(
+        f"{label}: {_listed([place for place, _ in places.most_common()])}."
+        for label, places in parts.items()
+        if places
+    )
+
+
+def _tests(sources: Sources, code: list[str]) -> str:
+    commands = [command for file, command in _TEST_COMMANDS.items() if sources.exists(file)]
+    if any(file.endswith(".py") and is_test_code(file) and "test" in file for file in code):
+        commands.insert(0, "python -m pytest")
+    if _at(_parsed(sources, "package.json", json.loads), "scripts", "test"):
+        commands.append("npm test")
+    if re.search(r"(?m)^test *:", _text(sources, "Makefile")):
+        commands.append("make test")
+    return f"Run {' or '.join(f'`{command}`' for command in commands)}." if commands else ""
+
+
+def _listed(names: list[str]) -> str:
+    return listed([f"`{name}`" for name in names], _MOST)
+
+
+def _text(sources: Sources, file: str) -> str:
+    try:
+        return sources.read(file) if sources.relative(Path(file)) else ""
+    except RegreenError:
+        return ""
+
+
+def _parsed(sources: Sources, file: str, parse: Callable[[str], Any]) -> Any:
+    try:
+        return parse(_text(sources, file))
+    except (ValueError, configparser.Error):
+        return {}
+
+
+def _ini(text: str) -> dict[str, dict[str, str]]:
+    parser = configparser.ConfigParser(interpolation=None)
+    parser.read_string(text)
+    return {name: dict(section) for name, section in parser.items()}
+
+
+def _at(tree: Any, *keys: str) -> Any:
+    for key in keys:
+        tree = tree.get(key) if isinstance(tree, dict) else None
+    return tree if isinstance(tree, str | list | dict) else ""

@@ -1,0 +1,100 @@
+"""Carries a fix over to text that changed after it was verified, and verifies it there."""
+
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Change, Patch
+from regreen_experts.core.sources import Sources, split_lines
+from regreen_experts.core.words import listed
+from regreen_experts.evidence.attempt import Candidate
+from regreen_experts.evidence.results import Run, file_of, function_id
+from regreen_experts.pipelines.outcome import Progress
+from regreen_experts.pipelines.report import Episode, Repair
+from regreen_experts.runners.session import Runner, Staged
+from regreen_experts.symbols import SymbolIndex
+from regreen_experts.vcs.history import History
+from regreen_experts.verifier.proof import Proof
+from regreen_experts.verifier.stages import Stages
+from regreen_experts.verifier.verifier import Verifier
+
+
+def verify_again(job: Job, runner: Runner, index: SymbolIndex, repair: Repair) -> Repair | None:
+    """None if the user edited the same lines, or if the fix no longer holds or is needed."""
+    patch = carried(repair.patch, index.sources)
+    if repair.rung is None or patch is None:
+        return None
+    parts = [episode.best.candidate for episode in repair.episodes if episode.best]
+    notes = tuple(note for part in parts for note in part.notes)
+    accepted = all(part.accepted for part in parts)
+    candidate = Candidate(patch, repair.rung, repair.summary, repair.doubt, notes, accepted)
+    with runner.open(index) as session:
+        job.report("verify", "The project has changed, so the fix is tested again")
+        suite = session.run_if_quick(job) if isinstance(session, Staged) else session.run(job)
+        baseline, whole = suite or Run({}, complete=False), suite is not None
+        # The user may have named tests that the suite leaves out, or have deleted some since.
+        left_out = [test for test in repair.fixed_tests if not baseline.outcomes_of(test)]
+        if named := [test for test in left_out if index.sources.exists(file_of(test))]:
+            baseline = baseline.joined(session.run(job, named))
+        # An id with a fresh parameter at each collection stands for its whole function.
+        gone = {function_id(test) for test in repair.fixed_tests if test not in baseline.outcomes}
+        failures = tuple(
+            failure
+            for failure in baseline.failures
+            if failure.test in repair.fixed_tests or function_id(failure.test) in gone
+        )
+        if not failures:
+            return None
+        stages = None if whole else Stages(session, index, baseline, whole)
+        verifier = Verifier(session, index, History(index), baseline, failures, stages=stages)
+        attempt = verifier.verify(job, candidate)
+        if stages and attempt.verdict in ("fixed", "doubtful"):
+            attempt = verifier.proof.confirm(job, attempt)
+    progress = Progress(baseline, failures, whole=whole)
+    recalled = tuple(note for episode in repair.episodes if episode.best for note in episode.notes)
+    expert = repair.episodes[0].expert
+    episode = Episode(failures, repair.suspects, (attempt,), attempt, recalled, expert)
+    if not progress.record(episode):
+        return None
+    return progress.report()
+
+
+def check_alone(job: Job, runner: Runner, committed: SymbolIndex, repair: Repair) -> None:
+    """Raise if, on the last commit, the fix breaks a test or leaves one of its own failing."""
+    patch = carried(repair.patch, committed.sources)
+    if repair.rung is None or patch is None:
+        raise RegreenError(
+            "The fix is in a file that is not committed, or at or next to uncommitted lines, so it"
+            " can't be committed alone. No branch was made. Commit those first, or use --apply."
+        )
+    with runner.open(committed) as session:
+        job.report("verify", "Testing the fix without your uncommitted changes")
+        proof = Proof(session, committed, session.run(job))
+        kept = proof.keeps(job, Candidate(patch, repair.rung, repair.summary))
+    failures = kept.run.failures if kept.run else kept.failures
+    failing = [each.test for each in failures if not kept.run or each.test in repair.fixed_tests]
+    if failing or kept.run is None:
+        raise RegreenError(
+            f"The fix needs your uncommitted changes: without them, {listed(failing) or 'a test'}"
+            " would not pass. No branch was made. Commit those first, or use --apply."
+        )
+
+
+def carried(patch: Patch, sources: Sources) -> Patch | None:
+    changes = [_carried(change, sources) for change in patch.changes]
+    return None if None in changes else Patch(tuple(filter(None, changes)))
+
+
+def _carried(change: Change, sources: Sources) -> Change | None:
+    now = sources.read(change.file) if sources.exists(change.file) else None
+    if now is None or change.before is None:
+        return change if now == change.before else None
+    theirs, ours = Change(change.file, change.before, now).hunks(), change.hunks()
+    if any(
+        a.start == b.start or a.start < b.start < a.end or b.start < a.start < b.end
+        for a in theirs
+        for b in ours
+    ):
+        return None
+    lines = split_lines(change.before)
+    for hunk in sorted([*theirs, *ours], key=lambda hunk: -hunk.start):
+        lines[hunk.start : hunk.end] = hunk.lines
+    return Change(change.file, now, "".join(lines))

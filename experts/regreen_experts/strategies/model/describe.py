@@ -1,0 +1,211 @@
+"""The parts of a prompt: the failure, a suspect with its values, and the code around it."""
+
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from regreen_experts.context.context import Context
+from regreen_experts.core.sources import split_lines
+from regreen_experts.evidence.attempt import Attempt
+from regreen_experts.evidence.results import Failure, Frame, Value, Visit, file_of, function_id
+from regreen_experts.strategies.model import syntax
+from regreen_experts.strategies.model.passage import (
+    Passage,
+    Span,
+    block_at,
+    with_lf,
+    with_short_docstring,
+)
+from regreen_experts.symbols import Symbol, parse, text_of
+from regreen_experts.symbols.ids import test_symbol
+from regreen_experts.symbols.links import Links
+from regreen_experts.symbols.placing import is_import
+
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+"""It changes with each run, which would spoil a server's cache of the prompt."""
+_OPAQUE = re.compile(r"<[\w.<>]+ object( at 0x\w+)?>$")
+_IDLE = re.compile(r"Use -v|^ \+ +where (\w+ = )?<[\w.<>]+ object>")
+"""pytest's lines that tell a model nothing."""
+
+
+def fenced(code: str, language: str = "python") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{fence}{language}\n{code.rstrip()}\n{fence}"
+
+
+def headed(file: str, owner: str, code: str) -> str:
+    """Some of a file's code in a fence, under a comment that says where it is."""
+    language = syntax.language_in(file)
+    word = "in" if language.family in ("go", "rust") else "in class"
+    heading = f"{language.comment} {file}" + (f", {word} {owner}" if owner else "")
+    return fenced(f"{heading}\n{code}", language.name)
+
+
+def clip(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def describe_failures(context: Context, length: int) -> str:
+    """`length` is the characters for the first test's code, and again for its message."""
+    first, *others = context.failures
+    parts = [f"{clip(first.test, 200)} fails:"]
+    language = syntax.language_in(file_of(first.test)).name
+    if code := _test_code(context, first, length):
+        parts.append(fenced(code, language))
+    if first.frames and (line := _line_at(context, first.frames[-1])) not in code[-200:]:
+        parts.append(f"At `{line}`:")
+    parts.append(_error(first, length))
+    for other in others[: length // 400]:
+        name = clip(other.test.partition("::")[2] or other.test, 100)
+        parts.append(f"{name} fails too: {_error(other, 160).splitlines()[0]}")
+    if kept := _short_passing_test(context, length // 2):
+        parts += ["This test passes, and must keep passing:", fenced(kept, language)]
+    return "\n".join(parts)
+
+
+def _short_passing_test(context: Context, length: int) -> str:
+    """It shows the case that a fix for the failing test alone would break."""
+    failing = {function_id(failure.test) for failure in context.failures}
+    reaching = [
+        t for suspect in context.suspects[:1] for t in context.coverage.reaching(suspect.symbol)
+    ]
+    tests = (test_symbol(context.index, t) for t in reaching[:20] if function_id(t) not in failing)
+    texts = (with_lf(context.index.text(test)) for test in tests if test and test.is_test)
+    return next((textwrap.dedent(text) for text in texts if len(text) <= length), "")
+
+
+def describe_suspect(context: Context, passage: Passage, calls: int) -> str:
+    """With the values of at most `calls` of its calls."""
+    suspect = passage.suspect
+    owner = suspect.symbol.name.rpartition(".")[0] if passage.kind == "definition" else ""
+    parts = [headed(passage.span.file, owner, passage.text)]
+    failing = [visit for visit in context.visits.get(suspect.symbol, ()) if visit.failing]
+    # The test stopped at its last call, so that one is the likeliest to be wrong.
+    last = {visit.test: visit for visit in failing}.values()
+    seen = dict.fromkeys(describe_call(suspect.symbol, visit) for visit in last)
+    parts += [f"In the test, {call}" for call in seen][:calls]
+    best = [at.line for at in suspect.lines if at.score == suspect.lines[0].score]
+    if calls and len(best) <= 2 < len(suspect.lines):
+        lines = (_line_at(context, Frame(passage.span.file, line)) for line in best)
+        parts.append("Most suspect: " + " and ".join(f"`{line}`" for line in lines))
+    return "\n".join(parts)
+
+
+def describe_attempt(attempt: Attempt, length: int) -> str:
+    lines = with_lf(attempt.candidate.patch.diff()).splitlines()
+    changed = [line for line in lines if re.match(r"[-+](?!-- a/|\+\+ b/)", line)]
+    why = attempt.reason
+    for failure in attempt.failures[:1]:
+        error = _error(failure, length // 3)
+        why = f"{why.removesuffix(error.splitlines()[0]).rstrip()} {error}"
+    diff = fenced(clip("\n".join(changed), length), "diff")
+    return f"This was tried and is wrong:\n{diff}\n{clip(why, length)}"
+
+
+def context_of(context: Context, passages: Sequence[Passage]) -> Iterator[tuple[str, str]]:
+    """Files and code that help to read the passages, the most useful first."""
+    for passage in passages:
+        file, symbol = passage.span.file, passage.suspect.symbol
+        if passage.kind == "broken":
+            continue
+        if syntax.language_in(file) is not syntax.PYTHON:
+            yield from _linked(context, passage, passages)
+            continue
+        used = syntax.names_in(passage.text)
+        owner = symbol.name.rpartition(".")[0]
+        near = [
+            other
+            for other in context.index.outline(file).symbols
+            if not any(span_of(other).overlaps(shown.span) for shown in passages)
+            and other.name.rpartition(".")[0] in ("", owner)
+        ]
+        for other in near:
+            if other.kind == "constant" and other.short_name in used:
+                yield file, _code(context, other)
+        for node in syntax.statements(syntax.tree(context.index.sources.read(file))):
+            if node.type in syntax.IMPORTS and syntax.names_in(text_of(node)) & used:
+                yield file, with_lf(text_of(node))
+        for other in near:
+            if other.kind == "function" and other.short_name in {*used, "__init__"}:
+                code = _code(context, other)
+                owned = f"class {owner}:\n" if "." in other.name else ""
+                yield file, owned + with_short_docstring(code)
+
+
+def _linked(
+    context: Context, passage: Passage, shown: Sequence[Passage]
+) -> Iterator[tuple[str, str]]:
+    """In a language with braces: the imports, constants, types and functions that it names."""
+    index, links, symbol = context.index, Links(context.index), passage.suspect.symbol
+    uses = index.references_from(symbol)
+    names = {*(use.name for use in uses), *(use.receiver for use in uses)}
+    root = parse(syntax.language_in(symbol.file), index.sources.read(symbol.file)).root_node
+    for node in filter(is_import, root.named_children):
+        if names.intersection(re.findall(r"\w+", text_of(node))):
+            yield symbol.file, with_lf(text_of(node))
+    named = [*links.visible(symbol.file, symbol.owner)] if symbol.owner else []
+    named += (other for use in uses for other in links.sure(symbol.file, use))
+    for other in sorted(dict.fromkeys(named), key=lambda other: other.kind == "function"):
+        if not any(span_of(other).overlaps(own.span) for own in shown):
+            yield other.file, _code(context, other)
+
+
+def span_of(symbol: Symbol) -> Span:
+    return Span(symbol.file, symbol.line - 1, symbol.end_line)
+
+
+def _code(context: Context, symbol: Symbol) -> str:
+    return with_lf(context.index.text(symbol))
+
+
+def _error(failure: Failure, length: int) -> str:
+    lines = (line.rstrip() for line in _ADDRESS.sub("", failure.message).splitlines())
+    message = "\n".join(line for line in lines if line and not _IDLE.search(line))
+    return clip(f"{failure.exception}: {message}".removesuffix(": "), length)
+
+
+def _line_at(context: Context, frame: Frame) -> str:
+    if not context.index.sources.exists(frame.file):
+        return ""
+    return clip(Span(frame.file, frame.line - 1, frame.line).text(context).strip(), 160)
+
+
+def _test_code(context: Context, failure: Failure, length: int) -> str:
+    """The test up to the statement that failed, without its start if it is long."""
+    file = failure.place.file if failure.place else file_of(failure.test)
+    outline = context.index.outline(file)
+    test = outline.named(function_id(failure.test).partition("::")[2].replace("::", "."))
+    if (language := syntax.language_in(file)) is not syntax.PYTHON:
+        test = test_symbol(context.index, failure.test)
+    test = test or (outline.at(failure.place.line) if failure.place else None)
+    if test is None:
+        return ""
+    text = with_lf(Span(file, test.name_line - 1, test.end_line).text(context))
+    lines = split_lines(text)
+    rows = [at.line - test.name_line for at in failure.frames if at.file == file]
+    if language is not syntax.PYTHON:
+        # A table of cases stands before the assertion, and what follows the assertion never ran.
+        last = max((row for row in rows if 0 <= row < len(lines)), default=len(lines) - 1)
+        lines = lines if len(text) <= length else lines[: block_at(lines, last)[1]]
+    for node in syntax.statements(syntax.tree(text))[: language is syntax.PYTHON]:
+        for start, end in map(syntax.rows_of, syntax.body_of(node)):
+            if rows and start <= rows[0] < end:
+                lines = lines[:end]
+    body = [clip(line.rstrip(), length // 2) + "\n" for line in lines[1:] if line.strip()]
+    kept = len(body)
+    while sum(map(len, body[-kept:])) > length:
+        kept -= 1
+    gap = syntax.indent_of(body[-kept]) + "...\n" if kept < len(body) else ""
+    return textwrap.dedent(clip(lines[0], length) + gap + "".join(body[-kept:]))
+
+
+def describe_call(symbol: Symbol, visit: Visit) -> str:
+    def listed(values: dict[str, Value]) -> str:
+        told = (f"{n}={clip(v.text, 80)}" for n, v in values.items() if not _OPAQUE.match(v.text))
+        return clip(", ".join(told), 240)
+
+    result = visit.result
+    end = f"returned {clip(result.text, 120)}" if result else f"raised {clip(visit.raised, 120)}"
+    local = listed({n: v for n, v in visit.variables.items() if visit.arguments.get(n) != v})
+    call = f"{symbol.short_name}({listed(visit.arguments)}) {end}"
+    return call + (f", with {local}" if local else "")

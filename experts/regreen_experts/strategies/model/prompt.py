@@ -1,0 +1,195 @@
+"""Chooses the suspects for a round, and fits the prompt to the model's window and speed."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from string import Template
+
+from msgspec import Struct, structs
+
+from regreen_experts.context.context import Context
+from regreen_experts.evidence.attempt import Attempt
+from regreen_experts.models import Message, Request, Traits, count_tokens
+from regreen_experts.strategies.model import describe, syntax
+from regreen_experts.strategies.model.blocks import SEARCH, ReplyWatch
+from regreen_experts.strategies.model.passage import (
+    Passage,
+    Span,
+    cut_down,
+    passage_of,
+    with_short_docstring,
+)
+from regreen_experts.symbols import family_of
+
+_MOST_BYTES = 15_000
+"""Some gateways refuse a longer message."""
+_FRUGAL, _MODEST, _AMPLE = 700, 1200, 4400
+"""Tokens of prompt for a slow model, for a small or untried one, and for any other."""
+_LONG_FUNCTION = 300
+"""Tokens that a slow model should not have to write again to change one line."""
+_FRAME = 150
+"""Tokens for the templates' own words."""
+# A small model whose reply starts with a fence copies the function unchanged.
+_STARTS = {"ask_one": "The code is wrong because", "ask_edit": f"```%s\n{SEARCH}\n"}
+
+
+class History(Struct):
+    """What earlier rounds showed and learnt."""
+
+    shown: Counter[Span]
+    attempts: list[Attempt]
+    complaint: str = ""
+    """What was wrong with the last reply, if it held no candidate."""
+    rounds: int = 0
+    web: str = ""
+    """What a web search found."""
+
+
+class Brief(Struct, frozen=True):
+    request: Request
+    passages: tuple[Passage, ...]
+    small: bool
+    """Whether it is for a small local model, which is worth several samples and less trust."""
+
+
+def brief_for(context: Context, history: History, traits: Traits, seconds: float) -> Brief:
+    """The failure comes first and never changes, because servers cache a prompt's start."""
+    ceiling = min(_AMPLE, traits.window * 3 // 5)
+    goal = min(ceiling, _affordable(traits, seconds))
+    frugal = traits.small or goal < min(_MODEST, ceiling)
+    length = min(500 if frugal else 1200, ceiling // 3)
+    parts = {
+        "failure": describe.describe_failures(context, length),
+        "advice": _advice(context.advice, length * 3 // 2),
+        "attempts": "\n\n".join(
+            [describe.describe_attempt(one, length // 2) for one in history.attempts[-2:]]
+            + [history.complaint]
+        ),
+        "web": history.web
+        and _template("web").substitute(quote=describe.fenced(history.web, "text")),
+    }
+    used = _FRAME + sum(map(count_tokens, parts.values()))
+    passages = _choose(context, history, frugal, goal - used, traits.window - used)
+    calls = [1 if frugal else 2, 1, 1]
+    parts["suspects"] = "\n\n".join(
+        describe.describe_suspect(context, passage, calls[at] if at < len(calls) else 0)
+        for at, passage in enumerate(passages)
+    )
+    used += count_tokens(parts["suspects"])
+    parts["context"] = _context(context, passages, min(goal - used, 120 if frugal else 1200))
+    first = passages[0]
+    language = syntax.language_in(first.span.file)
+    as_edit = first.has_gaps or (frugal and count_tokens(first.text) > _LONG_FUNCTION)
+    if as_edit:
+        ask = "ask_edit"
+    elif first.kind == "broken":
+        ask = "ask_syntax"
+    else:
+        ask = "ask_one" if frugal and len(passages) == 1 else "ask_any"
+    parts["ask"] = _template(ask).substitute(
+        name=first.name, fence=language.name, comment=language.comment
+    )
+    user = _template("repair", tuple(name for name, text in parts.items() if not text.strip()))
+    request = Request(
+        (
+            Message("system", _template("system").substitute(language=language.title)),
+            Message("user", user.substitute({name: text.strip() for name, text in parts.items()})),
+        ),
+        temperature=min(0.8, 0.4 * history.rounds),
+        start=_STARTS.get(ask, "```%s\n").replace("%s", language.name) if frugal else "",
+        enough=ReplyWatch(passages, eager=traits.small) if traits.local else None,
+    )
+    whole = sum(count_tokens(passage.span.text(context)) for passage in passages)
+    reply_tokens = min(whole * 3 // 2 + 1024, traits.window - request.tokens)
+    request = structs.replace(request, reply_tokens=max(reply_tokens, 128))
+    return Brief(request, tuple(passages), traits.small and traits.local)
+
+
+def _affordable(traits: Traits, seconds: float) -> int:
+    most = _MODEST if traits.small else _AMPLE
+    if not traits.local:
+        return most
+    if traits.reading is None or traits.writing is None:
+        return _FRUGAL if traits.small else _MODEST
+    # A prompt that the server had cached looks fast to read, but its writing gives it away.
+    reading = min(traits.reading, traits.writing**2 / 2)
+    return int(max(_FRUGAL, min(most, reading * min(30, seconds / 4))))
+
+
+def _choose(
+    context: Context, history: History, frugal: bool, goal: int, window: int
+) -> list[Passage]:
+    """The likeliest suspects that fit. One that has been shown in vain is less likely now."""
+    odds: dict[Span, tuple[float, Passage]] = {}
+    for suspect in context.suspects[:80]:
+        passage = passage_of(context, suspect)
+        chance = suspect.score * 0.3 ** history.shown[passage.span]
+        odds.setdefault(passage.span, (chance, passage))
+    ranked = sorted(odds.values(), key=lambda pair: -pair[0])
+    chosen: list[Passage] = []
+    waiting = any(not history.shown[span] for span in odds)
+    again: list[int] = []
+    used = longest = size = 0
+    for chance, passage in ranked:
+        if frugal and chosen and (chance < ranked[0][0] / 2 or len(chosen) == 3):
+            break
+        is_foreign = chosen and family_of(passage.span.file) != family_of(chosen[0].span.file)
+        if is_foreign or any(passage.span.overlaps(other.span) for other in chosen):
+            continue
+        passage = _shortened(context, passage, frugal, window)
+        tokens = count_tokens(passage.text)
+        cost = count_tokens(describe.describe_suspect(context, passage, len(chosen) < 3))
+        # A second look must not crowd out the suspects that have had none.
+        if history.shown[passage.span] and waiting and not frugal:
+            if len(again) == 3 or sum(again) + cost > goal // 3:
+                continue
+            again.append(cost)
+        size_with = size + len(passage.text.encode()) + 80
+        fits = used + cost <= goal and used + cost + max(longest, tokens) <= window
+        if not chosen or (fits and size_with <= _MOST_BYTES - 3500):
+            chosen.append(passage)
+            used, longest, size = used + cost, max(longest, tokens), size_with
+    return chosen
+
+
+def _shortened(context: Context, passage: Passage, frugal: bool, window: int) -> Passage:
+    """A model must have room to write again what it reads."""
+    most = min(_FRUGAL * 2 if frugal else _AMPLE * 3 // 4, window * 2 // 5)
+    is_python = family_of(passage.span.file) == "python"
+    if is_python and (frugal or count_tokens(passage.text) > most):
+        passage = structs.replace(passage, text=with_short_docstring(passage.text))
+    if count_tokens(passage.text) > most:
+        return cut_down(context, passage, min(most, _FRUGAL) if frugal else most)
+    return passage
+
+
+def _advice(advice: Sequence[str], length: int) -> str:
+    kept = []
+    for item in advice:
+        if length < 80:
+            break
+        kept.append(describe.clip(item.strip(), length))
+        length -= len(kept[-1])
+    return "\n".join(["Known about this code:", *(f"- {item}" for item in kept)]) if kept else ""
+
+
+def _context(context: Context, passages: Sequence[Passage], tokens: int) -> str:
+    by_file: dict[str, list[str]] = {}
+    for file, code in dict.fromkeys(describe.context_of(context, passages[:3])):
+        cost = count_tokens(code) + (0 if file in by_file else 20)
+        if cost <= tokens and not any(code in p.text for p in passages):
+            by_file.setdefault(file, []).append(code)
+            tokens -= cost
+    fences = [describe.headed(file, "", "".join(codes)) for file, codes in by_file.items()]
+    return "\n".join(["It uses:", *fences]) if fences else ""
+
+
+@cache
+def _template(name: str, empty: tuple[str, ...] = ()) -> Template:
+    """Without the paragraphs that are only an `empty` field."""
+    text = files(__package__).joinpath("prompts", f"{name}.txt").read_text("utf-8").strip()
+    for field in empty:
+        text = re.sub(rf"\${field}\n\n", "", text)
+    return Template(text)

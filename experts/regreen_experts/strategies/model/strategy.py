@@ -1,0 +1,140 @@
+"""Up to three rounds of asking a model, each told what the last one tried and how it failed."""
+
+from collections import Counter
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from msgspec import Struct, field, structs
+
+from regreen_experts.context.context import Context
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Edit, Patch
+from regreen_experts.evidence.attempt import Candidate, StrategyName, Verdict
+from regreen_experts.models import Model, Reply, Request, Traits
+from regreen_experts.strategies.model.blocks import Unusable
+from regreen_experts.strategies.model.passage import Span
+from regreen_experts.strategies.model.prompt import Brief, History, brief_for
+from regreen_experts.strategies.model.reply import edits_in
+from regreen_experts.strategies.strategy import Verify
+from regreen_experts.verifier.concerns import new_text_case
+
+if TYPE_CHECKING:
+    from regreen_experts.models.web.search import WebSearch
+
+ROUNDS = 3
+_ROUNDS_BEFORE_WEB = 2
+_SAMPLES, _SAMPLING_TEMPERATURE = 3, 0.8
+_SAMPLING_SHARE = 0.25
+"""Of the time left at a round's start. After it, no further sample is begun."""
+Edits = dict[Span, Edit]
+
+
+class ModelStrategy:
+    def __init__(self, model: Model, web: "WebSearch | None" = None) -> None:
+        self._model = model
+        self._web = web
+
+    @property
+    def rung(self) -> StrategyName:
+        return "model"
+
+    def generate(self, job: Job, context: Context, verify: Verify) -> None:
+        """Raises RegreenError if no model answers, or when the task's budget for it is spent."""
+        history = History(Counter(), [])
+        replies = _Replies(context, verify, history)
+        while context.suspects and history.rounds < ROUNDS and job.remaining > 0:
+            if history.rounds == _ROUNDS_BEFORE_WEB:
+                history.web = self._search_web(job, context, history)
+            enough = job.remaining * (1 - _SAMPLING_SHARE)
+            brief, reply = self._ask(job, context, history)
+            history.rounds += 1
+            history.shown.update(passage.span for passage in brief.passages)
+            verdict = replies.test(job, brief, reply)
+            # The server has the prompt cached, so another sample costs only its writing.
+            for _ in range(_SAMPLES - 1 if brief.small else 0):
+                if verdict in ("fixed", "doubtful") or job.remaining < enough:
+                    break
+                again = structs.replace(brief.request, temperature=_SAMPLING_TEMPERATURE)
+                verdict = replies.test(job, brief, self._model.complete(job, again))
+            if verdict == "fixed":
+                return
+
+    def _search_web(self, job: Job, context: Context, history: History) -> str:
+        has_guess = any(attempt.verdict == "doubtful" for attempt in history.attempts)
+        if self._web is None or has_guess or not (context.may_use_web and context.failures):
+            return ""
+        return self._web.digest(job, context.index, context.failures[0], context.suspects)
+
+    def _ask(self, job: Job, context: Context, history: History) -> tuple[Brief, Reply]:
+        briefs: list[Brief] = []
+
+        def prompt(traits: Traits) -> Request:
+            briefs.append(brief_for(context, history, traits, job.remaining))
+            return briefs[-1].request
+
+        reply = self._model.complete(job, prompt)
+        if not briefs:
+            prompt(Traits())
+        return briefs[-1], reply
+
+
+class _Replies(Struct):
+    """Tests what each reply may mean, and keeps what the next round should hear of it."""
+
+    context: Context
+    verify: Verify
+    history: History
+    tried: set[Patch] = field(default_factory=lambda: {Patch()})
+    failed: list[Edits] = []
+
+    def test(self, job: Job, brief: Brief, reply: Reply) -> Verdict | None:
+        context, history = self.context, self.history
+        try:
+            versions = _versions(context, brief, reply, self.failed)
+        except Unusable as unusable:
+            if job.remaining == 0 and not (self.failed or history.attempts or history.complaint):
+                raise RegreenError(
+                    f"The model {reply.model} ran out of time before its first answer."
+                    " Give the repair a larger budget, or use a faster model."
+                ) from None
+            history.complaint = str(unusable)
+            job.report("model", f"A reply in round {history.rounds} of {ROUNDS} held no candidate")
+            return None
+        history.complaint = "Your last reply repeated a wrong change. Try another idea."
+        for edits in versions:
+            patch = Patch.of(context.index.sources, edits.values())
+            if patch in self.tried:
+                continue
+            self.tried.add(patch)
+            doubt = new_text_case(context.index, context.failures, patch) if brief.small else ""
+            attempt = self.verify(Candidate(patch, "model", _summary(context, edits, reply), doubt))
+            if edits is versions[0] or attempt.verdict == "doubtful":
+                history.attempts.append(attempt)
+                history.complaint = ""
+            if attempt.verdict in ("fixed", "doubtful", "refused"):
+                return attempt.verdict
+        self.failed.append(versions[0])
+        return None
+
+
+def _versions(context: Context, brief: Brief, reply: Reply, failed: list[Edits]) -> list[Edits]:
+    """What the reply may mean, the likeliest first."""
+    # Dropping a decorator or changing an annotation is nearly always a slip, but it can be the fix.
+    versions = [edits_in(context, brief.passages, reply, literal=True)]
+    with suppress(Unusable):
+        versions.insert(0, edits_in(context, brief.passages, reply))
+    # A bug in two places may get half of its fix in each round.
+    for earlier in reversed(failed):
+        rest = {old: e for old, e in earlier.items() if not any(map(old.overlaps, versions[0]))}
+        if any(span.end > span.start for span in rest):
+            versions.append(rest | versions[0])
+    return versions
+
+
+def _summary(context: Context, edits: Edits, reply: Reply) -> str:
+    places = []
+    for span in sorted(span for span in edits if span.end > span.start) or sorted(edits):
+        symbol = context.index.outline(span.file).at(span.start + 1)
+        places.append(symbol.name if symbol and span.end > span.start else span.file)
+    return f"Change {', '.join(dict.fromkeys(places))}, as {reply.model} suggests"

@@ -1,0 +1,58 @@
+"""Tries taking back the user's latest changes, a hunk at a time."""
+
+from regreen_experts.context.context import Context
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Patch
+from regreen_experts.evidence.attempt import Candidate
+from regreen_experts.runners.session import Trial
+from regreen_experts.strategies.strategy import Verify
+from regreen_experts.symbols import Symbol, SymbolIndex
+from regreen_experts.vcs.history import History, Revision, code_of
+from regreen_experts.verifier.intent.culprit import putting_back
+from regreen_experts.verifier.intent.statements import edits_between
+from regreen_experts.verifier.intent.timeline import Code
+
+_MOST_SUSPECTS = 8
+_SMALL_CHANGE_TOKENS = 4
+
+
+def undo(job: Job, context: Context, history: History, verify: Verify) -> bool:
+    """Offer the first undoing that passes, and tell whether looking further is pointless.
+
+    It is when the change replaced or removed a few tokens: any other edit that passes only
+    disguises its revert. What a change added may hold a slip that the search can mend.
+    """
+    index = context.index
+    trials: dict[Trial, tuple[Symbol, Revision]] = {}
+    for suspect in context.suspects[:_MOST_SUSPECTS]:
+        if revision := history.before(suspect.symbol):
+            edits = putting_back(Code(index, suspect.symbol.file, suspect.symbol), revision.text)
+            for trial in (*((edit,) for edit in edits), edits):
+                trials[trial] = (suspect.symbol, revision)
+    tests = [failure.test for failure in context.failures]
+    for trial, screened in context.session.screen(job, trials, tests, isolate=True):
+        symbol, revision = trials[trial]
+        if screened.failed:
+            continue
+        summary = f"Undo {revision.change} to {symbol.name}"
+        patch = Patch.of(index.sources, trial)
+        doubt = f"It discards code that {revision.change} wrote, which may only need mending."
+        attempt = verify(Candidate(patch, "search", summary, doubt * _discards_much(patch)))
+        if attempt.verdict == "fixed":
+            return True
+        if attempt.verdict == "doubtful":
+            return attempt.reverts and _is_small(index, symbol, revision)
+    return False
+
+
+def _discards_much(patch: Patch) -> bool:
+    (change,) = patch.changes
+    now, old = (code_of(change.file, text) for text in (change.before or "", change.after))
+    return sum(len(now[own]) for own, _ in edits_between(now, old)) > 1
+
+
+def _is_small(index: SymbolIndex, symbol: Symbol, revision: Revision) -> bool:
+    old, new = code_of(symbol.file, revision.text), code_of(symbol.file, index.text(symbol))
+    sizes = [(len(old[a]), len(new[b])) for a, b in edits_between(old, new)]
+    is_no_longer = all(written <= removed for removed, written in sizes)
+    return is_no_longer and sum(written for _, written in sizes) <= _SMALL_CHANGE_TOKENS

@@ -1,0 +1,35 @@
+"""Looks for a survivor's rivals on its own line, where no runner can compare their behaviour."""
+
+from msgspec.structs import replace
+
+from regreen_experts.core.job import Job
+from regreen_experts.languages.shared.mutation import Mutation
+from regreen_experts.strategies.search.mutation_queue import MutationQueue
+from regreen_experts.strategies.search.screener import Screener
+from regreen_experts.symbols import family_of
+
+_MOST, _MARGIN, _SECONDS = 8, 15, 30.0
+
+
+def try_same_line(job: Job, space: MutationQueue, sieve: Screener) -> None:
+    """A pass shows the line far better than the edit, so another edit there is a strong rival."""
+    best = max(sieve.survivors, key=lambda mutation: mutation.likelihood, default=None)
+    if best is None or family_of(best.edits[0].file) == "python":
+        return
+    edit = best.edits[0]
+    data = sieve.context.index.sources.read(edit.file).encode()
+    start, end = data.rfind(b"\n", 0, edit.start) + 1, data.find(b"\n", edit.end) + 1 or len(data)
+
+    def is_rival(other: Mutation) -> bool:
+        is_there = all(own.file == edit.file and start <= own.start < end for own in other.edits)
+        return is_there and other.likelihood * _MARGIN >= best.likelihood
+
+    def raised(other: Mutation) -> Mutation:
+        least = best.likelihood / 2 * is_rival(other)
+        return replace(other, likelihood=max(other.likelihood, least))
+
+    sieve.reweigh(raised)
+    rivals = [raised(other) for other in space.take(is_rival, _MOST)]
+    # Like the verifier's runs, these few may go past the budget.
+    with job.detached() as own_time, own_time.part(_SECONDS) as part:
+        space.put_back(sieve.sift(part, rivals))

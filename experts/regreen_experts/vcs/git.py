@@ -1,0 +1,216 @@
+"""Reads a project's commits and old files, in few calls. A git that fails has no history."""
+
+import io
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import IO
+
+from msgspec import Struct
+
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
+from regreen_experts.core.sources import repository_root
+
+_TITLE = "%h (%s)"
+_MOST_PATCH_BYTES = 2_000_000
+# A folder of a clone can pose as a bare repository, whose `config` names programs.
+_GIT = ("git", "-c", "safe.bareRepository=explicit")
+_NEXT_COMMIT = b"\n\0\0"
+# Whatever the user's configuration says, no program of its choice runs and the layout is this one.
+_PATCHES = (
+    *("-c", "core.quotePath=false", "-c", "log.follow=false", "log", "--patch", "--unified=2"),
+    *("--inter-hunk-context=0", "--no-merges", "--full-history", "--relative", "--find-renames"),
+    *("--irreversible-delete", "--no-ext-diff", "--no-textconv", "--no-color", "--no-notes"),
+    *("--no-show-signature", "--src-prefix=a/", "--dst-prefix=b/", "--encoding=UTF-8"),
+    *("--ignore-missing", "--format=%x00%x00%H %ct%n%B%x00"),
+)
+
+
+class Commit(Struct, frozen=True):
+    title: str
+    """Its short hash and its subject."""
+    parent: str
+    files: frozenset[str]
+
+
+class Revised(Struct, frozen=True):
+    """A commit that changed a file."""
+
+    id: str
+    parent: str
+    """Empty for the first commit, and for the last that a shallow clone has."""
+    title: str
+    age: int
+    """How many commits are newer. Their dates can't tell, since several may share one."""
+
+
+class Git:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self.exists = repository_root(root) is not None
+        self._blobs: dict[tuple[str, str], bytes | None] = {}
+        self._touching: dict[tuple[str, str, str], list[Revised]] = {}
+
+    def head(self) -> str:
+        return (self._run("rev-parse", "--verify", "HEAD") or b"").decode().strip()
+
+    def title(self) -> str:
+        """Of the last commit."""
+        title = self._run("log", "-1", "--no-show-signature", f"--format={_TITLE}") or b""
+        return title.decode(errors="replace").strip()
+
+    def log(self, since: str, most: int) -> list[Commit] | None:
+        """The commits after `since` that touch the project, newest first. None if git can't say."""
+        output = self._run(
+            *("log", f"-{most}", "-z", "--name-only", "--relative", "--no-renames", "-m"),
+            *("--first-parent", "--no-show-signature", f"--format=%x01%P%x00{_TITLE}"),
+            *("--end-of-options", f"{since}..HEAD" if since else "HEAD", "--", "."),
+        )
+        if output is None:
+            return None
+        entries = [entry.split("\0") for entry in output.decode(errors="replace").split("\1")[1:]]
+        # The first commit adds everything, which says nothing.
+        return [
+            Commit(title, parents.split()[0], frozenset(file.lstrip("\n") for file in files))
+            for parents, title, *files in (entry for entry in entries if len(entry) > 1)
+            if parents
+        ]
+
+    def touching(self, file: str, since: str, until: str) -> list[Revised]:
+        """The commits that changed a file, children first: all of `until` but those of `since`."""
+        if (file, since, until) not in self._touching:
+            output = self._run(
+                *("-c", "log.follow=false", "log", "--date-order", "--no-merges"),
+                *("--no-show-signature", "-z", f"--format=%H%x01%P%x01{_TITLE}"),
+                *("--end-of-options", f"{since}..{until}" if since else until),
+                *("--", f":(literal){file}"),
+            )
+            entries = (e.split("\1") for e in (output or b"").decode(errors="replace").split("\0"))
+            self._touching[file, since, until] = [
+                Revised(id, parent, " ".join(title), self._ages.get(id, 0))
+                for id, parent, *title in (entry for entry in entries if entry[2:])
+            ]
+        return self._touching[file, since, until]
+
+    @cached_property
+    def _ages(self) -> dict[str, int]:
+        commits = (self._run("rev-list", "--date-order", "HEAD", "--") or b"").decode().split()
+        return {commit: age for age, commit in enumerate(commits)}
+
+    def is_cut_off(self, commit: str) -> bool:
+        """Whether it is the last that a shallow clone has: it names a parent that is not here."""
+        if self._run("rev-parse", "--quiet", "--verify", f"{commit}^") is not None:
+            return False
+        return (
+            b"\nparent " in (self._run("cat-file", "commit", commit) or b"").partition(b"\n\n")[0]
+        )
+
+    def before_last_change(self, files: Sequence[str]) -> str:
+        """The parent of the newest commit that changed any of these files."""
+        output = self._run(
+            *("-c", "log.follow=false", "log", "-1", "--no-merges", "--no-show-signature"),
+            *("--format=%P", "--", *(f":(literal){file}" for file in files)),
+        )
+        return (output or b"").decode().strip()
+
+    def files_with(self, commit: str, text: str, pattern: str) -> list[str]:
+        output = self._run(
+            *("-c", "grep.fullName=false", "grep", "--no-color", "--no-recurse-submodules"),
+            *("-lzF", "-e", text, commit, "--", pattern),
+        )
+        return [own.partition(":")[2] for own in os.fsdecode(output or b"").split("\0") if own]
+
+    def fetch(self, versions: Iterable[tuple[str, str]]) -> None:
+        """Read these files, each at its commit, in one call."""
+        missing = [each for each in versions if each not in self._blobs and "\n" not in each[1]]
+        if not missing:
+            return
+        names = os.fsencode("".join(f"{commit}:./{file}\n" for commit, file in missing))
+        output = io.BytesIO(self._run("cat-file", "--batch", given=names) or b"")
+        for version in missing:
+            size = output.readline().rstrip().rpartition(b" ")[2]
+            self._blobs[version] = output.read(int(size) + 1)[:-1] if size.isdigit() else None
+
+    def blob(self, commit: str, file: str) -> bytes | None:
+        self.fetch([(commit, file)])
+        return self._blobs.get((commit, file))
+
+    def count(self, revisions: Sequence[str], most: int = -1) -> int:
+        """Of the commits that are no merges."""
+        options = ("--count", "--no-merges", "--ignore-missing", f"--max-count={most}")
+        return int(self._run("rev-list", *options, *revisions, "--") or 0)
+
+    def patches(self, job: Job, revisions: Sequence[str], paths: Sequence[str]) -> Iterator[bytes]:
+        """Newest first, each as `ID TIME`, a line end, its message, NUL and its diff.
+
+        A commit of over 2 MB is left out. Unlike the other calls, this one raises if git fails.
+        """
+        command = [*_GIT, *_PATCHES, *revisions, "--", *paths]
+        with tempfile.TemporaryFile() as errors:
+            try:
+                git = subprocess.Popen(
+                    command,
+                    cwd=self._root,
+                    env=_environment(),
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.PIPE,
+                    stderr=errors,
+                )
+            except OSError as error:
+                raise RegreenError(f"Can't run git: {error.strerror}.") from error
+            with git, job.on_cancel(git.kill):
+                assert git.stdout is not None
+                yield from _entries(git.stdout)
+            job.check()
+            if git.returncode:
+                errors.seek(0)
+                said = " ".join(errors.read(1000).decode(errors="replace").split())
+                raise RegreenError(f"git can't read the history of {self._root}: {said}")
+
+    def origin(self) -> str:
+        """The address that the project was cloned from, if any."""
+        return os.fsdecode(self._run("config", "--get", "remote.origin.url") or b"").strip()
+
+    def ask(self, *arguments: str, given: bytes = b"") -> bytes:
+        """For a caller that can't do without the answer. The error holds git's own words."""
+        try:
+            done = subprocess.run(
+                [*_GIT, *arguments],
+                cwd=self._root,
+                env=_environment(),
+                input=given,
+                capture_output=True,
+                timeout=30,
+            )
+        except (OSError, ValueError, subprocess.SubprocessError) as error:
+            raise RegreenError(f"Can't run git: {error}") from error
+        if done.returncode:
+            raise RegreenError(" ".join(done.stderr.decode(errors="replace").split()))
+        return done.stdout
+
+    def _run(self, *arguments: str, given: bytes = b"") -> bytes | None:
+        try:
+            return self.ask(*arguments, given=given) if self.exists else None
+        except RegreenError:
+            return None
+
+
+def _environment() -> dict[str, str]:
+    # A partial clone would otherwise download the old files.
+    return os.environ | {"GIT_NO_LAZY_FETCH": "1", "GIT_LITERAL_PATHSPECS": "0", "GIT_FLUSH": "0"}
+
+
+def _entries(log: IO[bytes]) -> Iterator[bytes]:
+    rest, is_whole = b"\n", True
+    while chunk := log.read(1 << 18):
+        *entries, rest = (rest + chunk).split(_NEXT_COMMIT)
+        yield from filter(None, entries if is_whole else entries[1:])
+        is_whole = is_whole or bool(entries)
+        if len(rest) > _MOST_PATCH_BYTES:
+            rest, is_whole = rest[-len(_NEXT_COMMIT) :], False
+    if is_whole and rest.strip():
+        yield rest

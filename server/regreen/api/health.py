@@ -1,0 +1,120 @@
+"""What Regreen finds on this machine for a project, and how to mend what it does not."""
+
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from regreen.api import Workspace
+from regreen.folders import config_folder
+from regreen.settings import weigh
+from regreen.settings.approvals import describe
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import Job
+from regreen_experts.models import model_status
+from regreen_experts.runners.confinement.layers import DESCRIPTIONS, WHOLE, layer_for
+from regreen_experts.runners.confinement.sandbox import bubblewrap
+from regreen_experts.runners.pytest.frameworks import find_frameworks
+from regreen_experts.runners.pytest.interpreter import interpreter_for
+from regreen_experts.runners.tools.tool import Tool
+
+
+class Check(Struct, frozen=True):
+    name: str
+    state: Literal["ok", "note", "broken"]
+    found: str
+    remedy: str = ""
+
+
+def check_health(workspace: Workspace, job: Job) -> list[Check]:
+    """Runs the interpreter, and no test."""
+    if (project := _project(workspace)).state == "broken":
+        return [project]
+    try:
+        workspace.settings(ask=True)
+    except RegreenError as error:
+        return [project, Check("settings", "broken", str(error))]
+    checks = [project, _settings(workspace), *_runner(workspace)]
+    return [*checks, _confinement(workspace), _model(workspace)]
+
+
+def _project(workspace: Workspace) -> Check:
+    try:
+        workspace.require_project()
+    except RegreenError as error:
+        return Check("project", "broken", str(error))
+    return Check("project", "ok", str(workspace.root))
+
+
+def _settings(workspace: Workspace) -> Check:
+    in_force, waiting = weigh(workspace.root, workspace.flags, workspace.editor)
+    if waiting:
+        listed = "; ".join(map(describe, waiting))
+        return Check("settings", "note", f"Not approved: {listed}", "Run `regreen approve`.")
+    listed = ", ".join(f"{choice.key.name} from {choice.origin}" for choice in in_force)
+    return Check(
+        "settings", "ok", listed or f"Defaults. Yours go in {config_folder() / 'config.yaml'}"
+    )
+
+
+def _runner(workspace: Workspace) -> list[Check]:
+    try:
+        packages = workspace.testing.packages()
+    except RegreenError as error:
+        return [Check("runner", "broken", str(error))]
+    has_python = packages.is_python_only or None in packages.parts
+    checks = [*(_python(workspace) if has_python else ()), *map(_tool, packages.tools)]
+    if not any((check.name, check.state) == ("runner", "ok") for check in checks):
+        return checks
+    # The packages that work can still be repaired.
+    return [replace(own, state="note") if own.state == "broken" else own for own in checks]
+
+
+def _tool(tool: Tool) -> Check:
+    try:
+        return Check("runner", "ok", f"{tool.title}{tool.where}: {tool.version()}")
+    except RegreenError as error:
+        return Check("runner", "broken", str(error))
+
+
+def _python(workspace: Workspace) -> list[Check]:
+    settings = workspace.settings().runner
+    try:
+        commands = find_frameworks(workspace.snapshot().sources, settings).commands
+        found = interpreter_for(workspace.root, settings)
+        found = found.checked(needs_pytest=list(commands) == ["pytest"])
+    except RegreenError as error:
+        return [Check("interpreter", "broken", str(error))]
+    if "pytest" in commands and found.pytest_version:
+        runner = f"pytest {found.pytest_version}"
+    else:
+        runner = f"Django ({' '.join(commands['django'])})" if "django" in commands else "unittest"
+    return [
+        Check("interpreter", "ok", f"Python {found.version} at {found.path} ({found.found_by})"),
+        Check("runner", "ok", runner),
+    ]
+
+
+def _confinement(workspace: Workspace) -> Check:
+    settings = workspace.settings().runner
+    if (layer := layer_for(settings)) == "sandbox":
+        try:
+            bubblewrap()
+        except RegreenError as error:
+            return Check("confinement", "broken", str(error))
+    if settings.prefix and settings.confinement == "auto":
+        found = "Behind `test_prefix`: Landlock and seccomp if it has them, or else Python's guard"
+        return Check("confinement", "ok", found)
+    if layer in WHOLE:
+        return Check("confinement", "ok", DESCRIPTIONS[layer])
+    rest = "Regreen asks before it runs changed code in other languages that could do harm."
+    return Check("confinement", "note", DESCRIPTIONS[layer], "" if layer == "off" else rest)
+
+
+def _model(workspace: Workspace) -> Check:
+    status = model_status(workspace.settings().models)
+    state: Literal["ok", "note", "broken"]
+    state = "broken" if status.broken else "ok" if status.name else "note"
+    return Check(
+        "model", state, ": ".join(filter(None, (status.name, status.detail))), status.remedy
+    )

@@ -1,0 +1,75 @@
+"""The facade's side for a project's test runners, and the failures that they left."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from regreen.folders import cache_folder, project_folder
+from regreen.settings.approvals import approve_services, is_service_approved
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.runners.confinement.risks import Risk, described, refuse
+from regreen_experts.runners.pytest.last_failed import last_failed, last_failed_path
+from regreen_experts.runners.session import Runner
+from regreen_experts.symbols.ids import test_symbol
+
+if TYPE_CHECKING:
+    from regreen.api import Workspace
+    from regreen_experts.runners.tools.packages import Packages
+
+
+class Testing:
+    def __init__(self, workspace: "Workspace") -> None:
+        self._workspace = workspace
+
+    @property
+    def last_failed_path(self) -> Path:
+        return last_failed_path(self._workspace.root)
+
+    def last_failed(self) -> list[str]:
+        """The tests that failed in the user's own last run, if they still exist."""
+        index = self._workspace.snapshot()
+        return [
+            test
+            for test in last_failed(self._workspace.root)
+            if (test_symbol(index, test) if "::" in test else index.sources.exists(test))
+        ]
+
+    def failed_in(self, reports: Sequence[Path]) -> list[str]:
+        """The tests that failed in JUnit XML reports, or in folders of them."""
+        from regreen_experts.runners.junit.failed import failed_in
+
+        return failed_in(self._workspace.snapshot(), reports, self._workspace.warn)
+
+    def runner(self, *, ask: bool = True) -> Runner:
+        from regreen_experts.runners.confinement.permissions import Permissions
+        from regreen_experts.runners.pytest.runner import PytestRunner
+        from regreen_experts.runners.tools.project import ProjectRunner
+
+        self._workspace.require_project()
+        workspace, settings = self._workspace, self._workspace.settings(ask=ask)
+        kept = cache_folder() / "suites" / f"{project_folder(workspace.root).name}.json"
+        permissions = Permissions(settings.runner, workspace.root, self._permit)
+        gate = cache(workspace.secrets.gate)
+        python = PytestRunner(permissions, kept, workspace.warn, lambda text: gate().masked(text))
+        return ProjectRunner(python, self._builds(), workspace.warn, permissions)
+
+    def packages(self) -> "Packages":
+        from regreen_experts.runners.tools.packages import Packages
+
+        self._workspace.require_project()
+        sources = self._workspace.snapshot().sources
+        return Packages(sources, self._workspace.settings().runner, self._builds())
+
+    def _builds(self) -> Path:
+        return cache_folder() / "builds" / project_folder(self._workspace.root).name
+
+    def _permit(self, risks: Sequence[Risk]) -> None:
+        root, ask = self._workspace.root, self._workspace.ask
+        if new := [risk for risk in risks if not is_service_approved(root, str(risk))]:
+            if ask is None:
+                refuse(new)
+            elif ask(f"{described(new)} Allow that for this project?"):
+                approve_services(root, map(str, new))
+            else:
+                raise RegreenError(f"Stopped, since you did not allow the tests' use of {new[0]}.")
