@@ -1,6 +1,6 @@
 """What the engine asks of a test runner."""
 
-from collections.abc import Collection, Generator, Iterable, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import Literal, Protocol, runtime_checkable
 
@@ -58,11 +58,61 @@ class RunnerSettings(Struct, frozen=True):
     """Whether warm processes may fork. They never do on macOS or Windows."""
 
 
+class Inspector(Protocol):
+    """Looks inside functions while tests run. It ignores the tests of other packages."""
+
+    def visit(
+        self, job: Job, symbols: Sequence[Symbol], failing: Sequence[str], passing: Sequence[str]
+    ) -> dict[Symbol, list[Visit]]:
+        """The values in a few calls of each function."""
+
+    def compare(
+        self,
+        job: Job,
+        symbol: Symbol,
+        trials: Sequence[Trial],
+        failing: Sequence[str],
+        passing: Sequence[str],
+    ) -> Behaviour:
+        """Call a function, under each trial, as these tests do and with arguments near theirs."""
+
+
+class StagedRuns(Protocol):
+    """Puts off most of a slow suite until a fix has passed the tests near it."""
+
+    def start_from(self, tests: Sequence[str], *, trusting: bool = False) -> None:
+        """If the suite is slow, collect only the files of these tests from now on.
+
+        With `trusting`, `trace` also gives what earlier sessions traced on the same code.
+        """
+
+    def run_if_quick(self, job: Job) -> Run | None:
+        """The whole suite; None, as soon as that is clear, if it is slow."""
+
+    def run_rest(self, job: Job, passed: Collection[str]) -> Run:
+        """The whole suite, in which these tests count as passed and do not run."""
+
+    def reaching(self, symbols: Sequence[Symbol]) -> list[str]:
+        """The tests that have been seen to run these functions, in earlier sessions too."""
+
+
+class Capabilities(Struct, frozen=True):
+    """What a package's runner can do beyond running tests. None for what it can't."""
+
+    inspector: Inspector | None = None
+    staged: StagedRuns | None = None
+    warm_up: Callable[[], None] | None = None
+    """Begins to start a process for warm screening, for when failures are expected."""
+
+
 class Session(Protocol):
     """Copies of one snapshot of the project, and the processes that run in them."""
 
     def run(self, job: Job, tests: Sequence[str] = (), patch: Patch | None = None) -> Run:
         """Run tests (all, if none is named) in a fresh process and a clean copy."""
+
+    def capabilities(self, place: str = ".") -> Capabilities:
+        """Those of the package that holds a test or a file; by default, of the whole project."""
 
     def warm_up(self) -> None:
         """Begin to start a warm process, because failures are expected."""

@@ -32,8 +32,8 @@ from regreen_experts.runners.pytest.tracer import Tracer
 from regreen_experts.runners.pytest.units import Units, unit_of
 from regreen_experts.runners.pytest.ways import Way, Ways
 from regreen_experts.runners.pytest.worker_pool import WorkerPool
-from regreen_experts.runners.session import SLOW_SECONDS, Trial
-from regreen_experts.symbols import Symbol, SymbolIndex
+from regreen_experts.runners.session import SLOW_SECONDS, Capabilities, Trial
+from regreen_experts.symbols import Symbol, SymbolIndex, family_of
 
 # Merely to collect this many takes longer than a repair of a small project.
 _MANY_TEST_FILES = 150
@@ -92,6 +92,10 @@ class PytestSession:
         if is_whole and all(failure.phase != "collect" for failure in run.failures):
             self._kept.seconds = run.seconds
         return run
+
+    def capabilities(self, place: str = ".") -> Capabilities:
+        is_python = place == "." or family_of(file_of(place)) == "python"
+        return Capabilities(self, self, self._rig.warm_up) if is_python else Capabilities()
 
     def is_slow(self) -> bool:
         if self._kept.seconds is not None:

@@ -43,7 +43,7 @@ class Packages:
         self._kind = settings.kind or "command" * bool(settings.command)
         self._all = self._found(settings, builds)
         self._tests = tests = [file for file in sources.files if _may_hold_tests(file)]
-        owners, families = set(map(self._owner, tests)), set(map(family_of, tests))
+        owners, families = set(map(self.owner, tests)), set(map(family_of, tests))
         is_foreign = not any(file.endswith(".py") for file in sources.files)
         self.tools = [tool for tool in self._all if tool in owners or tool.family is None]
         # A package with no tests yet may be about to get its first.
@@ -71,14 +71,14 @@ class Packages:
         ]
         return [tool for tool in tools if self._kind in ("", tool.kind)]
 
-    def _owner(self, file: str) -> Tool | None:
+    def owner(self, file: str) -> Tool | None:
         """The tool whose package is nearest above a file of its language."""
         family = _JVM.get(posixpath.splitext(file)[1]) or family_of(file)
         own = (tool for tool in self._all if tool.family in (None, family) and tool.holds(file))
         return max(own, key=lambda tool: len(tool.folder), default=None)
 
     def is_of(self, tool: Tool, file: str) -> bool:
-        return self._owner(file) is tool
+        return self.owner(file) is tool
 
     def tests_of(self, part: Tool | None) -> list[str]:
         if part is None:
@@ -87,14 +87,14 @@ class Packages:
 
     def without_runner(self) -> list[str]:
         """The test files that no known runner takes, unless the settings have chosen one."""
-        loose = (file for file in self._tests if not (self._kind or self._owner(file)))
+        loose = (file for file in self._tests if not (self._kind or self.owner(file)))
         # Java's tests belong in src/test, where no package does.
         own = (file for file in loose if not _NOT_A_PACKAGE.search(file.replace("src/test/", "")))
         return [file for file in own if family_of(file) != "python"]
 
     def of(self, test: str) -> Tool | None:
         file = file_of(test)
-        if tool := self._owner(file):
+        if tool := self.owner(file):
             return tool
         if family_of(file) is None and not self._sources.exists(file):
             # A report may name a class that has no file here.
@@ -106,7 +106,7 @@ class Packages:
     def within(self, folder: str) -> list[Tool | None]:
         """Those with tests in a folder."""
         files = [f for f in self._sources.files if is_within(f, folder) and _may_hold_tests(f)]
-        owners = {self._owner(file) for file in files if family_of(file) != "python"}
+        owners = {self.owner(file) for file in files if family_of(file) != "python"}
         has_python = any(family_of(file) == "python" for file in files)
         return [
             part

@@ -18,7 +18,7 @@ from regreen_experts.core.words import first_line, listed
 from regreen_experts.evidence.results import Behaviour, Coverage, Run, Screened, Visit, file_of
 from regreen_experts.runners.confinement.permissions import Permissions
 from regreen_experts.runners.copies import Copies
-from regreen_experts.runners.session import Runner, Session, Trial
+from regreen_experts.runners.session import Capabilities, Runner, Session, Trial
 from regreen_experts.runners.tools.build_copy import BuildCopy, output_folders
 from regreen_experts.runners.tools.dependents import Dependents
 from regreen_experts.runners.tools.packages import Packages
@@ -136,6 +136,11 @@ class _ProjectSession:
             and self._dependents.reach([file], changed)
         ]:
             yield f"{listed(unknown)} did not run, for want of a runner that Regreen knows."
+
+    def capabilities(self, place: str = ".") -> Capabilities:
+        """No runner can speak for the whole project, or for a package that has not run."""
+        session = self._sessions.get(self._packages.owner(file_of(place)))
+        return session.capabilities(place) if session and place != "." else Capabilities()
 
     def warm_up(self) -> None:
         """Which package will be needed is not known yet."""

@@ -32,7 +32,7 @@ from regreen_experts.runners.confinement.zones import of_toolchain
 from regreen_experts.runners.copies import Copies
 from regreen_experts.runners.environment import moved
 from regreen_experts.runners.services import Services
-from regreen_experts.runners.session import Trial
+from regreen_experts.runners.session import Capabilities, Trial
 from regreen_experts.runners.stacks import Stacks
 from regreen_experts.runners.tools.build_copy import BuildCopy
 from regreen_experts.runners.tools.execution import Limits
@@ -192,6 +192,9 @@ class ToolSession:
     def run(self, job: Job, tests: Sequence[str] = (), patch: Patch | None = None) -> Run:
         with self._turn:
             return self._run(job, tests, patch or Patch(), is_screening=False)
+
+    def capabilities(self, place: str = ".") -> Capabilities:
+        return Capabilities()
 
     def warm_up(self) -> None:
         """It has no warm process that could start before the first build."""
