@@ -14,6 +14,7 @@ from regreen_experts.models.model import (
     Traits,
     count_tokens,
 )
+from regreen_experts.models.prompts import prompt_text
 from regreen_experts.models.records import ask_for_record
 from regreen_experts.models.settings import ModelEntry, ModelSettings, Stage
 
@@ -36,6 +37,7 @@ __all__ = [
     "count_tokens",
     "find_model",
     "model_status",
+    "prompt_text",
 ]
 
 

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from importlib.resources import files
 from typing import Literal
 
 from msgspec import Struct
 
 from regreen_experts.core.job import Job
-from regreen_experts.models import Message, Model, ask_for_record
+from regreen_experts.models import Message, Model, ask_for_record, prompt_text
 from regreen_experts.registry.expert import Expert, Pipeline
 from regreen_experts.registry.matching import is_match, keyword_hits, plain
 
@@ -102,7 +101,7 @@ def _best(hits: dict[Expert, int]) -> list[Expert]:
 
 def _asked(job: Job, model: Model, task: str) -> Pipeline | None:
     job.report("model", "Reading the task")
-    system = files(__package__).joinpath("gate.txt").read_text("utf-8").strip()
+    system = prompt_text(__package__, "gate")
     messages = Message("system", system), Message("user", f"Request: {task[:_MOST_CHARACTERS]}")
     choice = ask_for_record(job, model, messages, _Choice, reply_tokens=64)
     return _KINDS[choice.kind] if choice else None

@@ -3,15 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
-from importlib.resources import files
 from string import Template
 
 from msgspec import Struct, structs
 
 from regreen_experts.context.context import Context
 from regreen_experts.evidence.attempt import Attempt
-from regreen_experts.models import Message, Request, Traits, count_tokens
+from regreen_experts.models import Message, Request, Traits, count_tokens, prompt_text
 from regreen_experts.strategies.model import describe, syntax
 from regreen_experts.strategies.model.blocks import SEARCH, ReplyWatch
 from regreen_experts.strategies.model.passage import (
@@ -186,10 +184,9 @@ def _context(context: Context, passages: Sequence[Passage], tokens: int) -> str:
     return "\n".join(["It uses:", *fences]) if fences else ""
 
 
-@cache
 def _template(name: str, empty: tuple[str, ...] = ()) -> Template:
     """Without the paragraphs that are only an `empty` field."""
-    text = files(__package__).joinpath("prompts", f"{name}.txt").read_text("utf-8").strip()
+    text = prompt_text(__package__, name)
     for field in empty:
         text = re.sub(rf"\${field}\n\n", "", text)
     return Template(text)

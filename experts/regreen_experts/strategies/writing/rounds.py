@@ -1,7 +1,6 @@
 """Up to three rounds of asking a model, each told why the last reply was not accepted."""
 
 from collections.abc import Callable, Sequence
-from importlib.resources import files
 
 from msgspec import Struct
 
@@ -9,7 +8,7 @@ from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.evidence.attempt import Attempt, Candidate
-from regreen_experts.models import Message, Model, Reply, Request, Traits, count_tokens
+from regreen_experts.models import Message, Model, Reply, Request, Traits, count_tokens, prompt_text
 from regreen_experts.strategies.model.blocks import Unusable, refuse_masks
 from regreen_experts.strategies.model.describe import clip
 from regreen_experts.strategies.model.strategy import ROUNDS
@@ -22,7 +21,7 @@ _ADVICE, _ADVICE_IF_SMALL = 4000, 700
 
 
 def instructions(name: str) -> str:
-    return files(__package__).joinpath("prompts", f"{name}.txt").read_text("utf-8").strip()
+    return prompt_text(__package__, name)
 
 
 def _has_closed(reply: str) -> bool:
