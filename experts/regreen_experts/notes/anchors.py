@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.notes.fingerprints import digest_of, fingerprint, likeness
-from regreen_experts.symbols import Symbol, SymbolIndex, family_of
+from regreen_experts.symbols import Symbol, SymbolIndex
+from regreen_experts.symbols.languages import language_for
 from regreen_memory import Anchor, Note
 
 _LIKE_IF_MOVED = 0.35
@@ -130,9 +131,9 @@ def _holds(index: SymbolIndex, anchor: Anchor) -> bool:
 
 
 def namesakes(index: SymbolIndex, file: str, name: str) -> list[Symbol]:
-    """The overloads of a name. In Python only the last is in force."""
+    """The overloads of a name. In a language without them, only the last is in force."""
     found = [symbol for symbol in index.outline(file).symbols if symbol.name == name]
-    return found[-1:] if family_of(file) == "python" else found
+    return found if found and language_for(file).has_overloads else found[-1:]
 
 
 def _at_home(index: SymbolIndex, anchor: Anchor) -> Symbol | None:

@@ -9,13 +9,14 @@ from msgspec import Struct, structs
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import split_lines
 from regreen_experts.notes.anchors import namesakes
-from regreen_experts.symbols import Symbol, SymbolIndex, family_of
+from regreen_experts.symbols import Symbol, SymbolIndex, language_of
+from regreen_experts.symbols.languages import language_for
 from regreen_memory import Hunk, Note, Recalled
 
 # A diff's lines are no program, so no parser can read them. Both sides are read line by line.
 _TOKEN = re.compile(r"""#.*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\w+|[^\s,\\]""")
 
-_BRACED_ASIDE = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|//.*|/\*.*?\*/|;""")
+_COMMENT_OR_SEMICOLON = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|//.*|/\*.*?\*/|;""")
 
 _Words = tuple[str, ...]
 
@@ -94,7 +95,7 @@ def _find(index: SymbolIndex, symbol: Symbol, hunk: Hunk) -> tuple[int, int] | N
     fit, at = max(code.fits(new, above, below), default=(-1, 0))
     if fit < needed:
         return None
-    if family_of(symbol.file) == "python":
+    if language_for(symbol.file).is_indented:
         before = _words([line[1:] for line in hunk.lines[: changed[0]]])
         if not code.nests_like(_Code(hunk.after), len(before), len(new), at):
             return None
@@ -103,10 +104,10 @@ def _find(index: SymbolIndex, symbol: Symbol, hunk: Hunk) -> tuple[int, int] | N
 
 
 def _plain(file: str, lines: Sequence[str]) -> tuple[str, ...]:
-    """In a language with braces: without comments and semicolons, and with no `#` to start one."""
-    if family_of(file) in ("python", None):
+    """Where comments start with `//`: without them, semicolons, or a `#` to be taken for one."""
+    if (language := language_of(file)) is None or language.comment != "//":
         return tuple(lines)
-    return tuple(_BRACED_ASIDE.sub(r"\1", line).replace("#", "_") for line in lines)
+    return tuple(_COMMENT_OR_SEMICOLON.sub(r"\1", line).replace("#", "_") for line in lines)
 
 
 def _words(lines: Sequence[str]) -> _Words:

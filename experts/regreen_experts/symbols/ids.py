@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from regreen_experts.symbols.index import SymbolIndex
-from regreen_experts.symbols.languages import family_of
+from regreen_experts.symbols.languages import language_of
 from regreen_experts.symbols.outline import Symbol
 
 _RESERVED = re.compile(r"[\[\r\n]|^:|:$|:(?=:)|(?<=:):|%(?=5B|3A|0A|0D|25)")
@@ -36,7 +36,7 @@ def test_id(symbol: Symbol) -> str:
 def test_symbol(index: SymbolIndex, test: str) -> Symbol | None:
     """The definition of a test; for a doctest, of the symbol that it documents."""
     file, names, _ = split_id(test)
-    if family_of(file) == "javascript":
+    if (language := language_of(file)) and language.has_test_titles:
         return _titled(index, file, names)
     outline, parts = index.outline(file), ".".join(names).split(".")
     found = (outline.named(".".join(parts[at:])) for at in range(len(parts)))

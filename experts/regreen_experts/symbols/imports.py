@@ -5,8 +5,6 @@ from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 
-from regreen_experts.symbols.languages import Language
-
 
 class Import(Struct, frozen=True):
     module: str
@@ -27,23 +25,16 @@ class Import(Struct, frozen=True):
         return text + (f" as {self.alias}" if self.alias else "")
 
 
-def imports_of(language: Language, words: Mapping[str, str], line: int) -> Iterator[Import]:
-    if "path" in words:
-        yield from _paths(words["path"], "::" if language.family == "rust" else ".", line)
-        return
-    module, name, alias = words["module"].strip("\"'`"), words.get("name", ""), words.get("alias")
-    if "default" in words:
-        name, alias = "default", words["default"]
-    elif language.family == "go" and alias == ".":
-        name, alias = "*", ""
-    elif language.family == "go":
-        alias = alias or re.sub(r"[/.]v\d+$", "", module).rpartition("/")[2].rpartition("-")[2]
-    yield Import(module, name, alias or "", line)
+def named_import(words: Mapping[str, str], line: int) -> Iterator[Import]:
+    """From a `@module`, and perhaps a `@name` with an `@alias`, or its `@default` export's name."""
+    name = "default" if "default" in words else words.get("name", "")
+    alias = words.get("default") or words.get("alias", "")
+    yield Import(words["module"].strip("\"'`"), name, alias, line)
 
 
-def _paths(text: str, separator: str, line: int) -> Iterator[Import]:
-    """`a::{b, c as d}` or `import static a.b.*;`."""
-    text = re.sub(r"(?s)//[^\n]*|/\*.*?\*/|^import\s+(static\s)?", "", text)
+def path_imports(separator: str, words: Mapping[str, str], line: int) -> Iterator[Import]:
+    """From a `@path` such as `a::{b, c as d}` or `import static a.b.*;`."""
+    text = re.sub(r"(?s)//[^\n]*|/\*.*?\*/|^import\s+(static\s)?", "", words["path"])
     opened: list[list[str]] = [[]]
     path: list[str] = []
     for word in [*re.findall(r"[\w$]+|[{},*]", text), ","]:

@@ -11,6 +11,7 @@ from regreen_experts.symbols.languages import (
     family_of,
     is_foreign,
     is_test_code,
+    language_for,
     language_of,
 )
 from regreen_experts.symbols.outline import Outline, Reference, Symbol, references_in
@@ -66,14 +67,15 @@ class SymbolIndex:
         """Whether a repair may change a file, or that line of it: no test, and nobody else's."""
         if is_test_code(file) or not self._is_written(file) or self.sources.leads_out(file):
             return False
-        if f"/{file}".endswith("/manage.py") and self.sources.exists(file):
-            return "DJANGO_SETTINGS_MODULE" not in self.sources.read(file)
+        launcher = language_for(file).launcher
+        if launcher and file.rpartition("/")[2] == launcher[0] and self.sources.exists(file):
+            return launcher[1] not in self.sources.read(file)
         return not (line and self.outline(file).is_test_line(line))
 
     def _is_written(self, file: str) -> bool:
         """Whether it is code that the project's people wrote, as far as its name and shape tell."""
-        if (family := family_of(file)) in (None, "python"):
-            return family is not None
+        if (language := language_of(file)) is None or not language.foreign:
+            return language is not None
         try:
             text = self.sources.read(file)
         except RegreenError:

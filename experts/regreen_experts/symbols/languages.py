@@ -1,17 +1,27 @@
-"""What the index needs to know about each language, beside its file in `queries/`."""
+"""The languages that the index knows, and their parsers.
+
+They are plug-ins. Each `languages/<family>/syntax.py` lists its `Language` records as `LANGUAGES`,
+and has its tree-sitter queries beside it in `syntax.scm`.
+"""
 
 import re
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, lru_cache
-from importlib.resources import files
-from typing import Literal
+from importlib import import_module
+from pathlib import Path
+from typing import Any
 
 import tree_sitter
 from msgspec import Struct
-from msgspec.structs import replace
 from tree_sitter_language_pack import SupportedLanguage, get_language
 
-Family = Literal["python", "javascript", "go", "rust", "java"]
-"""Languages of one family share a query file, and can call one another."""
+from regreen_experts.symbols.imports import Import, named_import
+
+Family = str
+"""The name of a folder in `languages/`. Its languages share queries, and can call one another."""
+
+PLUG_INS = "regreen_experts.languages"
+_DATA_GRAMMARS: dict[str, SupportedLanguage] = {".sql": "sql", ".xml": "xml"}
 
 
 class Language(Struct, frozen=True):
@@ -29,123 +39,77 @@ class Language(Struct, frozen=True):
     """A pattern for the qualified names of tests in a test file."""
     test_mark: str = ""
     """A pattern for what stands before the name of a test in any file."""
+    test_set_up: str = ""
+    """A pattern for the start of a method that runs before each test of its file."""
+    test_separator: str = "::"
+    """What its own tools write between the names of a suite and a test."""
+    has_test_titles: bool = False
+    """Whether strings name its tests, as in `test("adds", ...)`."""
+    launcher: tuple[str, str] | None = None
+    """The name of a script that starts the tests, and a word that it is known by."""
+    foreign: str = ""
+    """A pattern for vendored and generated files. With none, every file counts as hand-written."""
     wrappers: tuple[str, ...] = ()
     """Node types that wrap a definition and are a part of it."""
     prefixes: tuple[str, ...] = ()
     """Node types that stand before a definition and are a part of it."""
-    foreign: str = ""
-    """A pattern for vendored and generated files."""
     comment: str = "//"
+    docstring: str = ""
+    """A pattern for the strings that are documentation."""
+    is_indented: bool = False
+    """Whether indentation makes its blocks."""
+    has_overloads: bool = True
+    """Otherwise a definition replaces an earlier one of the same name."""
+    read_import: Callable[[Mapping[str, str], int], Iterable[Import]] = named_import
+    """From what a query of the `imports` section captured, and its line."""
+    code_spans: Callable[[bytes], list[tuple[int, int]]] | None = None
+    """Where the code is, in a file that embeds it in markup. No spans mean the whole file."""
+    file_grammar: SupportedLanguage | None = None
+    """For checking the syntax of a whole file, where `grammar` reads more or less than that."""
+    has_quick_runs: bool = False
+    """Whether a change can be tested with no build and no new start of a test tool."""
+    has_writing_tasks: bool = False
+    """Whether Regreen can write docstrings, type hints and tests in it."""
 
 
-_JAVASCRIPT = Language(
-    name="javascript",
-    title="JavaScript",
-    family="javascript",
-    grammar="tsx",
-    suffixes=(".js", ".jsx", ".mjs", ".cjs"),
-    test_file=r"(^|/)(__tests__/|tests?/|spec/|test(-[^/]*)?\.\w+$)|[._-](test|spec)\.\w+$",
-    test_support=r"(^|/)(__(mocks|fixtures|snapshots)__/|(setup-?[tT]ests?|testSetup)\.\w+$"
-    r"|(jest|vitest|vite|babel|webpack|rollup|karma|playwright|eslint|next|nuxt|vue|tsup)"
-    r"\.([\w-]+\.)*(config|conf|setup|workspace)\.[^/]*$|\.[^/]*rc\.\w+$)",
-    wrappers=(
-        *("export_statement", "lexical_declaration", "variable_declaration"),
-        "expression_statement",
-    ),
-    prefixes=("decorator",),
-    foreign=r"(^|/)(node_modules|bower_components|vendors?|_vendor|third[_-]?party|dist|\.yarn"
-    r"|_static|_build|htmlcov|site-packages)/|[.-](min|bundle)\.\w+$",
-)
-_TYPESCRIPT = replace(
-    _JAVASCRIPT,
-    name="typescript",
-    title="TypeScript",
-    grammar="typescript",
-    suffixes=(".ts", ".mts", ".cts"),
-)
+@cache
+def syntax_files() -> dict[Family, Path]:
+    """Each family's `syntax.py`."""
+    folders = import_module(PLUG_INS).__path__
+    return {f.parent.name: f for top in folders for f in sorted(Path(top).glob("*/syntax.py"))}
 
-LANGUAGES = (
-    Language(
-        name="python",
-        title="Python",
-        family="python",
-        grammar="python",
-        suffixes=(".py",),
-        test_file=r"(^|/)(test_[^/]*|[^/]*_test|tests)\.py$",
-        test_support=r"(^|/)(tests?/|conftest\.py$|noxfile\.py$|setup\.py$)",
-        test_name=r"(^|\.)test[^.]*$",
-        wrappers=("decorated_definition",),
-        comment="#",
-    ),
-    _JAVASCRIPT,
-    _TYPESCRIPT,
-    replace(_TYPESCRIPT, name="tsx", grammar="tsx", suffixes=(".tsx",)),
-    replace(_TYPESCRIPT, name="vue", title="Vue", grammar="tsx", suffixes=(".vue",)),
-    Language(
-        name="go",
-        title="Go",
-        family="go",
-        grammar="go",
-        suffixes=(".go",),
-        test_file=r"_test\.go$",
-        test_support=r"(^|/)(testdata|testutils?)/",
-        test_name=r"^(Test(?!Main$)|Example|Fuzz)([^a-z.][^.]*)?$",
-        foreign=r"(^|/)(vendor|third_party)/|\.pb\.go$",
-    ),
-    Language(
-        name="rust",
-        title="Rust",
-        family="rust",
-        grammar="rust",
-        suffixes=(".rs",),
-        test_file=r"(^|/)(tests/|(\w+_)?tests?\.rs$)",
-        test_support=r"(^|/)(benches/|test_?(utils?|helpers?)\.rs$)|^(?!(.*/)?src/)(.*/)?build\.rs$",
-        test_mark=r"#\[\s*(\w+::)*(test|rstest|test_case|quickcheck)\b",
-        prefixes=("attribute_item",),
-        foreign=r"^(?!(.*/)?src/(.*/)?(vendor|target)/)(.*/)?(vendor|target)/",
-    ),
-    Language(
-        name="java",
-        title="Java",
-        family="java",
-        grammar="java",
-        suffixes=(".java",),
-        test_file=r"^(?!(.*/)?src/main/)(.*/)?(tests?/|(Test[A-Z]\w*|\w*(Tests?|TestCase))\.java$)",
-        test_support=r"(^|/)(src/(it|testFixtures|\w+Test)/|\.mvn/|buildSrc/)",
-        test_mark=r"@([\w.]+\.)?(Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate)\b",
-        foreign=r"(^|/)(target|build)/generated",
-    ),
-)
-_BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
-_SCRIPT = re.compile(rb"""(?ms)^[ \t]*<script\b(?:[^>"']|"[^"]*"|'[^']*')*+>(.*?)(?:</script|\Z)""")
 
-GRAMMARS: dict[str, SupportedLanguage] = {
-    ".py": "python",
-    ".java": "java",
-    ".js": "javascript",
-    ".jsx": "javascript",
-    ".mjs": "javascript",
-    ".cjs": "javascript",
-    ".ts": "typescript",
-    ".mts": "typescript",
-    ".cts": "typescript",
-    ".tsx": "tsx",
-    ".vue": "vue",
-    ".go": "go",
-    ".rs": "rust",
-    ".sql": "sql",
-    ".xml": "xml",
-}
-"""The files that a task may write, because their syntax can be checked."""
+@cache
+def all_languages() -> tuple[Language, ...]:
+    """They are loaded at first use, because their modules import this one."""
+    modules = (import_module(f"{PLUG_INS}.{family}.syntax") for family in syntax_files())
+    return tuple(language for module in modules for language in module.LANGUAGES)
+
+
+@cache
+def _by_suffix() -> dict[str, Language]:
+    return {suffix: language for language in all_languages() for suffix in language.suffixes}
+
+
+def file_grammars() -> dict[str, SupportedLanguage]:
+    """By suffix, the files that a task may write, because their syntax can be checked."""
+    code = {suffix: own.file_grammar or own.grammar for suffix, own in _by_suffix().items()}
+    return code | _DATA_GRAMMARS
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("LANGUAGES", "GRAMMARS"):
+        return all_languages() if name == "LANGUAGES" else file_grammars()
+    raise AttributeError(name)
 
 
 def language_of(file: str) -> Language | None:
-    return _BY_SUFFIX.get(file[file.rfind(".") :])
+    return _by_suffix().get(file[file.rfind(".") :])
 
 
 def language_for(file: str) -> Language:
     """For a file whose language is known to be one of ours."""
-    return _BY_SUFFIX[file[file.rfind(".") :]]
+    return _by_suffix()[file[file.rfind(".") :]]
 
 
 def family_of(file: str) -> Family | None:
@@ -169,10 +133,9 @@ def is_foreign(file: str) -> bool:
 
 
 def parse(language: Language, text: str) -> tree_sitter.Tree:
-    """Of a Vue file, only the script blocks, with the places that they have in the whole."""
+    """Code that is embedded in markup keeps the places that it has in the whole file."""
     data, parser = text.encode(), tree_sitter.Parser(_grammar(language.grammar))
-    if language.name == "vue" and text.lstrip().startswith("<"):
-        spans = [found.span(1) for found in _SCRIPT.finditer(data)] or [(0, 0)]
+    if language.code_spans and (spans := language.code_spans(data)):
         parser.included_ranges = [
             tree_sitter.Range(_point(data, start), _point(data, end), start, end)
             for start, end in spans
@@ -193,10 +156,8 @@ _grammar = cache(get_language)
 
 
 @cache
-def _query(
-    family: Family, grammar: SupportedLanguage, sections: tuple[str, ...]
-) -> tree_sitter.Query:
-    text = files(__package__).joinpath("queries", f"{family}.scm").read_text("utf-8")
+def _query(family: str, grammar: SupportedLanguage, sections: tuple[str, ...]) -> tree_sitter.Query:
+    text = syntax_files()[family].with_suffix(".scm").read_text("utf-8")
     parts = ["definitions", *re.split(r"(?m)^; --- (\w+)\s*$", text)]
-    own = (parts[2 * parts[::2].index(section) + 1] for section in sections)
+    own = (body for name, body in zip(parts[::2], parts[1::2], strict=True) if name in sections)
     return tree_sitter.Query(_grammar(grammar), "\n".join(own))

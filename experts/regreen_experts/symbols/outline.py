@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 from tree_sitter import Node
 
-from regreen_experts.symbols.imports import Import, imports_of
+from regreen_experts.symbols.imports import Import
 from regreen_experts.symbols.languages import Language, parse, query
 
 Kind = Literal["function", "class", "constant"]
@@ -21,7 +21,6 @@ _KINDS: dict[str, Kind] = {
     "constant": "constant",
 }
 """By a query's capture. Of two for one node, the first counts. A `scope` only lends its name."""
-_TESTS_ONLY = re.compile(r"#!?\[\s*cfg\s*\(\s*(all\s*\(([^()]*,)?\s*)?test\b")
 _OWNER = re.compile(r"(?:[&*(\s]|'\w+|mut |dyn |\w+::)*(?:module\.)?(?!exports\b|this\b)([\w$]+)?")
 
 
@@ -105,7 +104,7 @@ def outline_of(language: Language, file: str, text: str) -> Outline:
     for match in matches:
         if place := match.get("module") or match.get("path"):
             words = {role: text_of(node) for role, node in match.items()}
-            imports += imports_of(language, words, place.start_point[0] + 1)
+            imports += language.read_import(words, place.start_point[0] + 1)
     return Outline(symbols, tuple(imports), root.has_error, test_lines)
 
 
@@ -176,11 +175,13 @@ def _extent(language: Language, node: Node) -> tuple[Node, Node]:
 
 
 def _test_lines(matches: list[dict[str, Node]]) -> Iterator[range]:
+    """`@tests` is test code, and so is what holds a `@tests_around` or follows a `@tests_next`."""
     for match in matches:
         first = last = match.get("tests")
-        if (mark := match.get("mark")) and _TESTS_ONLY.match(text_of(mark)):
-            # `#![cfg(test)]` speaks of what holds it, and `#[cfg(test)]` of what follows it.
-            first = last = mark.parent if text_of(mark).startswith("#!") else mark
+        if mark := match.get("tests_around"):
+            first = last = mark.parent
+        elif mark := match.get("tests_next"):
+            first = last = mark
             while last and (last.type == mark.type or last.is_extra):
                 last = last.next_named_sibling
         if first and last:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import DecodeError, Raw, Struct, msgpack
 
-from regreen_experts.symbols.languages import Language
+from regreen_experts.symbols.languages import Language, syntax_files
 from regreen_experts.symbols.outline import Outline, outline_of
 
 _WORTH_KEEPING = 30
@@ -89,7 +89,8 @@ def _parser() -> bytes:
     """A server may run from a clone, where the queries change and the version does not."""
     here = Path(__file__).parent
     code = [here / f"{name}.py" for name in ("outline", "imports", "languages")]
-    return _digest(b"".join(p.read_bytes() for p in (*code, *sorted(here.glob("queries/*.scm")))))
+    code += (own.with_suffix(end) for own in syntax_files().values() for end in (".py", ".scm"))
+    return _digest(b"".join(path.read_bytes() for path in code))
 
 
 def _digest(data: bytes) -> bytes:

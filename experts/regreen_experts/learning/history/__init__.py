@@ -11,7 +11,7 @@ from regreen_experts.learning.history import fixes, reverts
 from regreen_experts.learning.history.commits import CHANGELOGS, Commit, Reader
 from regreen_experts.learning.history.today import Today
 from regreen_experts.learning.note_importer import Learned, NoteImporter
-from regreen_experts.symbols.languages import LANGUAGES
+from regreen_experts.symbols.languages import all_languages
 from regreen_experts.vcs.git import Git
 from regreen_memory import Note
 from regreen_memory.upkeep import batches
@@ -41,7 +41,7 @@ def learn_history(job: Job, intake: NoteImporter) -> Learned:
     if not (total := git.count(unread)):
         return Learned()
     reader = Reader()
-    paths = [f"*{suffix}" for language in LANGUAGES for suffix in language.suffixes]
+    paths = [f"*{suffix}" for language in all_languages() for suffix in language.suffixes]
     commits: list[Commit] = []
     for count, entry in enumerate(git.patches(job, unread, [*paths, *CHANGELOGS])):
         if count % 200 == 0:

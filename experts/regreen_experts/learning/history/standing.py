@@ -8,14 +8,13 @@ from itertools import accumulate
 
 from regreen_experts.core.sources import split_lines
 from regreen_experts.learning.lines import code, statements
-from regreen_experts.symbols import family_of
+from regreen_experts.symbols import language_of
 from regreen_memory import Hunk
 
 TELLING = 20
 """Characters of code that can be known again without the lines around them."""
 STANDING = 0.6
 """The share of a change that must be left."""
-_DOCSTRING = re.compile(r"""(?ms)^[ \t]*[ruRU]?("{3}|'{3}).*?\1""")
 
 Rows = tuple[int, ...]
 """The first line and the last, or nothing."""
@@ -38,7 +37,10 @@ class File:
         self._breaks = {0, *self._ends}
         self._docstrings: list[range] = []
         row, done = 1, 0
-        for found in _DOCSTRING.finditer(text if family_of(file) == "python" else ""):
+        language = language_of(file)
+        for found in (
+            re.finditer(language.docstring, text) if language and language.docstring else ()
+        ):
             row += text.count("\n", done, found.start())
             done = found.start()
             self._docstrings.append(range(row, row + found[0].count("\n") + 1))

@@ -14,6 +14,7 @@ from regreen_experts.learning.lines import defines, size, statements
 from regreen_experts.notes.anchors import anchor_of
 from regreen_experts.notes.fingerprints import fingerprint, likeness
 from regreen_experts.symbols import Symbol, SymbolIndex, is_test_code
+from regreen_experts.symbols.languages import language_for
 from regreen_experts.vcs.git import Git
 from regreen_memory import Anchor, Hunk
 
@@ -151,4 +152,5 @@ def _is_inside(hunk: Hunk, rows: Rows, symbol: Symbol) -> bool:
 def _has_a_name(index: SymbolIndex, symbol: Symbol) -> bool:
     """One that leads back to it. A getter and its setter may share theirs; many a `get` can't."""
     namesakes = [own for own in index.outline(symbol.file).symbols if own.name == symbol.name]
-    return len(namesakes) <= 2 or (symbol == namesakes[-1] and symbol.file.endswith(".py"))
+    is_in_force = symbol == namesakes[-1] and not language_for(symbol.file).has_overloads
+    return len(namesakes) <= 2 or is_in_force

@@ -8,8 +8,10 @@
 (const_item name: (_) @name) @constant
 (static_item name: (_) @name) @constant
 (macro_definition name: (_) @name) @constant
-(attribute_item) @mark
-(inner_attribute_item) @mark
+((attribute_item) @tests_next
+  (#match? @tests_next "^#\\[\\s*cfg\\s*\\(\\s*(all\\s*\\(([^()]*,)?\\s*)?test\\b"))
+((inner_attribute_item) @tests_around
+  (#match? @tests_around "^#!\\[\\s*cfg\\s*\\(\\s*(all\\s*\\(([^()]*,)?\\s*)?test\\b"))
 
 ; --- imports
 (use_declaration argument: (_) @path)
