@@ -13,8 +13,8 @@ from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import Sources
 from regreen_experts.runners.configuration import is_configuration
 from regreen_experts.runners.environment import variables_of
+from regreen_experts.runners.project.toolchains import output_folders
 from regreen_experts.runners.session import RunnerSettings
-from regreen_experts.runners.tools.build_copy import output_folders
 from regreen_experts.runners.trees import scan
 from regreen_experts.symbols import language_of
 

@@ -1,12 +1,10 @@
-"""What a path outside the copy is to a test process, and which paths toolchains use."""
+"""What a path outside the copy is to a test process, and where toolchains keep theirs."""
 
 import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
-
-from regreen_experts.symbols import Family
 
 Zone = Literal["own", "private", "quiet", "device", "shared", "outside"]
 """Changed code may write in `own`, and in `private`, where it sees a copy of the real folder.
@@ -24,38 +22,20 @@ if sys.platform != "win32":
     SYSTEM[SHARED_MEMORY] = "shared"
 
 
-def of_toolchain(family: Family | None, env: Mapping[str, str]) -> Zones:
-    """With no family it is a `test_command`, which may be any build tool."""
-    zones = dict(_of_toolchain(family, env))
-    return {Path(os.path.realpath(path)): zone for path, zone in zones.items()}
+class UserFolders:
+    """Where programs that run with these variables keep their caches and settings."""
 
+    def __init__(self, env: Mapping[str, str]) -> None:
+        self._env = env
+        self.home = home = Path.home()
+        if sys.platform == "win32":
+            self.cache, self.config = self.named("LOCALAPPDATA", home), self.named("APPDATA", home)
+        elif sys.platform == "darwin":
+            self.cache, self.config = home / "Library/Caches", home / "Library/Application Support"
+        else:
+            self.cache = self.named("XDG_CACHE_HOME", home / ".cache")
+            self.config = self.named("XDG_CONFIG_HOME", home / ".config")
 
-def _of_toolchain(family: Family | None, env: Mapping[str, str]) -> Iterator[tuple[Path, Zone]]:
-    home = Path.home()
-
-    def named(variable: str, usual: Path) -> Path:
-        path = Path(env.get(variable, "").split(os.pathsep)[0])
+    def named(self, variable: str, usual: Path) -> Path:
+        path = Path(self._env.get(variable, "").split(os.pathsep)[0])
         return path if path.is_absolute() else usual
-
-    if sys.platform == "win32":
-        cache, config = named("LOCALAPPDATA", home), named("APPDATA", home)
-    elif sys.platform == "darwin":
-        cache, config = home / "Library/Caches", home / "Library/Application Support"
-    else:
-        cache = named("XDG_CACHE_HOME", home / ".cache")
-        config = named("XDG_CONFIG_HOME", home / ".config")
-    if family in ("go", None):
-        yield named("GOCACHE", cache / "go-build"), "own"
-        yield named("GOMODCACHE", named("GOPATH", home / "go") / "pkg/mod"), "quiet"
-        yield config / "go", "quiet"
-    if family in ("rust", None):
-        yield named("CARGO_HOME", home / ".cargo"), "quiet"
-        yield named("RUSTUP_HOME", home / ".rustup"), "quiet"
-    if family in ("java", None):
-        yield home / ".m2", "quiet"
-    if family in ("javascript", None):
-        yield named("npm_config_cache", home / ".npm"), "quiet"
-    if family is None:
-        gradle = named("GRADLE_USER_HOME", home / ".gradle")
-        for name in ("caches", "daemon", "native", "notifications", "workers", "wrapper", ".tmp"):
-            yield gradle / name, "own"

@@ -30,6 +30,7 @@ _LONGEST_PATTERN = 8000
 class _NodeTool(Tool):
     family = "javascript"
     is_parallel = True
+    has_runtime_guard = True
     action: tuple[str, ...] = ()
 
     def __init__(self, sources: Sources, folder: str, settings: RunnerSettings, script: Script):

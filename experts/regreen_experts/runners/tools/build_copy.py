@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 import time
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,31 +12,17 @@ from regreen_experts.core.sources import Sources
 from regreen_experts.runners.copies import Copy
 from regreen_experts.runners.trees import link
 
-_OUTPUTS = {
-    **dict.fromkeys(("pom.xml", "Cargo.toml", "build.sbt"), ("target",)),
-    **dict.fromkeys(("build.gradle", "build.gradle.kts"), ("build", ".gradle")),
-}
-_ANY_OUTPUT = re.compile(r"_?build.*|cmake-build.*|\.build|target|out|obj|bin")
-_WITH_PATHS = ("go.mod", "go.work", "Cargo.toml", "package.json")
 _CACHES = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp")
-
-
-def output_folders(sources: Sources, *, of_any_tool: bool) -> frozenset[str]:
-    """The folders that builds write into."""
-    known = {
-        posixpath.join(posixpath.dirname(file), name)
-        for file in sources.files
-        for name in _OUTPUTS.get(posixpath.basename(file), ())
-    }
-    ignored = (entry for entry, is_ignored in sources.entries.items() if is_ignored and of_any_tool)
-    likely = (entry for entry in ignored if _ANY_OUTPUT.fullmatch(posixpath.basename(entry)))
-    return frozenset(known.union(entry for entry in likely if (sources.root / entry).is_dir()))
 
 
 class BuildCopy(Copy):
     """It starts without the user's build folders, and keeps its own from run to run."""
 
-    def __init__(self, sources: Sources, folder: Path, outputs: frozenset[str]) -> None:
+    def __init__(
+        self, sources: Sources, folder: Path, outputs: Iterable[str], with_paths: Container[str]
+    ) -> None:
+        """`with_paths` names the files in which paths to the original must lead into the copy."""
+        self._with_paths = with_paths
         self.made = time.time_ns()
         self._outputs = tuple(f"{output}/" for output in outputs)
         self._written: dict[str, tuple[int, int]] = {}
@@ -70,7 +57,7 @@ class BuildCopy(Copy):
             self._link_packages(original, self.root / entry)
         elif self._is_kept(entry):
             return
-        elif name in _WITH_PATHS and self.sources.exists(entry) and not original.is_symlink():
+        elif name in self._with_paths and self.sources.exists(entry) and not original.is_symlink():
             theirs, ours = (root.as_posix().encode() for root in (self.sources.root, self.root))
             whole = rb"(?<![\w./-])" + re.escape(theirs) + rb"(?![\w.-])"
             self._write(entry, re.sub(whole, lambda _: ours, self.sources.data(entry)))

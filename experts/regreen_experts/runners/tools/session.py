@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from functools import cache
 from itertools import islice
+from pathlib import Path
 from threading import Lock
 
 from msgspec.structs import replace
@@ -28,7 +29,7 @@ from regreen_experts.runners.confinement.effects import has_effects, may_send
 from regreen_experts.runners.confinement.layers import WHOLE
 from regreen_experts.runners.confinement.permissions import Permissions
 from regreen_experts.runners.confinement.risks import Unconfined
-from regreen_experts.runners.confinement.zones import of_toolchain
+from regreen_experts.runners.confinement.zones import UserFolders
 from regreen_experts.runners.copies import Copies
 from regreen_experts.runners.environment import moved
 from regreen_experts.runners.services import Services
@@ -41,6 +42,7 @@ from regreen_experts.runners.tools.peers import Peers
 from regreen_experts.runners.tools.stage import Stage
 from regreen_experts.runners.tools.tally import Tally
 from regreen_experts.runners.tools.tool import Tool
+from regreen_experts.runners.tools.toolchain import Toolchain
 from regreen_experts.symbols import Symbol, SymbolIndex, family_of
 from regreen_experts.symbols.ids import test_id
 
@@ -48,8 +50,6 @@ _BUILD_TIMEOUTS = 20
 """A first build may be silent for this many times `test_timeout`."""
 _FAILING_SECONDS, _PASSING_SECONDS = 6.0, 4.0
 _MOST_WORKERS = 4
-_PATHS = ("GOWORK", "NODE_PATH", "NODE_OPTIONS")
-"""Inherited variables that could lead back to the original."""
 
 
 class ToolSession:
@@ -60,6 +60,7 @@ class ToolSession:
         copies: Copies,
         owns: Callable[[str], bool],
         permissions: Permissions,
+        toolchains: Sequence[Toolchain],
     ) -> None:
         self._tool = tool
         self._index = index
@@ -70,7 +71,17 @@ class ToolSession:
         self._uses = copies.folder / f"uses-{id(self)}.log"
         self._services = Services(self._uses, permissions)
         self._permissions = permissions
-        self._zones = of_toolchain(tool.family, self._env)
+        # A tool of no family is a `test_command`, which may start any build tool.
+        user, used = (
+            UserFolders(self._env),
+            (t for t in toolchains if tool.family in (None, t.family)),
+        )
+        self._zones = {
+            Path(os.path.realpath(path)): zone
+            for own in used
+            for path, zone in own.zones(user).items()
+        }
+        self._with_paths = [name for own in toolchains for name in own.variables_with_paths]
         workers = tool.settings.workers or min((os.cpu_count() or 1) // 2, _MOST_WORKERS)
         self._width = max(1, workers) if tool.is_parallel else 1
         self._hung: set[str] = set()
@@ -98,7 +109,9 @@ class ToolSession:
             copy.apply(patch)
             own = (name for name, value in self._env.items() if os.environ.get(name) != value)
             env = self._env | {
-                name: moved(self._env[name], copy) for name in (*own, *_PATHS) if name in self._env
+                name: moved(self._env[name], copy)
+                for name in (*own, *self._with_paths)
+                if name in self._env
             }
             files = cache(lambda folder: self._test_files(index, folder))
             stacks = Stacks(index, copy.root)
@@ -123,7 +136,7 @@ class ToolSession:
     def _admit(self, index: SymbolIndex) -> None:
         """Have the user's yes for what the tests need, and for code that nothing here can hold."""
         layer, family = self._permissions.layer, self._tool.family
-        if layer not in (*WHOLE, "off") and family != "javascript":
+        if layer not in (*WHOLE, "off") and not self._tool.has_runtime_guard:
             is_risky = may_send if layer == "landlock" else has_effects
             files = (file for file in index.files if family in (None, family_of(file)))
             texts = ((file, index.sources.data(file).decode(errors="replace")) for file in files)
@@ -191,7 +204,8 @@ class ToolSession:
 
     def run(self, job: Job, tests: Sequence[str] = (), patch: Patch | None = None) -> Run:
         with self._turn:
-            return self._run(job, tests, patch or Patch(), is_screening=False)
+            run = self._run(job, tests, patch or Patch(), is_screening=False)
+        return run if tests else replace(run, gaps=self._tool.gaps(run))
 
     def capabilities(self, place: str = ".") -> Capabilities:
         return Capabilities()

@@ -40,6 +40,8 @@ class Tool(ABC):
     family: Family | None
     is_parallel = False
     """Whether several candidates can be tried at once, with no build to share."""
+    has_runtime_guard = False
+    """Whether a guard inside its runtime holds changed code, where the kernel can't."""
     version_flag = "--version"
 
     def __init__(self, sources: Sources, folder: str, settings: RunnerSettings) -> None:
