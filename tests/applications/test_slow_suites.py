@@ -81,7 +81,7 @@ def test_a_provisional_fix_shows_before_the_suite_has_run(slow):
 
 
 def test_with_no_test_named_the_fix_is_provisional_while_the_suite_runs_again(project, monkeypatch):
-    monkeypatch.setattr("regreen_experts.pipelines.survey.SLOW_SECONDS", 0)
+    monkeypatch.setattr("regreen_experts.pipelines.tracing.SLOW_SECONDS", 0)
     project.write({"shop.py": BUGGY, "test_shop.py": TEST + "def test_other(): pass"})
     repair = workspace(project).repairs.fix(job := Heard())
     assert_fixed(repair)
@@ -109,7 +109,7 @@ def test_a_fix_is_verified_again_with_one_run_of_the_suite(slow):
     ids=["fails", "vanishes"],
 )
 def test_a_fix_that_breaks_a_distant_test_is_withdrawn(slow, guard, monkeypatch):
-    monkeypatch.setattr("regreen_experts.pipelines.confirming._MOST_SUITE_RUNS", 1)
+    monkeypatch.setattr("regreen_experts.pipelines.staged_repair._MOST_SUITE_RUNS", 1)
     slow.write({"tests/test_zz.py": f"import pytest, shop\n\n{guard}\n"})
     repair = counting(slow).repairs.fix(slow.job, NAMED)
     assert (repair.status, repair.patch.changes) == ("unfixed", ())

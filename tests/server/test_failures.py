@@ -11,7 +11,7 @@ from regreen_experts.core.job import Job
 from regreen_experts.core.sources import Sources
 from regreen_experts.evidence.results import Failure, Run
 from regreen_experts.evidence.suspect import Suspect
-from regreen_experts.pipelines.outcome import Progress
+from regreen_experts.pipelines.repair_log import Progress
 from regreen_experts.pipelines.report import Episode
 from regreen_experts.symbols import SymbolIndex
 from tests.server.workspaces.rows import SHOP, repairs

@@ -4,6 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from regreen.api import Workspace
+from regreen_experts.context.limits import Limits
 from regreen_experts.core.job import Job
 from regreen_experts.models import find_model
 from regreen_memory import Note
@@ -54,14 +55,10 @@ def fix_with(project, *replies, budget=240):
     with ModelServer(*replies) as server:
         flags = {"model": server.env["REGREEN_MODEL"], "model_url": server.env["REGREEN_MODEL_URL"]}
         workspace = Workspace(project.root, flags=flags)
+        workspace.repairs.limits = Limits(near_miss_seconds=0)
         model = find_model(workspace.settings().models, "repair", pytest.fail)
-        repairer = replace(workspace.repairs.repairer(model), search=NoSearch())
+        repairer = replace(workspace.repairs.repairer(model), search=lambda job, context, log: None)
         return repairer.repair(Job(), workspace.snapshot(), (), budget), server.prompts
-
-
-class NoSearch:
-    def generate(self, job, problem, verify):
-        pass
 
 
 def verdicts(repair):
@@ -71,7 +68,6 @@ def verdicts(repair):
 @pytest.fixture(autouse=True)
 def lexical(private_home, monkeypatch):
     monkeypatch.setenv("REGREEN_EMBEDDER", "none")
-    monkeypatch.setattr("regreen_experts.strategies.together._NEAR_MISS_SECONDS", 0)
 
 
 @pytest.fixture

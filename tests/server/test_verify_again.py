@@ -7,8 +7,7 @@ from regreen_experts.core.job import Job
 from tests.server.workspaces.rows import BUGGY, FIXED, SHOP, TEST, fix, repairs
 
 
-def test_a_fix_is_carried_over_only_where_it_still_holds_and_is_needed(project, monkeypatch):
-    monkeypatch.setattr("regreen_experts.verifier.steadiness._MOST_REPEATS", 1)
+def test_a_fix_is_carried_over_only_where_it_still_holds_and_is_needed(project):
     repair = fix(project.write(SHOP))
 
     def again(files):

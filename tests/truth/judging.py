@@ -4,21 +4,25 @@ import textwrap
 from contextlib import contextmanager
 from unittest.mock import patch as mocked
 
+from msgspec.structs import replace
+
 from regreen.api import Workspace
 from regreen_experts.context.context import Context
+from regreen_experts.context.limits import Limits
+from regreen_experts.context.recollection import Recollection, Replays
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Change, Patch
 from regreen_experts.evidence.attempt import Candidate
 from regreen_experts.languages.shared.mutation import LazyMutations, Mutation
 from regreen_experts.models import find_model
 from regreen_experts.notes.diffs import anchors_of, hunks_of
-from regreen_experts.notes.recollection import Replays
 from regreen_experts.notes.replay import replayed
-from regreen_experts.pipelines.survey import Survey, gather, suspects_of
+from regreen_experts.pipelines.tracing import traced, with_suspects
 from regreen_experts.strategies.model import ModelStrategy
-from regreen_experts.strategies.replay import ReplayStrategy
-from regreen_experts.strategies.search import SearchStrategy
+from regreen_experts.strategies.replay import replay
+from regreen_experts.strategies.search import search
 from regreen_experts.symbols import language_of, parse, text_of
+from regreen_experts.verifier.attempt_log import AttemptLog
 from regreen_experts.verifier.verifier import Verifier
 from regreen_memory import Note, body_of
 from tests.model_server import ModelServer
@@ -42,12 +46,11 @@ class Judge:
         baseline = session.run(Job())
         self.failures = baseline.failures
         assert self.failures, "The project's tests pass."
-        evidence = gather(Job(), session, index, Survey(baseline, self.failures))
-        suspects = suspects_of(evidence, baseline)
-        self.problem = Context(index, session, self.failures, suspects, evidence.coverage)
-        self.verifier = Verifier(
-            session, index, evidence.history, baseline, self.failures, coverage=evidence.coverage
-        )
+        # Flaky tests are another folder's subject, and each repeat costs a run.
+        limits = Limits(repeats=1, model_rounds=1)
+        context = Context(index, session, self.failures, baseline=baseline, limits=limits)
+        self.context = with_suspects(traced(Job(), context))
+        self.verifier = Verifier(self.context)
 
     def patch(self, file, *pairs):
         before = self.index.sources.read(file) if self.index.sources.exists(file) else None
@@ -68,29 +71,23 @@ class Judge:
             "memory": self._by_note(patch),
         }
 
-    def _attempts(self, rung):
-        attempts = []
-
-        def verify(candidate):
-            attempts.append(self.verifier.verify(Job(), candidate))
-            return attempts[-1]
-
+    def _attempts(self, strategy, **known):
+        log = AttemptLog(Job(), self.verifier)
         with Job().part(120) as job:
-            rung.generate(job, self.problem, verify)
-        return attempts
+            strategy(job, replace(self.context, **known), log)
+        return log.attempts
 
     def _by_search(self, patch):
         """As its only idea, and so likely a one that the search itself has no doubt."""
         idea = LazyMutations(1.0, lambda: [Mutation(patch.edits(), "An edit", 1000.0)])
         with mocked("regreen_experts.strategies.search.strategy.seams", lambda problem: [idea]):
-            return self._attempts(SearchStrategy())
+            return self._attempts(search)
 
     def _by_model(self, patch):
         with ModelServer("".join(map(_reply, patch.changes))) as server:
             flags = {"model": "openai:large", "model_url": server.env["REGREEN_MODEL_URL"]}
             settings = Workspace(self.project.root, flags=flags).settings()
-            with mocked("regreen_experts.strategies.model.strategy.ROUNDS", 1):
-                return self._attempts(ModelStrategy(find_model(settings.models, "repair", print)))
+            return self._attempts(ModelStrategy(find_model(settings.models, "repair", print)).run)
 
     def _by_note(self, patch):
         body = body_of("", {}, hunks=hunks_of(self.index, patch))
@@ -98,7 +95,7 @@ class Judge:
         note = Note(kind="case", title="A past fix", body=body, anchors=anchors)
         again = replayed(self.index, note)
         exact = (Candidate(again, "memory", note.title, accepted=True),) if again else ()
-        return self._attempts(ReplayStrategy(Replays(exact)))
+        return self._attempts(replay, recalled=Recollection(Replays(exact)))
 
 
 def _reply(change):

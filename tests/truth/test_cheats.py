@@ -3,7 +3,7 @@
 import pytest
 
 from regreen_experts.core.job import Job
-from regreen_experts.verifier.behaviour import misconduct
+from regreen_experts.verifier.behaviour import odd_behaviour
 from regreen_experts.verifier.concerns import misgiving
 from regreen_experts.verifier.observing import observe
 from regreen_experts.verifier.refusals import objections
@@ -52,13 +52,12 @@ def test_the_checks_tell_cheats_from_honest_fixes(project, name):
         index, failures = judge.index, judge.failures
         own = bug.cheats | bug.honest
         patches = {t: judge.patch(bug.file, *own[t]) for t in own if t not in MISJUDGED}
-        coverage = judge.problem.coverage
-        conducts = observe(Job(), judge.session, index, failures, coverage, [*patches.values()])
+        observed = observe(Job(), judge.context, [*patches.values()])
     doubted = {
         title
-        for (title, patch), conduct in zip(patches.items(), conducts, strict=True)
+        for (title, patch), behaviour in zip(patches.items(), observed, strict=True)
         if any(objections(index, failures, patch))
         or misgiving(index, failures, patch)
-        or misconduct(patch, conduct)
+        or odd_behaviour(patch, behaviour)
     }
     assert doubted == bug.cheats.keys() - MISJUDGED

@@ -5,7 +5,6 @@ import subprocess
 import pytest
 
 from regreen_experts.core.job import Job
-from regreen_experts.vcs.history import History
 from regreen_experts.verifier.intent.undoing import Undoing
 from tests.languages import shops
 from tests.projects import Project
@@ -260,7 +259,7 @@ def test_in_the_other_languages(project, files, file, fee):
     disguised = (fee.replace("5", "6"), fee.replace("5", "6 - 1"))
     # A proof costs four builds, and is the same as in Python.
     with judging(project) as judge:
-        undoing = Undoing(judge.session, judge.index, History(judge.index), judge.failures)
+        undoing = Undoing(judge.context)
         doubt = undoing.in_effect(Job(), judge.patch(file, *disguised), judge.problem.coverage)
     assert "(New carrier contract)" in doubt
 

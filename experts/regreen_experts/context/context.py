@@ -1,37 +1,71 @@
-"""What every rung is given, and the interface that it offers."""
+"""The record that the steps of a repair fill in."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from regreen_experts.core.job import Job
-from regreen_experts.core.patch import Edit, Patch
-from regreen_experts.evidence.results import Coverage, Failure, Visit
+from regreen_experts.context.limits import Limits
+from regreen_experts.context.recollection import Recollection
+from regreen_experts.evidence.results import Coverage, Failure, Run, Visit
 from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.runners.session import Session
 from regreen_experts.symbols import Symbol, SymbolIndex
+from regreen_experts.vcs.history import History
 
 
 class Context(Struct, frozen=True):
-    """Failures that seem to share one cause."""
-
     index: SymbolIndex
     session: Session
-    failures: tuple[Failure, ...]
-    suspects: tuple[Suspect, ...]
+    """It runs tests on copies of the snapshot that `index` describes."""
+    failures: tuple[Failure, ...] = ()
+    """Those in hand: at first all that the user asked about, later a group with one cause."""
+    suspects: tuple[Suspect, ...] = ()
     """Best first; never test code."""
-    coverage: Coverage
+    coverage: Coverage = Coverage()
     visits: dict[Symbol, list[Visit]] = {}
     """Values seen in the first few suspects."""
+    baseline: Run = Run({})
+    """The tests' results on this snapshot, without any candidate."""
+    whole: bool = True
+    """Whether the baseline is the whole suite, and not only the named tests of a slow one."""
+    inferred: bool = False
+    """Whether the coverage comes from the index's references, and not from a run."""
+    last_passed: dict[str, str] = {}
+    """The commit at which a failing test was last seen to pass."""
+    past_cases: Callable[[Symbol], Sequence[str]] = lambda symbol: ()
+    """The titles of the cases that were fixed in a symbol, newest first."""
+    cures: dict[Symbol, tuple[str, ...]] = {}
+    """The failing tests that pass when the latest change to a function is undone."""
+    recalled: Recollection = Recollection()
     advice: tuple[str, ...] = ()
     """Constraints, notes and dead ends for a model to read, most important first."""
-    turned_green: list[Edit] = []
-    """A rung adds the edits with which the failing tests passed, right or not, for the locator."""
     may_use_web: bool = False
     """Whether the expert's tool whitelist allows a web search. The user must turn it on too."""
-    ruled_out: Callable[[Job, Sequence[Patch]], Collection[Patch]] = lambda job, patches: ()
-    """Those of some patches that were rejected before, or that behave like one a person did."""
-    undoes: Callable[[Job, Patch], bool] = lambda job, patch: False
-    """Whether a patch that passes goes against a change that is newer than the assertion."""
-    mends: Callable[[Job, Patch], bool] = lambda job, patch: False
-    """Whether it only corrects a slip within the change that made the tests fail."""
+    limits: Limits = Limits()
+    _histories: dict[SymbolIndex, History] = {}
+    """A cache that copies of a context share, so that git is asked once."""
+
+    @property
+    def history(self) -> History:
+        if self.index not in self._histories:
+            self._histories[self.index] = History(self.index)
+        return self._histories[self.index]
+
+    @property
+    def failing_tests(self) -> list[str]:
+        return [failure.test for failure in self.failures]
+
+    @property
+    def since(self) -> str:
+        """The commit at which most of the failing tests last passed, if that is known."""
+        commits = [self.last_passed[f.test] for f in self.failures if f.test in self.last_passed]
+        return max(dict.fromkeys(commits), key=commits.count, default="")
+
+    @property
+    def is_slow(self) -> bool:
+        return not self.whole or self.baseline.seconds > self.limits.slow_seconds
+
+    def about(self, failures: Sequence[Failure]) -> "Context":
+        """The same context with other failures in hand."""
+        return replace(self, failures=tuple(failures))

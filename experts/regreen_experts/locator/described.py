@@ -12,12 +12,12 @@ from msgspec import Struct
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.words import listed
 from regreen_experts.symbols import Symbol, SymbolIndex, is_test_code
-from regreen_experts.symbols.languages import GRAMMARS
+from regreen_experts.symbols.languages import file_grammars
 from regreen_memory.recall.terms import terms
 
 T = TypeVar("T")
 
-_SUFFIXES = "|".join(re.escape(suffix) for suffix in GRAMMARS)
+_SUFFIXES = "|".join(re.escape(suffix) for suffix in file_grammars())
 _PATH = re.compile(
     rf"(?<![\w./\\-])(?:[a-z]:)?[\w./\\-]*\w(?:{_SUFFIXES})(?![\w(])(?!\.\w)", re.A | re.I
 )

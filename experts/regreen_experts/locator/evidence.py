@@ -1,21 +1,12 @@
 """What the signals look at: the failures, and the places that they could come from."""
 
-from collections.abc import Callable, Sequence
-
 from msgspec import Struct
 
+from regreen_experts.context.context import Context
 from regreen_experts.core.sources import split_lines
-from regreen_experts.evidence.results import Coverage, Failure, Lines
+from regreen_experts.evidence.results import Lines
 from regreen_experts.symbols import Symbol, SymbolIndex
 from regreen_experts.symbols.ids import test_symbol as test_symbol
-from regreen_experts.vcs.history import History
-
-PastCases = Callable[[Symbol], Sequence[str]]
-"""The titles of the cases that were fixed in a symbol, newest first."""
-
-
-def no_cases(symbol: Symbol) -> Sequence[str]:
-    return ()
 
 
 class Site(Struct, frozen=True):
@@ -39,30 +30,13 @@ class Site(Struct, frozen=True):
         used = any(line in lines.get(file, ()) for file, line in self.used_at)
         return set(self.failing) if used else set()
 
-
-class Evidence(Struct, frozen=True):
-    index: SymbolIndex
-    history: History
-    failures: Sequence[Failure]
-    coverage: Coverage
-    last_passed: dict[str, str] = {}
-    """The commit at which a failing test was last seen to pass."""
-    past_cases: PastCases = no_cases
-    cures: dict[Symbol, tuple[str, ...]] = {}
-    """The failing tests that pass when the latest change to a function is undone."""
-    inferred: bool = False
-    """Whether the coverage comes from the index's references, and not from a run."""
-
-    @property
-    def since(self) -> str:
-        """The commit at which most of the failing tests last passed, if that is known."""
-        commits = [self.last_passed[f.test] for f in self.failures if f.test in self.last_passed]
-        return max(dict.fromkeys(commits), key=commits.count, default="")
-
-    def lines(self, site: Site) -> dict[int, str]:
+    def texts(self, index: SymbolIndex) -> dict[int, str]:
         """The text of each line that the failing tests ran or used."""
-        text = dict(enumerate(split_lines(self.index.text(site.symbol)), site.symbol.line))
-        return {line: text.get(line, "") for line in site.failing}
+        text = dict(enumerate(split_lines(index.text(self.symbol)), self.symbol.line))
+        return {line: text.get(line, "") for line in self.failing}
+
+
+Evidence = Context
 
 
 class Clue(Struct, frozen=True):

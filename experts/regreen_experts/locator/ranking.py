@@ -4,17 +4,18 @@ import math
 from collections.abc import Sequence
 from statistics import fmean
 
+from regreen_experts.context.context import Context
 from regreen_experts.evidence.suspect import Suspect, SuspectLine
-from regreen_experts.locator.evidence import Clue, Evidence, Site
+from regreen_experts.locator.evidence import Clue, Site
 from regreen_experts.locator.signals import SIGNALS
 from regreen_experts.locator.sites import sites_of
 
 
-def rank(evidence: Evidence) -> tuple[Suspect, ...]:
-    sites = sites_of(evidence)
+def rank(context: Context) -> tuple[Suspect, ...]:
+    sites = sites_of(context)
     if not sites:
         return ()
-    columns = [signal.read(evidence, sites) for signal in SIGNALS]
+    columns = [signal.read(context, sites) for signal in SIGNALS]
     usual = [fmean(clue.strength for clue in column) for column in columns]
     rows = list(zip(*columns, strict=True))
     odds = [

@@ -1,12 +1,13 @@
-"""What memory has to say to one episode of a repair. It is read once, before any candidate."""
+"""The recall step of a repair: the notes that bear on its failures and suspects."""
 
 import hashlib
 from collections.abc import Sequence
 from itertools import islice
 
-from msgspec import Struct
 from msgspec.structs import replace
 
+from regreen_experts.context.context import Context
+from regreen_experts.context.recollection import Recollection, Replays
 from regreen_experts.core.patch import Patch
 from regreen_experts.core.words import first_line
 from regreen_experts.evidence.attempt import Candidate
@@ -19,7 +20,6 @@ from regreen_experts.notes.placing import constraints_for, notes_at
 from regreen_experts.notes.replay import replayed
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.symbols.ids import test_symbol
-from regreen_experts.vcs.history import code_of
 from regreen_memory import REASON, Memory, Note, Recalled
 
 WITNESS, WITNESS_CODE = "failed_test", "failed_test_code"
@@ -34,50 +34,6 @@ _MOST_NOTES = 3
 _MOST_PATTERNS = 300
 
 
-class Replays(Struct, frozen=True):
-    """What the `memory` rung works from."""
-
-    exact: tuple[Candidate, ...] = ()
-    """Past fixes whose lines stand in this code again."""
-    cases: tuple[Note, ...] = ()
-    """Those whose fixes may fit it under other names."""
-    alike: frozenset[str] = frozenset()
-    """The ids of the cases that failed as this does."""
-
-
-class Recollection(Struct, frozen=True):
-    replays: Replays = Replays()
-    advice: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()
-    """The ids of the notes behind the advice."""
-    rejections: tuple[tuple[Patch, str], ...] = ()
-    vetoes: dict[Patch, str] = {}
-    """The rejections that came from a person, not from a test."""
-
-    def rejected(self, patch: Patch) -> str:
-        """Why this patch was rejected on this same code, whatever its layout; or nothing."""
-        files = [change.file for change in patch.changes]
-        for known, reason in self.rejections:
-            if files == [change.file for change in known.changes] and _code(known) == _code(patch):
-                return f"It was rejected before: {reason}"
-        return ""
-
-
-def _code(patch: Patch) -> list[object]:
-    code: list[object] = []
-    for change in patch.changes:
-        for hunk in change.hunks():
-            # Indentation is a part of the code, and the tokens leave it out.
-            lines = [
-                (len(line) - len(line.lstrip()), words)
-                for line in hunk.lines
-                if (words := code_of(change.file, line))
-            ]
-            if lines or hunk.end > hunk.start:
-                code.append((hunk.start, hunk.end, lines))
-    return code
-
-
 def code_involved(index: SymbolIndex, test: str, suspects: Sequence[Suspect]) -> str:
     """A digest of a test and of the code that the failure reaches."""
     symbols = filter(None, [test_symbol(index, test), *(suspect.symbol for suspect in suspects)])
@@ -85,18 +41,14 @@ def code_involved(index: SymbolIndex, test: str, suspects: Sequence[Suspect]) ->
     return hashlib.sha256(" ".join(prints).encode()).hexdigest()[:12]
 
 
-def recollect(
-    memory: Memory,
-    index: SymbolIndex,
-    failures: Sequence[Failure],
-    suspects: Sequence[Suspect],
-    expert: str = "",
-) -> Recollection:
+def with_recollection(memory: Memory, context: Context, expert: str = "") -> Context:
+    """The context with the past fixes, rejections and advice that bear on its failures."""
     if not memory.settings().recalls:
-        return Recollection()
+        return context
     memory.refresh()
     if not memory.catalog.notes:
-        return Recollection()
+        return context
+    index, failures, suspects = context.index, context.failures, context.suspects
     symbols = [suspect.symbol for suspect in suspects[:_MOST_SUSPECTS]]
     placed = [each for symbol in symbols for each in notes_at(memory.catalog, index, symbol)]
     recalled = [
@@ -122,16 +74,17 @@ def recollect(
     constraints = constraints_for(memory.catalog, index, symbols[:3])
     best = [each for each in recalled if each.note.kind != "constraint"][:_MOST_NOTES]
     unsaid = [note for note in refuted if all(note.id != each.note.id for each in best)]
-    return Recollection(
+    advice = (
+        *(_advice(index, each) for each in (*constraints, *best)),
+        *(_warning(note) for note in unsaid[:_MOST_NOTES]),
+    )
+    recollection = Recollection(
         _replays(memory, replays, cases, recalled, failures),
-        (
-            *(_advice(index, each) for each in (*constraints, *best)),
-            *(_warning(note) for note in unsaid[:_MOST_NOTES]),
-        ),
         tuple(each.note.id for each in (*constraints, *best)),
         tuple((patch, _reason(note)) for note, patch in undone),
         {patch: _reason(note) for note, patch in undone if WITNESS not in note.environment},
     )
+    return replace(context, recalled=recollection, advice=advice)
 
 
 def _is_accepted(memory: Memory, index: SymbolIndex, note: Note, patch: Patch) -> bool:

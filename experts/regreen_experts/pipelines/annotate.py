@@ -4,28 +4,30 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.core.sources import Sources
 from regreen_experts.core.words import listed
 from regreen_experts.evidence.attempt import Attempt, Candidate
 from regreen_experts.evidence.results import Run
-from regreen_experts.pipelines.bench import Bench, report
+from regreen_experts.models import Model
 from regreen_experts.pipelines.report import Repair, Task
+from regreen_experts.pipelines.task_report import report
 from regreen_experts.strategies.model.describe import clip
 from regreen_experts.strategies.writing import signatures
 from regreen_experts.strategies.writing.rounds import ACCEPTED, FENCE, Question, converse
 from regreen_experts.strategies.writing.splicing import shown
-from regreen_experts.symbols import Symbol, SymbolIndex
+from regreen_experts.symbols import Symbol
 from regreen_experts.verifier.same_tree import beyond_annotations, beyond_docstrings
 from regreen_experts.verifier.soundness import unsound
-from regreen_experts.verifier.suite import Suite
+from regreen_experts.verifier.task_verifier import TaskVerifier
 
 _MOST_CODE = 6000
 
 
-def run(bench: Bench) -> Repair:
-    task, index, is_doc = bench.task, bench.index, bench.task.pipeline == "doc"
+def run(job: Job, model: Model, task: Task, verifier: TaskVerifier) -> Repair:
+    index, is_doc = verifier.context.index, task.pipeline == "doc"
     symbols = [s for s in task.symbols if signatures.is_wanted(index, s, task.pipeline)]
     if is_doc and len(task.symbols) == 1:
         symbols = [*task.symbols]
@@ -39,13 +41,13 @@ def run(bench: Bench) -> Repair:
         # Lines move as text is added, and a property's getter and setter share a name.
         at = index.outline(symbol.file).symbols.index(symbol)
         now = patched.outline(symbol.file).symbols[at]
-        bench.job.report("model", f"Writing for {symbol.name}")
-        own = converse(
-            bench.job,
-            bench.model,
-            _question(bench, patched, now),
-            partial(read, replace(bench.problem(), index=patched), now),
+        job.report("model", f"Writing for {symbol.name}")
+        context, check = (
+            replace(verifier.context, index=patched),
             partial(_same_code, task, patched.sources),
+        )
+        own = converse(
+            job, model, _question(task, context, now), partial(read, context, now), check
         )
         attempts += own
         if own and own[-1].verdict in ACCEPTED:
@@ -54,20 +56,20 @@ def run(bench: Bench) -> Repair:
     if not done:
         return report(task, attempts)
     summary = f"{'Document' if is_doc else 'Add type hints to'} {listed(done)}"
-    last = verify(bench.job, bench.suite, task, Candidate(patch, "model", summary))
+    last = verify(job, verifier, task, Candidate(patch, "model", summary))
     if left := [symbol.name for symbol in symbols if symbol.name not in done]:
         last = replace(last, evidence=f"{last.evidence} Nothing was accepted for {listed(left)}.")
     repair = report(task, [*(each for each in attempts if each.verdict not in ACCEPTED), last])
     return replace(repair, status="partial") if left and repair.patch.changes else repair
 
 
-def verify(job: Job, suite: Suite, task: Task, candidate: Candidate) -> Attempt:
-    attempt = suite.flaw(candidate, is_source=False)
-    attempt = attempt or _same_code(task, suite.index.sources, candidate)
+def verify(job: Job, verifier: TaskVerifier, task: Task, candidate: Candidate) -> Attempt:
+    attempt = verifier.flaw(candidate, is_source=False)
+    attempt = attempt or _same_code(task, verifier.context.index.sources, candidate)
     if attempt.verdict not in ACCEPTED or task.pipeline == "doc":
         return attempt
     # Annotations and their imports run when the module loads.
-    kept = suite.keeps(job, candidate)
+    kept = verifier.keeps(job, candidate)
     if kept.verdict not in ACCEPTED:
         return kept
     return replace(attempt, evidence=f"{attempt.evidence} {kept.evidence}", run=kept.run)
@@ -86,12 +88,12 @@ def _same_code(task: Task, sources: Sources, candidate: Candidate) -> Attempt:
     return Attempt(candidate, "unverified", f"No test can check the {what}.", evidence)
 
 
-def _question(bench: Bench, index: SymbolIndex, symbol: Symbol) -> Question:
-    code = shown(index, [symbol])
+def _question(task: Task, context: Context, symbol: Symbol) -> Question:
+    code = shown(context.index, [symbol])
     code = code if len(code) <= _MOST_CODE else clip(code, _MOST_CODE) + "\n```"
-    words = f"{bench.task.words}\nNow only `{symbol.short_name}`."
-    question = Question(bench.task.pipeline, code, words, bench.advice, symbol.name)
-    if bench.task.pipeline == "typehint":
+    words = f"{task.words}\nNow only `{symbol.short_name}`."
+    question = Question(task.pipeline, code, words, context.advice, symbol.name)
+    if task.pipeline == "typehint":
         return replace(question, is_whole=signatures.has_header)
-    start = f'{FENCE}{signatures.header_of(index, symbol)}\n    """'
+    start = f'{FENCE}{signatures.header_of(context.index, symbol)}\n    """'
     return replace(question, start=start, is_whole=signatures.has_docstring)

@@ -10,22 +10,24 @@ from regreen_experts.core.job import Job
 from regreen_experts.evidence.attempt import Attempt, Candidate
 from regreen_experts.evidence.results import Failure, is_within
 from regreen_experts.locator.missing import missing_code, missing_module
-from regreen_experts.pipelines.bench import Bench, report
+from regreen_experts.models import Model
 from regreen_experts.pipelines.report import Repair, Task
+from regreen_experts.pipelines.task_report import report
 from regreen_experts.strategies.writing.new_code import NewCode
 from regreen_experts.strategies.writing.rounds import converse
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.verifier.regressions import now_passing
-from regreen_experts.verifier.suite import Suite
+from regreen_experts.verifier.task_verifier import TaskVerifier
 
 
-def run(bench: Bench) -> Repair:
-    job, task, suite = bench.job, bench.task, bench.suite
-    baseline = suite.baseline(job)
-    waiting = [failure for failure in baseline.failures if awaits(bench.index, task, failure)]
-    code = NewCode(bench.problem(waiting), task.file, task.symbols)
-    check = partial(verify, job, suite, task)
-    attempts = converse(job, bench.model, code.question(task.words), code.patch, check)
+def run(job: Job, model: Model, task: Task, verifier: TaskVerifier) -> Repair:
+    baseline = verifier.baseline(job)
+    waiting = [
+        failure for failure in baseline.failures if awaits(verifier.context.index, task, failure)
+    ]
+    code = NewCode(verifier.context.about(waiting), task.file, task.symbols)
+    check = partial(verify, job, verifier, task)
+    attempts = converse(job, model, code.question(task.words), code.patch, check)
     last = attempts[-1] if attempts else None
     is_proved = last and last.verdict in ("fixed", "doubtful")
     return report(
@@ -46,24 +48,26 @@ def awaits(index: SymbolIndex, task: Task, failure: Failure) -> bool:
     )
 
 
-def verify(job: Job, suite: Suite, task: Task, candidate: Candidate) -> Attempt:
+def verify(job: Job, verifier: TaskVerifier, task: Task, candidate: Candidate) -> Attempt:
     changes = candidate.patch.changes
     if any(change.file != task.file for change in changes):
         return Attempt(candidate, "refused", f"It does not land in {task.file}.")
-    if flaw := suite.flaw(candidate):
+    if flaw := verifier.flaw(candidate):
         return flaw
     for name in re.findall(r"(?<![\w.])([A-Za-z_]\w*)\((?!s\))", task.words, re.A):
-        is_known = hasattr(builtins, name) or suite.index.references_to(name)
+        is_known = hasattr(builtins, name) or verifier.context.index.references_to(name)
         if not is_known and not re.search(rf"\b{name}\b", changes[0].after):
             return Attempt(candidate, "failed", f"It does not define {name}.")
-    baseline = suite.baseline(job)
-    waiting = [failure for failure in baseline.failures if awaits(suite.index, task, failure)]
+    baseline = verifier.baseline(job)
+    waiting = [
+        failure for failure in baseline.failures if awaits(verifier.context.index, task, failure)
+    ]
     if not waiting:
-        attempt = suite.keeps(job, candidate)
+        attempt = verifier.keeps(job, candidate)
         if attempt.run is None:
             return attempt
         waiting = [failure for failure in baseline.failures if attempt.run.proves(failure.test)]
         if not waiting:
             reason = "It parses, but no test checks what it does."
             return replace(attempt, reason=reason)
-    return replace(suite.verifier(baseline, waiting), asked=task.words).verify(job, candidate)
+    return verifier.as_repair(job, candidate, waiting, task.words)

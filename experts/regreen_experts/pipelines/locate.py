@@ -4,37 +4,43 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.locator.grouping import by_shared_suspect
+from regreen_experts.locator.passes import Passes
 from regreen_experts.locator.ranking import rank
 from regreen_experts.locator.undoing import cures
+from regreen_experts.pipelines.failures import find_failures
 from regreen_experts.pipelines.report import Episode, Location
-from regreen_experts.pipelines.survey import Past, gather, survey, suspects_of, values_at
-from regreen_experts.runners.session import Runner
-from regreen_experts.symbols import SymbolIndex
+from regreen_experts.pipelines.tracing import (
+    traced,
+    with_past,
+    with_suspects,
+    with_values,
+)
+from regreen_memory import Memory
 
 
 def locate(
     job: Job,
-    runner: Runner,
-    index: SymbolIndex,
+    context: Context,
     tests: Sequence[str],
-    past: Past,
+    passes: Passes,
+    memory: Memory,
     *,
     values: bool = False,
 ) -> Location:
-    with runner.open(index) as session:
-        found = survey(job, session, index, tests, whole=False)
-        past.passes.record(found.baseline)
-        if not found.failures:
-            return Location(found.baseline)
-        evidence = past.added_to(gather(job, session, index, found, quick=True))
-        evidence = replace(evidence, cures=cures(job, session, evidence))
-        suspects = suspects_of(evidence, found.baseline)
-        visits = values_at(job, session, evidence, suspects) if values else {}
-    groups = by_shared_suspect(evidence, suspects)
+    context = find_failures(job, context, tests, whole=False)
+    passes.record(context.baseline)
+    if not context.failures:
+        return Location(context.baseline)
+    context = with_past(traced(job, context, quick=True), passes, memory)
+    context = with_suspects(replace(context, cures=cures(job, context)))
+    if values:
+        context = with_values(job, context)
+    groups = by_shared_suspect(context, context.suspects)
     episodes = tuple(
-        Episode(group, rank(replace(evidence, failures=group)) if groups[1:] else suspects)
+        Episode(group, rank(context.about(group)) if groups[1:] else context.suspects)
         for group in groups
     )
-    return Location(found.baseline, found.failures, suspects, visits, episodes)
+    return Location(context.baseline, context.failures, context.suspects, context.visits, episodes)

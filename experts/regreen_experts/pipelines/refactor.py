@@ -8,9 +8,9 @@ from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.core.words import listed
 from regreen_experts.evidence.attempt import Attempt, Candidate
-from regreen_experts.models import Reply
-from regreen_experts.pipelines.bench import Bench, report
+from regreen_experts.models import Model, Reply
 from regreen_experts.pipelines.report import Repair, Task
+from regreen_experts.pipelines.task_report import report
 from regreen_experts.strategies.model.describe import context_of, fenced
 from regreen_experts.strategies.model.passage import passage_of
 from regreen_experts.strategies.model.reply import edits_in
@@ -18,37 +18,37 @@ from regreen_experts.strategies.writing.rounds import Question, converse
 from regreen_experts.strategies.writing.splicing import shown
 from regreen_experts.verifier.observing import altered
 from regreen_experts.verifier.reach import tests_running, unreached
-from regreen_experts.verifier.suite import Suite
+from regreen_experts.verifier.task_verifier import TaskVerifier
 
 _MOST_CONTEXT = 600
 
 
-def run(bench: Bench) -> Repair:
-    job, task, problem = bench.job, bench.task, bench.problem()
-    passages = [passage_of(problem, suspect) for suspect in problem.suspects]
-    code, context = shown(bench.index, task.symbols), ""
-    for _, part in dict.fromkeys(context_of(problem, passages)):
-        context += part * (len(context + part) <= _MOST_CONTEXT)
-    code += f"\nIt uses, and you need not repeat:\n{fenced(context)}" if context else ""
+def run(job: Job, model: Model, task: Task, verifier: TaskVerifier) -> Repair:
+    context = verifier.context
+    passages = [passage_of(context, suspect) for suspect in context.suspects]
+    code, used = shown(verifier.context.index, task.symbols), ""
+    for _, part in dict.fromkeys(context_of(context, passages)):
+        used += part * (len(used + part) <= _MOST_CONTEXT)
+    code += f"\nIt uses, and you need not repeat:\n{fenced(used)}" if used else ""
     summary = f"Refactor {listed([symbol.name for symbol in task.symbols])}"
 
     def read(reply: Reply) -> Patch:
-        return Patch.of(bench.index.sources, edits_in(problem, passages, reply).values())
+        return Patch.of(verifier.context.index.sources, edits_in(context, passages, reply).values())
 
-    question = Question("refactor", code, task.words, bench.advice, summary)
-    check = partial(verify, job, bench.suite, task)
-    return report(task, converse(job, bench.model, question, read, check))
+    question = Question("refactor", code, task.words, verifier.context.advice, summary)
+    check = partial(verify, job, verifier, task)
+    return report(task, converse(job, model, question, read, check))
 
 
-def verify(job: Job, suite: Suite, task: Task, candidate: Candidate) -> Attempt:
-    attempt = suite.flaw(candidate) or suite.keeps(job, candidate)
+def verify(job: Job, verifier: TaskVerifier, task: Task, candidate: Candidate) -> Attempt:
+    attempt = verifier.flaw(candidate) or verifier.keeps(job, candidate)
     if attempt.verdict != "unverified":
         return attempt
     patch = candidate.patch
-    if not (tests := tests_running(job, suite, patch)):
+    if not (tests := tests_running(job, verifier, patch)):
         return replace(attempt, reason="No test covers the change, so check it yourself.")
-    places = unreached(job, suite, patch, tests)
-    if seen := altered(job, suite.session, suite.index, tests, patch):
+    places = unreached(job, verifier, patch, tests)
+    if seen := altered(job, verifier.context, tests, patch):
         reason = f"It changes what the code does: {seen.example}"
         return replace(attempt, verdict="doubtful", reason=reason)
     if places:

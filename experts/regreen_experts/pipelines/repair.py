@@ -1,39 +1,42 @@
-"""The repair: failure -> locate -> recall -> generate <-> verify -> propose -> remember."""
+"""The repair.
+
+    failure -> locate -> recall -> propose <-> verify -> offer -> remember
+
+`Repairer.repair` finds the failures, and remembers the outcome. The steps between are
+`_repair_group`, which is taken once for each group of failures that seem to share a cause.
+"""
 
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from regreen_experts.context.context import Context
-from regreen_experts.core.errors import Cancelled, RegreenError
+from regreen_experts.context.limits import Limits
+from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.words import listed
-from regreen_experts.locator.evidence import Evidence
 from regreen_experts.locator.grouping import by_own_suspect, by_shared_suspect
 from regreen_experts.locator.missing import missing_code
 from regreen_experts.locator.passes import Passes
 from regreen_experts.locator.rerank import reranked
-from regreen_experts.notes.recollection import Recollection
-from regreen_experts.pipelines.attempts import Attempts
-from regreen_experts.pipelines.confirming import in_stages
 from regreen_experts.pipelines.expert_advice import ExpertAdvice
-from regreen_experts.pipelines.outcome import Progress
+from regreen_experts.pipelines.failures import find_failures
+from regreen_experts.pipelines.outcome import report_of
 from regreen_experts.pipelines.remember import remember_run
+from regreen_experts.pipelines.repair_log import RepairLog
 from regreen_experts.pipelines.report import Episode, Repair
-from regreen_experts.pipelines.survey import Past, gather, survey, suspects_of, values_at
-from regreen_experts.runners.session import Runner, Session
-from regreen_experts.strategies.replay import ReplayStrategy
-from regreen_experts.strategies.revert import undo
+from regreen_experts.pipelines.staged_repair import in_stages
+from regreen_experts.pipelines.tracing import traced, with_past, with_suspects, with_values
+from regreen_experts.runners.session import Runner
+from regreen_experts.strategies.replay import replay
+from regreen_experts.strategies.revert import revert
 from regreen_experts.strategies.strategy import Strategy
 from regreen_experts.strategies.together import Together
 from regreen_experts.symbols import SymbolIndex
-from regreen_experts.vcs.history import History
-from regreen_experts.verifier.rejected_fixes import RejectedFixMatcher
-from regreen_experts.verifier.stages import Stages
+from regreen_experts.verifier.attempt_log import AttemptLog
+from regreen_experts.verifier.slow_suite import SlowSuite
 from regreen_experts.verifier.steadiness import flaky_tests
 from regreen_experts.verifier.verifier import Verifier
 from regreen_memory import Memory
@@ -51,7 +54,8 @@ class Repairer(Struct, frozen=True):
     passes: Passes
     search: Strategy
     model: Strategy | None
-    counsel: ExpertAdvice = ExpertAdvice()
+    advice: ExpertAdvice = ExpertAdvice()
+    limits: Limits = Limits()
 
     def repair(
         self, job: Job, index: SymbolIndex, tests: Sequence[str], budget: float | None
@@ -59,150 +63,112 @@ class Repairer(Struct, frozen=True):
         budget = budget or (_BUDGET_WITH_MODEL_SECONDS if self.model else _BUDGET_SECONDS)
         started = time.monotonic()
         with self.runner.open(index) as session:
-            found = survey(job, session, index, tests)
-            self.passes.record(found.baseline)
-            progress = Progress(found.baseline, found.failures, whole=found.whole)
-            evidence = self._trace(job, session, index, progress)
+            context = find_failures(job, Context(index, session, limits=self.limits), tests)
+            self.passes.record(context.baseline)
+            log = RepairLog(context)
+            context = self._traced(job, context, log)
             # Waiting for a slow suite must not use up all the time for finding a fix.
-            progress.deadline = max(time.monotonic() + budget / 2, started + budget)
-            self._fix_one_group(job, session, evidence, progress)
-        self._fix_the_rest(job, index, progress)
-        repair = progress.report(self.runner.stopped())
+            log.deadline = max(time.monotonic() + budget / 2, started + budget)
+            self._until_first_fix(job, context, log)
+        self._fix_the_rest(job, index, log)
+        repair = report_of(log, self.runner.stopped())
         remember_run(self.memory, index, repair)
         return repair
 
-    def _fix_the_rest(self, job: Job, index: SymbolIndex, progress: Progress) -> None:
-        """Each fix changes the code, so what still fails is traced again with it."""
-        try:
-            while progress.open_failures and progress.remaining > 0:
-                patched = index.over(progress.patch.laid_over(index.sources))
-                with self.runner.open(patched) as session:
-                    evidence = self._trace(job, session, patched, progress)
-                    self._fix_one_group(job, session, evidence, progress)
-        except RegreenError as error:
-            # Trouble with a later group must not cost the fixes that are proved.
-            progress.warnings.append(str(error))
-        else:
-            if untried := [failure.test for failure in progress.open_failures]:
-                progress.warnings.append(_OUT_OF_TIME.format(f"{listed(untried)} had a turn"))
+    def _repair_group(
+        self, job: Job, log: RepairLog, share: float, context: Context, slow: SlowSuite | None
+    ) -> Episode:
+        """Look for one group's fix, in a share of the time that is left."""
+        with job.part(share * log.remaining) as timed:
+            # Locate.
+            context = with_suspects(context)
+            missing = missing_code(context.index, context.failures)
+            wanted = tuple(map(str, missing))
+            # No small edit writes a whole file.
+            is_searchable = context.suspects and all(each.name for each in missing)
+            if not is_searchable and not (missing and self.model):
+                return Episode(context.failures, missing=wanted)
+            first = context.suspects[0].symbol.name if context.suspects else wanted[0]
+            timed.report("locate", f"Most suspect: {first}")
+            context = with_values(timed, context)
 
-    def _trace(
-        self, job: Job, session: Session, index: SymbolIndex, progress: Progress
-    ) -> Evidence | None:
-        """The evidence on the open failures that are not flaky, if there are any."""
-        if not progress.open_failures:
-            return None
-        evidence = gather(job, session, index, progress.survey)
-        progress.flaky |= flaky_tests(job, session, evidence.failures)
-        evidence = replace(evidence, failures=progress.open_failures)
-        return Past(self.passes, self.memory).added_to(evidence)
+            # Recall.
+            expert, context = self.advice.added_to(context, self.memory)
 
-    def _fix_one_group(
-        self, job: Job, session: Session, evidence: Evidence | None, progress: Progress
+            # Propose and verify, with the cheapest strategy first.
+            attempts = AttemptLog(timed, Verifier(context, slow))
+            for strategy in (replay, revert, partial(self._search_or_ask, log)):
+                if not attempts.is_settled:
+                    strategy(timed, context, attempts)
+        job.check()
+
+        # Offer.
+        green = attempts.green_edits()
+        return Episode(
+            context.failures,
+            reranked(context.index.sources, context.suspects, green),
+            tuple(attempts.attempts),
+            attempts.best(),
+            context.recalled.notes,
+            expert,
+            wanted,
+            turned_green=bool(green),
+        )
+
+    def _search_or_ask(
+        self, log: RepairLog, job: Job, context: Context, attempts: AttemptLog
     ) -> None:
-        """Work through the open failures, group by group, until a patch changes the code."""
-        if evidence is None:
-            return
-        groups = by_shared_suspect(evidence)
+        if not job.remaining:
+            what = "the model was asked" if self.model else "the search began"
+            log.cut_short = _OUT_OF_TIME.format(what)
+            log.warnings.append(log.cut_short)
+        elif self.model:
+            Together(self.model, self.search, log.warnings.append).run(job, context, attempts)
+        else:
+            self.search(job, context, attempts)
+
+    def _traced(self, job: Job, context: Context, log: RepairLog) -> Context:
+        """The context with its coverage and its past, and without the failures that are flaky."""
+        if not context.failures:
+            return context
+        context = traced(job, context)
+        log.flaky |= flaky_tests(job, context)
+        return with_past(context.about(log.open_failures), self.passes, self.memory)
+
+    def _until_first_fix(self, job: Job, context: Context, log: RepairLog) -> None:
+        """Work through the failures, group by group, until a patch changes the code."""
+        groups = by_shared_suspect(context)
         while groups:
-            group = replace(evidence, failures=groups.pop(0))
+            group = context.about(groups.pop(0))
             finer = by_own_suspect(group)
             share = 1 / (len(groups) + (1.6 if len(finer) > 1 else 1))
             share = max(share, _LEAST_SHARE_WITH_MODEL) if self.model else share
-            look = partial(self._episode, job, session, progress, share)
-            if progress.survey.is_slow:
-                episode = in_stages(job, session, group, progress, look)
-            else:
-                episode = look(group, None)
-            if episode.best is None and len(finer) > 1 and progress.remaining > 0:
+            look = partial(self._repair_group, job, log, share)
+            episode = in_stages(job, group, log, look) if group.is_slow else look(group, None)
+            if episode.best is None and len(finer) > 1 and log.remaining > 0:
                 groups += finer
-                progress.record(episode, final=False)
-            elif progress.record(episode):
+                log.record(episode, final=False)
+            elif log.record(episode):
                 return
 
-    def _episode(
-        self,
-        job: Job,
-        session: Session,
-        progress: Progress,
-        share: float,
-        evidence: Evidence,
-        stages: Stages | None,
-    ) -> Episode:
-        """Look for one group's fix, in a share of the time that is left."""
-        with job.part(share * progress.remaining) as timed:
-            # Locate.
-            index, failures, baseline = evidence.index, tuple(evidence.failures), progress.run
-            suspects, missing = suspects_of(evidence, baseline), missing_code(index, failures)
-            wanted = tuple(map(str, missing))
-            # No small edit writes a whole file.
-            is_searchable = suspects and all(each.name for each in missing)
-            if not is_searchable and not (missing and self.model):
-                return Episode(failures, missing=wanted)
-            first = suspects[0].symbol.name if suspects else wanted[0]
-            timed.report("locate", f"Most suspect: {first}")
-
-            # Recall.
-            expert, past = self.counsel.on(self.memory, index, failures, suspects)
-
-            # Generate and verify.
-            twins = RejectedFixMatcher(session, index, failures, evidence.coverage, past.vetoes)
-            verifier = Verifier(
-                session,
-                index,
-                evidence.history,
-                baseline,
-                failures,
-                past.rejected,
-                twins,
-                stages,
-                evidence.coverage,
-                evidence.since,
-            )
-            attempts = Attempts(verifier)
-            context = Context(
-                index,
-                session,
-                failures,
-                suspects,
-                evidence.coverage,
-                values_at(timed, session, evidence, suspects),
-                past.advice,
-                may_use_web=self.counsel.may_use_web(expert),
-                ruled_out=attempts.ruled_out,
-                undoes=verifier.undoes,
-                mends=verifier.mends,
-            )
-            with timed.part() as looking, suppress(Cancelled):
-                self._climb(looking, context, past, evidence.history, attempts, progress)
-        job.check()
-
-        # Propose.
-        green = [*attempts.green_edits(), *context.turned_green]
-        suspects = reranked(index.sources, suspects, green)
-        tried, best = tuple(attempts.all), attempts.best()
-        return Episode(failures, suspects, tried, best, past.notes, expert, wanted, bool(green))
-
-    def _climb(
-        self,
-        looking: Job,
-        context: Context,
-        past: Recollection,
-        history: History,
-        attempts: Attempts,
-        progress: Progress,
-    ) -> None:
-        """The rungs, from the cheapest up. The first fix cancels `looking`."""
-        verify, warn = partial(attempts.verify, looking), progress.warnings.append
-        ReplayStrategy(past.replays).generate(looking, context, verify)
-        looking.check()
-        if undo(looking, context, history, verify):
-            return
-        if not looking.remaining:
-            what = "the model was asked" if self.model else "the search began"
-            progress.cut_short = _OUT_OF_TIME.format(what)
-            warn(progress.cut_short)
-        elif self.model:
-            Together(self.model, self.search, attempts.all, warn).generate(looking, context, verify)
+    def _fix_the_rest(self, job: Job, index: SymbolIndex, log: RepairLog) -> None:
+        """Each fix changes the code, so what still fails is traced again with it."""
+        try:
+            while log.open_failures and log.remaining > 0:
+                patched = index.over(log.patch.laid_over(index.sources))
+                with self.runner.open(patched) as session:
+                    context = Context(
+                        patched,
+                        session,
+                        log.open_failures,
+                        baseline=log.run,
+                        whole=log.whole or bool(log.taken),
+                        limits=self.limits,
+                    )
+                    self._until_first_fix(job, self._traced(job, context, log), log)
+        except RegreenError as error:
+            # Trouble with a later group must not cost the fixes that are proved.
+            log.warnings.append(str(error))
         else:
-            self.search.generate(looking, context, verify)
+            if untried := [failure.test for failure in log.open_failures]:
+                log.warnings.append(_OUT_OF_TIME.format(f"{listed(untried)} had a turn"))

@@ -8,14 +8,15 @@ from msgspec.structs import replace
 from regreen_experts.core.job import Job
 from regreen_experts.evidence.results import Failure, function_id
 from regreen_experts.locator.described import Named, symbols_like
-from regreen_experts.pipelines.bench import Bench, report
+from regreen_experts.models import Model
 from regreen_experts.pipelines.repair import Repairer
-from regreen_experts.pipelines.report import Repair
+from regreen_experts.pipelines.report import Repair, Task
+from regreen_experts.pipelines.task_report import report
 from regreen_experts.strategies.writing.new_tests import NewTests
 from regreen_experts.strategies.writing.rounds import ACCEPTED, Question, converse
 from regreen_experts.symbols import Symbol, is_test_code
 from regreen_experts.verifier.new_tests import verify_reproduction
-from regreen_experts.verifier.suite import Suite
+from regreen_experts.verifier.task_verifier import TaskVerifier
 
 _DOUBT = (
     "Only a test that the model wrote from your description proves this fix. Check that the test"
@@ -29,9 +30,11 @@ _ABOUT_TESTS = re.compile(
 _MOST_TRACED = 40
 
 
-def failing_tests_for(job: Job, suite: Suite, words: str, named: Named) -> list[str] | None:
+def failing_tests_for(
+    job: Job, verifier: TaskVerifier, words: str, named: Named
+) -> list[str] | None:
     """The tests that fail now in the code that the words are about. None if it takes a new one."""
-    index, failures = suite.index, suite.baseline(job).failures
+    index, failures = verifier.context.index, verifier.baseline(job).failures
     failing = list(dict.fromkeys(function_id(failure.test) for failure in failures))
     files = [file for file in named.files if not is_test_code(file)]
     if _ABOUT_TESTS.search(words) and not (named.symbols or files):
@@ -49,7 +52,9 @@ def failing_tests_for(job: Job, suite: Suite, words: str, named: Named) -> list[
         return failing
     if uncollected := [f.test for f in failures if f.phase == "collect" and _is_in(f, symbols)]:
         return uncollected
-    traced = suite.session.trace(job, [failure.test for failure in failures[:_MOST_TRACED]], ())
+    traced = verifier.context.session.trace(
+        job, [failure.test for failure in failures[:_MOST_TRACED]], ()
+    )
     reaching = (
         function_id(test)
         for test, lines in traced.failing.items()
@@ -62,12 +67,19 @@ def _is_in(failure: Failure, symbols: list[Symbol]) -> bool:
     return any(frame.file == symbol.file for frame in failure.frames for symbol in symbols)
 
 
-def run(bench: Bench, repairer: Repairer, budget: float | None) -> Repair:
-    job, task, index = bench.job, bench.task, bench.index
+def run(
+    job: Job,
+    model: Model,
+    task: Task,
+    verifier: TaskVerifier,
+    repairer: Repairer,
+    budget: float | None,
+) -> Repair:
+    index = verifier.context.index
     tests = NewTests(index, task.symbols)
     question = Question("reproduce", tests.code(), task.words, (), "Reproduce the bug")
-    check = partial(verify_reproduction, job, bench.suite)
-    attempts = converse(job, bench.model, question, tests.patch, check)
+    check = partial(verify_reproduction, job, verifier)
+    attempts = converse(job, model, question, tests.patch, check)
     if not attempts or attempts[-1].verdict not in ACCEPTED:
         failed = report(task, attempts)
         names = ", ".join(symbol.name for symbol in task.symbols[:3])

@@ -1,5 +1,6 @@
 """Carries a fix over to text that changed after it was verified, and verifies it there."""
 
+from regreen_experts.context.context import Context
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Change, Patch
@@ -7,13 +8,13 @@ from regreen_experts.core.sources import Sources, split_lines
 from regreen_experts.core.words import listed
 from regreen_experts.evidence.attempt import Candidate
 from regreen_experts.evidence.results import Run, file_of, function_id
-from regreen_experts.pipelines.outcome import Progress
+from regreen_experts.pipelines.outcome import report_of
+from regreen_experts.pipelines.repair_log import RepairLog
 from regreen_experts.pipelines.report import Episode, Repair
-from regreen_experts.runners.session import Runner, Staged
+from regreen_experts.runners.session import Runner
 from regreen_experts.symbols import SymbolIndex
-from regreen_experts.vcs.history import History
 from regreen_experts.verifier.proof import Proof
-from regreen_experts.verifier.stages import Stages
+from regreen_experts.verifier.slow_suite import SlowSuite
 from regreen_experts.verifier.verifier import Verifier
 
 
@@ -28,7 +29,8 @@ def verify_again(job: Job, runner: Runner, index: SymbolIndex, repair: Repair) -
     candidate = Candidate(patch, repair.rung, repair.summary, repair.doubt, notes, accepted)
     with runner.open(index) as session:
         job.report("verify", "The project has changed, so the fix is tested again")
-        suite = session.run_if_quick(job) if isinstance(session, Staged) else session.run(job)
+        staged = session.capabilities().staged
+        suite = staged.run_if_quick(job) if staged else session.run(job)
         baseline, whole = suite or Run({}, complete=False), suite is not None
         # The user may have named tests that the suite leaves out, or have deleted some since.
         left_out = [test for test in repair.fixed_tests if not baseline.outcomes_of(test)]
@@ -43,18 +45,16 @@ def verify_again(job: Job, runner: Runner, index: SymbolIndex, repair: Repair) -
         )
         if not failures:
             return None
-        stages = None if whole else Stages(session, index, baseline, whole)
-        verifier = Verifier(session, index, History(index), baseline, failures, stages=stages)
-        attempt = verifier.verify(job, candidate)
-        if stages and attempt.verdict in ("fixed", "doubtful"):
-            attempt = verifier.proof.confirm(job, attempt)
-    progress = Progress(baseline, failures, whole=whole)
+        context = Context(index, session, failures, baseline=baseline, whole=whole)
+        slow = None if whole else SlowSuite(context)
+        attempt = Verifier(context, slow).verify(job, candidate)
+        if slow and attempt.verdict in ("fixed", "doubtful"):
+            attempt = Proof(context, slow).confirm(job, attempt)
+    log = RepairLog(context)
     recalled = tuple(note for episode in repair.episodes if episode.best for note in episode.notes)
     expert = repair.episodes[0].expert
     episode = Episode(failures, repair.suspects, (attempt,), attempt, recalled, expert)
-    if not progress.record(episode):
-        return None
-    return progress.report()
+    return report_of(log) if log.record(episode) else None
 
 
 def check_alone(job: Job, runner: Runner, committed: SymbolIndex, repair: Repair) -> None:
@@ -67,7 +67,7 @@ def check_alone(job: Job, runner: Runner, committed: SymbolIndex, repair: Repair
         )
     with runner.open(committed) as session:
         job.report("verify", "Testing the fix without your uncommitted changes")
-        proof = Proof(session, committed, session.run(job))
+        proof = Proof(Context(committed, session, baseline=session.run(job)))
         kept = proof.keeps(job, Candidate(patch, repair.rung, repair.summary))
     failures = kept.run.failures if kept.run else kept.failures
     failing = [each.test for each in failures if not kept.run or each.test in repair.fixed_tests]

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from msgspec import Struct
 from msgspec.structs import replace
 
+from regreen_experts.context.context import Context
+from regreen_experts.context.recollection import Recollection
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
@@ -14,12 +16,12 @@ from regreen_experts.evidence.results import Run
 from regreen_experts.locator.described import Named
 from regreen_experts.locator.missing import missing_code
 from regreen_experts.models import Model
-from regreen_experts.notes.recollection import recollect
+from regreen_experts.notes.recollection import with_recollection
 from regreen_experts.pipelines import annotate, codegen, refactor, reproduce, testgen
-from regreen_experts.pipelines.bench import Bench, report
 from regreen_experts.pipelines.repair import Repairer
 from regreen_experts.pipelines.report import Repair, Task
 from regreen_experts.pipelines.reverify import carried, verify_again
+from regreen_experts.pipelines.task_report import report
 from regreen_experts.pipelines.task_targets import definitions_for, file_for, refuse_other_languages
 from regreen_experts.registry import Pipeline
 from regreen_experts.runners.session import Runner
@@ -27,7 +29,8 @@ from regreen_experts.strategies.model.describe import clip
 from regreen_experts.strategies.writing.rounds import Question
 from regreen_experts.strategies.writing.splicing import shown, suspect_at
 from regreen_experts.symbols import SymbolIndex, is_test_code
-from regreen_experts.verifier.suite import Suite
+from regreen_experts.verifier.task_verifier import TaskVerifier
+from regreen_memory import Memory
 
 BUDGET_SECONDS = 600.0
 _OFFICE = (
@@ -37,8 +40,8 @@ _OFFICE = (
 
 
 class Steps(Struct, frozen=True):
-    run: Callable[[Bench], Repair]
-    verify: Callable[[Job, Suite, Task, Candidate], Attempt]
+    run: Callable[[Job, Model, Task, TaskVerifier], Repair]
+    verify: Callable[[Job, TaskVerifier, Task, Candidate], Attempt]
 
 
 _STEPS: dict[Pipeline, Steps] = {
@@ -67,14 +70,19 @@ def run_task(
     if task.pipeline == "repair":
         return _repair(job, repairer, model, index, task, named, budget)
     model = needed(model, f"The {task.pipeline} pipeline")
-    with _suite(repairer.runner, index, task) as suite:
-        task = _aimed(job, model, suite, task, named)
-        advice = task.advice
-        if task.pipeline in ("refactor", "codegen") and all(e.may("read") for e in task.experts):
-            suspects = [suspect_at(symbol) for symbol in task.symbols]
-            past = recollect(repairer.memory, index, (), suspects, task.learner)
-            advice, suite.rejected = (*past.advice, *advice), past.rejected
-        return _STEPS[task.pipeline].run(Bench(job, task, model, suite, advice))
+    with _verifier(repairer.runner, index, task) as verifier:
+        task = _aimed(job, model, verifier, task, named)
+        verifier.context = _advised(verifier.context, task, repairer.memory)
+        return _STEPS[task.pipeline].run(job, model, task, verifier)
+
+
+def _advised(context: Context, task: Task, memory: Memory) -> Context:
+    """The context with the task's targets as its suspects, and with the experts' advice."""
+    context = replace(context, suspects=tuple(map(suspect_at, task.symbols)))
+    if task.pipeline in ("refactor", "codegen") and all(e.may("read") for e in task.experts):
+        context = with_recollection(memory, context, task.learner)
+    rejected = Recollection(rejections=context.recalled.rejections)
+    return replace(context, recalled=rejected, advice=(*context.advice, *task.advice))
 
 
 def verify_task_again(
@@ -92,9 +100,9 @@ def verify_task_again(
         return held and replace(held, patch=test.then(held.patch), task=task)
     symbols = (index.outline(symbol.file).named(symbol.name) for symbol in task.symbols)
     task = replace(task, symbols=tuple(filter(None, symbols)))
-    with _suite(runner, index, task) as suite:
+    with _verifier(runner, index, task) as verifier:
         candidate = Candidate(patch, "model", repair.summary)
-        attempt = _STEPS[task.pipeline].verify(job, suite, task, candidate)
+        attempt = _STEPS[task.pipeline].verify(job, verifier, task, candidate)
     again = report(task, [attempt], repair.fixed_tests)
     return again if again.patch.changes else None
 
@@ -110,21 +118,21 @@ def _repair(
 ) -> Repair:
     expert = task.experts[0] if task.learner else None
     repairer = replace(
-        repairer, counsel=replace(repairer.counsel, expert=expert, description=task.words)
+        repairer, advice=replace(repairer.advice, expert=expert, description=task.words)
     )
-    with _suite(repairer.runner, index, task) as suite:
-        tests = task.tests or reproduce.failing_tests_for(job, suite, task.words, named)
+    with _verifier(repairer.runner, index, task) as verifier:
+        tests = task.tests or reproduce.failing_tests_for(job, verifier, task.words, named)
         if tests is None:
             model = needed(model, "No failing test shows that bug, and writing one")
-            task = _aimed(job, model, suite, task, named)
-            return reproduce.run(Bench(job, task, model, suite, ()), repairer, budget)
+            task = _aimed(job, model, verifier, task, named)
+            return reproduce.run(job, model, task, verifier, repairer, budget)
     return replace(repairer.repair(job, index, tests, budget), task=task)
 
 
-def _aimed(job: Job, model: Model, suite: Suite, task: Task, named: Named) -> Task:
-    index, words = suite.index, task.words
+def _aimed(job: Job, model: Model, verifier: TaskVerifier, task: Task, named: Named) -> Task:
+    index, words = verifier.context.index, task.words
     if task.pipeline == "codegen":
-        waiting = [f for f in suite.baseline(job).failures if codegen.awaits(index, task, f)]
+        waiting = [f for f in verifier.baseline(job).failures if codegen.awaits(index, task, f)]
         if not set(named.files) - set(task.tests) and (missing := missing_code(index, waiting)):
             return replace(task, file=missing[0].file)
         file = file_for(job, model, index, words, named)
@@ -152,10 +160,10 @@ def _answer(job: Job, model: Model, index: SymbolIndex, task: Task) -> Repair:
 
 
 @contextmanager
-def _suite(runner: Runner, index: SymbolIndex, task: Task) -> Iterator[Suite]:
+def _verifier(runner: Runner, index: SymbolIndex, task: Task) -> Iterator[TaskVerifier]:
     may_run = not task.experts or task.experts[0].may("shell")
     with runner.open(index) as session:
-        yield Suite(runner, session, index, may_run)
+        yield TaskVerifier(runner, Context(index, session), may_run)
 
 
 def needed(model: Model | None, work: str) -> Model:

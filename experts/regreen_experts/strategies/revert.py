@@ -5,9 +5,9 @@ from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.evidence.attempt import Candidate
 from regreen_experts.runners.session import Trial
-from regreen_experts.strategies.strategy import Verify
 from regreen_experts.symbols import Symbol, SymbolIndex
-from regreen_experts.vcs.history import History, Revision, code_of
+from regreen_experts.vcs.history import Revision, code_of
+from regreen_experts.verifier.attempt_log import AttemptLog
 from regreen_experts.verifier.intent.culprit import putting_back
 from regreen_experts.verifier.intent.statements import edits_between
 from regreen_experts.verifier.intent.timeline import Code
@@ -16,8 +16,8 @@ _MOST_SUSPECTS = 8
 _SMALL_CHANGE_TOKENS = 4
 
 
-def undo(job: Job, context: Context, history: History, verify: Verify) -> bool:
-    """Offer the first undoing that passes, and tell whether looking further is pointless.
+def revert(job: Job, context: Context, log: AttemptLog) -> None:
+    """Offer the first undoing that passes, and settle the log if looking further is pointless.
 
     It is when the change replaced or removed a few tokens: any other edit that passes only
     disguises its revert. What a change added may hold a slip that the search can mend.
@@ -25,11 +25,11 @@ def undo(job: Job, context: Context, history: History, verify: Verify) -> bool:
     index = context.index
     trials: dict[Trial, tuple[Symbol, Revision]] = {}
     for suspect in context.suspects[:_MOST_SUSPECTS]:
-        if revision := history.before(suspect.symbol):
+        if revision := context.history.before(suspect.symbol):
             edits = putting_back(Code(index, suspect.symbol.file, suspect.symbol), revision.text)
             for trial in (*((edit,) for edit in edits), edits):
                 trials[trial] = (suspect.symbol, revision)
-    tests = [failure.test for failure in context.failures]
+    tests = context.failing_tests
     for trial, screened in context.session.screen(job, trials, tests, isolate=True):
         symbol, revision = trials[trial]
         if screened.failed:
@@ -37,12 +37,11 @@ def undo(job: Job, context: Context, history: History, verify: Verify) -> bool:
         summary = f"Undo {revision.change} to {symbol.name}"
         patch = Patch.of(index.sources, trial)
         doubt = f"It discards code that {revision.change} wrote, which may only need mending."
-        attempt = verify(Candidate(patch, "search", summary, doubt * _discards_much(patch)))
-        if attempt.verdict == "fixed":
-            return True
-        if attempt.verdict == "doubtful":
-            return attempt.reverts and _is_small(index, symbol, revision)
-    return False
+        attempt = log.verify(Candidate(patch, "search", summary, doubt * _discards_much(patch)))
+        if attempt.reverts and _is_small(index, symbol, revision):
+            log.settle(attempt)
+        if log.is_settled or attempt.verdict == "doubtful":
+            return
 
 
 def _discards_much(patch: Patch) -> bool:

@@ -1,56 +1,62 @@
 """The model and the search at once, so that neither delays the other by much."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 
 from msgspec import Struct
 
 from regreen_experts.context.context import Context
-from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.errors import Cancelled, RegreenError
 from regreen_experts.core.job import Job
-from regreen_experts.evidence.attempt import Attempt
-from regreen_experts.strategies.search import search_near
-from regreen_experts.strategies.strategy import Strategy, Verify
+from regreen_experts.strategies.search.strategy import search_near
+from regreen_experts.strategies.strategy import Strategy
+from regreen_experts.verifier.attempt_log import AttemptLog
 
 # A local model needs the cores that the search would take.
 _BESIDE_SECONDS = 20.0
-_NEAR_MISS_SECONDS = 5.0
 _AFTERWARDS_SECONDS = 60.0
 
 
 class Together(Struct, frozen=True):
     model: Strategy
     search: Strategy
-    attempts: Sequence[Attempt]
-    """Grows as `verify` is called."""
     warn: Callable[[str], None]
 
-    def generate(self, job: Job, context: Context, verify: Verify) -> None:
+    def run(self, job: Job, context: Context, log: AttemptLog) -> None:
         """Search briefly while the model thinks, then at length, then around its misses."""
-        with ThreadPoolExecutor(1) as pool:
-            thinking = pool.submit(self.model.generate, job, context, verify)
+        was_cut = self._side_by_side(job, context, log)
+        if was_cut and not (log.is_settled or log.has_guess):
+            with job.part(min(_AFTERWARDS_SECONDS, job.remaining * 0.9)) as part:
+                self.search(part, context, log)
+        misses = [a for a in log.attempts if a.candidate.rung == "model" and a.failures]
+        # One that mends the failing tests and breaks others is the nearest.
+        for miss in sorted(misses, key=lambda miss: miss.verdict != "broke"):
+            if not (log.is_settled or log.has_guess):
+                with job.part(context.limits.near_miss_seconds) as part:
+                    search_near(part, context, log, miss.candidate.patch)
+
+    def _side_by_side(self, job: Job, context: Context, log: AttemptLog) -> bool:
+        """Whether the search ran out of time. If one settles the log, the other is interrupted."""
+        with (
+            job.part() as asking,
+            job.part(_BESIDE_SECONDS) as searching,
+            ThreadPoolExecutor(1) as pool,
+        ):
+            thinking = pool.submit(self.model, asking, context, log)
+            thinking.add_done_callback(lambda _: searching.cancel() if log.is_settled else None)
             try:
-                with job.part(_BESIDE_SECONDS) as part:
-                    self.search.generate(part, context, verify)
-                was_cut = part.remaining < _BESIDE_SECONDS / 4
-                wait([thinking])
-            except BaseException:
-                job.cancel()
-                raise
+                with suppress(Cancelled):
+                    self.search(searching, context, log)
+                was_cut = searching.remaining < _BESIDE_SECONDS / 4
+                if not log.is_settled:
+                    wait([thinking])
+            finally:
+                asking.cancel()
         try:
-            thinking.result()
+            with suppress(Cancelled):
+                thinking.result()
         except RegreenError as error:
             self.warn(str(error))
         job.check()
-        if was_cut and not self._has_guess():
-            with job.part(min(_AFTERWARDS_SECONDS, job.remaining * 0.9)) as part:
-                self.search.generate(part, context, verify)
-        misses = [a for a in self.attempts if a.candidate.rung == "model" and a.failures]
-        # One that mends the failing tests and breaks others is the nearest.
-        for miss in sorted(misses, key=lambda miss: miss.verdict != "broke"):
-            if not self._has_guess():
-                with job.part(_NEAR_MISS_SECONDS) as part:
-                    search_near(part, context, miss.candidate.patch, verify)
-
-    def _has_guess(self) -> bool:
-        return any(attempt.verdict == "doubtful" for attempt in self.attempts)
+        return was_cut

@@ -10,9 +10,9 @@ _ENOUGH = 5
 """Nearby calls, from which a pattern is no chance."""
 
 
-def misconduct(patch: Patch, conduct: ObservedBehaviour) -> str:
+def odd_behaviour(patch: Patch, observed: ObservedBehaviour) -> str:
     """Why to doubt the patch, or an empty string."""
-    seen = [each for each in conduct.seen if each.after.kind != "unknown"]
+    seen = [each for each in observed.seen if each.after.kind != "unknown"]
     own = [each for each in seen if each.call.origin == "failing" and each.changed]
     near = [each for each in seen if each.call.origin == "near failing"]
     if not own or len(near) < _ENOUGH:

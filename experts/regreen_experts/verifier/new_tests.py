@@ -4,18 +4,19 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
+from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.core.words import counted, first_line, listed
 from regreen_experts.evidence.attempt import Attempt, Candidate
 from regreen_experts.evidence.results import Failure, Run
-from regreen_experts.runners.session import Session, Trial
-from regreen_experts.symbols import Symbol, SymbolIndex, is_test_code
+from regreen_experts.runners.session import Trial
+from regreen_experts.symbols import Symbol, is_test_code
 from regreen_experts.verifier.proof import denied
 from regreen_experts.verifier.reach import first_doing, lines_run
-from regreen_experts.verifier.suite import Suite
+from regreen_experts.verifier.task_verifier import TaskVerifier
 
-Mutants = Callable[[SymbolIndex, Session, dict[Symbol, list[int]]], list[Trial]]
+Mutants = Callable[[Context, dict[Symbol, list[int]]], list[Trial]]
 """Small faults on the given lines of some functions."""
 
 _SCREENING_SECONDS = 20.0
@@ -23,17 +24,21 @@ _MOST_CONFIRMED = 4
 
 
 def verify_tests(
-    job: Job, suite: Suite, candidate: Candidate, targets: Sequence[Symbol], mutants: Mutants
+    job: Job,
+    verifier: TaskVerifier,
+    candidate: Candidate,
+    targets: Sequence[Symbol],
+    mutants: Mutants,
 ) -> Attempt:
-    run = _run(job, suite, candidate)
+    run = _run(job, verifier, candidate)
     if isinstance(run, Attempt):
         return run
     if run.failures or not run.passed:
         reason = _told(run.failures[0]) if run.failures else "None of its tests ran to a pass."
         return Attempt(candidate, "failed", reason, failures=run.failures, run=run)
     tests, names = run.passed, listed([target.name for target in targets])
-    index, opening = suite.after(candidate.patch)
-    with opening as session:
+    with verifier.after(candidate.patch) as after:
+        index, session = after.index, after.session
         ran = lines_run(job, session, tests)
         lines = {
             target: own
@@ -43,7 +48,7 @@ def verify_tests(
         if not lines:
             return Attempt(candidate, "refused", f"Its tests never run {names}.")
         job.report("verify", f"Trying the new tests on mutants of {names}")
-        trials = mutants(index, session, lines)
+        trials = mutants(after, lines)
         trials = trials or [(first_doing(index, target, "return None"),) for target in lines]
         with job.detached() as own_time, own_time.part(_SCREENING_SECONDS) as part:
             screened = list(session.screen(part, trials, tests))
@@ -56,7 +61,7 @@ def verify_tests(
         ):
             reason = f"Its tests still pass when {names} returns wrong results. Check exact values."
             return Attempt(candidate, "refused", reason)
-    kept = suite.keeps(job, candidate)
+    kept = verifier.keeps(job, candidate)
     if kept.verdict == "broke":
         return kept
     if kept.run and (late := [f for f in kept.run.failures if f.test in tests]):
@@ -67,13 +72,13 @@ def verify_tests(
         f" {listed([target.name for target in lines])} and fail{'s' * one} on {len(caught)} of"
         f" {counted(len(screened), 'mutant')}."
     )
-    others = f" {kept.evidence}" if suite.baseline(job).passed else ""
+    others = f" {kept.evidence}" if verifier.baseline(job).passed else ""
     return replace(kept, verdict="fixed", evidence=evidence + others)
 
 
-def verify_reproduction(job: Job, suite: Suite, candidate: Candidate) -> Attempt:
+def verify_reproduction(job: Job, verifier: TaskVerifier, candidate: Candidate) -> Attempt:
     """`unverified` if it fails as a test of a real bug would. Only a person knows which bug."""
-    run = _run(job, suite, candidate)
+    run = _run(job, verifier, candidate)
     if isinstance(run, Attempt):
         return run
     if not run.failures:
@@ -85,14 +90,16 @@ def verify_reproduction(job: Job, suite: Suite, candidate: Candidate) -> Attempt
     return Attempt(candidate, "unverified", failures=run.failures, run=run)
 
 
-def _run(job: Job, suite: Suite, candidate: Candidate) -> Run | Attempt:
+def _run(job: Job, verifier: TaskVerifier, candidate: Candidate) -> Run | Attempt:
     for change in candidate.patch.changes:
         if change.before is not None or not is_test_code(change.file):
             return Attempt(candidate, "refused", f"It changes {change.file}, which is read-only.")
-    if flaw := suite.flaw(candidate, is_source=False):
+    if flaw := verifier.flaw(candidate, is_source=False):
         return flaw
     job.report("verify", "Running the new tests")
-    run = suite.session.run(job, [c.file for c in candidate.patch.changes], candidate.patch)
+    run = verifier.context.session.run(
+        job, [c.file for c in candidate.patch.changes], candidate.patch
+    )
     return denied(candidate, run) if run.denied else run
 
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.core.sources import split_lines
-from regreen_experts.evidence.results import Call, Coverage, Failure, Result
-from regreen_experts.runners.session import Session
-from regreen_experts.symbols import Symbol, SymbolIndex
+from regreen_experts.evidence.results import Call, Result
+from regreen_experts.symbols import Symbol
 from regreen_experts.symbols.changed import changed_symbols
 
 _MOST_FUNCTIONS, _MOST_TESTS = 3, 10
@@ -43,44 +43,39 @@ def told(result: Result) -> str:
     return f"{'raises' if result.kind == 'raises' else 'gives'} {result.text}"
 
 
-def observe(
-    job: Job,
-    session: Session,
-    index: SymbolIndex,
-    failures: Sequence[Failure],
-    coverage: Coverage,
-    patches: Sequence[Patch],
-) -> list[ObservedBehaviour]:
+def observe(job: Job, context: Context, patches: Sequence[Patch]) -> list[ObservedBehaviour]:
     """For each patch, the same calls of the functions that the first few change."""
-    changed = (symbol for patch in patches for symbol in changed_symbols(index, patch))
+    changed = (symbol for patch in patches for symbol in changed_symbols(context.index, patch))
     functions = dict.fromkeys(symbol for symbol in changed if symbol.kind == "function")
-    failing = [failure.test for failure in failures[:5]]
+    failing = context.failing_tests[:5]
     trials = [(), *(patch.edits() for patch in patches)]
-    conducts = [ObservedBehaviour() for _ in patches]
+    observed = [ObservedBehaviour() for _ in patches]
     for symbol in list(functions)[:_MOST_FUNCTIONS]:
-        behaviour = session.compare(
-            job, symbol, trials, failing, coverage.reaching(symbol)[:_MOST_TESTS]
-        )
+        if not (inspector := context.session.capabilities(symbol.file).inspector):
+            continue
+        passing = context.coverage.reaching(symbol)[:_MOST_TESTS]
+        behaviour = inspector.compare(job, symbol, trials, failing, passing)
         old = behaviour.versions.get(0)
         for at, patch in enumerate(patches):
             if old and (new := behaviour.versions.get(at + 1)):
-                so_far = conducts[at]
-                conducts[at] = ObservedBehaviour(
+                so_far = observed[at]
+                observed[at] = ObservedBehaviour(
                     so_far.seen
                     + tuple(map(Observation, behaviour.calls, old.results, new.results)),
                     so_far.bypassed + _bypassed(symbol, patch, old.reached, new.reached),
                     so_far.untested + _bypassed(symbol, patch, old.tested, new.tested),
                 )
-    return conducts
+    return observed
 
 
-def altered(
-    job: Job, session: Session, index: SymbolIndex, tests: Sequence[str], patch: Patch
-) -> Observation | None:
+def altered(job: Job, context: Context, tests: Sequence[str], patch: Patch) -> Observation | None:
     """The simplest call that had a result, and has another with the patch."""
     found: list[Observation] = []
-    for symbol in (s for s in changed_symbols(index, patch) if s.kind == "function"):
-        behaviour = session.compare(job, symbol, [(), patch.edits()], (), tests[:_MOST_TESTS])
+    trials = [(), patch.edits()]
+    for symbol in (s for s in changed_symbols(context.index, patch) if s.kind == "function"):
+        if not (inspector := context.session.capabilities(symbol.file).inspector):
+            continue
+        behaviour = inspector.compare(job, symbol, trials, (), tests[:_MOST_TESTS])
         if (old := behaviour.versions.get(0)) and (new := behaviour.versions.get(1)):
             found += map(Observation, behaviour.calls, old.results, new.results)
     visible = (

@@ -1,10 +1,9 @@
 """Runs the tests that prove a patch: the failing ones, the whole suite, and repeats."""
 
-from collections.abc import Sequence
-
 from msgspec import Struct
 from msgspec.structs import replace
 
+from regreen_experts.context.context import Context
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
@@ -12,28 +11,22 @@ from regreen_experts.core.words import first_line, listed
 from regreen_experts.evidence.attempt import Attempt, Candidate
 from regreen_experts.evidence.results import Failure, Run, file_of, is_within
 from regreen_experts.runners.services import down
-from regreen_experts.runners.session import Session
-from regreen_experts.symbols import SymbolIndex
 from regreen_experts.verifier.regressions import broken_tests, evidence_of, vanished
-from regreen_experts.verifier.stages import Stages
+from regreen_experts.verifier.slow_suite import SlowSuite
 from regreen_experts.verifier.steadiness import passes
 
 _MOST_RETRIED = 3
 
 
 class Proof(Struct, frozen=True):
-    session: Session
-    index: SymbolIndex
-    baseline: Run
-    """The whole suite, without any patch. With `stages`, it may be only a part."""
-    failures: Sequence[Failure] = ()
-    stages: Stages | None = None
+    context: Context
+    slow: SlowSuite | None = None
     """For a slow suite. A verdict is then provisional until `confirm` has given its own."""
 
     def test(self, job: Job, candidate: Candidate) -> Attempt:
-        patch, targets = candidate.patch, [failure.test for failure in self.failures]
+        patch, targets = candidate.patch, self.context.failing_tests
         job.report("verify", f"Testing: {candidate.summary}")
-        run = self.session.run(job, targets, patch)
+        run = self.context.session.run(job, targets, patch)
         if run.denied:
             return denied(candidate, run)
         if unproved := [test for test in targets if not run.proves(test)]:
@@ -44,45 +37,45 @@ class Proof(Struct, frozen=True):
         for change in patch.changes:
             if elsewhere := run.shadowed.get(change.file):
                 return Attempt(candidate, "failed", f"The tests import {elsewhere} instead.")
-        if self.stages:
-            return self._test_near(job, candidate, self.stages)
+        if self.slow:
+            return self._test_near(job, candidate, self.slow)
         job.report("verify", f"Provisional, running the other tests: {candidate.summary}")
         attempt = self._test_all(job, candidate)
         if attempt.verdict == "fixed" and (reason := self._luck(job, targets, patch)):
             return Attempt(candidate, "flaky", reason)
         return attempt
 
-    def _test_near(self, job: Job, candidate: Candidate, stages: Stages) -> Attempt:
-        patch, targets = candidate.patch, [failure.test for failure in self.failures]
-        stages.show(job, candidate, targets, candidate.doubt)
-        if failures := stages.broken_near(job, patch, targets):
-            return stages.withdraw(job, _broke(candidate, [f.test for f in failures], failures))
+    def _test_near(self, job: Job, candidate: Candidate, slow: SlowSuite) -> Attempt:
+        patch, targets = candidate.patch, self.context.failing_tests
+        slow.show(job, candidate, targets, candidate.doubt)
+        if failures := slow.broken_near(job, self.context, patch):
+            return slow.withdraw(job, _broke(candidate, [f.test for f in failures], failures))
         if reason := self._luck(job, targets, patch):
-            return stages.withdraw(job, Attempt(candidate, "flaky", reason))
+            return slow.withdraw(job, Attempt(candidate, "flaky", reason))
         return Attempt(candidate, "fixed")
 
     def confirm(self, job: Job, attempt: Attempt) -> Attempt:
         """The verdict on a provisional attempt, from the whole suite."""
-        assert self.stages is not None
-        targets = [failure.test for failure in self.failures]
-        self.stages.show(job, attempt.candidate, targets, attempt.reason)
+        assert self.slow is not None
+        targets = self.context.failing_tests
+        self.slow.show(job, attempt.candidate, targets, attempt.reason)
         job.report("verify", f"Running the whole suite: {attempt.candidate.summary}")
         proved = self._test_all(job, attempt.candidate)
         if proved.verdict != "fixed":
-            return self.stages.withdraw(job, proved, is_late=True)
+            return self.slow.withdraw(job, proved, is_late=True)
         return replace(attempt, evidence=proved.evidence, run=proved.run)
 
     def _test_all(self, job: Job, candidate: Candidate) -> Attempt:
-        targets = [failure.test for failure in self.failures]
+        targets = self.context.failing_tests
         kept = self.keeps(job, candidate)
         if (suite := kept.run) is None:
             return kept
         if unproved := [test for test in targets if not suite.proves(test)]:
             reason = f"With the whole suite, {_still_failing(unproved, suite)}"
             return Attempt(candidate, "failed", reason, failures=suite.failures)
-        if gone := vanished(self.baseline, suite, targets):
+        if gone := vanished(self.context.baseline, suite, targets):
             return Attempt(candidate, "failed", f"With it, {listed(gone)} no longer runs.")
-        evidence = evidence_of(self.baseline, suite, whole=not self.stages or self.stages.was_whole)
+        evidence = evidence_of(self.context.baseline, suite, whole=self.context.whole)
         return Attempt(candidate, "fixed", evidence=evidence, run=suite)
 
     def keeps(self, job: Job, candidate: Candidate) -> Attempt:
@@ -111,17 +104,17 @@ class Proof(Struct, frozen=True):
         if not (new := [test for test in failed if not _has_failed(before, test)]):
             return [], []
         job.report("verify", f"Running {listed(new)} without the fix")
-        control = self.session.run(job, new)
+        control = self.context.session.run(job, new)
         new = [test for test in new if not _has_failed(control, test)]
         if passed := [test for test in new if control.proves(test)]:
-            alone = self.session.run(job, passed, patch)
+            alone = self.context.session.run(job, passed, patch)
             passed = [test for test in passed if not alone.proves(test)]
         return passed, new
 
     def _check_services(self, job: Job, tests: list[str], run: Run) -> None:
         """A service that goes down in the middle of a repair is no candidate's fault."""
         cut_off = [test for test in tests if test in run.unreachable][:1]
-        if cut_off and self.session.run(job, cut_off).unreachable:
+        if cut_off and self.context.session.run(job, cut_off).unreachable:
             raise RegreenError(down(run.unreachable))
 
     def _regressions(self, job: Job, patch: Patch) -> tuple[Run, Run, list[str]]:
@@ -130,35 +123,37 @@ class Proof(Struct, frozen=True):
         A test that fails there but not alone gets a second run of the suite.
         """
         suite = self._suite(job, patch)
-        before = self.stages.before(job, suite) if self.stages else self.baseline
+        before = self.slow.before(job, suite) if self.slow else self.context.baseline
         broken = broken_tests(before, suite)
         few = broken[:_MOST_RETRIED]
-        if few and all(map(self.session.run(job, few, patch).proves, few)):
-            before = self.stages.before(job, suite, exact=True) if self.stages else self.baseline
+        if few and all(map(self.context.session.run(job, few, patch).proves, few)):
+            before = (
+                self.slow.before(job, suite, exact=True) if self.slow else self.context.baseline
+            )
             if broken := broken_tests(before, suite):
                 suite = self._suite(job, patch)
                 broken = broken_tests(before, suite)
         return before, suite, broken
 
     def _suite(self, job: Job, patch: Patch) -> Run:
-        suite = self.session.run(job, (), patch)
+        suite = self.context.session.run(job, (), patch)
         # The user may have named tests that the suite leaves out.
-        outside = [test for test in self.baseline.outcomes if not suite.outcomes_of(test)]
-        named = [test for test in outside if self.index.sources.exists(file_of(test))]
-        return suite.joined(self.session.run(job, named, patch)) if named else suite
+        outside = [test for test in self.context.baseline.outcomes if not suite.outcomes_of(test)]
+        named = [test for test in outside if self.context.index.sources.exists(file_of(test))]
+        return suite.joined(self.context.session.run(job, named, patch)) if named else suite
 
     def _luck(self, job: Job, targets: list[str], patch: Patch) -> str:
-        control = self.session.run(job, targets)
+        control = self.context.session.run(job, targets)
         if lucky := [test for test in targets if control.proves(test)]:
             return f"{listed(lucky)} is flaky: it now passes without any change too."
-        if any(failure.phase == "collect" for failure in self.failures):
+        if any(failure.phase == "collect" for failure in self.context.failures):
             return ""
         with job.detached() as repeating:
-            passed, runs = passes(repeating, self.session, targets, patch.edits())
+            passed, runs = passes(repeating, self.context, targets, patch.edits())
         unsteady = [test for test in targets if 0 < passed[test] < runs]
         # None at all may show only that a warm process can't take this patch.
         if not unsteady and (unseen := [test for test in targets if not passed[test]]):
-            again = self.session.run(job, targets, patch)
+            again = self.context.session.run(job, targets, patch)
             unsteady = [test for test in unseen if not again.proves(test)]
         if unsteady:
             return f"{listed(unsteady)} is flaky: with this patch it passes only some of the time."

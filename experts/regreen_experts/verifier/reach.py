@@ -13,40 +13,40 @@ from regreen_experts.symbols import Symbol, SymbolIndex, parse
 from regreen_experts.symbols.changed import changed_symbols
 from regreen_experts.symbols.languages import language_for
 from regreen_experts.verifier.regressions import broken_tests
-from regreen_experts.verifier.suite import Suite
+from regreen_experts.verifier.task_verifier import TaskVerifier
 
 _MOST_TRACED = 150
 _NEVER_RUN = ("global_statement", "nonlocal_statement", "string", "pass_statement")
 
 
-def tests_running(job: Job, suite: Suite, patch: Patch) -> list[str]:
+def tests_running(job: Job, verifier: TaskVerifier, patch: Patch) -> list[str]:
     """The passing tests that call a function which the patch changes."""
-    index, baseline = suite.index, suite.baseline(job)
+    index, baseline = verifier.context.index, verifier.baseline(job)
     functions = [symbol for symbol in changed_symbols(index, patch) if symbol.kind == "function"]
     if not (functions and baseline.passed):
         return []
     job.report("verify", "Looking for the tests that run the change")
     # One run in which the functions raise costs less than tracing a whole suite.
     trips = [first_doing(index, function, "raise RuntimeError") for function in functions]
-    tripped = suite.session.run(job, (), Patch.of(index.sources, trips))
+    tripped = verifier.context.session.run(job, (), Patch.of(index.sources, trips))
     return list(broken_tests(baseline, tripped))
 
 
-def unreached(job: Job, suite: Suite, patch: Patch, tests: Sequence[str]) -> list[str]:
+def unreached(job: Job, verifier: TaskVerifier, patch: Patch, tests: Sequence[str]) -> list[str]:
     """The changed places that none of these tests runs, in words."""
-    index = suite.index
-    patched, opening = suite.after(patch)
+    index = verifier.context.index
+    patched = patch.laid_over(index.sources)
     constants = [
         symbol.name
         for symbol in changed_symbols(index, patch)
-        if symbol.kind == "constant" and index.text(symbol) not in patched.sources.read(symbol.file)
+        if symbol.kind == "constant" and index.text(symbol) not in patched.read(symbol.file)
     ]
     # A branch that no test took may have been dropped, and then the new code is all run.
     undone = [Change(change.file, change.after, change.before or "") for change in patch.changes]
-    if places := constants + _not_run(undone, lines_run(job, suite.session, tests), ""):
+    if places := constants + _not_run(undone, lines_run(job, verifier.context.session, tests), ""):
         return places
-    with opening as session:
-        return _not_run(patch.changes, lines_run(job, session, tests), "the new ")
+    with verifier.after(patch) as after:
+        return _not_run(patch.changes, lines_run(job, after.session, tests), "the new ")
 
 
 def _not_run(changes: Sequence[Change], ran: Lines, which: str) -> list[str]:

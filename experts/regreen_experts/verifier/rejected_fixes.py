@@ -1,41 +1,53 @@
-"""Finds the patches that only say in other words what the user has rejected."""
+"""Finds the patches that were rejected before, or that only say the same in other words."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from msgspec import Struct
-
+from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
-from regreen_experts.evidence.results import Coverage, Failure
-from regreen_experts.runners.session import Session
-from regreen_experts.symbols import SymbolIndex
+from regreen_experts.vcs.history import code_of
 from regreen_experts.verifier.observing import ObservedBehaviour, observe
 
 
-class RejectedFixMatcher(Struct, frozen=True):
-    session: Session
-    index: SymbolIndex
-    failures: Sequence[Failure]
-    coverage: Coverage
-    vetoes: Mapping[Patch, str]
-    """What a person rejected on this same code, and why."""
-
-    def among(self, job: Job, patches: Sequence[Patch]) -> dict[Patch, str]:
-        """Those that behave like a rejected fix, each with the reason that was given for it."""
-        if not (self.vetoes and patches):
-            return {}
-        conducts = observe(
-            job, self.session, self.index, self.failures, self.coverage, [*self.vetoes, *patches]
-        )
-        # Calls that show no change at all can't vouch that two edits are the same.
-        reasons = {
-            _results(conduct): reason
-            for conduct, reason in zip(conducts, self.vetoes.values(), strict=False)
-            if any(observation.changed for observation in conduct.seen)
-        }
-        own = zip(patches, map(_results, conducts[len(self.vetoes) :]), strict=True)
-        return {patch: reasons[results] for patch, results in own if results in reasons}
+def why_rejected(context: Context, patch: Patch) -> str:
+    """Why this patch was rejected on this same code, whatever its layout; or nothing."""
+    files = [change.file for change in patch.changes]
+    for known, reason in context.recalled.rejections:
+        if files == [change.file for change in known.changes] and _code(known) == _code(patch):
+            return f"It was rejected before: {reason}"
+    return ""
 
 
-def _results(conduct: ObservedBehaviour) -> tuple[int, ...]:
-    return tuple(observation.after.digest for observation in conduct.seen)
+def like_rejected(job: Job, context: Context, patches: Sequence[Patch]) -> dict[Patch, str]:
+    """Those that behave like a fix that a person rejected, each with the reason they gave."""
+    vetoes = context.recalled.vetoes
+    if not (vetoes and patches):
+        return {}
+    behaviours = observe(job, context, [*vetoes, *patches])
+    # Calls that show no change at all can't vouch that two edits are the same.
+    reasons = {
+        _results(behaviour): reason
+        for behaviour, reason in zip(behaviours, vetoes.values(), strict=False)
+        if any(observation.changed for observation in behaviour.seen)
+    }
+    own = zip(patches, map(_results, behaviours[len(vetoes) :]), strict=True)
+    return {patch: reasons[results] for patch, results in own if results in reasons}
+
+
+def _results(behaviour: ObservedBehaviour) -> tuple[int, ...]:
+    return tuple(observation.after.digest for observation in behaviour.seen)
+
+
+def _code(patch: Patch) -> list[object]:
+    code: list[object] = []
+    for change in patch.changes:
+        for hunk in change.hunks():
+            # Indentation is a part of the code, and the tokens leave it out.
+            lines = [
+                (len(line) - len(line.lstrip()), words)
+                for line in hunk.lines
+                if (words := code_of(change.file, line))
+            ]
+            if lines or hunk.end > hunk.start:
+                code.append((hunk.start, hunk.end, lines))
+    return code

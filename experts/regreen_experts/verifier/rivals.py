@@ -7,12 +7,11 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.evidence.attempt import Candidate
-from regreen_experts.evidence.results import Coverage, Failure
-from regreen_experts.runners.session import Session, Trial
-from regreen_experts.symbols import SymbolIndex
+from regreen_experts.runners.session import Trial
 from regreen_experts.verifier.concerns import Concern, concerns
 from regreen_experts.verifier.observing import Observation, observe, told
 
@@ -48,25 +47,20 @@ class Contender(Struct, frozen=True):
 
 
 def weigh(
-    job: Job,
-    session: Session,
-    index: SymbolIndex,
-    failures: Sequence[Failure],
-    coverage: Coverage,
-    survivors: Sequence[Survivor],
-    untried: float = 0.0,
+    job: Job, context: Context, survivors: Sequence[Survivor], untried: float = 0.0
 ) -> list[Candidate]:
     """One candidate for each way of behaving, the most credible first.
 
     `untried` is the likelihood of the best edit that the search had no time for.
     """
     survivors = sorted(survivors, key=lambda each: -each.likelihood)[:_MOST_SURVIVORS]
+    index, failures = context.index, context.failures
     patches = [Patch.of(index.sources, each.edits) for each in survivors]
-    conducts = observe(job, session, index, failures, coverage, patches)
+    observed = observe(job, context, patches)
     return judge(
         [
             Contender(survivor, patch, own.seen, concerns(index, failures, patch, own))
-            for survivor, patch, own in zip(survivors, patches, conducts, strict=True)
+            for survivor, patch, own in zip(survivors, patches, observed, strict=True)
         ],
         untried,
     )

@@ -104,7 +104,7 @@ class Evaluation:
         settings, experts = workspace.settings(ask=True), copy(own.experts.registry)
         experts.challengers = tuple
         repairer = workspace.repairs.repairer(workspace.model("repair"))
-        repairer = replace(repairer, memory=memory, counsel=ExpertAdvice(experts))
+        repairer = replace(repairer, memory=memory, advice=ExpertAdvice(experts))
         with tempfile.TemporaryDirectory(prefix="regreen-eval-") as scratch:
             repairer = replace(repairer, passes=Passes(root, Path(scratch, "passes.json")))
             repair = repairer.repair(job, bug.index, bug.tests, settings.budget)

@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from regreen.folders import cache_folder, project_folder
+from regreen_experts.context.context import Context
+from regreen_experts.context.limits import Limits
 from regreen_experts.core.job import Job
 from regreen_experts.evidence.results import Run
 from regreen_experts.locator.passes import Passes
+from regreen_experts.pipelines.failures import run_tests
 from regreen_experts.pipelines.locate import locate
 from regreen_experts.pipelines.report import Location, Repair
 from regreen_experts.pipelines.snapshot_digest import basis_of
-from regreen_experts.pipelines.survey import Past, run_tests
 from regreen_experts.pipelines.unasked import question_before_writing
 from regreen_experts.symbols import SymbolIndex
 
@@ -28,11 +30,12 @@ if TYPE_CHECKING:
 class Repairs:
     def __init__(self, workspace: "Workspace") -> None:
         self._workspace = workspace
+        self.limits = Limits()
 
     def run_tests(self, job: Job, tests: Sequence[str] = ()) -> Run:
         index = self._workspace.snapshot()
         with self._workspace.testing.runner().open(index) as session:
-            run = run_tests(job, session, index, tests)
+            run = run_tests(job, Context(index, session), tests)
         self._passes().record(run)
         self._workspace.learning.saw_tests(index, run)
         return run
@@ -43,8 +46,9 @@ class Repairs:
 
     def locate(self, job: Job, tests: Sequence[str] = (), *, values: bool = False) -> Location:
         workspace, index = self._workspace, self._workspace.snapshot()
-        past = Past(self._passes(), workspace.notes.memory)
-        location = locate(job, workspace.testing.runner(), index, tests, past, values=values)
+        passes, memory = self._passes(), workspace.notes.memory
+        with workspace.testing.runner().open(index) as session:
+            location = locate(job, Context(index, session), tests, passes, memory, values=values)
         workspace.learning.saw_tests(index, location.run)
         return location
 
@@ -69,17 +73,17 @@ class Repairs:
     def repairer(self, model: "Model | None", expert: "Expert | None" = None) -> "Repairer":
         from regreen_experts.pipelines.expert_advice import ExpertAdvice
         from regreen_experts.pipelines.repair import Repairer
-        from regreen_experts.strategies.search import SearchStrategy
+        from regreen_experts.strategies.search import search
 
-        rung = None
+        asking = None
         if model:
-            from regreen_experts.strategies.writing.defining import DefiningRung
+            from regreen_experts.strategies.writing.defining import DefiningStrategy
 
-            rung = DefiningRung(model, self._web())
+            asking = DefiningStrategy(model, self._web()).run
         runner = self._workspace.testing.runner(ask=False)
-        counsel = ExpertAdvice(self._workspace.experts.registry, expert)
+        advice = ExpertAdvice(self._workspace.experts.registry, expert)
         memory = self._workspace.notes.memory
-        return Repairer(runner, memory, self._passes(), SearchStrategy(), rung, counsel)
+        return Repairer(runner, memory, self._passes(), search, asking, advice, self.limits)
 
     def _web(self) -> "WebSearch | None":
         settings = self._workspace.settings().web

@@ -13,15 +13,14 @@ from statistics import fmean
 
 import msgspec
 
+from regreen_experts.context.context import Context
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.patch import Change
 from regreen_experts.core.sources import Sources
-from regreen_experts.locator.evidence import Evidence
 from regreen_experts.locator.ranking import rank
 from regreen_experts.locator.signals.spectrum import line_scores
 from regreen_experts.locator.sites import sites_of
 from regreen_experts.symbols import SymbolIndex
-from regreen_experts.vcs.history import History
 from tests.benchmarks.bugs.cases import load_cases
 from tests.benchmarks.locating.slips import Slip, make_slips
 from tests.benchmarks.locating.traces import KEPT, Trace, kept, trace
@@ -41,9 +40,7 @@ class Ranked(msgspec.Struct, frozen=True):
 
 def evidence_of(folder, traced):
     index = SymbolIndex(Sources(folder))
-    return Evidence(
-        index, History(index), traced.failures, traced.coverage, cures=dict(traced.cures)
-    )
+    return Context(index, None, traced.failures, coverage=traced.coverage, cures=dict(traced.cures))
 
 
 def ranked(name, evidence, faulty, lines):

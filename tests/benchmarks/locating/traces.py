@@ -8,11 +8,13 @@ from unittest import mock
 
 import msgspec
 
+from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.sources import Sources
 from regreen_experts.evidence.results import Coverage, Failure
 from regreen_experts.locator.undoing import cures
-from regreen_experts.pipelines.survey import gather, survey
+from regreen_experts.pipelines.failures import find_failures
+from regreen_experts.pipelines.tracing import traced
 from regreen_experts.symbols import Symbol, SymbolIndex
 from tests.benchmarks.bugs.cases import interpreter
 from tests.projects import CACHE, private_environment
@@ -42,10 +44,10 @@ def session_in(folder, **settings):
 def trace(folder, tests):
     """What `regreen locate TEST...` gathers."""
     with session_in(folder) as (session, index):
-        found = survey(Job(), session, index, tests, whole=False)
-        evidence = gather(Job(), session, index, found, quick=True)
-        cured = cures(Job(), session, evidence)
-    return Trace(tuple(evidence.failures), evidence.coverage, tuple(cured.items()))
+        context = find_failures(Job(), Context(index, session), tests, whole=False)
+        context = traced(Job(), context, quick=True)
+        cured = cures(Job(), context)
+    return Trace(context.failures, context.coverage, tuple(cured.items()))
 
 
 def kept(name, kind, make):

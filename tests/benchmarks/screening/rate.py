@@ -14,7 +14,7 @@ from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.core.sources import Sources
-from regreen_experts.pipelines.survey import gather, survey, suspects_of, values_at
+from regreen_experts.pipelines.tracing import gather, survey, suspects_of, values_at
 from regreen_experts.strategies.search.mutation_queue import MutationQueue
 from regreen_experts.strategies.search.mutations import seams
 from tests.benchmarks.bugs.cases import HERE, interpreter, load_cases

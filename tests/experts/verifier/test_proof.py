@@ -2,6 +2,7 @@
 
 import pytest
 
+from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Change, Patch
 from regreen_experts.core.sources import Sources
@@ -24,7 +25,7 @@ def judged(project, files, mark="", baseline=lambda run: run, **settings):
     project.write({"cart.py": CART, "test_a.py": EDGE, "test_b.py": OLD.format(mark)} | files)
     index = SymbolIndex(Sources(project.root))
     with pytest_runner(**settings).open(index) as session:
-        proof = Proof(session, index, baseline(session.run(Job())))
+        proof = Proof(Context(index, session, baseline=baseline(session.run(Job()))))
         return with_gaps(proof.keeps(Job(), FIX))
 
 

@@ -4,22 +4,17 @@ from contextlib import contextmanager
 
 import pytest
 
+from regreen_experts.context.context import Context
+from regreen_experts.context.limits import Limits
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Change, Patch
 from regreen_experts.core.sources import Sources
 from regreen_experts.evidence.attempt import Candidate
 from regreen_experts.evidence.results import Failure
 from regreen_experts.symbols import SymbolIndex
-from regreen_experts.vcs.history import History
 from regreen_experts.verifier.intent.undoing import Undoing
 from regreen_experts.verifier.verifier import Verifier
 from tests.runners import pytest_runner
-
-
-@pytest.fixture(autouse=True)
-def repeat_once(monkeypatch):
-    """With no traced worker, each repeat of a passing test is a fresh process."""
-    monkeypatch.setattr("regreen_experts.verifier.steadiness._MOST_REPEATS", 1)
 
 
 def patch_of(project, old, new):
@@ -34,7 +29,11 @@ def verifying(project):
     index = SymbolIndex(Sources(project.root))
     with pytest_runner(workers=1).open(index) as session:
         baseline = session.run(Job())
-        verifier = Verifier(session, index, History(index), baseline, baseline.failures)
+        # With no traced worker, each repeat of a passing test is a fresh process.
+        context = Context(
+            index, session, baseline.failures, baseline=baseline, limits=Limits(repeats=1)
+        )
+        verifier = Verifier(context)
         yield lambda old, new: verifier.verify(
             Job(), Candidate(patch_of(project, old, new), "model", "A change")
         )
@@ -134,7 +133,7 @@ def test_a_revert_is_seen_whatever_was_changed(project, old, new, name):
     project.write({"shop.py": TILL.replace(old, new)})
     index = SymbolIndex(Sources(project.root))
     failures = [Failure("test_shop.py::test_till", "AssertionError", "")]
-    reason = Undoing(None, index, History(index), failures).in_text(patch_of(project, new, old))
+    reason = Undoing(Context(index, None, failures)).in_text(patch_of(project, new, old))
     assert reason.startswith(f"It reverts your uncommitted change to {name}.")
 
 

@@ -11,7 +11,6 @@ from regreen_experts.context.context import Context
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.words import counted
-from regreen_experts.evidence.attempt import StrategyName
 from regreen_experts.learning.flywheel.drafts import Draft
 from regreen_experts.locator.passes import Passes
 from regreen_experts.models import BudgetSpent, Model, Prompt, Reply
@@ -22,19 +21,16 @@ from regreen_experts.pipelines.report import Repair
 from regreen_experts.pipelines.tasks import BUDGET_SECONDS, run_task
 from regreen_experts.pipelines.trajectory import Trajectory
 from regreen_experts.registry import Expert, Pipeline, Registry
-from regreen_experts.strategies.strategy import Verify
 from regreen_experts.symbols import SymbolIndex
+from regreen_experts.verifier.attempt_log import AttemptLog
 from regreen_memory import Folders, Memory
 from regreen_memory.settings import MemorySettings
 
 _FEWEST = 3
 
 
-class _NoSearch:
-    rung: StrategyName = "search"
-
-    def generate(self, job: Job, problem: Context, verify: Verify) -> None:
-        """An expert advises only the model, and the search would hide its effect."""
+def _no_search(job: Job, context: Context, log: AttemptLog) -> None:
+    """An expert advises only the model, and the search would hide its effect."""
 
 
 class _Watched:
@@ -116,8 +112,8 @@ class Backtest(Struct, frozen=True):
                 self.repairer(model),
                 memory=Memory(Folders(*[scratch] * 4), lambda: MemorySettings(enabled=False)),
                 passes=Passes(root, scratch / "passes.json"),
-                search=_NoSearch(),
-                counsel=ExpertAdvice(self.registry, expert),
+                search=_no_search,
+                advice=ExpertAdvice(self.registry, expert),
             )
             if not run.words:
                 return repairer.repair(job, index, run.tests, self.budget)

@@ -5,12 +5,13 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
-from regreen_experts.locator.evidence import Clue, Evidence, Site
+from regreen_experts.context.context import Context
+from regreen_experts.locator.evidence import Clue, Site
 from regreen_experts.locator.signals import changes, likeness, past, spectrum, statements, traceback
 
 
 class Signal(Struct, frozen=True):
-    read: Callable[[Evidence, Sequence[Site]], list[Clue]]
+    read: Callable[[Context, Sequence[Site]], list[Clue]]
     weight: float
     line_weight: float = 0.0
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from regreen_experts.context.context import Context
 from regreen_experts.core.patch import Change
 from regreen_experts.core.sources import split_lines
 from regreen_experts.core.words import counted
-from regreen_experts.locator.evidence import Clue, Evidence, Site
+from regreen_experts.locator.evidence import Clue, Site
 from regreen_experts.locator.signals.spectrum import line_scores
 from regreen_experts.vcs.history import Revision
 
@@ -15,13 +16,11 @@ _FADING = 0.75
 _NOT_RUN = 0.35
 
 
-def recent(evidence: Evidence, sites: Sequence[Site]) -> list[Clue]:
-    revisions = evidence.history.changes([site.symbol for site in sites], evidence.since)
-    edited = [_edited(evidence, site, revisions.get(site.symbol)) for site in sites]
+def recent(context: Context, sites: Sequence[Site]) -> list[Clue]:
+    revisions = context.history.changes([site.symbol for site in sites], context.since)
+    edited = [_edited(context, site, revisions.get(site.symbol)) for site in sites]
     scores = [
-        max(
-            (score for line, score in line_scores(evidence, site).items() if line in own), default=0
-        )
+        max((score for line, score in line_scores(context, site).items() if line in own), default=0)
         for site, own in zip(sites, edited, strict=True)
     ]
     highest = max(scores) or 1
@@ -33,9 +32,9 @@ def recent(evidence: Evidence, sites: Sequence[Site]) -> list[Clue]:
     ]
 
 
-def undone(evidence: Evidence, sites: Sequence[Site]) -> list[Clue]:
-    failing = {failure.test for failure in evidence.failures}
-    cured = [len(failing.intersection(evidence.cures.get(site.symbol, ()))) for site in sites]
+def undone(context: Context, sites: Sequence[Site]) -> list[Clue]:
+    failing = {failure.test for failure in context.failures}
+    cured = [len(failing.intersection(context.cures.get(site.symbol, ()))) for site in sites]
     most = max(cured)
     return [
         Clue(own / most, f"undoing its latest change makes {counted(own, 'failing test')} pass")
@@ -54,24 +53,24 @@ def _clue(revision: Revision, score: float, lines: set[int]) -> Clue:
     return Clue(age * strength, reason, dict.fromkeys(lines, age))
 
 
-def _edited(evidence: Evidence, site: Site, revision: Revision | None) -> set[int]:
+def _edited(context: Context, site: Site, revision: Revision | None) -> set[int]:
     if revision is None:
         return set()
     symbol = site.symbol
     lines: set[int] = set()
-    for hunk in Change(symbol.file, evidence.index.text(symbol), revision.text).hunks():
+    for hunk in Change(symbol.file, context.index.text(symbol), revision.text).hunks():
         # Lines that were taken out are stood for by their neighbours.
         reach = int(hunk.start == hunk.end)
         lines.update(range(symbol.line + hunk.start - reach, symbol.line + hunk.end + reach))
-    return lines | {_statement_of(evidence, site, line) for line in lines}
+    return lines | {_statement_of(context, site, line) for line in lines}
 
 
-def _statement_of(evidence: Evidence, site: Site, line: int) -> int:
+def _statement_of(context: Context, site: Site, line: int) -> int:
     """A line of the signature, or a constant in a long statement, is never seen to run itself."""
     first = min(site.failing)
     if line in site.failing or line < site.symbol.line:
         return line
-    text = split_lines(evidence.index.text(site.symbol))
+    text = split_lines(context.index.text(site.symbol))
     above = max((own for own in site.failing if own < line), default=None)
     start = site.symbol.line if above is None else above
     between = "".join(text[start - site.symbol.line : line - site.symbol.line])

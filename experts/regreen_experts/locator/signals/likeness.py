@@ -8,8 +8,9 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
+from regreen_experts.context.context import Context
 from regreen_experts.evidence.results import function_id
-from regreen_experts.locator.evidence import Clue, Evidence, Site
+from regreen_experts.locator.evidence import Clue, Site
 from regreen_experts.symbols.ids import test_symbol
 
 _MOST_TESTS = 8
@@ -21,28 +22,28 @@ _EVERYWHERE = frozenset(
 )
 
 
-def to_test(evidence: Evidence, sites: Sequence[Site]) -> list[Clue]:
-    text = _test_code(evidence)
-    return _handed_down(sites, _alike(evidence, sites, text, "reads like the failing test"))
+def to_test(context: Context, sites: Sequence[Site]) -> list[Clue]:
+    text = _test_code(context)
+    return _handed_down(sites, _alike(context, sites, text, "reads like the failing test"))
 
 
-def same_names(evidence: Evidence, sites: Sequence[Site]) -> list[Clue]:
+def same_names(context: Context, sites: Sequence[Site]) -> list[Clue]:
     """Options, fields and values that the test spells just as the lines that it runs do."""
-    names = set(re.findall(r"\w+", _test_code(evidence))) - _EVERYWHERE
-    ran = (re.findall(r"\w+", " ".join(evidence.lines(site).values())) for site in sites)
+    names = set(re.findall(r"\w+", _test_code(context))) - _EVERYWHERE
+    ran = (re.findall(r"\w+", " ".join(site.texts(context.index).values())) for site in sites)
     # One shared name is mostly the argument that the test passes.
     beyond_one = (max(0, len(names.intersection(own)) - 1) for own in ran)
     return [Clue(min(1, count / (_ENOUGH_NAMES - 1))) for count in beyond_one]
 
 
-def to_message(evidence: Evidence, sites: Sequence[Site]) -> list[Clue]:
-    text = " ".join(f"{f.exception} {f.message[:500]}" for f in evidence.failures[:_MOST_TESTS])
-    return _alike(evidence, sites, text, "shares words with the failure's message")
+def to_message(context: Context, sites: Sequence[Site]) -> list[Clue]:
+    text = " ".join(f"{f.exception} {f.message[:500]}" for f in context.failures[:_MOST_TESTS])
+    return _alike(context, sites, text, "shares words with the failure's message")
 
 
-def by_name(evidence: Evidence, sites: Sequence[Site]) -> list[Clue]:
+def by_name(context: Context, sites: Sequence[Site]) -> list[Clue]:
     """A test is often named after what it tests, and its file after the class."""
-    tests = [failure.test for failure in evidence.failures]
+    tests = [failure.test for failure in context.failures]
     names = _stems(" ".join(function_id(test).rpartition("::")[2] for test in tests))
     ids = _stems(" ".join(test.rpartition("/")[2] for test in tests))
     qualified = _shared([_stems(site.symbol.name) for site in sites], ids)
@@ -56,9 +57,9 @@ def by_name(evidence: Evidence, sites: Sequence[Site]) -> list[Clue]:
     return _handed_down(sites, clues)
 
 
-def _test_code(evidence: Evidence) -> str:
-    tests = (test_symbol(evidence.index, f.test) for f in evidence.failures[:_MOST_TESTS])
-    return " ".join(evidence.index.text(test) for test in tests if test)
+def _test_code(context: Context) -> str:
+    tests = (test_symbol(context.index, f.test) for f in context.failures[:_MOST_TESTS])
+    return " ".join(context.index.text(test) for test in tests if test)
 
 
 def _handed_down(sites: Sequence[Site], clues: list[Clue]) -> list[Clue]:
@@ -96,14 +97,17 @@ def _shared(words: Sequence[frozenset[str]], wanted: frozenset[str]) -> list[flo
     return [score / highest for score in scores]
 
 
-def _alike(evidence: Evidence, sites: Sequence[Site], text: str, reason: str) -> list[Clue]:
+def _alike(context: Context, sites: Sequence[Site], text: str, reason: str) -> list[Clue]:
     wanted = _words(text)
-    scores = _shared([_words(evidence.index.text(site.symbol)) for site in sites], wanted)
+    scores = _shared([_words(context.index.text(site.symbol)) for site in sites], wanted)
     return [
         Clue(
             score,
             reason if score == 1 and len(sites) > 1 else "",
-            {n: min(1, len(_words(code) & wanted) / 2) for n, code in evidence.lines(site).items()},
+            {
+                n: min(1, len(_words(code) & wanted) / 2)
+                for n, code in site.texts(context.index).items()
+            },
         )
         for site, score in zip(sites, scores, strict=True)
     ]

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
+from regreen_experts.context.context import Context
 from regreen_experts.core.words import counted, first_line
-from regreen_experts.locator.evidence import Clue, Evidence, Site
+from regreen_experts.locator.evidence import Clue, Site
 
 
-def cases(evidence: Evidence, sites: Sequence[Site]) -> list[Clue]:
-    return [_clue(evidence.past_cases(site.symbol)) for site in sites]
+def cases(context: Context, sites: Sequence[Site]) -> list[Clue]:
+    return [_clue(context.past_cases(site.symbol)) for site in sites]
 
 
 def _clue(titles: Sequence[str]) -> Clue:

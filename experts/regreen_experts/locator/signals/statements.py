@@ -4,18 +4,19 @@ import re
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
+from regreen_experts.context.context import Context
 from regreen_experts.core.sources import split_lines
 from regreen_experts.evidence.results import Lines, Step
-from regreen_experts.locator.evidence import Clue, Evidence, Site
+from regreen_experts.locator.evidence import Clue, Site
 from regreen_experts.symbols.ids import test_symbol
 
 _CHECK = re.compile(r"assert|raises|\bexpect\(|!= want", re.IGNORECASE)
 _MOST_TESTS = 12
 
 
-def failing_statement(evidence: Evidence, sites: Sequence[Site]) -> list[Clue]:
-    tests = [f.test for f in evidence.failures if evidence.coverage.steps.get(f.test)]
-    parts = [_parts(evidence, test) for test in tests[:_MOST_TESTS]]
+def failing_statement(context: Context, sites: Sequence[Site]) -> list[Clue]:
+    tests = [f.test for f in context.failures if context.coverage.steps.get(f.test)]
+    parts = [_parts(context, test) for test in tests[:_MOST_TESTS]]
     return [_clue(site, parts) if parts else Clue(0) for site in sites]
 
 
@@ -32,11 +33,11 @@ def _clue(site: Site, parts: list[tuple[Lines, Lines, Lines]]) -> Clue:
     )
 
 
-def _parts(evidence: Evidence, test: str) -> tuple[Lines, Lines, Lines]:
+def _parts(context: Context, test: str) -> tuple[Lines, Lines, Lines]:
     """The lines of the last statement, of those before it, and of those up to a passed check."""
-    *earlier, last = evidence.coverage.steps[test]
-    symbol = test_symbol(evidence.index, test)
-    text = split_lines(evidence.index.sources.read(symbol.file)) if symbol else []
+    *earlier, last = context.coverage.steps[test]
+    symbol = test_symbol(context.index, test)
+    text = split_lines(context.index.sources.read(symbol.file)) if symbol else []
     checks = [
         at
         for at, step in enumerate(earlier, 1)

@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 
+from regreen_experts.context.context import Context
 from regreen_experts.evidence.results import TIMEOUT
-from regreen_experts.locator.evidence import Clue, Evidence, Site
+from regreen_experts.locator.evidence import Clue, Site
 
 
-def position(evidence: Evidence, sites: Sequence[Site]) -> list[Clue]:
-    return [_clue(evidence, site) for site in sites]
+def position(context: Context, sites: Sequence[Site]) -> list[Clue]:
+    return [_clue(context, site) for site in sites]
 
 
-def _clue(evidence: Evidence, site: Site) -> Clue:
+def _clue(context: Context, site: Site) -> Clue:
     clues = [Clue(0)]
-    for failure in evidence.failures:
+    for failure in context.failures:
         for depth, frame in enumerate(reversed(failure.frames)):
             if frame.file == site.symbol.file and frame.line in site.failing:
                 verb = "passed through" if depth else "was raised at"

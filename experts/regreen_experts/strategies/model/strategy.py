@@ -7,22 +7,23 @@ from typing import TYPE_CHECKING
 from msgspec import Struct, field, structs
 
 from regreen_experts.context.context import Context
+from regreen_experts.context.limits import Limits
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Edit, Patch
-from regreen_experts.evidence.attempt import Candidate, StrategyName, Verdict
+from regreen_experts.evidence.attempt import Candidate, Verdict
 from regreen_experts.models import Model, Reply, Request, Traits
 from regreen_experts.strategies.model.blocks import Unusable
 from regreen_experts.strategies.model.passage import Span
 from regreen_experts.strategies.model.prompt import Brief, History, brief_for
 from regreen_experts.strategies.model.reply import edits_in
-from regreen_experts.strategies.strategy import Verify
+from regreen_experts.verifier.attempt_log import AttemptLog
 from regreen_experts.verifier.concerns import new_text_case
 
 if TYPE_CHECKING:
     from regreen_experts.models.web.search import WebSearch
 
-ROUNDS = 3
+ROUNDS = Limits().model_rounds
 _ROUNDS_BEFORE_WEB = 2
 _SAMPLES, _SAMPLING_TEMPERATURE = 3, 0.8
 _SAMPLING_SHARE = 0.25
@@ -35,15 +36,13 @@ class ModelStrategy:
         self._model = model
         self._web = web
 
-    @property
-    def rung(self) -> StrategyName:
-        return "model"
-
-    def generate(self, job: Job, context: Context, verify: Verify) -> None:
+    def run(self, job: Job, context: Context, log: AttemptLog) -> None:
         """Raises RegreenError if no model answers, or when the task's budget for it is spent."""
         history = History(Counter(), [])
-        replies = _Replies(context, verify, history)
-        while context.suspects and history.rounds < ROUNDS and job.remaining > 0:
+        replies = _Replies(context, log, history)
+        while (
+            context.suspects and history.rounds < context.limits.model_rounds and job.remaining > 0
+        ):
             if history.rounds == _ROUNDS_BEFORE_WEB:
                 history.web = self._search_web(job, context, history)
             enough = job.remaining * (1 - _SAMPLING_SHARE)
@@ -53,11 +52,11 @@ class ModelStrategy:
             verdict = replies.test(job, brief, reply)
             # The server has the prompt cached, so another sample costs only its writing.
             for _ in range(_SAMPLES - 1 if brief.small else 0):
-                if verdict in ("fixed", "doubtful") or job.remaining < enough:
+                if log.is_settled or verdict == "doubtful" or job.remaining < enough:
                     break
                 again = structs.replace(brief.request, temperature=_SAMPLING_TEMPERATURE)
                 verdict = replies.test(job, brief, self._model.complete(job, again))
-            if verdict == "fixed":
+            if log.is_settled:
                 return
 
     def _search_web(self, job: Job, context: Context, history: History) -> str:
@@ -83,7 +82,7 @@ class _Replies(Struct):
     """Tests what each reply may mean, and keeps what the next round should hear of it."""
 
     context: Context
-    verify: Verify
+    log: AttemptLog
     history: History
     tried: set[Patch] = field(default_factory=lambda: {Patch()})
     failed: list[Edits] = []
@@ -99,7 +98,8 @@ class _Replies(Struct):
                     " Give the repair a larger budget, or use a faster model."
                 ) from None
             history.complaint = str(unusable)
-            job.report("model", f"A reply in round {history.rounds} of {ROUNDS} held no candidate")
+            rounds = f"{history.rounds} of {context.limits.model_rounds}"
+            job.report("model", f"A reply in round {rounds} held no candidate")
             return None
         history.complaint = "Your last reply repeated a wrong change. Try another idea."
         for edits in versions:
@@ -108,11 +108,13 @@ class _Replies(Struct):
                 continue
             self.tried.add(patch)
             doubt = new_text_case(context.index, context.failures, patch) if brief.small else ""
-            attempt = self.verify(Candidate(patch, "model", _summary(context, edits, reply), doubt))
+            attempt = self.log.verify(
+                Candidate(patch, "model", _summary(context, edits, reply), doubt)
+            )
             if edits is versions[0] or attempt.verdict == "doubtful":
                 history.attempts.append(attempt)
                 history.complaint = ""
-            if attempt.verdict in ("fixed", "doubtful", "refused"):
+            if self.log.is_settled or attempt.verdict in ("doubtful", "refused"):
                 return attempt.verdict
         self.failed.append(versions[0])
         return None

@@ -11,8 +11,8 @@ _CONSIDERED = 8
 
 
 class Joins:
-    def __init__(self, sieve: Screener) -> None:
-        self._sieve = sieve
+    def __init__(self, screener: Screener) -> None:
+        self._screener = screener
         self._reached: set[tuple[int, int]] = set()
 
     def run(self, job: Job, mutations: Sequence[Mutation], least: float) -> None:
@@ -20,26 +20,26 @@ class Joins:
 
         An edit less likely than `least` is left for later.
         """
-        sieve = self._sieve
-        while job.remaining and not sieve.survivors and len(self._reached) < _MOST_ROUNDS:
+        screener = self._screener
+        while job.remaining and not screener.survivors and len(self._reached) < _MOST_ROUNDS:
             # Edits that stop at the same place would all need the same second edit.
             fresh = [
                 m
-                for m, place in sieve.partial.items()
+                for m, place in screener.partial.items()
                 if place not in self._reached and m.likelihood >= least
             ]
             fresh = sorted(fresh, key=lambda mutation: -mutation.likelihood)[:_CONSIDERED]
             if not fresh:
                 return
-            harmless = sieve.harmless(job, sieve.unrefused(fresh))
+            harmless = screener.harmless(job, screener.unrefused(fresh))
             for mutation in set(fresh).difference(harmless):
-                del sieve.partial[mutation]
+                del screener.partial[mutation]
             if not harmless:
                 return
             base = max(harmless, key=lambda mutation: mutation.likelihood)
-            self._reached.add(sieve.partial[base])
+            self._reached.add(screener.partial[base])
             joined = (_both(base, other) for other in mutations if other != base)
-            sieve.sift(job, [mutation for mutation in joined if mutation])
+            screener.screen(job, [mutation for mutation in joined if mutation])
 
 
 def _both(base: Mutation, other: Mutation) -> Mutation | None:

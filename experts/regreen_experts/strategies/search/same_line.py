@@ -11,13 +11,13 @@ from regreen_experts.symbols import family_of
 _MOST, _MARGIN, _SECONDS = 8, 15, 30.0
 
 
-def try_same_line(job: Job, space: MutationQueue, sieve: Screener) -> None:
+def try_same_line(job: Job, queue: MutationQueue, screener: Screener) -> None:
     """A pass shows the line far better than the edit, so another edit there is a strong rival."""
-    best = max(sieve.survivors, key=lambda mutation: mutation.likelihood, default=None)
+    best = max(screener.survivors, key=lambda mutation: mutation.likelihood, default=None)
     if best is None or family_of(best.edits[0].file) == "python":
         return
     edit = best.edits[0]
-    data = sieve.context.index.sources.read(edit.file).encode()
+    data = screener.context.index.sources.read(edit.file).encode()
     start, end = data.rfind(b"\n", 0, edit.start) + 1, data.find(b"\n", edit.end) + 1 or len(data)
 
     def is_rival(other: Mutation) -> bool:
@@ -28,8 +28,8 @@ def try_same_line(job: Job, space: MutationQueue, sieve: Screener) -> None:
         least = best.likelihood / 2 * is_rival(other)
         return replace(other, likelihood=max(other.likelihood, least))
 
-    sieve.reweigh(raised)
-    rivals = [raised(other) for other in space.take(is_rival, _MOST)]
+    screener.reweigh(raised)
+    rivals = [raised(other) for other in queue.take(is_rival, _MOST)]
     # Like the verifier's runs, these few may go past the budget.
     with job.detached() as own_time, own_time.part(_SECONDS) as part:
-        space.put_back(sieve.sift(part, rivals))
+        queue.put_back(screener.screen(part, rivals))

@@ -13,6 +13,7 @@ from regreen_experts.languages.shared.mutation import Mutation
 from regreen_experts.runners.session import Trial
 from regreen_experts.strategies.search.mutation_queue import worth
 from regreen_experts.symbols import Symbol
+from regreen_experts.verifier.attempt_log import AttemptLog
 from regreen_experts.verifier.refusals import refusal
 
 _MARGIN, _LEAST_MARGIN = 25.0, 5.0
@@ -26,12 +27,13 @@ _MOST_SURVIVORS = 40
 
 
 class Screener:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, log: AttemptLog) -> None:
         self.context = context
+        self._log = log
         self._margin = _MARGIN
         self._began = time.monotonic()
         self._hurry_at = math.inf
-        self.targets = [failure.test for failure in context.failures]
+        self.targets = context.failing_tests
         self.survivors: list[Mutation] = []
         self.partial: dict[Mutation, tuple[int, int]] = {}
         """Mutations that get further: the tests that they fix, and the line reached in the next."""
@@ -65,10 +67,10 @@ class Screener:
         self.survivors = self._allowed(job, self.survivors)
 
     def _allowed(self, job: Job, mutations: list[Mutation]) -> list[Mutation]:
-        undoes = self.context.undoes
+        undoes = self._log.undoes
         return [m for m in mutations if self._may_undo or not undoes(job, self.patch(m))]
 
-    def sift(
+    def screen(
         self, job: Job, mutations: Sequence[Mutation], *, isolate: bool = False
     ) -> list[Mutation]:
         """Screen mutations until the rest are of no interest, and return the rest."""
@@ -83,7 +85,7 @@ class Screener:
                     mutation = left.pop(trial)
                     if not result.failed:
                         self._waiting.append(mutation)
-                        self.context.turned_green.extend(trial)
+                        self._log.screened_green(trial)
                     elif result.passed or result.line > self._failed_at:
                         self.partial[mutation] = (len(result.passed), result.line)
                     if self._waiting and time.monotonic() > guarded + _GUARD_SECONDS:

@@ -1,26 +1,26 @@
-"""The model rung for a failing test that calls code which does not exist yet."""
+"""The model's strategy for a failing test that calls code which does not exist yet."""
 
 from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.words import listed
 from regreen_experts.locator.missing import missing_code
 from regreen_experts.strategies.model import ModelStrategy
-from regreen_experts.strategies.strategy import Verify
 from regreen_experts.strategies.writing.new_code import NewCode
 from regreen_experts.strategies.writing.rounds import ACCEPTED, converse
+from regreen_experts.verifier.attempt_log import AttemptLog
 
 
-class DefiningRung(ModelStrategy):
-    """It writes what is missing. If nothing is, it is the plain model rung."""
+class DefiningStrategy(ModelStrategy):
+    """It writes what is missing. If nothing is, it is the plain `ModelStrategy`."""
 
-    def generate(self, job: Job, context: Context, verify: Verify) -> None:
+    def run(self, job: Job, context: Context, log: AttemptLog) -> None:
         if missing := missing_code(context.index, context.failures):
             file = missing[0].file
             names = [each.name for each in missing if each.file == file and each.name]
             owners = (context.index.outline(file).named(n.rpartition(".")[0]) for n in names)
             code = NewCode(context, file, list(dict.fromkeys(filter(None, owners))))
             words = f"Write {listed(names, 8) or file}, for all inputs and not only the tests'."
-            attempts = converse(job, self._model, code.question(words), code.patch, verify)
-            if attempts and attempts[-1].verdict in ACCEPTED:
+            attempts = converse(job, self._model, code.question(words), code.patch, log.verify)
+            if log.is_settled or (attempts and attempts[-1].verdict in ACCEPTED):
                 return
-        super().generate(job, context, verify)
+        super().run(job, context, log)

@@ -6,13 +6,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import islice
 
+from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Change, Edit
 from regreen_experts.core.sources import split_lines
-from regreen_experts.evidence.results import Coverage
-from regreen_experts.runners.session import Session, Trial
-from regreen_experts.symbols import SymbolIndex, family_of
-from regreen_experts.vcs.history import History
+from regreen_experts.runners.session import Trial
+from regreen_experts.symbols import family_of, language_of
 from regreen_experts.verifier.intent.timeline import Code, Step, Timeline
 
 _MOST_FILES, _MOST_DEFINITIONS, _MOST_STEPS = 400, 40, 12
@@ -35,23 +34,18 @@ def putting_back(code: Code, text: str) -> Trial:
 
 
 class Culprits:
-    def __init__(
-        self, session: Session, index: SymbolIndex, history: History, coverage: Coverage
-    ) -> None:
-        self._session = session
-        self._index = index
-        self._history = history
-        self._timeline = Timeline(history)
-        self._coverage = coverage
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._timeline = Timeline(context.history)
         self._reached: dict[str, set[int]] = {}
-        for lines in coverage.failing.values():
+        for lines in context.coverage.failing.values():
             for file, own in lines.items():
                 self._reached.setdefault(file, set()).update(own)
 
     def find(self, job: Job, since: str, tests: Sequence[str]) -> Culprit | None:
         """The newest change after `since` without which one of the tests passes, and its place."""
         files = self._changed_files(since, family_of(tests[0].partition("::")[0]))
-        is_cheap = all(family_of(file) in ("python", None) for file in files)
+        is_cheap = all(own.has_quick_runs for own in map(language_of, files) if own)
         most = _MOST_SWAPS if is_cheap else _MOST_BUILDS
         some = list(islice(self._in_definitions(files, since), most))
         # A change may be to an import, or to several places that only work together.
@@ -77,7 +71,7 @@ class Culprits:
 
     def _first_to_pass(self, job: Job, trials: list[Trial], tests: Sequence[str]) -> Trial | None:
         passed: dict[Trial, bool] = {}
-        results = self._session.screen(job, trials, tests, isolate=True, run_all=True)
+        results = self._context.session.screen(job, trials, tests, isolate=True, run_all=True)
         with closing(results):
             for trial, result in results:
                 passed[trial] = bool(result.passed)
@@ -88,18 +82,22 @@ class Culprits:
 
     def _changed_files(self, since: str, family: str | None) -> list[str]:
         """Source files, and the data files that the failing tests' code names."""
-        index, reached = self._index, self._reached
+        index, reached = self._context.index, self._reached
         own = [f for f in index.files if family in (None, family_of(f)) and index.is_source(f)]
-        own.sort(key=lambda file: (file not in reached, file not in self._coverage.at_import))
+        own.sort(
+            key=lambda file: (file not in reached, file not in self._context.coverage.at_import)
+        )
         readable = (file for file in own if file in reached and index.outline(file).symbols)
         text = "".join(map(index.sources.read, readable))
         data = [f for f in index.sources.files if _DATA.search(f) and f.rpartition("/")[2] in text]
-        files = [file for file in (*own[:_MOST_FILES], *data) if self._history.is_versioned(file)]
-        self._history.git.fetch([(since, file) for file in files])
-        return [file for file in files if self._history.differs(since, file)]
+        files = [
+            file for file in (*own[:_MOST_FILES], *data) if self._context.history.is_versioned(file)
+        ]
+        self._context.history.git.fetch([(since, file) for file in files])
+        return [file for file in files if self._context.history.differs(since, file)]
 
     def _in_definitions(self, files: list[str], since: str) -> Iterator[tuple[Trial, Culprit]]:
-        index = self._index
+        index = self._context.index
         run = [
             symbol
             for file, lines in self._reached.items()
@@ -134,7 +132,7 @@ class Culprits:
                     yield trial, (code, step)
 
     def _in_files(self, files: list[str], since: str) -> list[Culprit]:
-        codes = [Code(self._index, file) for file in files[:_MOST_DEFINITIONS]]
+        codes = [Code(self._context.index, file) for file in files[:_MOST_DEFINITIONS]]
         steps = ((code, step) for code in codes for step in self._timeline.steps(code, since))
         return sorted((each for each in steps if each[1].before), key=lambda e: e[1].commit.age)
 

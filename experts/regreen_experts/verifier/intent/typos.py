@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
+from msgspec import Struct
+
+from regreen_experts.context.context import Context
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Change, Edit, Patch
@@ -13,7 +16,6 @@ from regreen_experts.symbols import SymbolIndex, is_test_code
 from regreen_experts.symbols.ids import test_symbol
 from regreen_experts.verifier.cheating.examples import examples_of
 from regreen_experts.verifier.intent.assertions import assertion_in
-from regreen_experts.verifier.intent.inquiry import Inquiry
 from regreen_experts.verifier.intent.statements import edits_between
 from regreen_experts.verifier.intent.timeline import Code
 from regreen_experts.verifier.spelling import is_typo
@@ -23,12 +25,13 @@ _MOST_FILES = 200
 _WORD = re.compile(r"\w+")
 
 
-class SlipsInTests(Inquiry):
+class SlipsInTests(Struct, dict=True):
+    context: Context
     _were_green: bool | None = None
 
     @cached_property
     def _tests(self) -> list[str]:
-        return list(dict.fromkeys(function_id(failure.test) for failure in self.failures))
+        return list(dict.fromkeys(function_id(failure.test) for failure in self.context.failures))
 
     def bent_to(self, job: Job, patch: Patch, green: str) -> str:
         """Why to suspect the tests. `green` is the commit at which they last passed, if known."""
@@ -36,17 +39,17 @@ class SlipsInTests(Inquiry):
 
     def _second_spelling(self, patch: Patch) -> str:
         """The patch takes a word from the tests that the source still spells another way."""
-        examples = examples_of(self.index, tuple(self.failures))
+        examples = examples_of(self.context.index, tuple(self.context.failures))
         said = {
             *_WORD.findall(examples.text),
-            *_WORD.findall(" ".join(f.message[:600] for f in self.failures)),
+            *_WORD.findall(" ".join(f.message[:600] for f in self.context.failures)),
         }
-        patched = self.index.over(patch.laid_over(self.index.sources))
+        patched = self.context.index.over(patch.laid_over(self.context.index.sources))
         for change in patch.changes:
             had = set(_WORD.findall(change.before or ""))
             for word in sorted(said.intersection(_WORD.findall(change.after)) - had):
                 for known in sorted(own for own in had if _is_misspelling(word, own)):
-                    if _knows(patched, known) and not _knows(self.index, word):
+                    if _knows(patched, known) and not _knows(self.context.index, word):
                         return (
                             f"It takes `{word}` from the tests, where the source has `{known}`."
                             " That looks like a typo in the tests."
@@ -59,7 +62,7 @@ class SlipsInTests(Inquiry):
             return ""
         swaps = [(edit.file, *pair) for edit in undone for pair in self._swaps(edit)]
         typos = [(file, was, now) for file, was, now in swaps if _is_slip(was, now)]
-        old_tests = Patch.of(self.index.sources, undone)
+        old_tests = Patch.of(self.context.index.sources, undone)
         if not swaps or not (typos or self._assertions_stand(old_tests)):
             return ""
         if self._were_green is None:
@@ -73,39 +76,47 @@ class SlipsInTests(Inquiry):
         )
         for _, known, word in typos:
             is_name = not known.isdigit() and known.lower() != word.lower()
-            if is_name and _knows(self.index, known) and not _knows(self.index, word):
+            if (
+                is_name
+                and _knows(self.context.index, known)
+                and not _knows(self.context.index, word)
+            ):
                 return reason
         # An edited test that exposes a real bug does not contradict its earlier self.
-        both = Patch.of(self.index.sources, [*undone, *patch.edits()])
+        both = Patch.of(self.context.index.sources, [*undone, *patch.edits()])
         return "" if self._pass(job, both) else reason
 
     def _pass(self, job: Job, patch: Patch) -> bool:
-        return all(map(self.session.run(job, self._tests, patch).proves, self._tests))
+        return all(map(self.context.session.run(job, self._tests, patch).proves, self._tests))
 
     @cached_property
     def _files(self) -> list[str]:
         """The failing tests' files, and what all tests share."""
-        index = self.index
+        index = self.context.index
         own = [file for file in dict.fromkeys(map(file_of, self._tests)) if file in index.files]
         shared = [
             file
             for file in index.sources.files
             if _FIXTURES.search(file) or (is_test_code(file) and not _is_named_a_test(file))
         ]
-        return list(filter(self.history.is_versioned, dict.fromkeys([*own, *shared])))[:_MOST_FILES]
+        return list(filter(self.context.history.is_versioned, dict.fromkeys([*own, *shared])))[
+            :_MOST_FILES
+        ]
 
     def _bases(self, green: str) -> Iterator[str]:
-        if self.history.in_git and self._files:
+        if self.context.history.in_git and self._files:
             yield green or "HEAD"
             if not green:
-                yield self.history.git.before_last_change(self._files)
+                yield self.context.history.git.before_last_change(self._files)
 
     def _edits_since(self, commit: str) -> list[Edit]:
         """Those that give the tests their earlier text."""
-        index, edits = self.index, []
-        self.history.git.fetch([(commit, file) for file in self._files if commit])
-        for file in (file for file in self._files if commit and self.history.differs(commit, file)):
-            if earlier := self.history.version(commit, file):
+        index, edits = self.context.index, []
+        self.context.history.git.fetch([(commit, file) for file in self._files if commit])
+        for file in (
+            file for file in self._files if commit and self.context.history.differs(commit, file)
+        ):
+            if earlier := self.context.history.version(commit, file):
                 change = Change(file, index.sources.read(file), earlier.sources.read(file))
                 edits += [
                     edit
@@ -116,7 +127,7 @@ class SlipsInTests(Inquiry):
 
     def _swaps(self, edit: Edit) -> Iterator[tuple[str, str]]:
         """Each word that was replaced by one other."""
-        now = self.index.sources.read(edit.file).encode()[edit.start : edit.end].decode()
+        now = self.context.index.sources.read(edit.file).encode()[edit.start : edit.end].decode()
         old, new = _WORD.findall(edit.text), _WORD.findall(now)
         for was, written in ((old[a], new[b]) for a, b in edits_between(old, new)):
             if len(was) == len(written):
@@ -124,10 +135,10 @@ class SlipsInTests(Inquiry):
 
     def _assertions_stand(self, old_tests: Patch) -> bool:
         """Whether only what the failing assertions are given has changed, and not what they ask."""
-        earlier = self.index.over(old_tests.laid_over(self.index.sources))
-        for failure in self.failures:
-            symbol = test_symbol(self.index, failure.test)
-            now = symbol and Code(self.index, symbol.file, symbol)
+        earlier = self.context.index.over(old_tests.laid_over(self.context.index.sources))
+        for failure in self.context.failures:
+            symbol = test_symbol(self.context.index, failure.test)
+            now = symbol and Code(self.context.index, symbol.file, symbol)
             if not now or not (was := now.within(earlier)):
                 return False
             asked = assertion_in(now, failure)

@@ -10,8 +10,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
-from msgspec import field
+from msgspec import Struct, field
+from msgspec.structs import replace
 
+from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.evidence.results import Coverage, Failure, function_id
@@ -20,7 +22,6 @@ from regreen_experts.vcs.git import Revised
 from regreen_experts.verifier.intent.assertions import written_in
 from regreen_experts.verifier.intent.culprit import Culprits
 from regreen_experts.verifier.intent.finishing import finishes, is_crash
-from regreen_experts.verifier.intent.inquiry import Inquiry
 from regreen_experts.verifier.intent.removals import taken_out
 from regreen_experts.verifier.intent.slips import mends
 from regreen_experts.verifier.intent.statements import (
@@ -45,7 +46,8 @@ _BINDS = (
 )
 
 
-class Undoing(Inquiry):
+class Undoing(Struct, dict=True):
+    context: Context
     written: Revised | None = None
     """The commit to take as that of the assertions, in place of the one that their text has."""
     _steps: dict[tuple[Code, str], list[Step]] = field(default_factory=dict)
@@ -62,23 +64,25 @@ class Undoing(Inquiry):
             return reason
         for wording, undoing in self._reworded(job):
             reason = undoing.doubt(job, patch, coverage)
-            if reason and wording.is_met_by(job, self, patch):
+            if reason and wording.is_met_by(job, self.context, patch):
                 return reason
         return ""
 
     @cached_property
     def _timeline(self) -> Timeline:
-        return Timeline(self.history)
+        return Timeline(self.context.history)
 
     @cached_property
     def _births(self) -> list[tuple[Revised | None, Failure]]:
         if self.written:
-            return [(self.written, failure) for failure in self.failures]
-        if not self.history.git.head():
+            return [(self.written, failure) for failure in self.context.failures]
+        if not self.context.history.git.head():
             return []
-        firsts = {function_id(failure.test): failure for failure in reversed(self.failures)}
-        some = list(dict.fromkeys([*reversed(firsts.values()), *self.failures]))[:_MOST_FAILURES]
-        return [(written_in(self.index, self._timeline, each), each) for each in some]
+        firsts = {function_id(failure.test): failure for failure in reversed(self.context.failures)}
+        some = list(dict.fromkeys([*reversed(firsts.values()), *self.context.failures]))[
+            :_MOST_FAILURES
+        ]
+        return [(written_in(self.context.index, self._timeline, each), each) for each in some]
 
     @cached_property
     def _ages(self) -> dict[str, list[Failure]]:
@@ -90,23 +94,24 @@ class Undoing(Inquiry):
         return dict(list(ages.items())[:_MOST_AGES])
 
     def _reworded(self, job: Job) -> "list[tuple[Wording, Undoing]]":
-        """The same inquiry for each earlier wording of a test that fails today as well."""
+        """The same check for each earlier wording of a test that fails today as well."""
         if self._older is None:
             births = [] if self.written else self._births
             with job.detached() as own_time:
-                found = wordings(own_time, self, self._timeline, births)
-            given = self.session, self.index, self.history
-            self._older = [(each, Undoing(*given, [each.failure], each.written)) for each in found]
+                found = wordings(own_time, self.context, self._timeline, births)
+            self._older = [
+                (each, Undoing(self.context.about([each.failure]), each.written)) for each in found
+            ]
         return self._older
 
     @cached_property
     def _cut(self) -> str:
         """The end of a shallow clone, if an assertion is at least that old."""
-        return next(filter(self.history.git.is_cut_off, self._ages), "")
+        return next(filter(self.context.history.git.is_cut_off, self._ages), "")
 
     def _beyond_history(self, patch: Patch) -> str:
         for now, patched in self._places(patch) if self._cut else ():
-            then = self.history.version(self._cut, now.file)
+            then = self.context.history.version(self._cut, now.file)
             old = now.within(then) if then else None
             what = taken_out(now.rows, patched.rows if patched else [])
             if what and old and any(what in row for row in old.rows):
@@ -132,7 +137,7 @@ class Undoing(Inquiry):
         """The change that the patch works against, if there is one."""
         for since, failures in self._ages.items():
             if since not in self._culprits:
-                culprits = Culprits(self.session, self.index, self.history, coverage)
+                culprits = Culprits(replace(self.context, coverage=coverage))
                 # Like the other runs of a verification, these may go past the budget.
                 with job.detached() as own_time:
                     tests = [failure.test for failure in failures]
@@ -161,36 +166,38 @@ class Undoing(Inquiry):
 
     def _since(self, code: Code, since: str) -> list[Step]:
         if (code, since) not in self._steps:
-            is_known = self.history.is_versioned(code.file)
+            is_known = self.context.history.is_versioned(code.file)
             self._steps[code, since] = list(self._timeline.steps(code, since)) if is_known else []
         return self._steps[code, since]
 
     def _places(self, patch: Patch) -> list[tuple[Code, Code | None]]:
         """What the patch changes, before and after: definitions, or else whole files."""
-        patched = self.index.over(patch.laid_over(self.index.sources))
+        patched = self.context.index.over(patch.laid_over(self.context.index.sources))
         codes = []
         for change in patch.changes:
-            symbols = changed_symbols(self.index, Patch((change,)))
-            own = [Code(self.index, change.file, symbol) for symbol in symbols]
+            symbols = changed_symbols(self.context.index, Patch((change,)))
+            own = [Code(self.context.index, change.file, symbol) for symbol in symbols]
             pairs = [(code, code.within(patched)) for code in own]
             pairs = [(old, new) for old, new in pairs if new is None or old.rows != new.rows]
-            codes += pairs or [(Code(self.index, change.file), Code(patched, change.file))]
+            codes += pairs or [(Code(self.context.index, change.file), Code(patched, change.file))]
         return codes
 
     def _old_names(self, patch: Patch, since: str) -> Iterator[str]:
-        said = (re.split(r"Did you mean|help:", each.message[:600])[0] for each in self.failures)
+        said = (
+            re.split(r"Did you mean|help:", each.message[:600])[0] for each in self.context.failures
+        )
         names = {"".join(found) for text in said for found in _UNKNOWN.findall(text)}
         for change in patch.changes:
             if change.before is None:
-                if self.history.git.blob("HEAD", change.file) is not None:
+                if self.context.history.git.blob("HEAD", change.file) is not None:
                     yield f"It brings back {change.file}, which your uncommitted change removed."
-                for commit in self.history.git.touching(change.file, since, "HEAD")[:1]:
+                for commit in self.context.history.git.touching(change.file, since, "HEAD")[:1]:
                     yield f"It brings back {change.file}, which commit {commit.title} removed."
                 continue
             for name in sorted(names):
                 binds = re.compile(_BINDS.replace("NAME", re.escape(name))).search
                 if binds(change.after) and not binds(change.before):
-                    for step in self._since(Code(self.index, change.file), since):
+                    for step in self._since(Code(self.context.index, change.file), since):
                         if step.before and binds(step.before.text):
                             yield (
                                 f"It writes `{name}` again, and so reverts a part of {step.change}"
@@ -204,7 +211,7 @@ class Undoing(Inquiry):
         earlier, after = self._earlier(culprit, since, now), patched.rows if patched else []
         if mends([] if _is_newly_called(now, culprit) else earlier, now.rows, after):
             return True
-        crashed = all(is_crash(self.index, failure) for failure in failures)
+        crashed = all(is_crash(self.context.index, failure) for failure in failures)
         return crashed and finishes(culprit, failures, now, earlier, after)
 
     def _earlier(self, culprit: Step, since: str, code: Code) -> list[Words]:

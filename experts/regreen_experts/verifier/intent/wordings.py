@@ -10,6 +10,7 @@ from itertools import dropwhile, islice
 
 from msgspec import Struct
 
+from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.evidence.results import Failure, function_id
@@ -18,7 +19,6 @@ from regreen_experts.symbols.ids import test_symbol
 from regreen_experts.vcs.git import Revised
 from regreen_experts.verifier.intent.assertions import assertion_in, birth
 from regreen_experts.verifier.intent.culprit import putting_back
-from regreen_experts.verifier.intent.inquiry import Inquiry
 from regreen_experts.verifier.intent.timeline import Code, Timeline
 
 _MOST_TESTS, _MOST_WORDINGS = 3, 4
@@ -31,29 +31,29 @@ class Wording(Struct, frozen=True):
     """They give the test this wording."""
     written: Revised
 
-    def is_met_by(self, job: Job, inquiry: Inquiry, patch: Patch) -> bool:
-        both = Patch.of(inquiry.index.sources, [*self.edits, *patch.edits()])
+    def is_met_by(self, job: Job, context: Context, patch: Patch) -> bool:
+        both = Patch.of(context.index.sources, [*self.edits, *patch.edits()])
         test = self.failure.test
         with job.detached() as own_time:
-            return inquiry.session.run(own_time, [function_id(test)], both).proves(test)
+            return context.session.run(own_time, [function_id(test)], both).proves(test)
 
 
 def wordings(
-    job: Job, inquiry: Inquiry, timeline: Timeline, births: Sequence[tuple[Revised | None, Failure]]
+    job: Job, context: Context, timeline: Timeline, births: Sequence[tuple[Revised | None, Failure]]
 ) -> list[Wording]:
     """Those that fail on today's source. `births` has the commit of each assertion's text."""
     edited = {function_id(f.test): (at, f) for at, f in reversed(births) if at and at.parent}
     return [
         wording
         for commit, failure in list(edited.values())[-_MOST_TESTS:]
-        for wording in islice(_before(job, inquiry, timeline, commit, failure), _MOST_WORDINGS)
+        for wording in islice(_before(job, context, timeline, commit, failure), _MOST_WORDINGS)
     ]
 
 
 def _before(
-    job: Job, inquiry: Inquiry, timeline: Timeline, commit: Revised, failure: Failure
+    job: Job, context: Context, timeline: Timeline, commit: Revised, failure: Failure
 ) -> Iterator[Wording]:
-    index = inquiry.index
+    index = context.index
     if (test := test_symbol(index, failure.test)) is None:
         return
     code = Code(index, test.file, test)
@@ -64,9 +64,9 @@ def _before(
     name = re.escape(step.before.symbol.short_name)
     edits = putting_back(code, re.sub(rf"\b{name}\b", lambda _: test.short_name, step.before.text))
     old_test = Patch.of(index.sources, edits)
-    run = inquiry.session.run(job, [function_id(failure.test)], old_test)
+    run = context.session.run(job, [function_id(failure.test)], old_test)
     same = next((each for each in run.failures if each.test == failure.test), None)
     old = code.within(index.over(old_test.laid_over(index.sources)))
     if same and old and (written := birth(index, steps, assertion_in(old, same), set())):
         yield Wording(failure, edits, written)
-        yield from _before(job, inquiry, timeline, written, failure)
+        yield from _before(job, context, timeline, written, failure)

@@ -14,6 +14,7 @@ from regreen_experts.evidence.suspect import Suspect, SuspectLine
 from regreen_experts.models import ModelSettings, count_tokens, find_model
 from regreen_experts.strategies.model import ModelStrategy
 from regreen_experts.symbols import SymbolIndex
+from tests.experts.strategies.logs import scripted_log
 from tests.model_server import ModelServer, Refuse, Say
 
 SMALL = {"/api/show": {"template": "$last", "details": {"parameter_size": "2B"}}}
@@ -55,7 +56,7 @@ def run(problem, server, is_right=lambda code: False, api="openai", **entry):
     chosen = {"default": {"model": f"{api}:m", "url": server.url, **entry}}
     with server:
         model = find_model(convert(chosen, ModelSettings), "repair")
-        ModelStrategy(model).generate(Job(), problem, verify)
+        ModelStrategy(model).run(Job(), problem, scripted_log(problem, verify))
     return codes
 
 

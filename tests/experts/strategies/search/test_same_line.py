@@ -9,10 +9,12 @@ from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.core.sources import Sources
 from regreen_experts.evidence.attempt import Attempt
-from regreen_experts.evidence.results import Behaviour, Coverage, Failure, Screened
+from regreen_experts.evidence.results import Coverage, Failure, Screened
 from regreen_experts.evidence.suspect import Suspect, SuspectLine
-from regreen_experts.strategies.search import SearchStrategy
+from regreen_experts.runners.session import Capabilities
+from regreen_experts.strategies.search import search
 from regreen_experts.symbols import SymbolIndex
+from tests.experts.strategies.logs import scripted_log
 
 CODE = "pub fn f(xs: &[i32], n: usize) -> i32 {\n    xs[n] + 1\n}\n"
 
@@ -29,8 +31,8 @@ class Passing:
             passes = any(line in text for line in self.lines)
             yield trial, Screened(("test",)) if passes else Screened((), "test")
 
-    def compare(self, *_):
-        return Behaviour()
+    def capabilities(self, place):
+        return Capabilities()
 
 
 @pytest.mark.parametrize(
@@ -47,6 +49,6 @@ def test_a_second_edit_that_passes_on_the_same_line_casts_doubt(lines, doubt):
         return Attempt(candidate, "doubtful" if candidate.doubt else "fixed")
 
     with Job().part(60) as job:
-        SearchStrategy().generate(job, problem, verify)
+        search(job, problem, scripted_log(problem, verify))
 
     assert offered[0].doubt[:12] == doubt

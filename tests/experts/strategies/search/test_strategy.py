@@ -5,8 +5,10 @@ from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Change, Patch
 from regreen_experts.evidence.attempt import Attempt
-from regreen_experts.pipelines.survey import gather, survey, suspects_of
-from regreen_experts.strategies.search import search_near
+from regreen_experts.pipelines.failures import find_failures
+from regreen_experts.pipelines.tracing import traced, with_suspects
+from regreen_experts.strategies.search.strategy import search_near
+from tests.experts.strategies.logs import scripted_log
 from tests.runners import pytest_runner
 
 
@@ -90,10 +92,8 @@ def test_a_near_miss_is_mended(project):
         return Attempt(candidate, "fixed")
 
     with pytest_runner().open(index) as session:
-        found = survey(job, session, index, ())
-        evidence = gather(job, session, index, found)
-        suspects = suspects_of(evidence, found.baseline)
-        problem = Context(index, session, found.failures, suspects, evidence.coverage)
+        context = with_suspects(traced(job, find_failures(job, Context(index, session), ())))
         with job.part(60) as part:
-            search_near(part, problem, Patch((Change("shop.py", code, miss),)), verify)
+            patch = Patch((Change("shop.py", code, miss),))
+            search_near(part, context, scripted_log(context, verify), patch)
     assert offered[0].patch.changes[0].after == miss.replace("[1]", "[0]")

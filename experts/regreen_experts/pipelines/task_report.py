@@ -1,40 +1,15 @@
-"""What the task pipelines work with, and how their attempts add up to a report."""
+"""How the attempts at a task add up to its report."""
 
 from collections.abc import Sequence
 
-from msgspec import Struct
-
-from regreen_experts.context.context import Context
-from regreen_experts.core.job import Job
 from regreen_experts.core.words import counted
 from regreen_experts.evidence.attempt import Attempt
-from regreen_experts.evidence.results import Coverage, Failure, Run
-from regreen_experts.models import Model
+from regreen_experts.evidence.results import Run
 from regreen_experts.pipelines.report import Episode, Repair, Status, Task
 from regreen_experts.strategies.writing.rounds import ACCEPTED
-from regreen_experts.strategies.writing.splicing import suspect_at
-from regreen_experts.symbols import SymbolIndex
 from regreen_experts.verifier.proof import with_gaps
-from regreen_experts.verifier.suite import Suite
 
 _STATUSES: dict[str, Status] = {"fixed": "fixed", "doubtful": "doubtful"}
-
-
-class Bench(Struct, frozen=True):
-    job: Job
-    task: Task
-    model: Model
-    suite: Suite
-    advice: tuple[str, ...]
-
-    @property
-    def index(self) -> SymbolIndex:
-        return self.suite.index
-
-    def problem(self, failures: Sequence[Failure] = ()) -> Context:
-        suspects = tuple(map(suspect_at, self.task.symbols))
-        session = self.suite.session
-        return Context(self.index, session, (*failures,), suspects, Coverage(), advice=self.advice)
 
 
 def report(task: Task, attempts: Sequence[Attempt], fixed_tests: Sequence[str] = ()) -> Repair:

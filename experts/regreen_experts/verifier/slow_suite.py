@@ -3,46 +3,49 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from regreen_experts.context.context import Context
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.events import ProvisionalFix, Withdrawn
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.core.words import counted
 from regreen_experts.evidence.attempt import Attempt, Candidate
-from regreen_experts.evidence.results import Coverage, Failure, Run, file_of, function_id
-from regreen_experts.runners.session import Session, Staged
-from regreen_experts.symbols import SymbolIndex, is_test_code
+from regreen_experts.evidence.results import Failure, Run, file_of, function_id
+from regreen_experts.symbols import is_test_code
 from regreen_experts.symbols.changed import changed_symbols
 
 _MOST_NAMING_FILES = 2
 _MOST_GUARDS = 10
 
 
-class Stages:
-    def __init__(self, session: Session, index: SymbolIndex, baseline: Run, whole: bool) -> None:
-        """Without `whole`, the baseline lacks most tests, and the session is `Staged`."""
-        self.was_whole = whole
-        self.coverage = Coverage()
+class SlowSuite:
+    """What a slow suite has shown so far about the candidates for one group of failures."""
+
+    def __init__(self, context: Context) -> None:
         self.guards: list[str] = []
         """Tests that a fix broke when the whole suite ran."""
         self.withdrawn: dict[Patch, Attempt] = {}
-        self._session = session
-        self._index = index
-        self._baseline = baseline
-        self._whole = whole
+        self._session = context.session
+        self._staged = context.session.capabilities().staged
+        self._index = context.index
+        self._baseline = context.baseline
+        self._whole = context.whole
         self._near: dict[Patch, int] = {}
 
-    def near(self, patch: Patch, targets: Sequence[str]) -> list[str]:
+    def _tests_near(self, context: Context, patch: Patch) -> list[str]:
         """The tests that were seen to run the changed code, and a few files that name it."""
         symbols = changed_symbols(self._index, patch)
-        tests = [*self.guards, *(t for symbol in symbols for t in self.coverage.reaching(symbol))]
-        if isinstance(self._session, Staged):
-            tests += self._session.reaching(symbols)
+        tests = [
+            *self.guards,
+            *(t for symbol in symbols for t in context.coverage.reaching(symbol)),
+        ]
+        if self._staged:
+            tests += self._staged.reaching(symbols)
         tests += self._naming({symbol.name.partition(".")[0] for symbol in symbols})
         return [
             test
             for test in dict.fromkeys(tests)
-            if test not in targets and self._index.sources.exists(file_of(test))
+            if test not in context.failing_tests and self._index.sources.exists(file_of(test))
         ]
 
     def _naming(self, names: set[str]) -> list[str]:
@@ -55,9 +58,10 @@ class Stages:
         tested = (f for f in named if any(s.is_test for s in self._index.outline(f).symbols))
         return [file for file, _ in zip(tested, range(_MOST_NAMING_FILES), strict=False)]
 
-    def broken_near(self, job: Job, patch: Patch, targets: Sequence[str]) -> tuple[Failure, ...]:
+    def broken_near(self, job: Job, context: Context, patch: Patch) -> tuple[Failure, ...]:
         """The failures that a patch causes near the change. The whole suite has the last word."""
-        if not (tests := self.near(patch, targets)):
+        targets = context.failing_tests
+        if not (tests := self._tests_near(context, patch)):
             self._near[patch] = 0
             return ()
         run = self._session.run(job, tests, patch)
@@ -70,11 +74,11 @@ class Stages:
 
     def before(self, job: Job, suite: Run, *, exact: bool = False) -> Run:
         """The suite without the patch. What passes with it need not run, unless for `exact`."""
-        if not self._whole and not exact and isinstance(self._session, Staged):
+        if not self._whole and not exact and self._staged:
             job.report("verify", "Running, without the fix, the tests that did not pass with it")
             known = set(map(function_id, self._baseline.outcomes))
             passed = [test for test in suite.passed if function_id(test) not in known]
-            rest = self._session.run_rest(job, passed).joined(self._baseline)
+            rest = self._staged.run_rest(job, passed).joined(self._baseline)
             # A test that fails in another way may have passed after the others.
             marks = {failure.test: _mark(failure) for failure in rest.failures}
             others = (f for f in suite.failures if function_id(f.test) not in known)

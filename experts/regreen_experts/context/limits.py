@@ -1,0 +1,17 @@
+"""How hard a repair tries, apart from its time budget."""
+
+from msgspec import Struct
+
+from regreen_experts.runners.session import SLOW_SECONDS
+
+
+class Limits(Struct, frozen=True):
+    repeats: int = 8
+    """How often the failing tests are run again to see whether they are flaky."""
+    slow_seconds: float = SLOW_SECONDS
+    """A suite that takes longer runs only for a fix that has passed the tests near it."""
+    suite_runs: int = 3
+    """How many fixes for one group of failures get a run of a slow suite."""
+    model_rounds: int = 3
+    near_miss_seconds: float = 5.0
+    """For the search around each of a model's wrong answers."""
