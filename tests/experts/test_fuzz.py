@@ -13,12 +13,12 @@ from regreen.api import Workspace
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.yaml_file import mapping_in
+from regreen_experts.languages.shared.replies.reply import Unusable
 from regreen_experts.models import Message, ModelSettings, Reply, Request, find_model, http
 from regreen_experts.models.records import ask_for_record
 from regreen_experts.notes.logs import symptoms_in
 from regreen_experts.notes.replay import replayed
 from regreen_experts.registry import packages
-from regreen_experts.strategies.model.blocks import Unusable
 from regreen_memory import Note, body_of
 from regreen_memory.masking import Gate
 from regreen_memory.memory import prepared

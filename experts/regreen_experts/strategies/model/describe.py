@@ -2,24 +2,27 @@
 
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from regreen_experts.context.context import Context
 from regreen_experts.core.sources import split_lines
 from regreen_experts.evidence.attempt import Attempt
 from regreen_experts.evidence.results import Failure, Frame, Value, Visit, file_of, function_id
-from regreen_experts.strategies.model import syntax
-from regreen_experts.strategies.model.passage import (
+from regreen_experts.languages.readers import (
+    DEFAULT_LANGUAGE,
+    language_in,
+    reader_of,
+)
+from regreen_experts.languages.shared.replies.lines import (
+    indent_of,
+    with_lf,
+)
+from regreen_experts.languages.shared.replies.passage import (
     Passage,
     Span,
-    block_at,
-    with_lf,
-    with_short_docstring,
 )
-from regreen_experts.symbols import Symbol, parse, text_of
+from regreen_experts.symbols import Symbol, SymbolIndex
 from regreen_experts.symbols.ids import test_symbol
-from regreen_experts.symbols.links import Links
-from regreen_experts.symbols.placing import is_import
 
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 """It changes with each run, which would spoil a server's cache of the prompt."""
@@ -28,17 +31,23 @@ _IDLE = re.compile(r"Use -v|^ \+ +where (\w+ = )?<[\w.<>]+ object>")
 """pytest's lines that tell a model nothing."""
 
 
-def fenced(code: str, language: str = "python") -> str:
+def fenced(code: str, language: str = DEFAULT_LANGUAGE.name) -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
     return f"{fence}{language}\n{code.rstrip()}\n{fence}"
 
 
 def headed(file: str, owner: str, code: str) -> str:
     """Some of a file's code in a fence, under a comment that says where it is."""
-    language = syntax.language_in(file)
-    word = "in" if language.family in ("go", "rust") else "in class"
+    language = language_in(file)
+    word = reader_of(language).owner_label
     heading = f"{language.comment} {file}" + (f", {word} {owner}" if owner else "")
     return fenced(f"{heading}\n{code}", language.name)
+
+
+def shown(index: SymbolIndex, symbols: Iterable[Symbol]) -> str:
+    """Each definition in a fence of its own."""
+    parts = (headed(s.file, s.name.rpartition(".")[0], with_lf(index.text(s))) for s in symbols)
+    return "\n".join(parts)
 
 
 def clip(text: str, length: int) -> str:
@@ -49,7 +58,7 @@ def describe_failures(context: Context, length: int) -> str:
     """`length` is the characters for the first test's code, and again for its message."""
     first, *others = context.failures
     parts = [f"{clip(first.test, 200)} fails:"]
-    language = syntax.language_in(file_of(first.test)).name
+    language = language_in(file_of(first.test)).name
     if code := _test_code(context, first, length):
         parts.append(fenced(code, language))
     if first.frames and (line := _line_at(context, first.frames[-1])) not in code[-200:]:
@@ -105,57 +114,8 @@ def describe_attempt(attempt: Attempt, length: int) -> str:
 def context_of(context: Context, passages: Sequence[Passage]) -> Iterator[tuple[str, str]]:
     """Files and code that help to read the passages, the most useful first."""
     for passage in passages:
-        file, symbol = passage.span.file, passage.suspect.symbol
-        if passage.kind == "broken":
-            continue
-        if syntax.language_in(file) is not syntax.PYTHON:
-            yield from _linked(context, passage, passages)
-            continue
-        used = syntax.names_in(passage.text)
-        owner = symbol.name.rpartition(".")[0]
-        near = [
-            other
-            for other in context.index.outline(file).symbols
-            if not any(span_of(other).overlaps(shown.span) for shown in passages)
-            and other.name.rpartition(".")[0] in ("", owner)
-        ]
-        for other in near:
-            if other.kind == "constant" and other.short_name in used:
-                yield file, _code(context, other)
-        for node in syntax.statements(syntax.tree(context.index.sources.read(file))):
-            if node.type in syntax.IMPORTS and syntax.names_in(text_of(node)) & used:
-                yield file, with_lf(text_of(node))
-        for other in near:
-            if other.kind == "function" and other.short_name in {*used, "__init__"}:
-                code = _code(context, other)
-                owned = f"class {owner}:\n" if "." in other.name else ""
-                yield file, owned + with_short_docstring(code)
-
-
-def _linked(
-    context: Context, passage: Passage, shown: Sequence[Passage]
-) -> Iterator[tuple[str, str]]:
-    """In a language with braces: the imports, constants, types and functions that it names."""
-    index, links, symbol = context.index, Links(context.index), passage.suspect.symbol
-    uses = index.references_from(symbol)
-    names = {*(use.name for use in uses), *(use.receiver for use in uses)}
-    root = parse(syntax.language_in(symbol.file), index.sources.read(symbol.file)).root_node
-    for node in filter(is_import, root.named_children):
-        if names.intersection(re.findall(r"\w+", text_of(node))):
-            yield symbol.file, with_lf(text_of(node))
-    named = [*links.visible(symbol.file, symbol.owner)] if symbol.owner else []
-    named += (other for use in uses for other in links.sure(symbol.file, use))
-    for other in sorted(dict.fromkeys(named), key=lambda other: other.kind == "function"):
-        if not any(span_of(other).overlaps(own.span) for own in shown):
-            yield other.file, _code(context, other)
-
-
-def span_of(symbol: Symbol) -> Span:
-    return Span(symbol.file, symbol.line - 1, symbol.end_line)
-
-
-def _code(context: Context, symbol: Symbol) -> str:
-    return with_lf(context.index.text(symbol))
+        if passage.kind != "broken":
+            yield from reader_of(passage.language).related_code(context.index, passage, passages)
 
 
 def _error(failure: Failure, length: int) -> str:
@@ -167,35 +127,25 @@ def _error(failure: Failure, length: int) -> str:
 def _line_at(context: Context, frame: Frame) -> str:
     if not context.index.sources.exists(frame.file):
         return ""
-    return clip(Span(frame.file, frame.line - 1, frame.line).text(context).strip(), 160)
+    return clip(Span(frame.file, frame.line - 1, frame.line).text(context.index).strip(), 160)
 
 
 def _test_code(context: Context, failure: Failure, length: int) -> str:
     """The test up to the statement that failed, without its start if it is long."""
     file = failure.place.file if failure.place else file_of(failure.test)
-    outline = context.index.outline(file)
-    test = outline.named(function_id(failure.test).partition("::")[2].replace("::", "."))
-    if (language := syntax.language_in(file)) is not syntax.PYTHON:
-        test = test_symbol(context.index, failure.test)
-    test = test or (outline.at(failure.place.line) if failure.place else None)
+    reader, place = reader_of(language_in(file)), failure.place
+    test = reader.find_test(context.index, failure.test, file)
+    test = test or (context.index.outline(file).at(place.line) if place else None)
     if test is None:
         return ""
-    text = with_lf(Span(file, test.name_line - 1, test.end_line).text(context))
-    lines = split_lines(text)
+    text = with_lf(Span(file, test.name_line - 1, test.end_line).text(context.index))
     rows = [at.line - test.name_line for at in failure.frames if at.file == file]
-    if language is not syntax.PYTHON:
-        # A table of cases stands before the assertion, and what follows the assertion never ran.
-        last = max((row for row in rows if 0 <= row < len(lines)), default=len(lines) - 1)
-        lines = lines if len(text) <= length else lines[: block_at(lines, last)[1]]
-    for node in syntax.statements(syntax.tree(text))[: language is syntax.PYTHON]:
-        for start, end in map(syntax.rows_of, syntax.body_of(node)):
-            if rows and start <= rows[0] < end:
-                lines = lines[:end]
+    lines = split_lines(text)[: reader.test_end(text, rows, length)]
     body = [clip(line.rstrip(), length // 2) + "\n" for line in lines[1:] if line.strip()]
     kept = len(body)
     while sum(map(len, body[-kept:])) > length:
         kept -= 1
-    gap = syntax.indent_of(body[-kept]) + "...\n" if kept < len(body) else ""
+    gap = indent_of(body[-kept]) + "...\n" if kept < len(body) else ""
     return textwrap.dedent(clip(lines[0], length) + gap + "".join(body[-kept:]))
 
 

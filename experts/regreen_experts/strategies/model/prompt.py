@@ -9,16 +9,17 @@ from msgspec import Struct, structs
 
 from regreen_experts.context.context import Context
 from regreen_experts.evidence.attempt import Attempt
-from regreen_experts.models import Message, Request, Traits, count_tokens, prompt_text
-from regreen_experts.strategies.model import describe, syntax
-from regreen_experts.strategies.model.blocks import SEARCH, ReplyWatch
-from regreen_experts.strategies.model.passage import (
+from regreen_experts.languages.readers import (
+    reader_of,
+)
+from regreen_experts.languages.shared.replies.passage import (
     Passage,
     Span,
-    cut_down,
-    passage_of,
-    with_short_docstring,
 )
+from regreen_experts.models import Message, Request, Traits, count_tokens, prompt_text
+from regreen_experts.strategies.model import describe
+from regreen_experts.strategies.model.passage import cut_down, passage_of
+from regreen_experts.strategies.model.reply import ReplyWatch
 from regreen_experts.symbols import family_of
 
 _MOST_BYTES = 15_000
@@ -30,7 +31,7 @@ _LONG_FUNCTION = 300
 _FRAME = 150
 """Tokens for the templates' own words."""
 # A small model whose reply starts with a fence copies the function unchanged.
-_STARTS = {"ask_one": "The code is wrong because", "ask_edit": f"```%s\n{SEARCH}\n"}
+_STARTS = {"ask_one": "The code is wrong because", "ask_edit": "```%s\n<<<<<<< SEARCH\n"}
 
 
 class History(Struct):
@@ -77,8 +78,7 @@ def brief_for(context: Context, history: History, traits: Traits, seconds: float
     )
     used += count_tokens(parts["suspects"])
     parts["context"] = _context(context, passages, min(goal - used, 120 if frugal else 1200))
-    first = passages[0]
-    language = syntax.language_in(first.span.file)
+    first, language = passages[0], passages[0].language
     as_edit = first.has_gaps or (frugal and count_tokens(first.text) > _LONG_FUNCTION)
     if as_edit:
         ask = "ask_edit"
@@ -99,7 +99,7 @@ def brief_for(context: Context, history: History, traits: Traits, seconds: float
         start=_STARTS.get(ask, "```%s\n").replace("%s", language.name) if frugal else "",
         enough=ReplyWatch(passages, eager=traits.small) if traits.local else None,
     )
-    whole = sum(count_tokens(passage.span.text(context)) for passage in passages)
+    whole = sum(count_tokens(passage.span.text(context.index)) for passage in passages)
     reply_tokens = min(whole * 3 // 2 + 1024, traits.window - request.tokens)
     request = structs.replace(request, reply_tokens=max(reply_tokens, 128))
     return Brief(request, tuple(passages), traits.small and traits.local)
@@ -155,9 +155,8 @@ def _choose(
 def _shortened(context: Context, passage: Passage, frugal: bool, window: int) -> Passage:
     """A model must have room to write again what it reads."""
     most = min(_FRUGAL * 2 if frugal else _AMPLE * 3 // 4, window * 2 // 5)
-    is_python = family_of(passage.span.file) == "python"
-    if is_python and (frugal or count_tokens(passage.text) > most):
-        passage = structs.replace(passage, text=with_short_docstring(passage.text))
+    if frugal or count_tokens(passage.text) > most:
+        passage = structs.replace(passage, text=reader_of(passage.language).shortened(passage.text))
     if count_tokens(passage.text) > most:
         return cut_down(context, passage, min(most, _FRUGAL) if frugal else most)
     return passage

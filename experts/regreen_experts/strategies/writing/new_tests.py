@@ -1,36 +1,27 @@
-"""Finds a place for new tests, and makes a whole file of what a model wrote."""
+"""Shows a model the code that it is to test."""
 
-import re
-import sys
-from collections import Counter
-from collections.abc import Collection, Sequence
-from itertools import count
-from pathlib import PurePosixPath
+from collections.abc import Sequence
 
-from regreen_experts.core.patch import Change, Patch
-from regreen_experts.core.sources import line_end, split_lines
+from regreen_experts.core.patch import Patch
+from regreen_experts.languages.readers import (
+    language_in,
+    required_writing,
+)
 from regreen_experts.models import Reply
-from regreen_experts.strategies.model import syntax
-from regreen_experts.strategies.model.blocks import Unusable, blocks_in
-from regreen_experts.strategies.model.describe import clip, fenced
-from regreen_experts.strategies.model.passage import with_lf
-from regreen_experts.strategies.writing.splicing import shown
-from regreen_experts.symbols import Symbol, SymbolIndex, text_of
-from regreen_experts.symbols.outline import outline_of
+from regreen_experts.strategies.model.blocks import blocks_in
+from regreen_experts.strategies.model.describe import clip, fenced, shown
+from regreen_experts.symbols import Symbol, SymbolIndex
 
 _CONTEXT = 1200
 """Characters of the code that the targets use."""
 
 
 class NewTests:
-    """Always a new file: the tests that exist are read-only."""
-
     def __init__(self, index: SymbolIndex, targets: Sequence[Symbol]) -> None:
-        self._index, self._targets = index, targets
-        self._source = targets[0].file
-        self._top, self._module = _module_of(index, self._source)
-        self._own = {symbol.name for symbol in index.outline(self._source).symbols}
-        self.file = self._free_name()
+        self._index, self._targets, self._source = index, targets, targets[0].file
+        self._language = language_in(self._source)
+        self._tests = required_writing(self._source).test_file(index, targets)
+        self.file, self.without = self._tests.file, self._tests.without
 
     def code(self) -> str:
         """The targets and what they use, for a prompt."""
@@ -45,89 +36,8 @@ class NewTests:
         ]
         while len(shown(index, near)) > _CONTEXT:
             near.remove(max(near, key=lambda s: (s.name not in owners, s.end_line - s.line)))
-        names = {target.name.partition(".")[0] for target in self._targets}
         code = clip(shown(index, [*near, *self._targets]), 12_000)
-        return f"{code}\nThe tests start with:\n{fenced(self._import(names))}"
+        return f"{code}\nThe tests start with:\n{fenced(self._tests.opening, self._language.name)}"
 
     def patch(self, reply: Reply) -> Patch:
-        blocks = [block.code for block in blocks_in(reply.text) if "def test" in block.code]
-        if not blocks:
-            raise Unusable("Your last reply had no test function.")
-        return self._file("\n".join(blocks))
-
-    def without(self, patch: Patch, tests: Collection[str]) -> Patch:
-        """`tests` are qualified names. A class goes with its last test."""
-        text = with_lf(patch.changes[0].after)
-        symbols = outline_of(syntax.PYTHON, self.file, text).symbols
-        kept = {s.name.partition(".")[0] for s in symbols if s.is_test and s.name not in tests}
-        gone = {
-            row
-            for s in symbols
-            if s.name in tests
-            or (s.name not in kept and any(t.startswith(f"{s.name}.") for t in tests))
-            for row in range(s.line - 1, s.end_line + 1)
-            if row < s.end_line or not "".join(split_lines(text)[row : row + 1]).strip()
-        }
-        return self._file(
-            "".join(ln for row, ln in enumerate(split_lines(text)) if row not in gone)
-        )
-
-    def _file(self, code: str) -> Patch:
-        root = syntax.tree(code)
-        if root.has_error:
-            raise Unusable("The code in your last reply has a syntax error.")
-        # A model may copy the function instead of importing it, and would then test the copy.
-        parts = {
-            syntax.name_of(node): syntax.whole_lines(code, node).rstrip() + "\n"
-            for node in syntax.statements(root)
-            if syntax.name_of(node) and syntax.name_of(node) not in self._own
-        }
-        body = "\n\n".join(parts.values())
-        used = syntax.names_in(body)
-        groups: list[set[str]] = [set(), {"import pytest"} if "pytest" in used else set(), set()]
-        for node in syntax.statements(root):
-            for one in outline_of(syntax.PYTHON, self.file, text_of(node)).imports:
-                if node.type in syntax.IMPORTS and one.bound in used - self._own:
-                    top = one.module.partition(".")[0]
-                    group = 0 if top in sys.stdlib_module_names else 1 + (top != "pytest")
-                    groups[group].add(one.statement)
-        bare = {name for name in used & self._own if re.search(rf"(?<![\w.]){name}\b", body)}
-        groups[2] |= {self._import(bare)} if bare else set()
-        head = "\n\n".join("\n".join(sorted(group)) for group in groups if group)
-        text = f"{head}\n\n\n{body}".lstrip("\n")
-        end = line_end(self._index.sources.read(self._source))
-        return Patch((Change(self.file, None, text.replace("\n", end)),))
-
-    def _import(self, names: Collection[str]) -> str:
-        return f"from {self._module} import {', '.join(sorted(names))}"
-
-    def _free_name(self) -> str:
-        """Beside the module's tests, or else most tests. pytest wants each name only once."""
-        stem = self._module.rpartition(".")[2].strip("_")
-        tests = [
-            PurePosixPath(f) for f in self._index.files if re.search(syntax.PYTHON.test_file, f)
-        ]
-        folders = Counter(path.parent for path in [p for p in tests if stem in p.name] or tests)
-        default = self._top.with_name("tests") if self._top.name == "src" else self._top
-        folder = next((path for path, _ in folders.most_common(1)), default)
-        own = f"{stem}_{self._targets[0].short_name.strip('_').lower()}"
-        taken = {path.name.lower() for path in tests}
-        names = (f"test_{[stem, own][n] if n < 2 else f'{own}_{n}'}.py" for n in count())
-        files = ((folder / name).as_posix() for name in names if name.lower() not in taken)
-        return next(file for file in files if not self._index.sources.exists(file))
-
-
-def _module_of(index: SymbolIndex, file: str) -> tuple[PurePosixPath, str]:
-    """The folder from which a file is imported, and its name from there."""
-    path = PurePosixPath(file)
-    top = next(
-        (p for p in path.parents if not index.sources.exists((p / "__init__.py").as_posix())),
-        PurePosixPath(),
-    )
-    # A package need not have an `__init__.py`, and then only its users show where it starts.
-    imported = {one.module for each in index.files[:2000] for one in index.outline(each).imports}
-    for start in (top, *top.parents):
-        parts = path.relative_to(start).with_suffix("").parts
-        if (name := ".".join(parts).removesuffix(".__init__")) in imported:
-            return start, name
-    return top, ".".join(path.relative_to(top).with_suffix("").parts).removesuffix(".__init__")
+        return self._tests.patch(blocks_in(reply.text, self._language))

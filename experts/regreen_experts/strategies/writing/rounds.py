@@ -8,8 +8,14 @@ from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.evidence.attempt import Attempt, Candidate
+from regreen_experts.languages.readers import (
+    DEFAULT_LANGUAGE,
+)
+from regreen_experts.languages.shared.replies.reply import (
+    Unusable,
+)
 from regreen_experts.models import Message, Model, Reply, Request, Traits, count_tokens, prompt_text
-from regreen_experts.strategies.model.blocks import Unusable, refuse_masks
+from regreen_experts.strategies.model.blocks import CUT_OFF, refuse_masks
 from regreen_experts.strategies.model.describe import clip
 from regreen_experts.strategies.model.strategy import ROUNDS
 from regreen_experts.strategies.strategy import Verify
@@ -36,7 +42,7 @@ class Question(Struct, frozen=True):
     advice: Sequence[str]
     summary: str
     """What its candidates do."""
-    start: str = FENCE
+    start: str = f"```{DEFAULT_LANGUAGE.name}\n"
     is_whole: Callable[[str], bool] = _has_closed
     """A small model's reply is begun with `start`, and cut short once this is true of it."""
 
@@ -77,7 +83,7 @@ def converse(
         reply = model.complete(job, prompt)
         try:
             if reply.cut_off and not question.is_whole(reply.text):
-                raise Unusable("Your last reply was cut off. Write only the code.")
+                raise Unusable(CUT_OFF)
             patch = read(reply)
             masks = (mask for mask in reply.masks if mask not in question.words)
             refuse_masks(masks, (change.after for change in patch.changes))

@@ -1,185 +1,59 @@
-"""Takes a docstring, or annotations, from a model's version of a definition into the original."""
+"""Asks a model for a definition's docstring or annotations, by the `doc` or `typehint` pipeline."""
 
-import re
-import textwrap
-import typing
-from collections.abc import Iterator
+from collections.abc import Sequence
 
-from tree_sitter import Node
-
-from regreen_experts.context.context import Context
-from regreen_experts.core.patch import Edit, Patch, apply_edits
+from regreen_experts.core.patch import Patch
+from regreen_experts.evidence.located import Located
+from regreen_experts.languages.readers import (
+    language_in,
+    required_writing,
+)
 from regreen_experts.models import Reply
-from regreen_experts.strategies.model import syntax
-from regreen_experts.strategies.model.additions import add_imports
-from regreen_experts.strategies.model.blocks import Unusable, blocks_in
-from regreen_experts.strategies.model.describe import span_of
-from regreen_experts.strategies.model.passage import Span, with_lf
-from regreen_experts.strategies.model.rewrite import in_line_ends_of, rewrite
-from regreen_experts.strategies.writing.splicing import spliced
-from regreen_experts.symbols import Symbol, SymbolIndex, text_of
-from regreen_experts.symbols.scopes import parameter_name
+from regreen_experts.strategies.model.blocks import blocks_in
+from regreen_experts.strategies.model.describe import clip, shown
+from regreen_experts.strategies.writing.rounds import Question
+from regreen_experts.symbols import Symbol, SymbolIndex
 
-_UNTYPED = ("identifier", "default_parameter", "list_splat_pattern", "dictionary_splat_pattern")
-_DOCSTRING = re.compile(r"(\"{3}|'{3}).+?\1", re.S)
+_MOST_CODE = 6000
 
 
 def is_wanted(index: SymbolIndex, symbol: Symbol, pipeline: str) -> bool:
-    """Whether a definition lacks what the pipeline, `doc` or `typehint`, would add."""
-    node = _definition(index.text(symbol))
-    if pipeline == "doc":
-        return not syntax.docstring_of(node)
-    return any(_untyped(node)) or not node.child_by_field_name("return_type")
+    """Whether a definition lacks what the pipeline would add."""
+    return required_writing(symbol.file).additions[pipeline].is_missing(index.text(symbol))
+
+
+def question(
+    index: SymbolIndex, symbol: Symbol, pipeline: str, words: str, advice: Sequence[str]
+) -> Question:
+    addition, code = required_writing(symbol.file).additions[pipeline], shown(index, [symbol])
+    code = code if len(code) <= _MOST_CODE else clip(code, _MOST_CODE) + "\n```"
+    words = f"{words}\nNow only `{symbol.short_name}`."
+    start = f"```{language_in(symbol.file).name}\n{addition.reply_start(index.text(symbol))}"
+    return Question(pipeline, code, words, advice, symbol.name, start, addition.is_whole)
+
+
+def patch(index: SymbolIndex, symbol: Symbol, pipeline: str, reply: Reply) -> Patch:
+    blocks = blocks_in(reply.text, language_in(symbol.file))
+    return (
+        required_writing(symbol.file).additions[pipeline].patch(index, symbol, reply.text, blocks)
+    )
+
+
+def docstring_in(located: Located, symbol: Symbol, reply: Reply) -> Patch:
+    return patch(located.index, symbol, "doc", reply)
+
+
+def annotations_in(located: Located, symbol: Symbol, reply: Reply) -> Patch:
+    return patch(located.index, symbol, "typehint", reply)
 
 
 def header_of(index: SymbolIndex, symbol: Symbol) -> str:
-    """From `def` or `class` to its colon."""
-    node = _definition(with_lf(index.text(symbol)))
-    return (node.text or b"")[: _colon(node).end_byte - node.start_byte].decode()
+    return question(index, symbol, "doc", "", ()).start.partition("\n")[2].rpartition("\n")[0]
 
 
 def has_docstring(reply: str) -> bool:
-    return _DOCSTRING.search(reply) is not None
+    return required_writing(".py").additions["doc"].is_whole(reply)
 
 
 def has_header(reply: str) -> bool:
-    return re.search(r"\bdef .*\)[^\n]*:[ \t]*\n", reply, re.S) is not None
-
-
-def docstring_in(problem: Context, symbol: Symbol, reply: Reply) -> Patch:
-    text, theirs = _versions(problem, symbol, reply)
-    found = syntax.docstring_of(theirs) if theirs else None
-    alone = None if theirs else _DOCSTRING.search(reply.text)
-    docstring = text_of(found) if found else alone[0] if alone else ""
-    if not docstring.strip("rR'\" \n"):
-        raise Unusable(f"Your last reply had no docstring for `{symbol.short_name}`.")
-    node = _definition(text)
-    first, data = syntax.body_of(node)[0], text.encode()
-    margin = data[first.start_byte - first.start_point[1] : first.start_byte].decode()
-    indent = syntax.indent_of(text) + "    " if margin.strip() else margin
-    head, _, rest = with_lf(docstring).rstrip("\n").partition("\n")
-    docstring = head + ("\n" + textwrap.indent(textwrap.dedent(rest), indent) if rest else "")
-    docstring = "r" * (docstring[0] in "'\"" and "\\" in docstring) + docstring
-    colon = _colon(node).end_byte
-    if old := syntax.docstring_of(node):
-        edit = Edit("", *old.byte_range, _with_examples_of(text_of(old), docstring))
-    elif margin.strip():
-        edit = Edit("", colon, first.start_byte, f"\n{indent}{docstring}\n{indent}")
-    else:
-        at, gap = data.index(b"\n", colon) + 1, "\n" * (symbol.kind == "class")
-        edit = Edit("", at, at, f"{indent}{docstring}\n{gap * (data[at] != 10)}")
-    return _patch(problem, symbol, apply_edits(data, [edit]).decode(), [])
-
-
-def annotations_in(problem: Context, symbol: Symbol, reply: Reply) -> Patch:
-    """Those that the user has written stay as they are."""
-    text, theirs = _versions(problem, symbol, reply)
-    offered = _annotations(theirs) if theirs else {}
-    node, edits = _definition(text), []
-    for parameter in _untyped(node):
-        name = parameter_name(parameter)
-        if name and (hint := offered.get(text_of(name))):
-            value = parameter.child_by_field_name("value")
-            end, tail = (value.start_byte, " = ") if value else (name.end_byte, "")
-            edits.append(Edit("", name.end_byte, end, f": {_safe(problem, symbol, hint)}{tail}"))
-    if "return" in offered and not node.child_by_field_name("return_type"):
-        at = _colon(node).start_byte
-        edits.append(Edit("", at, at, f" -> {_safe(problem, symbol, offered['return'])}"))
-    if not edits:
-        raise Unusable(f"Your last reply had no new annotations for `{symbol.short_name}`.")
-    text = apply_edits(text.encode(), edits).decode()
-    hints = "\n".join(edit.text.strip(":->= ") for edit in edits)
-    imports = re.findall(r"(?m)^(?:from \S+ )?import .*", reply.text)
-    # Models use `List` and `Optional` and forget to import them.
-    imports += [f"from typing import {name}" for name in typing.__all__ if name in hints]
-    added = list(add_imports(problem, symbol.file, hints, imports))
-    return _patch(problem, symbol, text, _gathered(added))
-
-
-def _versions(problem: Context, symbol: Symbol, reply: Reply) -> tuple[str, Node | None]:
-    """The text to build on, and the model's definition.
-
-    If the model wrote the body too, that is a part of the candidate: what it says of its own
-    version need not be true of the user's, and the verifier will tell them apart.
-    """
-    old = with_lf(problem.index.text(symbol))
-    for block in reversed(blocks_in(reply.text)):
-        code = re.sub(r":\s*\Z", ": ...\n", block.code)
-        for outer in syntax.statements(syntax.tree(code)):
-            for node in (outer, *syntax.body_of(outer)):
-                if syntax.name_of(node) == symbol.short_name and syntax.body_of(node):
-                    body = syntax.body_of(node)[syntax.docstring_of(node) is not None :]
-                    is_stub = all(text_of(each) in ("...", "pass") for each in body)
-                    if block.closed and symbol.kind == "function" and not is_stub:
-                        old = rewrite(old, syntax.whole_lines(code, node))
-                    return old, syntax.bare(node)
-    return old, None
-
-
-def _with_examples_of(old: str, new: str) -> str:
-    """Doctests are tests, so they outlive the words around them."""
-    examples = re.search(r"(?ms)^[ \t]*>>>.*", old)
-    if not examples or ">>>" in new:
-        return new
-    opening = old[: old.index(old[-3:]) + 3]
-    words = new.lstrip("rRuU")
-    words = words[3:-3] if words[:3] == words[0] * 3 else words[1:-1]
-    return f"{opening}{words.rstrip()}\n\n{examples[0]}"
-
-
-def _patch(problem: Context, symbol: Symbol, text: str, more: list[tuple[Span, str]]) -> Patch:
-    text = in_line_ends_of(problem.index.text(symbol), text)
-    return spliced(problem.index.sources, symbol.file, [*more, (span_of(symbol), text)])
-
-
-def _definition(text: str) -> Node:
-    return syntax.bare(syntax.statements(syntax.tree(text))[0])
-
-
-def _colon(definition: Node) -> Node:
-    return next(child for child in definition.children if child.type == ":")
-
-
-def _parameters(function: Node) -> list[Node]:
-    parameters = function.child_by_field_name("parameters")
-    return parameters.named_children if parameters else []
-
-
-def _untyped(function: Node) -> Iterator[Node]:
-    for parameter in _parameters(function):
-        if parameter.type in _UNTYPED and text_of(parameter) not in ("self", "cls"):
-            yield parameter
-
-
-def _annotations(function: Node) -> dict[str, str]:
-    found = {"return": function.child_by_field_name("return_type")}
-    for parameter in _parameters(function):
-        if name := parameter_name(parameter):
-            found[text_of(name)] = parameter.child_by_field_name("type")
-    return {name: " ".join(text_of(hint).split()) for name, hint in found.items() if hint}
-
-
-def _safe(problem: Context, symbol: Symbol, hint: str) -> str:
-    """In quotes if it names something that is not yet defined where it stands."""
-    index = problem.index
-    later = {s.name for s in index.outline(symbol.file).symbols if s.end_line >= symbol.line}
-    is_lazy = re.search(
-        r"(?m)^from __future__ import .*annotations", index.sources.read(symbol.file)
-    )
-    if is_lazy or not later & syntax.names_in(hint):
-        return hint
-    return '"' + hint.replace('"', "'") + '"'
-
-
-def _gathered(imports: list[tuple[Span, str]]) -> list[tuple[Span, str]]:
-    """One statement for the names that come from one module."""
-    gathered: dict[tuple[Span, str], tuple[list[str], str]] = {}
-    for span, text in imports:
-        parts = re.fullmatch(r"(\s*from \S+ import |\s*)(.*?)(\s*)", text)
-        assert parts is not None
-        key = parts[1] if parts[1].strip() else text
-        gathered.setdefault((span, key), ([], f"{parts[1]}\0{parts[3]}"))[0].append(parts[2])
-    return [
-        (span, frame.replace("\0", ", ".join(sorted(names))))
-        for (span, _), (names, frame) in gathered.items()
-    ]
+    return required_writing(".py").additions["typehint"].is_whole(reply)

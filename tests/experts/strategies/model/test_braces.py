@@ -10,9 +10,9 @@ from regreen_experts.core.patch import Patch
 from regreen_experts.core.sources import Sources
 from regreen_experts.evidence.results import Coverage, Failure, Frame
 from regreen_experts.evidence.suspect import Suspect, SuspectLine
+from regreen_experts.languages.shared.replies.reply import Unusable
 from regreen_experts.locator.imported import statement_at
 from regreen_experts.models import Reply, Traits
-from regreen_experts.strategies.model.blocks import Unusable
 from regreen_experts.strategies.model.passage import passage_of
 from regreen_experts.strategies.model.prompt import History, brief_for
 from regreen_experts.strategies.model.reply import edits_in

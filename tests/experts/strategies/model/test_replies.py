@@ -13,8 +13,8 @@ from regreen_experts.core.patch import Patch
 from regreen_experts.core.sources import Sources
 from regreen_experts.evidence.results import Coverage, Failure, Frame
 from regreen_experts.evidence.suspect import Suspect, SuspectLine
+from regreen_experts.languages.shared.replies.reply import Unusable
 from regreen_experts.models import Reply
-from regreen_experts.strategies.model.blocks import Unusable
 from regreen_experts.strategies.model.passage import passage_of
 from regreen_experts.strategies.model.reply import edits_in
 from regreen_experts.symbols import Symbol, SymbolIndex

@@ -8,11 +8,16 @@ from difflib import SequenceMatcher
 from msgspec import Struct, structs
 
 from regreen_experts.core.sources import split_lines
-from regreen_experts.strategies.model.braces.pieces import framed
-from regreen_experts.strategies.model.passage import with_lf
-from regreen_experts.strategies.model.rewrite import in_line_ends_of, refuse_elisions
-from regreen_experts.strategies.model.syntax import indent_of
-from regreen_experts.symbols import Language, leaves, text_of
+from regreen_experts.languages.shared.replies.curly.rules import CurlyRules
+from regreen_experts.languages.shared.replies.lines import (
+    in_line_ends_of,
+    indent_of,
+    with_lf,
+)
+from regreen_experts.languages.shared.replies.reply import (
+    refuse_elisions,
+)
+from regreen_experts.symbols import leaves, text_of
 
 _MODIFIERS = re.compile(
     r"((export|default|pub( \( \w+ \))?|public|private|protected|static|final) )+"
@@ -35,11 +40,11 @@ class _Row(Struct, frozen=True):
         return len(indent_of(self.code).expandtabs(4))
 
 
-def rewrite(language: Language, old: str, new: str, step: str, *, literal: bool) -> str:
+def rewrite(rules: CurlyRules, old: str, new: str, step: str, *, literal: bool) -> str:
     """Unless `literal`, the annotations and modifiers that the model dropped come back."""
     refuse_elisions(old, new)
     moved = indent_of(old) != indent_of(new)
-    before, after = _rows(language, with_lf(old), moved), _rows(language, new, moved)
+    before, after = _rows(rules, with_lf(old), moved), _rows(rules, new, moved)
     if not before or not after:
         return old
     pairs = list(_paired(before, after if literal else _with_head(before, after)))
@@ -57,8 +62,8 @@ def rewrite(language: Language, old: str, new: str, step: str, *, literal: bool)
             row = was
         elif was and was.remark.strip() and not row.in_string:
             row = structs.replace(row, remark=was.remark)
-        if was and language.family == "javascript" and _lacks_semicolon(was):
-            row = structs.replace(row, code=row.code.removesuffix(";"))
+        if was:
+            row = structs.replace(row, code=rules.styled_like(was.code, row.code))
         above = [line for line in row.above if line.strip() not in known]
         for line in was.above if was and (was.above or row is was) else above:
             stays = not line.strip() or (was and was.above and was.depth == row.depth)
@@ -67,15 +72,9 @@ def rewrite(language: Language, old: str, new: str, step: str, *, literal: bool)
     return in_line_ends_of(old, text)
 
 
-def _lacks_semicolon(row: _Row) -> bool:
-    return (
-        re.match(r"\s*(return|const|let|throw|[\w.]+ [-+]?=) .*[\w)\]'\"]$", row.code) is not None
-    )
-
-
-def placed(language: Language, new: str, indent: str, step: str) -> str:
+def placed(rules: CurlyRules, new: str, indent: str, step: str) -> str:
     """New code at an indentation, with LF line ends."""
-    rows, text = _rows(language, new, False), ""
+    rows, text = _rows(rules, new, False), ""
     for row in rows:
         own = _indent(row, {rows[0].width: indent}, step, rows)
         text += "".join(own + line.lstrip() if line.strip() else line for line in row.above)
@@ -83,14 +82,14 @@ def placed(language: Language, new: str, indent: str, step: str) -> str:
     return text
 
 
-def _rows(language: Language, text: str, moved: bool) -> list[_Row]:
+def _rows(rules: CurlyRules, text: str, moved: bool) -> list[_Row]:
     lines = split_lines(text)
     words: dict[int, list[str]] = defaultdict(list)
     ends: dict[int, int] = {}
     inside: set[int] = set()
-    for leaf in leaves(framed(language, text)[1]):
+    for leaf in leaves(rules.framed(text)[1]):
         first, parts = leaf.start_point[0] - 1, text_of(leaf).split("\n")
-        is_prose = leaf.type == "jsx_text"
+        is_prose = leaf.type == rules.prose_node
         for row, part in enumerate(parts, first):
             if part.strip() or not is_prose:
                 is_loose = is_prose or (moved and row > first)
@@ -102,19 +101,11 @@ def _rows(language: Language, text: str, moved: bool) -> list[_Row]:
     for at in written:
         data = lines[at].rstrip("\n").encode()
         code, remark = data[: ends[at]].decode(), data[ends[at] :].decode() + "\n"
-        key = _key(language, words[at], is_last=at == written[-1])
+        key = rules.meaning(words[at], is_last=at == written[-1])
         rows.append(_Row(tuple(lines[done:at]), code, remark, key, depth, at in inside))
         depth += sum((w in ("(", "[", "{")) - (w in (")", "]", "}")) for w in words[at])
         done = at + 1
     return rows
-
-
-def _key(language: Language, words: list[str], *, is_last: bool) -> tuple[str, ...]:
-    """What a row means: in JavaScript, without its choice of quotes and semicolons."""
-    if language.family != "javascript":
-        return tuple(words)
-    words = words[:-1] if words[1:] and words[-1] in (";", "," * is_last) else words
-    return tuple(re.sub(r"""^'([^'"]*)'$""", r'"\1"', word) for word in words)
 
 
 def _with_head(before: list[_Row], after: list[_Row]) -> list[_Row]:

@@ -1,4 +1,4 @@
-"""Finds a place for the imports and helpers that a fix needs, and leaves out those it doesn't."""
+"""Finds a place for the imports that new code needs, and leaves out those it doesn't."""
 
 import re
 import sys
@@ -6,58 +6,50 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from regreen_experts.context.context import Context
 from regreen_experts.core.sources import line_end, split_lines
-from regreen_experts.strategies.model import syntax
-from regreen_experts.strategies.model.passage import Span
-from regreen_experts.strategies.model.rewrite import placed
-from regreen_experts.symbols import Import, Symbol, text_of
+from regreen_experts.languages.python.replies import syntax
+from regreen_experts.languages.python.syntax import PYTHON
+from regreen_experts.languages.shared.replies.lines import (
+    rows_of,
+    statements,
+)
+from regreen_experts.languages.shared.replies.passage import (
+    Replacement,
+    Span,
+)
+from regreen_experts.symbols import Import, SymbolIndex, text_of
 from regreen_experts.symbols.outline import outline_of
 
 
 def add_imports(
-    context: Context, file: str, written: str, offered: Sequence[str]
-) -> Iterator[tuple[Span, str]]:
+    index: SymbolIndex, file: str, written: str, offered: Sequence[str]
+) -> Iterator[Replacement]:
     """`written` is the file's new code, and `offered` the import statements in the reply."""
-    text, outline = context.index.sources.read(file), context.index.outline(file)
+    text, outline = index.sources.read(file), index.outline(file)
     present = [one for one in outline.imports if outline.at(one.line) is None]
     bound = {*(one.bound for one in present), *(symbol.name for symbol in outline.symbols)}
     used = syntax.names_in(written)
-    wanted = list(outline_of(syntax.PYTHON, file, "\n".join(offered)).imports)
+    wanted = list(outline_of(PYTHON, file, "\n".join(offered)).imports)
     # Small models use a standard module and forget to import it.
-    local = {one.bound for one in outline_of(syntax.PYTHON, file, written).imports}
+    local = {one.bound for one in outline_of(PYTHON, file, written).imports}
     for name in sorted(used & sys.stdlib_module_names - local - syntax.names_in(text)):
         uses = re.findall(rf"(?<![\w.]){name}\b(.?)", written)
         if uses and set(uses) == {"."}:
             wanted.append(Import(name, "", "", 0))
-    for one in sorted(wanted, key=lambda one: _order(one.statement)):
+    for one in sorted(wanted, key=lambda one: _order(statement_of(one))):
         is_submodule = "." in one.module and not (one.name or one.alias)
         missing = is_submodule and all(other.module != one.module for other in present)
         if one.bound in used - local and (missing or one.bound not in bound):
             bound.add(one.bound)
             present.append(one)
             row, before, after = _import_place(text, one)
-            code = f"{before}{one.statement}\n{after}"
+            code = f"{before}{statement_of(one)}\n{after}"
             yield Span(file, row, row), code.replace("\n", line_end(text))
 
 
-def add_definition(context: Context, user: Span, code: str, owner: str) -> tuple[Span, str]:
-    """A helper or constant goes just before the code that uses it; a method just after."""
-    text = context.index.sources.read(user.file)
-    lines, end = split_lines(text), line_end(text)
-    around: list[Symbol] = [
-        symbol
-        for symbol in context.index.outline(user.file).symbols
-        if symbol.line - 1 <= user.start < symbol.end_line
-    ]
-    if owner and len(around) > 1:
-        row, indent = around[-1].end_line, syntax.indent_of(lines[around[-1].line - 1])
-        gap = end if lines[row - 1].endswith("\n") else end * 2
-        return Span(user.file, row, row), gap + placed(code, indent, text)
-    spans = map(syntax.rows_of, syntax.statements(syntax.tree(text)))
-    row = next((start for start, stop in spans if start <= user.start < stop), user.start)
-    row = syntax.with_comments(lines, row)
-    return Span(user.file, row, row), placed(code, "", text) + end * 2
+def statement_of(one: Import) -> str:
+    text = f"from {one.module} import {one.name}" if one.name else f"import {one.module}"
+    return text + (f" as {one.alias}" if one.alias else "")
 
 
 def _order(statement: str) -> tuple[bool, bool, bool, bool, str]:
@@ -71,18 +63,18 @@ def _import_place(text: str, one: Import) -> tuple[int, str, str]:
     """The row for a new import, and the blank lines that go before and after it."""
     root, lines = syntax.tree(text), split_lines(text)
     docstring = syntax.docstring_of(root)
-    nodes = syntax.statements(root)[docstring is not None :]
+    nodes = statements(root)[docstring is not None :]
     leading: list[Node] = []
     for node in nodes:
         if node.type in syntax.IMPORTS:
             leading.append(node)
         elif leading or not syntax.name_of(node).startswith("__"):
             break
-    if earlier := [node for node in leading if _order(text_of(node)) <= _order(one.statement)]:
-        return syntax.rows_of(earlier[-1])[1], "", ""
+    if earlier := [node for node in leading if _order(text_of(node)) <= _order(statement_of(one))]:
+        return rows_of(earlier[-1])[1], "", ""
     if leading:
         return leading[0].start_point[0], "", ""
     if docstring is not None:
-        return syntax.rows_of(docstring)[1], "\n", ""
+        return rows_of(docstring)[1], "\n", ""
     row = nodes[0].start_point[0] if nodes else 0
     return syntax.with_comments(lines, row), "", "\n\n"

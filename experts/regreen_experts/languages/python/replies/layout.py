@@ -8,18 +8,16 @@ from msgspec import Struct, structs
 from tree_sitter import Node
 
 from regreen_experts.core.sources import line_end, split_lines
-from regreen_experts.strategies.model import syntax
-from regreen_experts.strategies.model.blocks import Unusable
-from regreen_experts.strategies.model.passage import with_lf
-from regreen_experts.symbols import leaves, text_of
-
-_ELISION = re.compile(
-    r"#\W*(\.\.\.|…)|#.*(\b(rest|remainder) of (the )?(code|function|method|body|implementation)"
-    r"|\b(existing|original|previous|other|remaining) (code|logic|lines|implementation)\W*(here|$)"
-    r"|\b(code|rest|remains?|stays?|is) (unchanged|the same)\W*$|#\W*unchanged|same as before"
-    r"|omitted|lines not shown)",
-    re.I,
+from regreen_experts.languages.python.replies import syntax
+from regreen_experts.languages.shared.replies.lines import (
+    in_line_ends_of,
+    indent_of,
+    with_lf,
 )
+from regreen_experts.languages.shared.replies.reply import (
+    refuse_elisions,
+)
+from regreen_experts.symbols import leaves, text_of
 
 
 class _Row(Struct, frozen=True):
@@ -40,7 +38,7 @@ class _Line(Struct, frozen=True):
 
     @property
     def indent(self) -> str:
-        return syntax.indent_of(self.rows[0].text)
+        return indent_of(self.rows[0].text)
 
 
 def rewrite(old: str, new: str, *, literal: bool = False) -> str:
@@ -71,28 +69,8 @@ def placed(new: str, indent: str, file_text: str) -> str:
     return text.lstrip("\n").replace("\n", line_end(file_text))
 
 
-def in_line_ends_of(old: str, text: str) -> str:
-    """Each line keeps its own end, in case the file mixes them."""
-    before, after = split_lines(old), [line + line_end(old) for line in text.split("\n")[:-1]]
-    one, other = ([line.rstrip("\r\n") for line in lines] for lines in (before, after))
-    for _, start, end, low, high in SequenceMatcher(None, one, other, False).get_opcodes():
-        for at, to in zip(range(start, end), range(low, high), strict=False):
-            after[to] = other[to] + (before[at][len(one[at]) :] or line_end(old))
-    text = "".join(after)
-    return text if old.endswith(("\n", "\r")) else text.rstrip("\r\n")
-
-
-def refuse_elisions(old: str, new: str) -> None:
-    known = {part.strip() for line in split_lines(old) for part in (line, line.rpartition(":")[2])}
-    for line in map(str.strip, split_lines(new)):
-        plain = re.sub(r"^\{?/[/*]+|\*/\}?$", "#", line).removesuffix("#")
-        is_gap = re.fullmatch(r"(\.\.\.|…)\s*((#|//).*)?", line) or _ELISION.match(plain)
-        if is_gap and line not in known:
-            raise Unusable(f"Your last reply left code out (`{line}`). Write every line.")
-
-
 def _margin(text: str) -> str:
-    return next((syntax.indent_of(line) for line in split_lines(text) if line.strip()), "")
+    return next((indent_of(line) for line in split_lines(text) if line.strip()), "")
 
 
 def _lines(text: str, moved: bool, literal: bool = False) -> tuple[list[_Line], list[str]]:
@@ -103,7 +81,7 @@ def _lines(text: str, moved: bool, literal: bool = False) -> tuple[list[_Line], 
     for tokens in _logical(syntax.tree(text), rows):
         start, end = tokens[0].start_point[0], tokens[-1].end_point[0] + 1
         inside = {r for t in tokens for r in range(t.start_point[0] + 1, t.end_point[0] + 1)}
-        width = len(syntax.indent_of(rows[start]).expandtabs(4))
+        width = len(indent_of(rows[start]).expandtabs(4))
         if not lines or lines[-1].key[-1] == ":":
             widths.append(width)
         elif lines[-1].key[0] == "@":
@@ -223,9 +201,7 @@ def _with_rows_of(old: _Line, new: _Line, moved: bool) -> _Line:
     matcher = SequenceMatcher(None, [*map(key, olds)], [*map(key, news)], autojunk=False)
     for tag, start, end, low, high in matcher.get_opcodes():
         if moved and tag == "replace" and olds[start].in_string:
-            margin = syntax.indent_of(olds[start].text).removesuffix(
-                syntax.indent_of(news[low].text)
-            )
+            margin = indent_of(olds[start].text).removesuffix(indent_of(news[low].text))
             news[low:high] = [_Row(margin + r.text) if r.in_string else r for r in news[low:high]]
         remarks = [row for row in olds[start:end] if not key(row) and not row.in_string]
         rows += olds[start:end] if tag == "equal" else remarks + news[low:high]
@@ -237,8 +213,8 @@ def _shifted(line: _Line, indent: str) -> Iterator[_Row]:
         if row.in_string or indent == line.indent or not row.text.strip():
             yield row
         else:
-            rest = row.text[min(len(line.indent), len(syntax.indent_of(row.text))) :]
-            more = syntax.indent_of(rest)
+            rest = row.text[min(len(line.indent), len(indent_of(row.text))) :]
+            more = indent_of(rest)
             tabs = more.replace("    ", "\t") if "\t" in indent else more
             yield _Row(indent + tabs + rest[len(more) :])
 

@@ -1,43 +1,29 @@
-"""What this rung needs to know of Python's syntax tree, for the user's code and a model's."""
+"""Questions about Python's syntax tree, for the user's code and a model's."""
 
 import re
-from difflib import SequenceMatcher
+from itertools import islice
 
-from msgspec import Struct
 from tree_sitter import Node
 
 from regreen_experts.core.sources import split_lines
-from regreen_experts.symbols import Language, language_of, leaves, parse, text_of
-from regreen_experts.symbols.languages import LANGUAGES
+from regreen_experts.languages.python.syntax import PYTHON
+from regreen_experts.languages.shared.replies.lines import (
+    indent_of,
+    rows_of,
+    statements,
+)
+from regreen_experts.symbols import parse, text_of
 
-PYTHON = next(language for language in LANGUAGES if language.name == "python")
 IMPORTS = ("import_statement", "import_from_statement", "future_import_statement")
-
-
-class Piece(Struct, frozen=True):
-    """A definition or another statement in a reply."""
-
-    name: str
-    code: str
-    is_function: bool
-    owner: str
-    """The class that the reply put it in."""
-    label: str
-    parses: bool
-    is_member: bool = False
-    """Whether its syntax is that of a member, though its class is left out."""
-
-
-def language_in(file: str) -> Language:
-    return language_of(file) or PYTHON
+_TRYING_IT_OUT = re.compile(r"^(def test_|if __name__|print\(|assert )", re.M)
 
 
 def tree(text: str) -> Node:
     return parse(PYTHON, text).root_node
 
 
-def statements(node: Node) -> list[Node]:
-    return [child for child in node.named_children if not child.is_extra or child.is_error]
+def top_level(text: str) -> list[Node]:
+    return statements(tree(text))
 
 
 def bare(node: Node) -> Node:
@@ -67,11 +53,6 @@ def docstring_of(node: Node) -> Node | None:
     return body[0] if body and bare(body[0]).type == "string" else None
 
 
-def rows_of(node: Node) -> tuple[int, int]:
-    """Its first row and the one after its last, counted from 0."""
-    return node.start_point[0], node.end_point[0] + (node.end_point[1] > 0)
-
-
 def with_comments(lines: list[str], row: int) -> int:
     """The row where the comments on a top-level statement begin. A file's header is not theirs."""
     while row > 0 and re.match(r"#(?!!|.*coding)", lines[row - 1]):
@@ -93,10 +74,6 @@ def is_sound(text: str, node: Node) -> bool:
     return starts_line and not (node.has_error or torn or empty)
 
 
-def indent_of(line: str) -> str:
-    return line[: len(line) - len(line.lstrip(" \t"))]
-
-
 def names_in(text: str) -> set[str]:
     """The identifiers in some code, those inside f-strings included."""
     names, stack = set(), [tree(text)]
@@ -108,13 +85,11 @@ def names_in(text: str) -> set[str]:
     return names
 
 
-def likeness(one: str, other: str, language: Language = PYTHON) -> float:
-    """From 0 to 1, by words and signs, whatever the layout, comments and docstrings."""
-    first, second = _words(one, language), _words(other, language)
-    return SequenceMatcher(None, first, second, autojunk=False).ratio()
-
-
-def _words(text: str, language: Language) -> list[str]:
-    kept = (text_of(leaf) for leaf in leaves(parse(language, text).root_node))
-    code = " ".join(word for word in kept if not word.endswith(('"""', "'''")))
-    return re.findall(r"\w+|[^\w\s]", code)
+def without_examples(code: str) -> str:
+    """Code up to where the model begins to try it out."""
+    # Each try is a parse, and a model in a loop writes thousands of such lines.
+    for found in islice(_TRYING_IT_OUT.finditer(code), 20):
+        before = code[: found.start()]
+        if re.search(r"\bdef ", before) and not tree(before).has_error:
+            return before
+    return code

@@ -3,12 +3,24 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from regreen_experts.context.context import Context
 from regreen_experts.core.sources import split_lines
-from regreen_experts.strategies.model import syntax
-from regreen_experts.strategies.model.blocks import Unusable
-from regreen_experts.strategies.model.passage import Passage, Span, block_at, with_lf
-from regreen_experts.strategies.model.rewrite import in_line_ends_of, refuse_elisions, rewrite
+from regreen_experts.languages.shared.replies.lines import (
+    block_at,
+    in_line_ends_of,
+    indent_of,
+    likeness,
+    with_lf,
+)
+from regreen_experts.languages.shared.replies.passage import (
+    Passage,
+    Replacement,
+    Span,
+)
+from regreen_experts.languages.shared.replies.reply import (
+    Unusable,
+    refuse_elisions,
+)
+from regreen_experts.symbols import SymbolIndex
 
 _EDIT = re.compile(r"^ *<{5,}[^\n]*\n(.*?)^ *={5,} *\n(.*?)(?:^ *>{5,}|\Z)", re.S | re.M)
 
@@ -34,29 +46,28 @@ def snippets_in(code: str) -> list[tuple[list[str], list[str]]]:
 
 
 def place_snippet(
-    context: Context, passages: Sequence[Passage], old: list[str], new: list[str]
-) -> tuple[Span, str]:
+    index: SymbolIndex, passages: Sequence[Passage], old: list[str], new: list[str]
+) -> Replacement:
     """Where the old lines stand, which must be beyond doubt, and what goes there."""
-    mark = syntax.language_in(passages[0].span.file).comment
+    mark = passages[0].language.comment
     wanted = [_code(line, mark) for line in old if _is_code(line, mark)]
-    places = [span for passage in passages for span in _places(context, passage.span, wanted)]
+    places = [span for passage in passages for span in _places(index, passage, wanted)]
     if len(places) > 1:
         ran = [(p.span.file, at.line - 1) for p in passages for at in p.suspect.lines]
         places = [s for s in places if any(s.overlaps(Span(f, r, r + 1)) for f, r in ran)] or places
     if len(places) != 1:
         how = "are not in the code" if not places else "stand in several places"
         raise Unusable(f"The lines that your last reply replaces {how}. Copy them exactly.")
-    original = places[0].text(context)
+    original = places[0].text(index)
     # The new lines may have lost the indentation that the old ones kept.
     margin = min(_margin(old, mark), _margin(new, mark), key=len)
     return places[0], _moved(original, new, margin, mark)
 
 
-def place_in_broken(context: Context, passage: Passage, code: str) -> tuple[Span, str] | None:
+def place_in_broken(index: SymbolIndex, passage: Passage, code: str) -> Replacement | None:
     """The model was asked for the passage, and may give one definition, a line or the file."""
-    file = passage.span.file
-    lines = split_lines(context.index.sources.read(file))
-    language = syntax.language_in(file)
+    file, language = passage.span.file, passage.language
+    lines = split_lines(index.sources.read(file))
     heading = rf"\A\s*{language.comment} {re.escape(file)}.*\n"
     new = split_lines(re.sub(heading, "", code).strip("\n") + "\n")
     rows = [row for row in range(passage.span.start, passage.span.end) if lines[row].strip()]
@@ -64,27 +75,12 @@ def place_in_broken(context: Context, passage: Passage, code: str) -> tuple[Span
     spans += [Span(file, *block_at(lines, row)) for row in rows]
     spans += [Span(file, row, row + 1) for row in rows]
     near = [span for span in spans if span.end - span.start <= 3 * len(new) + 3]
-    scored = [(syntax.likeness(span.text(context), code, language), span) for span in near]
-    likeness, span = max(scored, key=lambda pair: pair[0], default=(0, passage.span))
-    if likeness < 0.6:
+    scored = [(likeness(span.text(index), code, language), span) for span in near]
+    alike, span = max(scored, key=lambda pair: pair[0], default=(0, passage.span))
+    if alike < 0.6:
         return None
     mark = language.comment
-    return span, _moved(span.text(context), new, _margin(new, mark), mark)
-
-
-def restored(context: Context, passage: Passage, changes: dict[Span, str]) -> dict[Span, str]:
-    """The changes inside a definition as one, with the comments that they dropped put back."""
-    span, lines = passage.span, passage.span.lines(context)
-    inside = sorted((one for one in changes if one.overlaps(span)), reverse=True)
-    if passage.kind != "definition" or not inside or span in changes:
-        return changes
-    for one in inside:
-        lines[one.start - span.start : one.end - span.start] = [changes[one]]
-    new = with_lf("".join(lines))
-    if syntax.tree(new).has_error:
-        return changes
-    rest = {one: text for one, text in changes.items() if one not in inside}
-    return rest | {span: rewrite(span.text(context), new, literal=True)}
+    return span, _moved(span.text(index), new, _margin(new, mark), mark)
 
 
 def _code(line: str, mark: str) -> str:
@@ -97,11 +93,12 @@ def _is_code(line: str, mark: str) -> bool:
 
 
 def _margin(lines: Sequence[str], mark: str) -> str:
-    return next((syntax.indent_of(line) for line in lines if _is_code(line, mark)), "")
+    return next((indent_of(line) for line in lines if _is_code(line, mark)), "")
 
 
-def _places(context: Context, span: Span, wanted: list[str]) -> Iterator[Span]:
-    mark, rows = syntax.language_in(span.file).comment, enumerate(span.lines(context), span.start)
+def _places(index: SymbolIndex, passage: Passage, wanted: list[str]) -> Iterator[Span]:
+    span, mark = passage.span, passage.language.comment
+    rows = enumerate(span.lines(index), span.start)
     code = [(row, _code(line, mark)) for row, line in rows if _is_code(line, mark)]
     for at in range(len(code) if wanted else 0):
         run = code[at : at + len(wanted)]
@@ -115,7 +112,7 @@ def _moved(original: str, new: list[str], margin: str, mark: str) -> str:
     indent = _margin(split_lines(original), mark)
     moved = []
     for line in new:
-        own = syntax.indent_of(line)
+        own = indent_of(line)
         if line.strip() and indent != margin:
             width = len(indent.expandtabs(4)) + len(own.expandtabs(4)) - len(margin.expandtabs(4))
             spaces = " " * width

@@ -1,0 +1,31 @@
+"""Reading a model's Go. An import that is no longer used must go, or nothing compiles."""
+
+from collections.abc import Sequence
+
+from regreen_experts.languages.shared.edits.module import Module
+from regreen_experts.languages.shared.replies.curly.reader import CurlyReader
+from regreen_experts.languages.shared.replies.curly.rules import NO_FRAME, CurlyRules
+from regreen_experts.symbols import Import, Reference
+
+
+class GoRules(CurlyRules):
+    owner_label = "in"
+    copies_imports = False
+    frames = (NO_FRAME, "const (\n%s\n)")
+
+    def is_member(self, code: str, frame: str) -> bool:
+        return False
+
+    def importable(self, uses: Sequence[Reference]) -> set[str]:
+        return {use.receiver for use in uses}
+
+    def import_statements(self, module: Module, offered: str, wanted: list[Import]) -> list[str]:
+        names = ("" if one.module.endswith(one.alias) else f"{one.alias} " for one in wanted)
+        return [f'import {name}"{one.module}"' for name, one in zip(names, wanted, strict=True)]
+
+    def imports_to_remove(self, module: Module, used: set[str]) -> list[Import]:
+        dropped = self.importable(module.project.index.references(module.file)) - used
+        return [one for one in module.outline.imports if one.bound in dropped]
+
+
+REPLIES = CurlyReader(GoRules)

@@ -1,0 +1,37 @@
+"""Reading a model's JavaScript, TypeScript or Vue. The file's quotes and semicolons stay."""
+
+import re
+
+from regreen_experts.languages.javascript.syntax import VUE
+from regreen_experts.languages.shared.edits.module import Module
+from regreen_experts.languages.shared.replies.curly.reader import CurlyReader
+from regreen_experts.languages.shared.replies.curly.rules import NO_FRAME, CurlyRules
+from regreen_experts.symbols import Import
+
+_SCRIPT = re.compile(r"(?s)<script\b.*?>\s*?\n(.*?)(?:</script|\Z)")
+_LACKS_SEMICOLON = re.compile(r"\s*(return|const|let|throw|[\w.]+ [-+]?=) .*[\w)\]'\"]$")
+
+
+class JavaScriptRules(CurlyRules):
+    frames = (NO_FRAME, "class _ {\n%s\n}", "_ = {\n%s\n}")
+    prose_node = "jsx_text"
+
+    def code_in(self, block: str) -> str:
+        return ("".join(_SCRIPT.findall(block)) or block) if self.language is VUE else block
+
+    def meaning(self, tokens: list[str], *, is_last: bool) -> tuple[str, ...]:
+        tokens = tokens[:-1] if tokens[1:] and tokens[-1] in (";", "," * is_last) else tokens
+        return tuple(re.sub(r"""^'([^'"]*)'$""", r'"\1"', token) for token in tokens)
+
+    def styled_like(self, old: str, new: str) -> str:
+        return new.removesuffix(";") if _LACKS_SEMICOLON.match(old) else new
+
+    def import_statements(self, module: Module, offered: str, wanted: list[Import]) -> list[str]:
+        is_common = "require(" in offered
+        joint = ": " if is_common else " as "
+        names = ", ".join(joint.join(filter(None, (one.name, one.alias))) for one in wanted)
+        form = 'const { %s } = require("%s")' if is_common else 'import { %s } from "%s"'
+        return [module.quoted(form) % (names, wanted[0].module) + module.semicolon]
+
+
+REPLIES = CurlyReader(JavaScriptRules)

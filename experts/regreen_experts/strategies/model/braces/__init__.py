@@ -1,1 +1,0 @@
-"""Reads a model's JavaScript, TypeScript, Go, Rust or Java."""
