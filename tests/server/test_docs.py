@@ -257,6 +257,18 @@ def test_an_example_runs(block, project, monkeypatch, capsys):
         assert (stopped.value.code, bool(out)) == (0, True), f"{shlex.join(call)}\n{out}{error}"
 
 
+def test_both_readmes_have_the_same_links_commands_and_figures():
+    def facts(page):
+        links = {token.attrs.get("href") or token.attrs.get("src") for token in tokens(page)}
+        return (
+            links - {"README.md", "README.zh.md"},
+            [re.sub(" *#.*", "", script) for script in fences(page, "sh")],
+            set(re.findall(r"\d+(?:[.,]\d+)?", page.read_text("utf-8"))),
+        )
+
+    assert facts(ROOT / "README.zh.md") == facts(ROOT / "README.md")
+
+
 def test_every_command_is_documented_with_its_flags():
     documented = {
         re.match(r"[a-z -]*[a-z]", usage[0])[0]: flags_in(" ".join(options))
