@@ -10,7 +10,7 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, Literal, TypedDict, TypeVar, cast
 
 import msgspec
 
@@ -19,7 +19,8 @@ from regreen_experts.core.job import Job
 from regreen_experts.runners.groups import is_oversized, kill, kill_group, lineage, start_group
 from regreen_experts.runners.trees import remove, writing_in
 
-Message = dict[str, Any]
+Sent = TypeVar("Sent")
+Received = TypeVar("Received")
 
 KILLED = (-9, -15, 128 + 9, 128 + 15)
 """The statuses of a process that somebody ended, as Python or as a wrapper gives them."""
@@ -32,7 +33,13 @@ _BUSY_SECONDS = 1800.0
 _WEIGH_SECONDS = 2.0 if sys.platform == "linux" else 0.3
 
 
-class Process:
+class Ending(TypedDict):
+    """Stands in for a message that did not come."""
+
+    event: Literal["exited", "silent", "oversized"]
+
+
+class Process(Generic[Sent, Received]):
     def __init__(
         self,
         command: Sequence[str],
@@ -48,7 +55,7 @@ class Process:
         self._is_cancelled = False
         self._log = log
         self._memory_mb = memory_mb
-        self._messages: queue.SimpleQueue[Message] = queue.SimpleQueue()
+        self._messages: queue.SimpleQueue[Any] = queue.SimpleQueue()
         remove(log)
         with writing_in(log.parent), log.open("wb") as output:
             self._child = start_group(command, cwd, env, output, talks=True)
@@ -65,14 +72,13 @@ class Process:
                     self._messages.put(msgspec.json.decode(line[line.index(b'{"event"') :]))
         self._messages.put({"event": "exited"})
 
-    def send(self, message: Mapping[str, object]) -> None:
+    def send(self, message: Sent) -> None:
         assert self._child.stdin is not None
         with suppress(OSError, ValueError):
             self._child.stdin.write(msgspec.json.encode(message) + b"\n")
             self._child.stdin.flush()
 
-    def receive(self, job: Job, seconds: float) -> Message:
-        """The next message, or else the event `exited`, `silent` or `oversized`."""
+    def receive(self, job: Job, seconds: float) -> Received | Ending:
         deadline = time.monotonic() + seconds
         gone = False
         while True:
@@ -82,7 +88,7 @@ class Process:
             with suppress(queue.Empty):
                 message = self._messages.get(timeout=_POLL_SECONDS)
                 if message["event"] not in ("busy", "resumed"):
-                    return message
+                    return cast(Received, message)
                 is_busy = message["event"] == "busy"
                 deadline = time.monotonic() + (_BUSY_SECONDS if is_busy else seconds)
                 continue

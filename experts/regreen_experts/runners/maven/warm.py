@@ -12,12 +12,13 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
+from typing import Literal, TypedDict
 
 from regreen_experts.evidence.results import function_id
 from regreen_experts.runners.confinement.cell import Cell
 from regreen_experts.runners.junit.placing import Placing
 from regreen_experts.runners.junit.reading import Case
-from regreen_experts.runners.process import Process
+from regreen_experts.runners.process import Ending, Process
 from regreen_experts.runners.tools.execution import Pulse
 from regreen_experts.runners.tools.stage import Stage
 from regreen_experts.runners.tools.tally import Problem
@@ -35,6 +36,15 @@ _Results = dict[str, str]
 """For each test that ran, its exception's name; empty if it passed."""
 
 
+class _Reply(TypedDict):
+    """As `Warm.java` writes it. Only a result has more than its event."""
+
+    event: Literal["result", "finished", "unbuilt"]
+    name: str
+    owner: str
+    exception: str
+
+
 class WarmJvm:
     """For the tests of one module."""
 
@@ -43,7 +53,7 @@ class WarmJvm:
         self._module = module
         self._root = stage.copy.root
         self._folder = Path(mkdtemp(dir=stage.copy.folder))
-        self._process: Process | None = None
+        self._process: Process[object, _Reply] | None = None
         self._cell: Cell | None = None
         self._is_compiled: bool | None = None
         self._seconds: dict[tuple[str, ...], float | None] = {}
@@ -106,7 +116,8 @@ class WarmJvm:
         process = self._process = self._process or self._start(stage)
         assert self._cell is not None
         self._cell.restore()
-        cases, reply = [], {"event": "cancelled"}
+        cases = []
+        reply: _Reply | Ending = {"event": "exited"}
         built = mkdtemp(dir=self._folder)
         try:
             lines = [built, "\t".join(map(str, sources)), *_classes(stage, tests)]
@@ -135,7 +146,7 @@ class WarmJvm:
             self._is_compiled = is_possible and not stage.execute(command, "", Pulse(), env).status
         return self._is_compiled
 
-    def _start(self, stage: Stage) -> Process:
+    def _start(self, stage: Stage) -> Process[object, _Reply]:
         cwd, memory = self._root / self._module, stage.limits.memory_mb
         options = ["-ea", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", f"-Xmx{memory // 2}m"]
         arguments = [f"-Dbasedir={cwd}", "Warm", str(self._folder / "request"), *self._classes]

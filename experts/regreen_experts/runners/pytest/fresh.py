@@ -2,17 +2,22 @@
 
 import time
 from collections.abc import Collection, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import msgspec
+from msgspec.structs import replace
 
 from regreen_experts.core.job import Job
 from regreen_experts.core.words import listed
 from regreen_experts.evidence.results import TIMEOUT, Failure, Outcome, Run, file_of
 from regreen_experts.runners.confinement.cell import Cell
-from regreen_experts.runners.process import KILLED, Message, Process
+from regreen_experts.runners.process import KILLED
 from regreen_experts.runners.pytest.forecast import Forecast
-from regreen_experts.runners.pytest.launch import Launcher
+from regreen_experts.runners.pytest.launch import Launcher, Probe
 from regreen_experts.symbols import is_test_code
+
+if TYPE_CHECKING:
+    from regreen_probe import messages
 
 # After a test takes the process down, the others still get their turn, this many times.
 _MOST_RESTARTS = 5
@@ -55,9 +60,7 @@ class FreshRun:
         hasty = self._lenient and bool(tests)
         for _ in range(_MOST_RESTARTS):
             done = list(self._outcomes)
-            process = self._launcher.start(
-                self._cell, tests, tests=tests, warm=False, limits=limits, done=[*done, *passed]
-            )
+            process = self._launcher.start(self._cell, tests, limits=limits, done=[*done, *passed])
             try:
                 kills = self._kills
                 self._follow(job, process, hasty, forecast)
@@ -96,7 +99,7 @@ class FreshRun:
     def _hung(self) -> bool:
         return any(failure.hung for failure in self._failures.values())
 
-    def _follow(self, job: Job, process: Process, hasty: bool, forecast: Forecast | None) -> None:
+    def _follow(self, job: Job, process: Probe, hasty: bool, forecast: Forecast | None) -> None:
         patience = self._launcher.settings.test_timeout + _GRACE_SECONDS
         current = ""
         while True:
@@ -111,10 +114,13 @@ class FreshRun:
                     done: dict[str, Outcome] = dict.fromkeys(message["done"], "passed")
                     self._outcomes = done | self._outcomes
                 case "uncollected":
-                    self._record(message["failure"]["test"], "failed", message["failure"])
+                    self._record(
+                        message["failure"]["test"], "failed", self._read(message["failure"])
+                    )
                     current = ""
                 case "result":
-                    self._record(message["test"], message["outcome"], message["failure"])
+                    failure = self._read(message["failure"]) if message["failure"] else None
+                    self._record(message["test"], message["outcome"], failure)
                     self._durations[message["test"]] = message["seconds"]
                     if message["cpu_seconds"] < message["seconds"] / 2:
                         self.waited.add(message["test"])
@@ -138,7 +144,7 @@ class FreshRun:
                         self._record(current, "failed", self._sudden_end(current, ending, status))
                     return
 
-    def _note_left_out(self, message: Message) -> None:
+    def _note_left_out(self, message: "messages.LeftOut") -> None:
         """A hook of the project's own counts only if it goes by git or by what a run left."""
         ignored = tuple(f"{name}/" for name, own in self._copy.sources.entries.items() if own)
         states = (name == "git" or f"{name}/".startswith(ignored) for name in message["consulted"])
@@ -146,29 +152,33 @@ class FreshRun:
             by = message["by"] if message["is_own"] else f"the plugin {message['by']}"
             self._left_out.setdefault(by, {}).update(dict.fromkeys(message["tests"]))
 
-    def _sudden_end(self, test: str, ending: str, status: int | None) -> Message:
+    def _sudden_end(self, test: str, ending: str, status: int | None) -> Failure:
         memory = self._launcher.settings.memory_mb
         exception, message = {
             "silent": (TIMEOUT, ""),
             "oversized": ("MemoryError", f"The test used more than {memory} MB."),
         }.get(ending, ("Crash", f"The test process ended early, with status {status}."))
-        phase = "collect" if test == file_of(test) else "call"
-        return {"test": test, "exception": exception, "message": message, "phase": phase}
+        return Failure(test, exception, message, (), "collect" if test == file_of(test) else "call")
 
-    def _record(self, test: str, outcome: Outcome, failure: Message | None) -> None:
+    def _read(self, failure: "messages.Failure") -> Failure:
+        """Also takes down the services that it could not reach."""
+        if failure["down"]:
+            self._down[failure["test"]] = failure["down"]
+        if failure["missed"]:
+            self._missed[failure["test"]] = failure["missed"]
+        return msgspec.convert(failure, Failure)
+
+    def _record(self, test: str, outcome: Outcome, failure: Failure | None) -> None:
         if self._waiting is not None:
             self._waiting.discard(test)
         if self._outcomes.get(test) != "failed":
             self._outcomes[test] = outcome
         if failure is not None:
-            for key, causes in (("down", self._down), ("missed", self._missed)):
-                if failure.get(key):
-                    causes[test] = failure[key]
-            message = self._theirs(failure["message"])
-            if failure["exception"] == TIMEOUT and not message:
+            message = self._theirs(failure.message)
+            if failure.hung and not message:
                 seconds = self._launcher.settings.test_timeout
                 message = f"The test did not end within {seconds:g} s (the `test_timeout` setting)."
-            self._failures[test] = msgspec.convert({**failure, "message": message}, Failure)
+            self._failures[test] = replace(failure, message=message)
 
     def _theirs(self, text: str) -> str:
         return text.replace(self._root, str(self._copy.sources.root))

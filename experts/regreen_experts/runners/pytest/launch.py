@@ -4,8 +4,9 @@ import itertools
 import os
 import re
 import shutil
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import Sources
@@ -25,9 +26,14 @@ from regreen_experts.runners.services import Services
 from regreen_experts.runners.trees import writing_in
 from regreen_experts.symbols import is_test_code
 
+if TYPE_CHECKING:
+    from regreen_probe import messages
+
 _PROBE = Path(__file__).with_name("probe")
 _CRASH = re.compile(r"^INTERNALERROR> (?!Traceback )(\S.*)", re.MULTILINE)
 """The error under pytest's own traceback, whose frames are indented."""
+
+Probe = Process["messages.Order", "messages.Reply"]
 
 
 class Launcher:
@@ -61,8 +67,14 @@ class Launcher:
         )
 
     def start(
-        self, cell: Cell, tests: Iterable[str], /, *options: str, **request: object
-    ) -> Process:
+        self,
+        cell: Cell,
+        tests: Sequence[str],
+        *,
+        warm: "messages.Warm | None" = None,
+        limits: Mapping[str, float] = {},
+        done: Sequence[str] = (),
+    ) -> Probe:
         """Start on the files of these tests, or on the whole suite if there are none."""
         process, copy = self._spawn(cell), cell.copy
         # Ids are matched by the probe, since pytest can't parse every id that it prints.
@@ -72,18 +84,32 @@ class Launcher:
             file.endswith(".py") and not is_test_code(file) for file in files
         )
         files = [] if "." in files or is_indirect else files
-        options = (*options, "--color=no", f"--basetemp={self.mapping.seen(copy.folder / 'tmp')}")
+        options = ["--assert=plain"] if warm else []
+        options += ["--color=no", f"--basetemp={self.mapping.seen(copy.folder / 'tmp')}"]
         lines = self._frameworks.lines(files)
         argv = {kind: [self._moved(word, copy) for word in line] for kind, line in lines.items()}
         argv.get("pytest", []).extend(options)
-        limits = {"memory_mb": self.settings.memory_mb, "timeout": self.settings.test_timeout}
-        process.send({"argv": argv, "files": files, **limits, **request})
+        start = self._start_message(argv)
+        start.update({"files": files, "tests": tests, "warm": warm, "limits": limits, "done": done})
+        process.send(start)
         return process
+
+    def _start_message(self, argv: dict[str, list[str]]) -> "messages.Start":
+        return {
+            "argv": argv,
+            "memory_mb": self.settings.memory_mb,
+            "timeout": self.settings.test_timeout,
+            "files": [],
+            "tests": (),
+            "warm": None,
+            "limits": {},
+            "done": (),
+        }
 
     def _moved(self, text: str, copy: Copy) -> str:
         return moved(text, copy, self.mapping.seen(copy.root))
 
-    def _spawn(self, cell: Cell) -> Process:
+    def _spawn(self, cell: Cell) -> Probe:
         copy = cell.copy
         seen, log = self.mapping.seen, copy.folder / "output.log"
         inherited = inherited_variables()
@@ -102,14 +128,14 @@ class Launcher:
         if self.settings.prefix:
             _, variables = cell.wrap(command, copy.root, variables)
             command = [*command, seen(self.copies.folder / "probe" / "supervise.py")]
-            process = Process(command, copy.sources.root, inherited, log, memory, is_wrapper=True)
+            process = Probe(command, copy.sources.root, inherited, log, memory, is_wrapper=True)
             process.send({"folder": seen(copy.root), "variables": variables})
             return process
         variables |= self.interpreter.activated(variables.get("PATH", os.defpath))
         path = filter(None, [str(_PROBE), variables.get("PYTHONPATH")])
         variables["PYTHONPATH"] = os.pathsep.join(path)
         command, variables = cell.wrap([*command, "-m", "regreen_probe"], copy.root, variables)
-        return Process(command, copy.root, variables, log, memory)
+        return Probe(command, copy.root, variables, log, memory)
 
     def not_started(self, output: str) -> RegreenError:
         if self.settings.prefix:
@@ -131,7 +157,7 @@ class Launcher:
         if any(made.glob("*.json")):
             with self.copies.borrow() as copy:
                 process = self._spawn(self.cell(copy, enforces=False))
-                process.send({"argv": {"drop": []}, "warm": False, "memory_mb": 1 << 16})
+                process.send(self._start_message({"drop": []}) | {"memory_mb": 1 << 16})
                 process.wait(self.settings.test_timeout)
                 process.end()
         return sorted(file.stem for file in made.glob("*.json"))

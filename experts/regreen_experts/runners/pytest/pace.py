@@ -1,10 +1,14 @@
 """Time limits for tests, from how long each has taken."""
 
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
-from msgspec.structs import asdict
+import msgspec
 
 from regreen_experts.evidence.results import TIMEOUT, Failure, Run
+
+if TYPE_CHECKING:
+    from regreen_probe import messages
 
 # What a test that has never ended is taken to need once it does.
 _GUESS_SECONDS = 0.04
@@ -70,14 +74,14 @@ class Pace:
     def hangs(self, test: str) -> bool:
         return test in self._hung
 
-    def failed_at(self, tests: Sequence[str]) -> dict[str, dict[str, object]]:
+    def failed_at(self, tests: Sequence[str]) -> "dict[str, messages.FailedAt]":
         """Where each test failed, which is as far as it was timed."""
-        places: dict[str, dict[str, object]] = {}
+        places: dict[str, messages.FailedAt] = {}
         for test in self._failures.keys() & tests:
             failure = self._failures[test]
-            places[test] = {"phase": failure.phase, "patience": self.rest_seconds}
-            if failure.frames and test not in self._hung:
-                places[test] |= asdict(failure.frames[0])
+            is_timed = failure.frames and test not in self._hung
+            frame = msgspec.to_builtins(failure.frames[0]) if is_timed else None
+            places[test] = {"phase": failure.phase, "frame": frame, "patience": self.rest_seconds}
         return places
 
     def _of(self, test: str) -> float:

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -34,6 +35,9 @@ from regreen_experts.runners.pytest.ways import Way, Ways
 from regreen_experts.runners.pytest.worker_pool import WorkerPool
 from regreen_experts.runners.session import SLOW_SECONDS, Capabilities, Trial
 from regreen_experts.symbols import Symbol, SymbolIndex, family_of
+
+if TYPE_CHECKING:
+    from regreen_probe import messages
 
 # Merely to collect this many takes longer than a repair of a small project.
 _MANY_TEST_FILES = 150
@@ -136,8 +140,9 @@ class PytestSession:
         tests = [test for test in (*failing, *passing) if self._tracer.is_warm(test)]
         units = [unit_of(symbol) for symbol in symbols]
         visits: dict[Symbol, list[Visit]] = defaultdict(list)
-        for reply in self._rig.ask(job, tests, do="visit", units=units, failing=failing):
-            visits[symbols[reply["unit"]]] += msgspec.convert(reply["visits"], list[Visit])
+        for reply in self._rig.ask(job, tests, {"do": "visit", "units": units, "failing": failing}):
+            if reply["event"] == "visited":
+                visits[symbols[reply["unit"]]] += msgspec.convert(reply["visits"], list[Visit])
         return dict(visits)
 
     def screen(
@@ -177,27 +182,23 @@ class PytestSession:
         units = [self._units.sources_of(trial) for trial in trials]
         on_disk = not share and self._ways.is_read_from_disk(trials[0])
         patch = Patch.of(self._index.sources, trials[0] if on_disk else ())
-        ask = partial(
-            self._rig.ask,
-            job,
-            tests,
-            patch,
-            share=share,
-            do="screen",
-            run_all=run_all,
-            on_disk=on_disk,
-        )
-        replies = ask(trials=units)
-        is_stalled = replies and replies[-1].get("stalled")
-        if is_stalled and not self._rig.pace.hangs(replies[-1]["failed"]):
+        task: messages.Screen = {
+            "do": "screen",
+            "trials": units,
+            "run_all": run_all,
+            "on_disk": on_disk,
+        }
+        replies = self._rig.ask(job, tests, task, patch, share=share)
+        last = next((own for own in replies[-1:] if own["event"] == "screened"), None)
+        if last and last["stalled"] and not self._rig.pace.hangs(last["failed"]):
             # It may have waited for a lock or for the CPU, through no fault of its own.
-            replies[-1:] = ask(trials=[units[len(replies) - 1]], retry=True) or replies[-1:]
-            replies[-1]["hung"] = True
+            task["trials"] = [units[len(replies) - 1]]
+            replies[-1:] = self._rig.ask(job, tests, task, patch, share=share, retry=True) or [last]
         results: Results = [
             (trial, msgspec.convert(reply, Screened) if reply["event"] == "screened" else None)
             for trial, reply in zip(trials, replies, strict=False)
         ]
-        if len(results) < len(trials) and not (replies and replies[-1].get("hung")):
+        if len(results) < len(trials) and not (last and last["hung"]):
             # The next one took its process down.
             results.append((trials[len(results)], Screened((), tests[0])))
         return results
@@ -224,15 +225,18 @@ class PytestSession:
         passing: Sequence[str],
     ) -> Behaviour:
         places = [at for at, trial in enumerate(trials) if self._units.changed(trial) is not None]
-        replies = self._rig.ask(
-            job,
-            [test for test in (*failing, *passing) if self._tracer.is_warm(test)],
-            do="compare",
-            unit=unit_of(symbol),
-            trials=[self._units.sources_of(trials[at]) for at in places],
-            failing=failing,
-        )
+        tests = [test for test in (*failing, *passing) if self._tracer.is_warm(test)]
+        units = [self._units.sources_of(trials[at]) for at in places]
+        task: messages.Compare = {
+            "do": "compare",
+            "unit": unit_of(symbol),
+            "trials": units,
+            "failing": failing,
+        }
+        replies = self._rig.ask(job, tests, task) if tests else []
+        calls = [call for own in replies if own["event"] == "inputs" for call in own["calls"]]
+        behaved = (own for own in replies if own["event"] == "behaved")
         return Behaviour(
-            msgspec.convert(replies[0]["calls"], tuple[Call, ...]) if replies else (),
-            {places[reply["trial"]]: msgspec.convert(reply, Version) for reply in replies[1:]},
+            msgspec.convert(calls, tuple[Call, ...]),
+            {places[own["trial"]]: msgspec.convert(own, Version) for own in behaved},
         )

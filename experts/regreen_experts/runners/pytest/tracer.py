@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -12,6 +13,9 @@ from regreen_experts.runners.pytest.ways import Ways
 from regreen_experts.runners.pytest.worker_pool import WorkerPool
 from regreen_experts.runners.session import SLOW_SECONDS
 from regreen_experts.symbols import is_test_code
+
+if TYPE_CHECKING:
+    from regreen_probe import messages
 
 _TRACING_SECONDS = 20.0
 # With less, a quick failing test is compared with too few others, and the ranking suffers.
@@ -74,16 +78,15 @@ class Tracer:
         near = sorted(
             set(tests).difference(far), key={t: at for at, t in enumerate(tests)}.__getitem__
         )
-        replies = self._rig.ask(
-            job,
-            [*near, *far],
-            do="trace_passing",
-            wanted=wanted,
-            seconds=min(_TRACING_SECONDS, job.remaining / 3),
-            near=len(near),
-            far_seconds=max(_LEAST_FAR_SECONDS, pace.start_seconds / 2),
-        )
-        passed = [reply for reply in replies if reply["passed"]]
+        task: messages.TracePassing = {
+            "do": "trace_passing",
+            "wanted": {file: list(lines) for file, lines in wanted.items()},
+            "seconds": min(_TRACING_SECONDS, job.remaining / 3),
+            "near": len(near),
+            "far_seconds": max(_LEAST_FAR_SECONDS, pace.start_seconds / 2),
+        }
+        replies = self._rig.ask(job, [*near, *far], task)
+        passed = [own for own in replies if own["event"] == "traced passing" and own["passed"]]
         pace.learn_traced({reply["test"]: reply["seconds"] for reply in passed})
         traced = {reply["test"]: msgspec.convert(reply["lines"], Lines) for reply in passed}
         is_slow = self._rig.workers.scope or (self._kept.seconds or 0) > SLOW_SECONDS
@@ -93,19 +96,19 @@ class Tracer:
 
     def _trace_failing(self, job: Job, test: str, coverage: Coverage) -> Lines:
         rig = self._rig
-        replies = rig.ask(job, [test], do="trace_failing", test=test)
-        stuck = not replies or replies[0]["hung"]
+        replies = rig.ask(job, [test], {"do": "trace_failing"})
+        traced = next((own for own in replies if own["event"] == "traced failing"), None)
+        stuck = traced is None or traced["hung"]
         if stuck and not rig.pace.hangs(test) and rig.workers.stop_forking():
             # A fork has none of the threads that were started at import.
             return self._trace_failing(job, test, coverage)
-        if not replies:
+        if traced is None:
             return {}
-        lines = msgspec.convert(replies[0]["lines"], Lines)
-        elsewhere = msgspec.convert(replies[0]["elsewhere"], Lines)
-        coverage.steps[test] = msgspec.convert(replies[0]["steps"], list[Step])
-        rig.modules.update(replies[0]["modules"])
-        again = lines
-        for repeat in replies[1:]:
+        again = lines = msgspec.convert(traced["lines"], Lines)
+        elsewhere = msgspec.convert(traced["elsewhere"], Lines)
+        coverage.steps[test] = msgspec.convert(traced["steps"], list[Step])
+        rig.modules.update(traced["modules"])
+        for repeat in (own for own in replies if own["event"] == "repeated"):
             again = msgspec.convert(repeat["lines"] if repeat["same"] else {}, Lines)
             rig.pace.learn_cold_start(repeat["cold_seconds"])
         self._ways.learn(lines, again, elsewhere)

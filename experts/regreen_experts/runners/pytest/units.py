@@ -4,14 +4,17 @@ import bisect
 import re
 from collections import defaultdict
 from functools import cache
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from regreen_experts.core.patch import Edit, apply_edits
 from regreen_experts.evidence.results import Lines
-from regreen_experts.runners.process import Message
 from regreen_experts.runners.session import Trial
 from regreen_experts.symbols import Symbol, SymbolIndex, language_of, parse
+
+if TYPE_CHECKING:
+    from regreen_probe import messages
 
 _IMPORTS = re.compile(r"\s*((import|from) [^\r\n]+\s*)+")
 
@@ -25,7 +28,7 @@ class Function(Struct, frozen=True, eq=False):
     data: bytes
 
 
-def unit_of(symbol: Symbol) -> Message:
+def unit_of(symbol: Symbol) -> "messages.Unit":
     owner = symbol.name.rpartition(".")[0].rpartition(".")[2]
     return {"file": symbol.file, "line": symbol.line, "name": symbol.short_name, "owner": owner}
 
@@ -70,10 +73,10 @@ class Units:
                 return None
         return None if importing - {function.symbol.file for function in edits} else edits
 
-    def sources_of(self, trial: Trial) -> list[Message]:
+    def sources_of(self, trial: Trial) -> "list[messages.NewUnit]":
         changed = self.changed(trial) or {}
         inside = {edit for own in changed.values() for edit in own}
-        units = []
+        units: list[messages.NewUnit] = []
         for function, own in changed.items():
             file, start = function.symbol.file, function.start
             moved = [Edit(file, edit.start - start, edit.end - start, edit.text) for edit in own]

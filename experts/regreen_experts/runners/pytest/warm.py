@@ -4,6 +4,7 @@ import queue
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -11,16 +12,19 @@ from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.evidence.results import Lines
 from regreen_experts.runners.groups import kill, lineage
-from regreen_experts.runners.process import KILLED, Message
+from regreen_experts.runners.process import KILLED
 from regreen_experts.runners.pytest.launch import Launcher
+
+if TYPE_CHECKING:
+    from regreen_probe import messages
 
 # Without forks nothing else clears the state that candidates leave.
 _MOST_REQUESTS_UNFORKED = 20
 
 
-def runs_changes(request: Message) -> bool:
+def runs_changes(task: "messages.Task") -> bool:
     """Whether it runs an edit, or a call that the tests don't make."""
-    return request["do"] == "compare" or any(request.get("trials", ()))
+    return task["do"] == "compare" or (task["do"] == "screen" and any(task["trials"]))
 
 
 class Worker:
@@ -45,9 +49,7 @@ class Worker:
         self.cell = self._stack.enter_context(closing(launcher.cell(self.copy, enforces=enforces)))
         self._has_run_changes = False
         self._stack.callback(self._review)
-        self._process = launcher.start(
-            self.cell, scope, "--assert=plain", warm=True, fork=self.forks, trace=trace
-        )
+        self._process = launcher.start(self.cell, scope, warm={"fork": fork, "trace": trace})
         self._stack.callback(self._process.end)
 
     def wait_until_ready(self, job: Job) -> None:
@@ -62,26 +64,32 @@ class Worker:
             elif message["event"] == "waiting":
                 self._process.send({})
             elif message["event"] not in ("collecting", "uncollected"):
-                self.was_killed = self._is_kill(message)
+                self.was_killed = self._is_kill(message["event"])
                 self.end()
 
     def ask(
-        self, job: Job, request: Message, patience: float, patch: Patch, *, share: bool
-    ) -> list[Message]:
+        self, job: Job, request: "messages.Request", patience: float, patch: Patch, *, share: bool
+    ) -> "list[messages.Reply]":
         """The replies, which end early if the code under test hangs or takes the process down."""
         self.wait_until_ready(job)
         if not self.alive or self.cell.is_outdated:
             return []
-        self._has_run_changes |= runs_changes(request)
+        self._has_run_changes |= runs_changes(request["task"])
         self.copy.reset()
         if self._has_run_changes:
             # Until then the tests build on their earlier runs, as they do in a terminal.
             self.cell.restore()
         self.copy.apply(patch)
-        log = self._launcher.mapping.seen(self.copy.folder / "lines.log")
-        self._process.send({**request, "log": log})
-        replies, fork, is_kill = [], None, False
-        while (message := self._process.receive(job, patience))["event"] != "done":
+        request["log"] = self._launcher.mapping.seen(self.copy.folder / "lines.log")
+        self._process.send(request)
+        replies: list[messages.Reply] = []
+        fork = None
+        while True:
+            message = self._process.receive(job, patience)
+            if message["event"] == "done":
+                self.forks = message["forks"]
+                self.was_killed = fork is not None and message["status"] in KILLED
+                break
             if message["event"] == "forked":
                 # Behind a wrapper, the number may be that of quite another process here.
                 settings = self._launcher.settings
@@ -92,13 +100,11 @@ class Worker:
                 kill(lineage(fork))
                 fork = None
             else:
-                is_kill = self._is_kill(message)
+                self.was_killed = self._is_kill(message["event"])
                 self.end()
                 break
-        self.was_killed = is_kill or (fork is not None and message.get("status") in KILLED)
         self._review()
         self._requests += 1
-        self.forks = message.get("forks", self.forks)
         if not self.forks and (not share or self._requests >= _MOST_REQUESTS_UNFORKED):
             self.end()
         return replies
@@ -106,8 +112,8 @@ class Worker:
     def _review(self) -> None:
         self.cell.review(Patch() if self._has_run_changes else None)
 
-    def _is_kill(self, message: Message) -> bool:
-        return message["event"] == "exited" and self._process.wait(2) in KILLED
+    def _is_kill(self, event: str) -> bool:
+        return event == "exited" and self._process.wait(2) in KILLED
 
     def end(self) -> None:
         self.alive = False

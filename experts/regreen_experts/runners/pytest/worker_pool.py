@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -12,12 +13,14 @@ from regreen_experts.core.patch import Patch
 from regreen_experts.core.words import listed
 from regreen_experts.evidence.results import Run
 from regreen_experts.runners.confinement.cell import MOST_RUNS
-from regreen_experts.runners.process import Message
 from regreen_experts.runners.pytest.fresh import FreshRun
 from regreen_experts.runners.pytest.launch import Launcher
 from regreen_experts.runners.pytest.pace import Pace
 from regreen_experts.runners.pytest.warm import Worker, Workers, runs_changes
 from regreen_experts.runners.turns import Turns
+
+if TYPE_CHECKING:
+    from regreen_probe import messages
 
 
 class WorkerPool:
@@ -93,23 +96,30 @@ class WorkerPool:
         self,
         job: Job,
         tests: Sequence[str],
+        task: "messages.Task",
         patch: Patch | None = None,
         *,
         share: bool = False,
         retry: bool = False,
-        **request: object,
-    ) -> list[Message]:
+    ) -> "list[messages.Reply]":
         """A `retry` runs alone, and has more time."""
         pace = self.pace
-        limits = pace.warm_limits(tests, traced=request["do"] != "screen", retry=retry)
+        limits = pace.warm_limits(tests, traced=task["do"] != "screen", retry=retry)
         failed_at = pace.failed_at(tests)
         patience = 2 + pace.head_start + sum(sorted(wall for wall, _ in limits.values())[-3:])
         patience += pace.rest_seconds * bool(failed_at)
-        request |= {"tests": tests, "limits": limits, "failed_at": failed_at}
-        request |= {"modules": sorted(self.modules), "head_start": pace.head_start}
+        request: messages.Request = {
+            "task": task,
+            "tests": tests,
+            "limits": limits,
+            "failed_at": failed_at,
+            "modules": sorted(self.modules),
+            "head_start": pace.head_start,
+            "log": "",
+        }
         kills = 0
         for _ in range(MOST_RUNS):
-            with self._worker(job, runs_changes(request), alone=retry) as worker:
+            with self._worker(job, runs_changes(task), alone=retry) as worker:
                 replies = worker.ask(job, request, patience, patch or Patch(), share=share)
             kills += worker.was_killed
             if not (worker.cell.is_outdated or worker.was_killed) or kills > 1:

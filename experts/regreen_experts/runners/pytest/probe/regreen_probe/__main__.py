@@ -9,10 +9,11 @@ def main() -> None:
     here = [] if getattr(sys.flags, "safe_path", False) else [sys.path.pop(0)]
     from regreen_probe.channel import Channel
     from regreen_probe.limits import heed_interrupts, limit_memory
+    from regreen_probe.messages import Start
     from regreen_probe.places import redirect_imports
 
     channel = Channel()
-    request = channel.receive()
+    request: Start = channel.receive()
     limit_memory(request["memory_mb"])
     heed_interrupts()
     redirect_imports()
@@ -20,7 +21,7 @@ def main() -> None:
 
     kind = next(filter(_is_installed, request["argv"]), None)
     if kind is None:
-        channel.send("unusable", problem="has no pytest")
+        channel.send({"event": "unusable", "problem": "has no pytest"})
         return
     if kind == "pytest":
         from regreen_probe.plugin import start
@@ -28,6 +29,8 @@ def main() -> None:
         from regreen_probe.databases import drop_all as start
     else:
         from regreen_probe.discovery import start
+    from functools import partial
+
     from regreen_probe.worker import Worker
 
     children.follow_children()
@@ -35,7 +38,13 @@ def main() -> None:
     guarding.start()
     sys.path[:0] = here
     try:
-        start(channel, request, request["argv"][kind], Worker if request["warm"] else None)
+        warm = request["warm"]
+        start(
+            channel,
+            request,
+            request["argv"][kind],
+            partial(Worker, channel, warm) if warm else None,
+        )
     except KeyboardInterrupt:
         pass
     except Exception as error:
@@ -44,8 +53,8 @@ def main() -> None:
         script = os.path.basename(sys.argv[0])
         if not failure["down"] and all(f["file"].endswith(script) for f in failure["frames"]):
             raise
-        channel.send("uncollected", failure=failure)
-    channel.send("finished")
+        channel.send({"event": "uncollected", "failure": failure})
+    channel.send({"event": "finished"})
 
 
 def _is_installed(kind: str) -> bool:

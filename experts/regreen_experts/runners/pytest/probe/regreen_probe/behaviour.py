@@ -15,6 +15,7 @@ from typing import Any
 from zlib import crc32
 
 from regreen_probe.limits import Timeout, time_limit
+from regreen_probe.messages import Behaved, Call, CallResult
 from regreen_probe.recorders import Trace
 from regreen_probe.tracing import set_trace
 from regreen_probe.values import fields_of, parameters_of, short_text
@@ -61,7 +62,8 @@ class Inputs:
     @contextmanager
     def recorded(self, origin: str, most: int) -> Iterator[None]:
         """Keep the last `most` new inputs that the function gets in this block."""
-        code, fresh, calls = self.function.__code__, [], 0
+        code, calls = self.function.__code__, 0
+        fresh: list[tuple[str, Arguments]] = []
 
         def on_call(frame: FrameType, event: str, argument: object) -> None:
             nonlocal calls
@@ -96,9 +98,9 @@ class Inputs:
             for given in islice(near, most):
                 self.seen.setdefault(_shape(given), ("near " + origin, given))
 
-    def call_text(self, arguments: Arguments) -> str:
+    def describe(self, origin: str, arguments: Arguments) -> Call:
         given = ", ".join(f"{name}={short_text(value)}" for name, value in arguments.items())
-        return f"{self.function.__name__}({given})"
+        return {"origin": origin, "text": f"{self.function.__name__}({given})"}
 
     def steady(self) -> list[tuple[str, Arguments]]:
         """The inputs that are quick to try and give the same outcome each time."""
@@ -114,9 +116,10 @@ class Inputs:
                 break
         return kept
 
-    def conduct(self, inputs: list[tuple[str, Arguments]]) -> dict[str, object]:
+    def observe(self, trial: int, inputs: list[tuple[str, Arguments]]) -> Behaved:
         """Each outcome under today's code, and the lines reached, counted from the first."""
-        code, reached, outcomes, hangs = self.function.__code__, set(), [], 0
+        code, reached, hangs = self.function.__code__, set(), 0
+        outcomes: list[CallResult] = []
 
         def on_line(frame: FrameType, event: str, argument: object) -> Trace:
             reached.add(frame.f_lineno - code.co_firstlineno)
@@ -133,7 +136,13 @@ class Inputs:
             if not origin.startswith("near"):
                 tested = sorted(reached)
             outcomes.append({"kind": kind, "text": text, "digest": crc32(ascii(shape).encode())})
-        return {"results": outcomes, "reached": sorted(reached), "tested": tested}
+        return {
+            "event": "behaved",
+            "trial": trial,
+            "results": outcomes,
+            "reached": sorted(reached),
+            "tested": tested,
+        }
 
     def _outcome(self, arguments: Arguments, trace: Trace | None = None) -> tuple[str, str, str]:
         """The kind of result, its text, and a description that covers changed arguments too."""

@@ -11,10 +11,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from typing import Any
 
-from regreen_probe.channel import Message, plain
+from regreen_probe.channel import plain
 from regreen_probe.connections import open_connections, refusals
 from regreen_probe.failures import describe
 from regreen_probe.limits import Timeout, clock
+from regreen_probe.messages import Failure, Frame, Outcome
 from regreen_probe.places import project_file
 from regreen_probe.reports import Reports
 
@@ -47,8 +48,9 @@ class _Result(unittest.TestResult):
         self.begin("")
 
     def begin(self, test: str) -> None:
-        self.test, self.phase, self.outcome = test, "setup", ""
-        self.failure: Message | None = None
+        self.test, self.phase = test, "setup"
+        self.outcome: Outcome | None = None
+        self.failure: Failure | None = None
         self.began, self.shared_seconds = clock(), 0.0
         refusals.clear()
 
@@ -56,7 +58,7 @@ class _Result(unittest.TestResult):
         if self.failure is None:
             self.outcome, self.failure = "failed", describe(self.test, error, self.phase)
 
-    def _settle(self, outcome: str) -> None:
+    def _settle(self, outcome: Outcome) -> None:
         if self.failure is None:
             self.outcome = outcome
 
@@ -99,7 +101,7 @@ class Cases:
     def set_up(self) -> None:
         self._prepare(self._prepared)
 
-    def run(self, case: Any, *, keep: bool) -> tuple[str, Message | None]:
+    def run(self, case: Any, *, keep: bool) -> tuple[Outcome | None, Failure | None]:
         self._run("", case, case if keep else None)
         return self._result.outcome, self._result.failure
 
@@ -157,8 +159,10 @@ class Cases:
             result._testRunEntered, result._previousTestClass = True, None
             result._moduleSetUpFailed = False
 
-    def _place_of(self, case: Any) -> Message | None:
+    def _place_of(self, case: Any) -> Frame | None:
         function: Any = self.function_of(case)
         code = getattr(function and inspect.unwrap(function), "__code__", None)
         file = code and project_file(code.co_filename)
-        return {"file": file, "line": code.co_firstlineno} if code and file else None
+        return (
+            {"file": file, "line": code.co_firstlineno, "function": ""} if code and file else None
+        )

@@ -8,7 +8,7 @@ import signal
 import sys
 from typing import Any, NoReturn
 
-Message = dict[str, Any]
+from regreen_probe.messages import Reply
 
 
 class Channel:
@@ -27,17 +27,18 @@ class Channel:
         """Let this process send. A fork that a test made stays mute."""
         self._owner = self._getpid()
 
-    def receive(self) -> Message:
+    def receive(self) -> Any:
+        """A `Start` the first time, and after that a `Request`."""
         line = self._input.readline()
         if not line:
             _end_orphans()
-        message: Message = json.loads(line)
-        return message
+        return json.loads(line)
 
-    def send(self, event: str, **fields: object) -> None:
+    def send(self, reply: Reply) -> None:
         if self._getpid() != self._owner:
             return
-        data = (self._encode({"event": event, **fields}) + "\n").encode()
+        # Regreen finds a reply among other output by its first key.
+        data = (self._encode({"event": "", **reply}) + "\n").encode()
         try:
             while data:
                 data = data[self._write(self._output, data) :]

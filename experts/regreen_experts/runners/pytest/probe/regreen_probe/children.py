@@ -44,4 +44,4 @@ def follow_children() -> None:
             options["env"] = {**own, **_OURS, **ours, "PYTHONPATH": entries}
         start(self, args, *more, **options)
 
-    subprocess.Popen.__init__ = start_in_copy  # type: ignore[method-assign,assignment]
+    subprocess.Popen.__init__ = start_in_copy  # type: ignore[method-assign]

@@ -13,9 +13,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from regreen_probe.channel import Channel, Message
+from regreen_probe.channel import Channel
 from regreen_probe.connections import SCRATCH
 from regreen_probe.limits import paused
+from regreen_probe.messages import Start
 from regreen_probe.places import project_file
 
 _FOLDER = Path(SCRATCH, "databases")
@@ -43,7 +44,7 @@ def reused(channel: Channel) -> Iterator[None]:
 
     def create_test_db(creation: Any, *arguments: Any, **options: Any) -> Any:
         connection = creation.connection
-        clones = {"sqlite": _Sqlite, "postgresql": _Postgres}.get(connection.vendor)
+        clones: Any = {"sqlite": _Sqlite, "postgresql": _Postgres}.get(connection.vendor)
         # A database that the user asks to keep is theirs, so it is only ever cloned.
         is_kept, options["keepdb"] = bool(options.get("keepdb")), False
         destroy = type(creation).destroy_test_db
@@ -71,12 +72,12 @@ def reused(channel: Channel) -> Iterator[None]:
         with _replaced(management, "call_command", call_command):
             return create(creation, *arguments, **options)
 
-    channel.send("busy")
+    channel.send({"event": "busy"})
     try:
         with paused(), _replaced(kind, "create_test_db", create_test_db):
             yield
     finally:
-        channel.send("resumed")
+        channel.send({"event": "resumed"})
 
 
 def _schema_key(connection: Any) -> str:
@@ -182,7 +183,7 @@ def _drop(cursor: Any, name: str) -> None:
     cursor.execute(f"DROP DATABASE IF EXISTS {cursor.db.ops.quote_name(name)}{force}")
 
 
-def drop_all(channel: Channel, request: Message, argv: list[str], warm: object) -> None:
+def drop_all(channel: Channel, request: Start, argv: list[str], warm: object) -> None:
     """Drop the databases that any process of this session has made on a server."""
     made = {file.stem: json.loads(file.read_text("utf-8")) for file in _FOLDER.glob("*.json")}
     import_module("django.conf").settings.configure(DATABASES={"default": {}, **made})

@@ -8,31 +8,35 @@ import sys
 import unittest
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from functools import partial
 from typing import Any
 
 from regreen_probe import databases
 from regreen_probe.cases import Cases, by_id, flattened
-from regreen_probe.channel import Channel, Message
+from regreen_probe.channel import Channel
 from regreen_probe.failures import describe, is_selected
 from regreen_probe.hooks import on_import
 from regreen_probe.limits import heed_interrupts, time_limit
+from regreen_probe.messages import Start
 from regreen_probe.places import COPY, project_file
 from regreen_probe.reports import Reports
 from regreen_probe.worker import Worker
 
 
-def start(channel: Channel, request: Message, argv: list[str], warm: type[Worker] | None) -> None:
+def start(
+    channel: Channel, request: Start, argv: list[str], warm: Callable[[], Worker] | None
+) -> None:
     """`argv` is what would follow `python`."""
-    Takeover(channel, request, warm and warm(channel, request))
+    Takeover(channel, request, warm() if warm else None)
     if argv[0] == "-m":
         sys.argv = argv[1:]
-        run = lambda: runpy.run_module(argv[1], run_name="__main__", alter_sys=True)  # noqa: E731
+        run = partial(runpy.run_module, argv[1], run_name="__main__", alter_sys=True)
     else:
         sys.argv = [os.path.abspath(argv[0]), *argv[1:]]
         sys.path[:] = [os.path.dirname(sys.argv[0]), *sys.path]
         if os.path.basename(argv[0]) == "manage.py":
             os.chdir(sys.path[0])
-        run = lambda: runpy.run_path(sys.argv[0], run_name="__main__")  # noqa: E731
+        run = partial(runpy.run_path, sys.argv[0], run_name="__main__")
     try:
         run()
     except SystemExit as ending:
@@ -43,7 +47,7 @@ def start(channel: Channel, request: Message, argv: list[str], warm: type[Worker
 class Takeover:
     """Its changes last until the tests are loaded, since these may load and run tests too."""
 
-    def __init__(self, channel: Channel, request: Message, worker: Worker | None) -> None:
+    def __init__(self, channel: Channel, request: Start, worker: Worker | None) -> None:
         self._channel = channel
         self._request = request
         self._worker = worker
@@ -71,10 +75,10 @@ class Takeover:
     def _find_test_path(self, find: Any, loader: Any, path: str, *more: Any, **options: Any) -> Any:
         self._loading = project_file(path) or "."
         if path.endswith(".py"):
-            self._channel.send("collecting", test=self._loading)
+            self._channel.send({"event": "collecting", "test": self._loading})
         with time_limit(self._request["timeout"]):
             found = find(loader, path, *more, **options)
-        self._channel.send("collecting", test="")
+        self._channel.send({"event": "collecting", "test": ""})
         return found
 
     def _failed_import(self, make: Any, name: str, *more: Any) -> Any:
@@ -82,7 +86,7 @@ class Takeover:
         return unittest.TestSuite(), make(name, *more)[1]
 
     def _uncollected(self, error: BaseException, file: str) -> None:
-        self._channel.send("uncollected", failure=describe(file, error, "collect"))
+        self._channel.send({"event": "uncollected", "failure": describe(file, error, "collect")})
 
     def _on_django(self, module: Any) -> None:
         if not self._has_run:

@@ -6,9 +6,10 @@ import re
 import traceback
 from typing import Any
 
-from regreen_probe.channel import Message, plain
+from regreen_probe.channel import plain
 from regreen_probe.children import started_python
 from regreen_probe.connections import refusals, service_behind
+from regreen_probe.messages import Failure, Frame
 from regreen_probe.places import project_file
 
 _MOST_FRAMES = 40
@@ -31,25 +32,42 @@ def select(items: dict[str, Any], selector: str) -> list[Any]:
     return [item for test, item in items.items() if is_selected(test, selector)]
 
 
-def describe(test: str, error: BaseException, phase: str) -> Message:
-    """`down` is the service that caused it, and `missed` one that only failed to answer too."""
+def describe(test: str, error: BaseException, phase: str) -> Failure:
     down, missed = service_behind(error), "".join(refusals)
     if (down or missed) and started_python():
         down = missed = ""
-    common = {"test": test, "phase": phase, "down": plain(down), "missed": plain(missed)}
     error, around = _first_member(_unwrapped(error))
     if type(error).__module__ == "doctest":
-        return {**common, **_describe_doctest(error)}
+        failure = describe_as(test, phase, *_of_doctest(error))
+    else:
+        frames = around + frames_of(error)
+        failure = describe_as(test, phase, type(error).__name__, _message_of(error), frames)
+    failure["down"], failure["missed"] = plain(down), plain(missed)
+    return failure
+
+
+def describe_as(
+    test: str, phase: str, exception: str, message: str, frames: list[Frame]
+) -> Failure:
+    message = plain(re.sub(r"\x1b\[[0-9;]*m", "", message[:_MOST_CHARACTERS]))
+    return {
+        "test": test,
+        "phase": phase,
+        "exception": exception,
+        "message": message,
+        "frames": frames,
+        "place": None,
+        "down": "",
+        "missed": "",
+    }
+
+
+def _message_of(error: BaseException) -> str:
     try:
         message = error.msg if isinstance(error, SyntaxError) else str(error)
     except Exception:
         message = ""
-    return {
-        **common,
-        "exception": type(error).__name__,
-        "message": _tidy("\n".join([str(message), *_notes_of(error)])),
-        "frames": around + frames_of(error),
-    }
+    return "\n".join([str(message), *_notes_of(error)])
 
 
 def _unwrapped(error: BaseException) -> BaseException:
@@ -61,7 +79,7 @@ def _unwrapped(error: BaseException) -> BaseException:
     return error
 
 
-def _first_member(error: Any) -> tuple[BaseException, list[Message]]:
+def _first_member(error: Any) -> tuple[BaseException, list[Frame]]:
     """The first error in a group, and the frames that lead to it. A group names no cause itself."""
     frames = []
     # By name, since before Python 3.11 the class comes from a backport.
@@ -79,35 +97,29 @@ def _notes_of(error: BaseException) -> list[str]:
     return [" ".join(note.split()) for note in notes if isinstance(note, str)]
 
 
-def _describe_doctest(error: Any) -> Message:
+def _of_doctest(error: Any) -> tuple[str, str, list[Frame]]:
     example, file = error.example, project_file(error.test.filename or "<>")
-    frames = []
+    frames: list[Frame] = []
     if file is not None and error.test.lineno is not None:
-        frames = [{"file": file, "line": error.test.lineno + example.lineno + 1}]
+        frames = [{"file": file, "line": error.test.lineno + example.lineno + 1, "function": ""}]
     if hasattr(error, "exc_info"):
         raised = error.exc_info[1]
         name, message = type(raised).__name__, str(raised)
         frames += frames_of(raised)
     else:
-        name, message = (
-            "DocTestFailure",
-            f"expected {example.want.strip()}, got {error.got.strip()}",
-        )
-    return {
-        "exception": name,
-        "message": _tidy(f"{message}\n>>> {example.source.strip()}"),
-        "frames": frames,
-    }
+        name = "DocTestFailure"
+        message = f"expected {example.want.strip()}, got {error.got.strip()}"
+    return name, f"{message}\n>>> {example.source.strip()}", frames
 
 
-def frames_of(error: BaseException) -> list[Message]:
+def frames_of(error: BaseException) -> list[Frame]:
     places = [
         (frame.f_code.co_filename, line, frame.f_code.co_name)
         for frame, line in traceback.walk_tb(error.__traceback__)
     ]
     if isinstance(error, SyntaxError) and error.filename and error.lineno:
         places.append((error.filename, error.lineno, "<module>"))
-    frames = [
+    frames: list[Frame] = [
         {"file": file, "line": line, "function": name}
         for path, line, name in places
         if (file := project_file(path)) is not None and line
@@ -115,7 +127,3 @@ def frames_of(error: BaseException) -> list[Message]:
     if len(frames) > _MOST_FRAMES:
         del frames[_MOST_FRAMES // 2 : -_MOST_FRAMES // 2]
     return frames
-
-
-def _tidy(message: str) -> str:
-    return plain(re.sub(r"\x1b\[[0-9;]*m", "", message[:_MOST_CHARACTERS]))

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import nullcontext, suppress
 from typing import Any
 
 import pytest
-from _pytest.runner import runtestprotocol
 
-from regreen_probe import databases
-from regreen_probe.channel import Channel, Message, plain
+from regreen_probe import databases, pytest_private
+from regreen_probe.channel import Channel, plain
 from regreen_probe.connections import open_connections, refusals
 from regreen_probe.failures import describe
 from regreen_probe.limits import clock, time_limit
+from regreen_probe.messages import Failure, Frame, Outcome, Start
 from regreen_probe.places import project_file
 from regreen_probe.reports import Reports
 from regreen_probe.selection import SelectionWatch, switch_off
@@ -43,12 +43,19 @@ _OVERRIDDEN = {
 }
 
 
-def start(channel: Channel, request: Message, argv: list[str], warm: type[Worker] | None) -> None:
+def start(
+    channel: Channel, request: Start, argv: list[str], warm: Callable[[], Worker] | None
+) -> None:
     if int(pytest.__version__.partition(".")[0]) < 7:
-        channel.send("unusable", problem=f"has pytest {pytest.__version__}, and 7 is the oldest")
+        channel.send(
+            {
+                "event": "unusable",
+                "problem": f"has pytest {pytest.__version__}, and 7 is the oldest",
+            }
+        )
         return
     sys.argv = [os.path.join(os.path.dirname(pytest.__file__), "__main__.py"), *argv]
-    plugin = Warm(channel, request, warm(channel, request)) if warm else Fresh(channel, request)
+    plugin = Warm(channel, request, warm()) if warm else Fresh(channel, request)
     is_whole = not (warm or request["tests"])
     pytest.main(argv, plugins=[plugin, SelectionWatch(channel)] if is_whole else [plugin])
 
@@ -60,10 +67,12 @@ def id_of(node: pytest.Item | pytest.Collector) -> str:
     return plain(node.nodeid if file is None else file + separator + name)
 
 
-def place_of(item: pytest.Item) -> Message | None:
+def place_of(item: pytest.Item) -> Frame | None:
     line = item.location[1]
     file = project_file(str(item.reportinfo()[0]))
-    return None if file is None or line is None else {"file": file, "line": line + 1}
+    return (
+        None if file is None or line is None else {"file": file, "line": line + 1, "function": ""}
+    )
 
 
 def _override(options: object) -> None:
@@ -76,11 +85,11 @@ def _override(options: object) -> None:
 class Plugin:
     """What a fresh run and a warm worker share: options, collection and outcomes."""
 
-    def __init__(self, channel: Channel, request: Message) -> None:
+    def __init__(self, channel: Channel, request: Start) -> None:
         self.channel = channel
         self.request = request
-        self.outcome = ""
-        self.failure: Message | None = None
+        self.outcome: Outcome | None = None
+        self.failure: Failure | None = None
         self.shared_seconds = 0.0
         """What the running test has spent on fixtures that serve other tests too."""
 
@@ -89,9 +98,11 @@ class Plugin:
         _override(early_config.known_args_namespace)
         result = yield
         error = result.excinfo and result.excinfo[1]
-        if type(error).__name__ == "ConftestImportFailure":
-            folder = project_file(str(error.path.parent)) or "."
-            self.channel.send("uncollected", failure=describe(folder, error, "collect"))
+        if conftest := pytest_private.broken_conftest(error):
+            folder = project_file(str(conftest.parent)) or "."
+            self.channel.send(
+                {"event": "uncollected", "failure": describe(folder, error, "collect")}
+            )
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> Wrapper:
@@ -116,22 +127,21 @@ class Plugin:
     def pytest_exception_interact(self, node: Any, call: pytest.CallInfo[None]) -> None:
         if call.when == "collect" and call.excinfo is not None:
             failure = describe(id_of(node), call.excinfo.value, "collect")
-            self.channel.send("uncollected", failure=failure)
+            self.channel.send({"event": "uncollected", "failure": failure})
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Wrapper:
         if not isinstance(collector, pytest.File):
             yield
             return
-        self.channel.send("collecting", test=id_of(collector))
+        self.channel.send({"event": "collecting", "test": id_of(collector)})
         with time_limit(self.request["timeout"]):
             yield
 
     def begin(self, item: pytest.Item) -> None:
-        self.outcome, self.failure, self.shared_seconds = "", None, 0.0
+        self.outcome, self.failure, self.shared_seconds = None, None, 0.0
         refusals.clear()
-        # pytest's own rendering of a traceback costs more than most tests do.
-        vars(item).update(repr_failure=_no_text, _repr_failure_py=_no_text)
+        pytest_private.render_no_traceback(item)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> Wrapper:
@@ -147,14 +157,10 @@ class Plugin:
                 self.outcome = "passed"
 
 
-def _no_text(*arguments: object, **options: object) -> str:
-    return ""
-
-
 class Fresh(Plugin):
     """Runs the tests once, as pytest does."""
 
-    def __init__(self, channel: Channel, request: Message) -> None:
+    def __init__(self, channel: Channel, request: Start) -> None:
         super().__init__(channel, request)
         self._reports = Reports(channel, request)
 
@@ -184,18 +190,18 @@ class Fresh(Plugin):
 class Warm(Plugin):
     """The collected tests, for a worker to run at will."""
 
-    def __init__(self, channel: Channel, request: Message, worker: Worker) -> None:
+    def __init__(self, channel: Channel, request: Start, worker: Worker) -> None:
         super().__init__(channel, request)
         self._worker = worker
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> None:
-        self._state: Any = session._setupstate
+        self._session = session
         self._worker.serve(self, {id_of(item): item for item in session.items})
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> bool:
-        runtestprotocol(item, log=False, nextitem=nextitem)
+        pytest_private.run_unreported(item, nextitem)
         return True
 
     def function_of(self, item: Any) -> object:
@@ -204,11 +210,9 @@ class Warm(Plugin):
     def set_up(self) -> None:
         """Fixtures are set up by the tests that need them."""
 
-    def run(self, item: Any, *, keep: bool) -> tuple[str, Message | None]:
+    def run(self, item: Any, *, keep: bool) -> tuple[Outcome | None, Failure | None]:
         self.begin(item)
-        if getattr(item, "cls", None) is not None:
-            vars(item).pop("_instance", None)
-            item._obj = None
+        pytest_private.forget_last_run(item)
         # A doctest empties its namespace when it ends.
         doctest = getattr(item, "dtest", None)
         namespace = dict(doctest.globs) if doctest else {}
@@ -217,11 +221,10 @@ class Warm(Plugin):
             # With the parent as the next item, fixtures of a wider scope stay up.
             item.ihook.pytest_runtest_protocol(item=item, nextitem=item.parent if keep else None)
         finally:
-            item._report_sections.clear()
             if doctest:
                 doctest.globs = namespace
         return self.outcome, self.failure
 
     def tear_down(self, keep: object = None) -> None:
         with suppress(Exception):
-            self._state.teardown_exact(keep)
+            pytest_private.tear_down(self._session, keep)

@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from regreen_probe.channel import Channel, Message, plain
+from regreen_probe.channel import Channel, plain
 from regreen_probe.connections import open_connections
 from regreen_probe.failures import select
 from regreen_probe.limits import clock, time_limit
+from regreen_probe.messages import Failure, Outcome, Start
 from regreen_probe.places import loaded_modules
 
 
 class Reports:
-    def __init__(self, channel: Channel, request: Message) -> None:
+    def __init__(self, channel: Channel, request: Start) -> None:
         self._channel = channel
         self._request = request
 
@@ -26,22 +27,32 @@ class Reports:
             collected = [(test, item) for test, item in collected if id(item) in wanted]
         chosen = [(test, item) for test, item in collected if test not in done]
         tests = [test for test, _ in chosen]
-        self._channel.send("collected", tests=tests, done=list(done & by_id.keys()))
+        self._channel.send(
+            {"event": "collected", "tests": tests, "done": list(done & by_id.keys())}
+        )
         return chosen
 
     @contextmanager
     def timed(self, test: str) -> Iterator[None]:
-        self._channel.send("started", test=test)
+        self._channel.send({"event": "started", "test": test})
         self._test, self._started, self._cpu = test, clock(), clock.cpu()
         with time_limit(self._request["limits"].get(test, self._request["timeout"])):
             yield
 
-    def result(self, outcome: str, failure: Message | None, shared_seconds: float) -> None:
-        times = {"seconds": clock() - self._started, "shared_seconds": shared_seconds}
-        times["cpu_seconds"] = clock.cpu() - self._cpu
-        self._channel.send("result", test=self._test, outcome=outcome, failure=failure, **times)
+    def result(self, outcome: Outcome, failure: Failure | None, shared_seconds: float) -> None:
+        self._channel.send(
+            {
+                "event": "result",
+                "test": self._test,
+                "outcome": outcome,
+                "failure": failure,
+                "seconds": clock() - self._started,
+                "cpu_seconds": clock.cpu() - self._cpu,
+                "shared_seconds": shared_seconds,
+            }
+        )
 
     def finish(self) -> None:
         open_connections()
         modules = {name: plain(path) for name, path in loaded_modules().items()}
-        self._channel.send("modules", paths=modules)
+        self._channel.send({"event": "modules", "paths": modules})

@@ -15,6 +15,7 @@ from typing import Any
 
 import pytest
 
+from regreen_probe import pytest_private
 from regreen_probe.channel import Channel
 from regreen_probe.places import project_file
 
@@ -55,7 +56,10 @@ class SelectionWatch:
             (manager.hook.pytest_ignore_collect, self._ignore),
         ):
             for own in hook.get_hookimpls():
-                if own.plugin is plugin and _origin(own.function) not in ("_pytest", __package__):
+                if own.plugin is plugin and _origin(own.function) not in (
+                    pytest_private.PACKAGE,
+                    __package__,
+                ):
                     own.function = partial(watched, own.function, own.argnames, plugin)
 
     def _ignore(self, hook: Any, names: tuple[str, ...], plugin: object, *arguments: Any) -> Any:
@@ -78,7 +82,8 @@ class SelectionWatch:
         if _is_own(hook) and not self._is_auditing:
             self._is_auditing = True
             sys.addaudithook(self._audit)
-        self._consulted = consulted = []
+        consulted: list[str] = []
+        self._consulted = consulted
         try:
             return step()
         finally:
@@ -102,7 +107,15 @@ class SelectionWatch:
     def _report(self, hook: Any, tests: list[str], consulted: list[str]) -> None:
         is_own = _is_own(hook)
         by = os.path.basename(hook.__code__.co_filename) if is_own else _origin(hook)
-        self._channel.send("left out", by=by, tests=tests, is_own=is_own, consulted=consulted)
+        self._channel.send(
+            {
+                "event": "left out",
+                "by": by,
+                "tests": tests,
+                "is_own": is_own,
+                "consulted": consulted,
+            }
+        )
 
 
 def _origin(hook: Any) -> str:

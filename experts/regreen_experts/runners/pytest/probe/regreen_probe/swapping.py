@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from types import CodeType, FunctionType
 
-from regreen_probe.channel import Message
+from regreen_probe.messages import NewUnit, Unit
 from regreen_probe.places import project_file
 
 
@@ -32,11 +32,11 @@ class Functions:
                     self._by_place.setdefault(place, []).append(function)
                     self._by_code.setdefault(id(code), []).append(function)
 
-    def named(self, unit: Message) -> list[FunctionType]:
+    def named(self, unit: Unit) -> list[FunctionType]:
         return self._by_place.get((unit["file"], unit["line"], unit["name"]), [])
 
     @contextmanager
-    def swapped(self, units: list[Message]) -> Iterator[None]:
+    def swapped(self, units: list[NewUnit]) -> Iterator[None]:
         """Raises `SyntaxError` or `Unswappable` before the block runs."""
         with ExitStack() as undo:
             for unit in units:
@@ -66,7 +66,7 @@ def _nested(code: CodeType) -> list[CodeType]:
     return [constant for constant in code.co_consts if isinstance(constant, CodeType)]
 
 
-def _compiled(unit: Message, old: CodeType) -> CodeType:
+def _compiled(unit: NewUnit, old: CodeType) -> CodeType:
     source, owner = unit["source"], unit["owner"]
     # The class around a method mangles its private names and serves `super()`.
     header = f"class {owner}:\n" if owner else "if 1:\n" if source[:1].isspace() else ""

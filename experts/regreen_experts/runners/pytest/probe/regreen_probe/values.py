@@ -10,7 +10,8 @@ from contextlib import contextmanager
 from types import CodeType, FrameType
 from typing import Any
 
-from regreen_probe.channel import Message, plain
+from regreen_probe.channel import plain
+from regreen_probe.messages import Unit, Value, Visit
 from regreen_probe.places import project_file
 from regreen_probe.recorders import Trace
 from regreen_probe.tracing import set_trace
@@ -48,8 +49,8 @@ def fields_of(value: object) -> dict[str, Any]:
     return fields
 
 
-def _value(value: object, with_names: bool) -> Message:
-    described: Message = {"type": type(value).__name__, "text": short_text(value)}
+def _value(value: object, with_names: bool) -> Value:
+    described: Value = {"type": type(value).__name__, "text": short_text(value), "attributes": []}
     if with_names:
         names = {*dir(type(value)), *fields_of(value)}
         described["attributes"] = sorted(n for n in map(str, names) if not n.startswith("__"))[:200]
@@ -57,11 +58,11 @@ def _value(value: object, with_names: bool) -> Message:
 
 
 @contextmanager
-def visited(units: list[Message], failing: bool) -> Iterator[dict[int, list[Message]]]:
+def visited(units: list[Unit], test: str, failing: bool) -> Iterator[dict[int, list[Visit]]]:
     """The visits in this block, by the position of their unit."""
     wanted = {(unit["file"], unit["line"], unit["name"]): at for at, unit in enumerate(units)}
     names = {unit["name"] for unit in units}
-    visits: dict[int, list[Message]] = {}
+    visits: dict[int, list[Visit]] = {}
 
     def on_call(frame: FrameType, event: str, argument: object) -> Trace | None:
         code = frame.f_code
@@ -69,12 +70,21 @@ def visited(units: list[Message], failing: bool) -> Iterator[dict[int, list[Mess
             return None
         if frame.f_trace is not None:
             return frame.f_trace  # A generator that resumes.
-        at = wanted.get((project_file(code.co_filename), code.co_firstlineno, code.co_name))
+        at = wanted.get((project_file(code.co_filename) or "", code.co_firstlineno, code.co_name))
         if at is None or len(visits.setdefault(at, [])) >= (_MOST_CALLS if failing else 3):
             return None
         given = frame.f_locals
         arguments = {n: _value(given[n], failing) for n in parameters_of(code) if n in given}
-        visits[at].append({"arguments": arguments, "variables": {}, "result": None})
+        visits[at].append(
+            {
+                "test": test,
+                "failing": failing,
+                "arguments": arguments,
+                "variables": {},
+                "result": None,
+                "raised": "",
+            }
+        )
         frame.f_trace_lines = False
         return _watcher(visits[at][-1], failing)
 
@@ -88,7 +98,7 @@ def visited(units: list[Message], failing: bool) -> Iterator[dict[int, list[Mess
             del own[1:-4]
 
 
-def _watcher(visit: Message, failing: bool) -> Trace:
+def _watcher(visit: Visit, failing: bool) -> Trace:
     raised = ""
     returns = 0
 
@@ -104,7 +114,7 @@ def _watcher(visit: Message, failing: bool) -> Trace:
             if dis.opname[frame.f_code.co_code[frame.f_lasti]] in _ENDINGS:
                 visit["result"] = _value(argument, failing)
             else:
-                visit.update(result=None, raised=raised)
+                visit["result"], visit["raised"] = None, raised
         return watch
 
     return watch

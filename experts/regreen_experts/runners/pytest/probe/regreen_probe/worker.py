@@ -7,17 +7,28 @@ import importlib
 import os
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from types import FrameType
 from typing import Any, NoReturn, Protocol
 
 from regreen_probe import connections, places, properties
 from regreen_probe.behaviour import Inputs
-from regreen_probe.channel import Channel, Message
+from regreen_probe.channel import Channel
 from regreen_probe.drivers import close_pools
-from regreen_probe.failures import select
+from regreen_probe.failures import describe_as, select
 from regreen_probe.limits import Timeout, clock, paused, time_limit
+from regreen_probe.messages import (
+    Compare,
+    FailedAt,
+    Failure,
+    Outcome,
+    Request,
+    Screen,
+    TracePassing,
+    Warm,
+    Watch,
+)
 from regreen_probe.recorders import Lines
 from regreen_probe.swapping import Functions, Unswappable
 from regreen_probe.tracing import children_traced, stepped, traced
@@ -32,7 +43,7 @@ class Suite(Protocol):
     def set_up(self) -> None:
         """Called before each request, and after any fork."""
 
-    def run(self, item: Any, *, keep: bool) -> tuple[str, Message | None]:
+    def run(self, item: Any, *, keep: bool) -> tuple[Outcome | None, Failure | None]:
         """The outcome and any failure. With `keep`, what other tests share stays set up."""
 
     def tear_down(self) -> None: ...
@@ -43,21 +54,21 @@ def _listed(lines: Lines) -> dict[str, list[int]]:
 
 
 class Worker:
-    def __init__(self, channel: Channel, request: Message) -> None:
+    def __init__(self, channel: Channel, options: Warm) -> None:
         self.channel = channel
-        self.failure: Message | None = None
-        self._forks = request["fork"] and sys.platform == "linux"
+        self.failure: Failure | None = None
+        self._forks = options["fork"] and sys.platform == "linux"
         self._importing = ExitStack()
-        self._at_import = self._importing.enter_context(traced()) if request["trace"] else {}
-        self._limits: dict[str, list[float]] = {}
-        self._failed_at: dict[str, Message] = {}
+        self._at_import = self._importing.enter_context(traced()) if options["trace"] else {}
+        self._limits: dict[str, tuple[float, float]] = {}
+        self._failed_at: dict[str, FailedAt] = {}
         self._head_start = 0.0
         connections.before_first_use.append(self._wait_for_turn)
 
     def _wait_for_turn(self) -> None:
         """Imports may reset the very database that another process is running tests on."""
         with paused():
-            self.channel.send("waiting")
+            self.channel.send({"event": "waiting"})
             self.channel.receive()
 
     def serve(self, suite: Suite, items: dict[str, Any]) -> NoReturn:
@@ -66,17 +77,17 @@ class Worker:
         self._suite, self._items = suite, items
         self._functions = Functions()
         at_import = _listed(self._at_import)
-        facts = {"forks": self._forks, "holds_port": connections.has_fixed_port()}
-        self.channel.send("ready", tests=list(items), at_import=at_import, **facts)
-        handlers = {
-            "trace_failing": self._trace_failing,
-            "trace_passing": self._trace_passing,
-            "visit": self._visit,
-            "screen": self._screen,
-            "compare": self._compare,
-        }
+        self.channel.send(
+            {
+                "event": "ready",
+                "tests": list(items),
+                "at_import": at_import,
+                "forks": self._forks,
+                "holds_port": connections.has_fixed_port(),
+            }
+        )
         while True:
-            request = self.channel.receive()
+            request: Request = self.channel.receive()
             self._limits, self._failed_at = request["limits"], request["failed_at"]
             self._head_start = request["head_start"]
             self._preload(request["modules"])
@@ -85,8 +96,8 @@ class Worker:
                 # Two processes on one connection would read each other's replies.
                 self._forks = not connections.open_connections()
             serve = self._in_fork if self._forks else self._handle
-            status = serve(handlers[request["do"]], request)
-            self.channel.send("done", forks=self._forks, status=status)
+            status = serve(request)
+            self.channel.send({"event": "done", "forks": self._forks, "status": status})
 
     def _preload(self, modules: list[str]) -> None:
         """Import what the tests import only as they run, so that its code can be swapped."""
@@ -96,14 +107,24 @@ class Worker:
                     importlib.import_module(name)
             self._functions = Functions()
 
-    def _handle(self, handler: Callable[[Message], None], request: Message) -> None:
+    def _handle(self, request: Request) -> None:
+        task, tests = request["task"], request["tests"]
         try:
             self._suite.set_up()
-            handler(request)
+            if task["do"] == "screen":
+                self._screen(task, tests)
+            elif task["do"] == "trace_failing":
+                self._trace_failing(tests[0], request["log"])
+            elif task["do"] == "trace_passing":
+                self._trace_passing(task, tests)
+            elif task["do"] == "visit":
+                self._visit(task, tests)
+            else:
+                self._compare(task, tests)
         finally:
             self._suite.tear_down()
 
-    def _in_fork(self, handler: Callable[[Message], None], request: Message) -> int:
+    def _in_fork(self, request: Request) -> int:
         if sys.platform == "win32":
             raise NotImplementedError
         if pid := os.fork():
@@ -118,8 +139,8 @@ class Worker:
             # A collection would touch, and so copy, every page of the parent.
             gc.freeze()
             self.channel.claim()
-            self.channel.send("forked", pid=os.getpid())
-            self._handle(handler, request)
+            self.channel.send({"event": "forked", "pid": os.getpid()})
+            self._handle(request)
         except BaseException:
             traceback.print_exc()
         finally:
@@ -130,29 +151,33 @@ class Worker:
         return bool(items) and all(self._run(item, test) for item in items)
 
     def _run(self, item: Any, test: str) -> bool:
-        failed_at = self._failed_at.get(test, {})
+        failed_at = self._failed_at.get(test)
         more = self._head_start
-        if "line" in failed_at and properties.is_property(self._suite.function_of(item)):
+        if (
+            failed_at
+            and failed_at["frame"]
+            and properties.is_property(self._suite.function_of(item))
+        ):
             more += properties.MORE_SECONDS
         seconds, cpu_seconds = (limit + more for limit in self._limits[test])
         self._head_start, clock.stalled = 0.0, False
         try:
             with time_limit(seconds, cpu_seconds, lambda frame: self._reprieve(frame, failed_at)):
-                keep = failed_at.get("phase") != "teardown"
+                keep = not failed_at or failed_at["phase"] != "teardown"
                 outcome, self.failure = self._suite.run(item, keep=keep)
         except (Timeout, Exception, KeyboardInterrupt):
-            outcome, self.failure = "failed", {"exception": "Timeout", "frames": []}
+            outcome, self.failure = "failed", describe_as(test, "call", "Timeout", "", [])
         if clock.interrupted:
             raise KeyboardInterrupt
         return outcome == "passed"
 
-    def _reprieve(self, frame: FrameType | None, failed_at: Message) -> float:
+    def _reprieve(self, frame: FrameType | None, failed_at: FailedAt | None) -> float:
         """More seconds for a test that has got past its failure, since the rest was never timed."""
-        while frame is not None and "line" in failed_at:
+        while frame is not None and failed_at and (before := failed_at["frame"]):
             code = frame.f_code
             place = (places.project_file(code.co_filename), code.co_name)
-            if place == (failed_at["file"], failed_at["function"]):
-                is_past = frame.f_lineno > failed_at["line"]
+            if place == (before["file"], before["function"]):
+                is_past = frame.f_lineno > before["line"]
                 return failed_at["patience"] if is_past else 0
             frame = frame.f_back
         return 0
@@ -163,11 +188,11 @@ class Worker:
     def _hung(self) -> bool:
         return self.failure is not None and self.failure["exception"] in ("Timeout", "MemoryError")
 
-    def _trace_failing(self, request: Message) -> None:
-        test, known = request["test"], set(sys.modules)
+    def _trace_failing(self, test: str, log: str) -> None:
+        known = set(sys.modules)
         function = self._suite.function_of(self._items.get(test))
         started = clock()
-        with children_traced(request["log"]) as elsewhere, stepped(function) as (lines, steps):
+        with children_traced(log) as elsewhere, stepped(function) as (lines, steps):
             self._passes(test)
         seconds = clock() - started
         # Django imports much of itself on first use, which each fork would do again.
@@ -177,12 +202,14 @@ class Worker:
             if name not in known and (places.project_file(path) or name.startswith("django."))
         ]
         self.channel.send(
-            "traced",
-            lines=_listed(lines),
-            steps=[(s.line, _listed(s.lines)) for s in steps if s.lines],
-            elsewhere=_listed(elsewhere),
-            modules=modules,
-            hung=self._hung(),
+            {
+                "event": "traced failing",
+                "lines": _listed(lines),
+                "steps": [(s.line, _listed(s.lines)) for s in steps if s.lines],
+                "elsewhere": _listed(elsewhere),
+                "modules": modules,
+                "hung": self._hung(),
+            }
         )
         if not self._hung():
             # What a second run does differently shows the state that the first one left.
@@ -190,78 +217,97 @@ class Worker:
             with traced() as again:
                 self._passes(test)
             same, cold = first == self._signature(), seconds - (clock() - started)
-            self.channel.send("repeated", lines=_listed(again), same=same, cold_seconds=cold)
+            self.channel.send(
+                {"event": "repeated", "lines": _listed(again), "same": same, "cold_seconds": cold}
+            )
 
-    def _trace_passing(self, request: Message) -> None:
-        wanted = {file: set(lines) for file, lines in request["wanted"].items()}
-        deadline = clock() + request["seconds"]
-        for at, test in enumerate(request["tests"]):
+    def _trace_passing(self, task: TracePassing, tests: Sequence[str]) -> None:
+        wanted = {file: set(lines) for file, lines in task["wanted"].items()}
+        deadline = clock() + task["seconds"]
+        for at, test in enumerate(tests):
             started = clock()
-            if at == request["near"]:
-                deadline = min(deadline, started + request["far_seconds"])
-            if at >= request["near"]:
-                self._limits[test][0] = min(self._limits[test][0], deadline - started + 0.1)
+            if at == task["near"]:
+                deadline = min(deadline, started + task["far_seconds"])
+            if at >= task["near"]:
+                wall, cpu = self._limits[test]
+                self._limits[test] = min(wall, deadline - started + 0.1), cpu
             with traced(wanted) as lines:
                 passed = self._passes(test)
             self.channel.send(
-                "traced", test=test, lines=_listed(lines), passed=passed, seconds=clock() - started
+                {
+                    "event": "traced passing",
+                    "test": test,
+                    "lines": _listed(lines),
+                    "passed": passed,
+                    "seconds": clock() - started,
+                }
             )
             if clock() > deadline:
                 break
 
-    def _visit(self, request: Message) -> None:
-        for test in request["tests"]:
-            failing = test in request["failing"]
-            with visited(request["units"], failing) as visits:
+    def _visit(self, task: Watch, tests: Sequence[str]) -> None:
+        for test in tests:
+            with visited(task["units"], test, test in task["failing"]) as visits:
                 self._passes(test)
             for at, own in visits.items():
-                described = [{"test": test, "failing": failing, **visit} for visit in own]
-                self.channel.send("visited", unit=at, visits=described)
+                self.channel.send({"event": "visited", "unit": at, "visits": own})
 
-    def _screen(self, request: Message) -> None:
-        items = (item for test in request["tests"] for item in select(self._items, test))
+    def _screen(self, task: Screen, tests: Sequence[str]) -> None:
+        items = (item for test in tests for item in select(self._items, test))
         with properties.unshrunk(map(self._suite.function_of, items)):
-            self._screen_trials(request)
+            self._screen_trials(task, tests)
 
-    def _screen_trials(self, request: Message) -> None:
-        for units in request["trials"]:
-            passed, failed, hung, line = [], [], False, 0
-            if request["on_disk"]:
+    def _screen_trials(self, task: Screen, tests: Sequence[str]) -> None:
+        for units in task["trials"]:
+            passed: list[str] = []
+            failed, hung, line = "", False, 0
+            if task["on_disk"]:
                 # Only a child process may ever import it.
                 units = [unit for unit in units if self._functions.named(unit)]
             try:
                 with self._functions.swapped(units):
-                    for test in request["tests"]:
-                        (passed if self._passes(test) else failed).append(test)
+                    for test in tests:
+                        if self._passes(test):
+                            passed.append(test)
+                        else:
+                            failed = failed or test
                         hung = self._hung()
                         if not line and self.failure and self.failure["frames"]:
                             line = self.failure["frames"][0]["line"]
-                        if hung or (failed and not request["run_all"]):
+                        if hung or (failed and not task["run_all"]):
                             break
             except (SyntaxError, ValueError):
-                failed = request["tests"]
+                failed = "".join(tests[:1])
             except Unswappable:
-                self.channel.send("unswappable")
+                self.channel.send({"event": "unswappable"})
                 continue
-            result = {"passed": passed, "failed": "".join(failed[:1]), "line": line}
-            self.channel.send("screened", **result, hung=hung, stalled=hung and clock.stalled)
+            self.channel.send(
+                {
+                    "event": "screened",
+                    "passed": passed,
+                    "failed": failed,
+                    "line": line,
+                    "hung": hung,
+                    "stalled": hung and clock.stalled,
+                }
+            )
             if hung:
                 return  # It was stopped at an arbitrary point, so its state can't be trusted.
 
-    def _compare(self, request: Message) -> None:
-        functions = self._functions.named(request["unit"])
+    def _compare(self, task: Compare, tests: Sequence[str]) -> None:
+        functions = self._functions.named(task["unit"])
         if not functions:
             return
         inputs = Inputs(functions[0])
-        for test in request["tests"]:
-            failing = test in request["failing"]
+        for test in tests:
+            failing = test in task["failing"]
             with inputs.recorded("failing" if failing else "passing", 8 if failing else 4):
                 self._passes(test)
         self._suite.tear_down()
         inputs.add_neighbours(60)
         steady = inputs.steady()
-        calls = [{"origin": origin, "text": inputs.call_text(given)} for origin, given in steady]
-        self.channel.send("inputs", calls=calls)
-        for at, units in enumerate(request["trials"]):
+        calls = [inputs.describe(origin, given) for origin, given in steady]
+        self.channel.send({"event": "inputs", "calls": calls})
+        for at, units in enumerate(task["trials"]):
             with suppress(SyntaxError, Unswappable), self._functions.swapped(units):
-                self.channel.send("behaved", trial=at, **inputs.conduct(steady))
+                self.channel.send(inputs.observe(at, steady))

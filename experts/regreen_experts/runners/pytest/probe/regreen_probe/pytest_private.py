@@ -1,0 +1,45 @@
+"""Every use of pytest's private parts: it has no public way to run a collected test many times.
+
+The contract test is tests/experts/runners/test_pytest_private.py.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from _pytest.runner import runtestprotocol
+
+PACKAGE = "_pytest"
+"""Where pytest's own hooks are defined."""
+
+
+def run_unreported(item: Any, following: Any) -> None:
+    """Set a test up, call it, and tear down what the following node does not share."""
+    runtestprotocol(item, log=False, nextitem=following)
+
+
+def tear_down(session: Any, keep: Any) -> None:
+    """End the fixtures that the node `keep` does not need; with None, all."""
+    session._setupstate.teardown_exact(keep)
+
+
+def forget_last_run(item: Any) -> None:
+    """A method gets a new instance of its class, and captured output does not pile up."""
+    item._report_sections.clear()
+    if getattr(item, "cls", None) is not None:
+        vars(item).pop("_instance", None)
+        item._obj = None
+
+
+def render_no_traceback(item: Any) -> None:
+    """pytest's own rendering of a traceback costs more than most tests do."""
+    vars(item).update(repr_failure=_no_text, _repr_failure_py=_no_text)
+
+
+def broken_conftest(error: Any) -> Any:
+    """The path of the `conftest.py` that could not be imported, if the error says that."""
+    return error.path if type(error).__name__ == "ConftestImportFailure" else None
+
+
+def _no_text(*arguments: object, **options: object) -> str:
+    return ""
