@@ -21,7 +21,7 @@ class Candidate(Struct, frozen=True):
     summary: str
     """What it does, in one line for the user."""
     doubt: str = ""
-    """The generator's own reason to doubt it, even if every test passes."""
+    """The strategy's own reason to doubt it, even if every test passes."""
     notes: tuple[str, ...] = ()
     """The ids of the notes that it rests on."""
     accepted: bool = False

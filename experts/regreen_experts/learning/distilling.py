@@ -46,7 +46,7 @@ class Queue:
 
 def distil(
     job: Job,
-    intake: NoteImporter,
+    importer: NoteImporter,
     queue: Queue,
     trajectory: Callable[[str], Trajectory],
     model: Callable[[], Model],
@@ -63,11 +63,11 @@ def distil(
         if run is not None:
             found = lessons.lessons_in(job, model(), "run", account_of(run))
             failed += found is None
-            notes = [_note(intake.index, run, each) for each in found or () if _fits(run, each)]
-            intake.take(f"run {id}", notes)
-        if not intake.dry_run:
+            notes = [_note(importer.index, run, each) for each in found or () if _fits(run, each)]
+            importer.take(f"run {id}", notes)
+        if not importer.dry_run:
             queue.remove(id)
-    return intake.learned(len(ids), failed)
+    return importer.learned(len(ids), failed)
 
 
 def account_of(run: Trajectory) -> str:

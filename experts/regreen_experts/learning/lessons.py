@@ -3,14 +3,13 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime
-from importlib.resources import files
 from typing import Literal
 
 from msgspec import Struct
 
 from regreen_experts.core.job import Job
 from regreen_experts.core.words import first_line
-from regreen_experts.models import Message, Model, ask_for_record
+from regreen_experts.models import Message, Model, ask_for_record, prompt_text
 from regreen_experts.notes.anchors import anchor_of
 from regreen_experts.symbols import Symbol, SymbolIndex, is_test_code
 from regreen_memory import REASON, Note, body_of
@@ -40,8 +39,7 @@ class Lessons(Struct, frozen=True):
 
 
 def prompt(name: str, text: str) -> list[Message]:
-    template = files(__package__).joinpath("prompts", f"{name}.txt").read_text("utf-8")
-    return [Message("user", template.strip().replace("$text", text))]
+    return [Message("user", prompt_text(__package__, name).replace("$text", text))]
 
 
 def lessons_in(job: Job, model: Model, kind: str, text: str) -> list[Lesson] | None:

@@ -1,4 +1,4 @@
-"""The diagnosis: failure or symptoms -> locate -> recall -> inquire -> remember."""
+"""The diagnosis: failure or symptoms -> locate -> recall -> the model's loop -> remember."""
 
 from collections.abc import Callable, Sequence
 
@@ -89,9 +89,9 @@ class Diagnoser(Struct, frozen=True):
         conclusion = None
         if self.model:
             tools = Tools(files, lambda words: recall(Query(words)), expert)
-            dossier = DiagnosisPrompt(facts, tools, expert.advice(about) if expert else ())
+            prompt = DiagnosisPrompt(facts, tools, expert.advice(about) if expert else ())
             with job.part(self.budget or _BUDGET_SECONDS) as part:
-                conclusion = DiagnosisLoop(self.model, facts, tools, dossier).conclusion(
+                conclusion = DiagnosisLoop(self.model, facts, tools, prompt).conclusion(
                     part, self.warn
                 )
             notes = tools.recalled | {each.note.id: each for each in facts.notes}

@@ -1,10 +1,9 @@
-"""Carries a fix over to text that changed after it was verified, and verifies it there."""
+"""Verifies a fix again, on text that changed after it was verified or on the last commit."""
 
 from regreen_experts.context.context import Context
+from regreen_experts.core.carrying import carried
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
-from regreen_experts.core.patch import Change, Patch
-from regreen_experts.core.sources import Sources, split_lines
 from regreen_experts.core.words import listed
 from regreen_experts.evidence.attempt import Candidate
 from regreen_experts.evidence.results import Run, file_of, function_id
@@ -76,25 +75,3 @@ def check_alone(job: Job, runner: Runner, committed: SymbolIndex, repair: Repair
             f"The fix needs your uncommitted changes: without them, {listed(failing) or 'a test'}"
             " would not pass. No branch was made. Commit those first, or use --apply."
         )
-
-
-def carried(patch: Patch, sources: Sources) -> Patch | None:
-    changes = [_carried(change, sources) for change in patch.changes]
-    return None if None in changes else Patch(tuple(filter(None, changes)))
-
-
-def _carried(change: Change, sources: Sources) -> Change | None:
-    now = sources.read(change.file) if sources.exists(change.file) else None
-    if now is None or change.before is None:
-        return change if now == change.before else None
-    theirs, ours = Change(change.file, change.before, now).hunks(), change.hunks()
-    if any(
-        a.start == b.start or a.start < b.start < a.end or b.start < a.start < b.end
-        for a in theirs
-        for b in ours
-    ):
-        return None
-    lines = split_lines(change.before)
-    for hunk in sorted([*theirs, *ours], key=lambda hunk: -hunk.start):
-        lines[hunk.start : hunk.end] = hunk.lines
-    return Change(change.file, now, "".join(lines))

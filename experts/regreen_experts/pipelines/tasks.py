@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from regreen_experts.context.context import Context
 from regreen_experts.context.recollection import Recollection
+from regreen_experts.core.carrying import carried
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
@@ -20,7 +21,7 @@ from regreen_experts.notes.recollection import with_recollection
 from regreen_experts.pipelines import annotate, codegen, refactor, reproduce, testgen
 from regreen_experts.pipelines.repair import Repairer
 from regreen_experts.pipelines.report import Repair, Task
-from regreen_experts.pipelines.reverify import carried, verify_again
+from regreen_experts.pipelines.reverify import verify_again
 from regreen_experts.pipelines.task_report import report
 from regreen_experts.pipelines.task_targets import definitions_for, file_for, refuse_other_languages
 from regreen_experts.registry import Pipeline

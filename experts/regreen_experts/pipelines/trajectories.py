@@ -9,12 +9,13 @@ from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.stored import load, store
 from regreen_experts.pipelines.trajectory import Trajectory
 
-MOST_RUNS = 500
-MOST_BYTES = 20_000_000
+_MOST_BYTES = 20_000_000
 
 
 class Trajectories:
     def __init__(self, folder: Path, warn: Callable[[str], None] = lambda message: None) -> None:
+        self.most = 500
+        """How many are kept."""
         self._folder = folder
         self._warn = warn
         self._skipped: set[Path] = set()
@@ -27,7 +28,7 @@ class Trajectories:
         path = self._folder / f"{id}.json"
         if re.fullmatch(r"[0-9a-f-]{1,40}", id) and (run := load(path, Trajectory)):
             return run
-        raise RegreenError(f"No run has the id {id[:60]!r}. Only the last {MOST_RUNS} are kept.")
+        raise RegreenError(f"No run has the id {id[:60]!r}. Only the last {self.most} are kept.")
 
     def put(self, run: Trajectory) -> None:
         store(self._folder / f"{run.id}.json", run)
@@ -36,7 +37,7 @@ class Trajectories:
             # Another process may be making room too.
             with suppress(OSError):
                 size += path.stat().st_size
-                if (count > MOST_RUNS or size > MOST_BYTES) and self._read(path):
+                if (count > self.most or size > _MOST_BYTES) and self._read(path):
                     path.unlink()
 
     def _paths(self) -> list[Path]:

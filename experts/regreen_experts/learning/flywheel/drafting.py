@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Sequence
-from importlib.resources import files
 from itertools import count
 
 from msgspec import Struct
@@ -13,7 +12,7 @@ from regreen_experts.core.job import Job
 from regreen_experts.core.words import first_line
 from regreen_experts.learning.flywheel.drafts import Draft
 from regreen_experts.learning.flywheel.kinds import Kind
-from regreen_experts.models import Message, Model, Traits, ask_for_record
+from regreen_experts.models import Message, Model, Traits, ask_for_record, prompt_text
 from regreen_experts.pipelines.trajectory import Trajectory
 from regreen_experts.registry import Expert
 from regreen_experts.registry.matching import keyword_hits, plain
@@ -50,7 +49,7 @@ def drafted(
 ) -> Draft:
     """A draft that is past validation, or stopped at it. `taken` are names, in lower case."""
     job.report("model", f"Drafting an expert for the {kind}")
-    system = files(__package__).joinpath("draft.txt").read_text("utf-8").strip()
+    system = prompt_text(__package__, "draft")
 
     def messages(traits: Traits) -> list[Message]:
         room = min(3000, max(200, 2 * (traits.window - 1500) // len(runs)))

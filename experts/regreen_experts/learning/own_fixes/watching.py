@@ -38,14 +38,16 @@ _MOST_TRIES = 8
 _SLIPS = ("SyntaxError", "IndentationError", "NameError", "ReferenceError")
 
 
-def saw_tests(intake: NoteImporter, folder: Path, run: Run) -> None:
+def saw_tests(importer: NoteImporter, folder: Path, run: Run) -> None:
     with opened(folder) as state:
-        intake.take("your own fix", _Watch(state, intake.index, run, intake.memory.gate()).notes())
+        importer.take(
+            "your own fix", _Watch(state, importer.index, run, importer.memory.gate()).notes()
+        )
 
 
-def saw_last_failed(intake: NoteImporter, folder: Path, failing: list[str], when: float) -> None:
+def saw_last_failed(importer: NoteImporter, folder: Path, failing: list[str], when: float) -> None:
     """Take in a list of all failing tests, written at `when`. A file saved since was not tested."""
-    index, gate = intake.index, intake.memory.gate()
+    index, gate = importer.index, importer.memory.gate()
     failing = [_masked_id(test, gate) for test in failing]
     with opened(folder) as state:
         known = {test for red in state.reds.values() for test in red.failing}
@@ -60,7 +62,7 @@ def saw_last_failed(intake: NoteImporter, folder: Path, failing: list[str], when
             {**dict.fromkeys(gone, "passed"), **dict.fromkeys(new, "failed")},
             tuple(Failure(test, UNSEEN, "It failed in a terminal.") for test in new),
         )
-        intake.take("your own fix", _Watch(state, index, run, gate).notes())
+        importer.take("your own fix", _Watch(state, index, run, gate).notes())
 
 
 def saw_applied(folder: Path, tests: Iterable[str]) -> None:

@@ -1,5 +1,10 @@
-"""A signal is a function from the evidence and the sites to a clue for each. To add one, give it
-a file here and a weight below. A site's score is the softmax of its weighted clues."""
+"""The signals by which the locator ranks places. A place's score is the softmax of its clues.
+
+A `Signal` is a weight and a function that gives each place a `Clue`. To add one, give it a file
+here and a line in `SIGNALS`; `make bench-weights` fits the weights.
+
+    clues = SIGNALS[0].read(context, places)
+"""
 
 from collections.abc import Callable, Sequence
 

@@ -12,10 +12,10 @@ from msgspec import Meta, Struct
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.words import listed
-from regreen_experts.models import Model, ask_for_record
+from regreen_experts.models import Model, ask_for_record, prompt_text
 from regreen_experts.pipelines.diagnosis.citations import citation, false_places
 from regreen_experts.pipelines.diagnosis.findings import Conclusion, Facts
-from regreen_experts.pipelines.diagnosis.prompt import DiagnosisPrompt, instructions
+from regreen_experts.pipelines.diagnosis.prompt import DiagnosisPrompt
 from regreen_experts.pipelines.diagnosis.repeats import RepeatGuard
 from regreen_experts.pipelines.diagnosis.tools import Name, Tools
 from regreen_experts.strategies.model.describe import clip
@@ -49,8 +49,8 @@ class Answer(Struct, frozen=True):
 
 
 class DiagnosisLoop:
-    def __init__(self, model: Model, facts: Facts, tools: Tools, dossier: DiagnosisPrompt) -> None:
-        self._model, self._facts, self._tools, self._dossier = model, facts, tools, dossier
+    def __init__(self, model: Model, facts: Facts, tools: Tools, prompt: DiagnosisPrompt) -> None:
+        self._model, self._facts, self._tools, self._prompt = model, facts, tools, prompt
         self._guard = RepeatGuard()
         self._best: Conclusion | None = None
 
@@ -73,7 +73,7 @@ class DiagnosisLoop:
 
     def _look_around(self, job: Job) -> None:
         uses = "\n".join(f"- {name}: {use}" for name, use in self._tools.uses.items())
-        question = Template(instructions("step")).substitute(tools=uses)
+        question = Template(prompt_text(__package__, "step")).substitute(tools=uses)
         # The last round is for the conclusion.
         for _ in range(ROUNDS - 1 if uses else 0):
             step = None if self._guard.is_stuck else self._ask(job, question, Step)
@@ -87,7 +87,7 @@ class DiagnosisLoop:
                 return
             call = f"{step.tool} {_plain(step.argument)}".strip()
             job.report("model", f"Looking: {call}")
-            self._dossier.add(call, self._result(step.tool, step.argument))
+            self._prompt.add(call, self._result(step.tool, step.argument))
 
     def _result(self, tool: Name, argument: str) -> str:
         if self._guard.blocks(tool, argument):
@@ -97,7 +97,7 @@ class DiagnosisLoop:
             lines, nothing = self._tools.call(tool, argument), "Nothing was found."
         except ValueError as error:
             lines, nothing = [], str(error)
-        gained = any(line not in self._dossier.shown for line in lines)
+        gained = any(line not in self._prompt.shown for line in lines)
         if self._guard.warns(tool, argument, gained=gained):
             return (
                 "Warning: this repeats an earlier call, and shows nothing new. Don't try it again."
@@ -105,7 +105,7 @@ class DiagnosisLoop:
         return "\n".join(lines) if gained else "You have seen this above." if lines else nothing
 
     def _conclude(self, job: Job) -> None:
-        question = instructions("conclude")
+        question = prompt_text(__package__, "conclude")
         for _ in range(2):
             if (answer := self._ask(job, question, Answer)) is None:
                 return
@@ -159,7 +159,7 @@ class DiagnosisLoop:
         if job.remaining == 0:
             return None
         return ask_for_record(
-            job, self._model, lambda traits: self._dossier.messages(traits, question), shape
+            job, self._model, lambda traits: self._prompt.messages(traits, question), shape
         )
 
 

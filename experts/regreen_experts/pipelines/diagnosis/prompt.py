@@ -1,10 +1,8 @@
 """The prompt of a diagnosis: the facts, then each call with its result, fitted to the window."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
-from importlib.resources import files
 
-from regreen_experts.models import Message, Traits, count_tokens
+from regreen_experts.models import Message, Traits, count_tokens, prompt_text
 from regreen_experts.pipelines.diagnosis.findings import Facts, Values
 from regreen_experts.pipelines.diagnosis.tools import Tools, told
 from regreen_experts.strategies.model.describe import clip
@@ -14,11 +12,6 @@ _MOST_TOKENS = 4000
 """About 12 KB: some gateways refuse a message much longer."""
 _RESERVE = 1500
 """Tokens for the question, its schema, the reply, and a second try at it."""
-
-
-@cache
-def instructions(name: str) -> str:
-    return files(__package__).joinpath("prompts", f"{name}.txt").read_text("utf-8").strip()
 
 
 class DiagnosisPrompt:
@@ -44,7 +37,7 @@ class DiagnosisPrompt:
             calls.append(f"> {call}\n{result or '(no longer shown)'}")
         self.shown = "\n\n".join([facts, *reversed(calls)])
         user = f"{self.shown}\n\n{question}"
-        return [Message("system", instructions("system")), Message("user", user)]
+        return [Message("system", prompt_text(__package__, "system")), Message("user", user)]
 
     def _opening(self, frugal: bool) -> Iterator[str]:
         """The most needed first, as a small window cuts the end off."""

@@ -6,7 +6,6 @@ from regreen_experts.core.job import Job
 from regreen_experts.languages.shared.mutation import Mutation
 from regreen_experts.strategies.search.mutation_queue import MutationQueue
 from regreen_experts.strategies.search.screener import Screener
-from regreen_experts.symbols import family_of
 
 _MOST, _MARGIN, _SECONDS = 8, 15, 30.0
 
@@ -14,7 +13,7 @@ _MOST, _MARGIN, _SECONDS = 8, 15, 30.0
 def try_same_line(job: Job, queue: MutationQueue, screener: Screener) -> None:
     """A pass shows the line far better than the edit, so another edit there is a strong rival."""
     best = max(screener.survivors, key=lambda mutation: mutation.likelihood, default=None)
-    if best is None or family_of(best.edits[0].file) == "python":
+    if best is None or screener.context.session.capabilities(best.edits[0].file).inspector:
         return
     edit = best.edits[0]
     data = screener.context.index.sources.read(edit.file).encode()
