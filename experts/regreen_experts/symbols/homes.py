@@ -1,34 +1,62 @@
-"""Which files an import names in the languages with braces. It probes paths and walks no tree."""
+"""How each language's names lead to files. It probes a few paths and walks no tree."""
 
-import os
 import posixpath
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from pathlib import Path, PurePosixPath
+
+from msgspec import Struct
+from tree_sitter import Node
 
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import Sources
-from regreen_experts.symbols.languages import family_of
+from regreen_experts.symbols.index import SymbolIndex
+from regreen_experts.symbols.languages import family_of, plug_in
+from regreen_experts.symbols.outline import Symbol
 
-_SCRIPTS = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".vue")
+
+class NameRules(Struct, frozen=True):
+    """What a language's folder has as `NAMES` in its `names`. Without one, a file stands alone."""
+
+    module_files: Callable[[Sources, str, str], Iterable[str]] = lambda sources, file, module: ()
+    """The paths at which a module that a file imports may be."""
+    neighbours: Callable[[Sources, str, str], Iterable[str]] = lambda sources, file, name: ()
+    """The paths that may define a name which a file can use with no import."""
+    default_names: Callable[[str], Sequence[str]] = lambda text: ()
+    """What a module's default export may be called in its text."""
+    separator: str = ""
+    """What joins a module and a name in it, where that name may be a module again."""
+    has_module_paths: bool = False
+    """Whether code can name a module by its path, with no import."""
+    has_class_modules: bool = False
+    """Whether each module is a class. Its members are then named bare within it, or imported."""
+    has_module_statements: bool = False
+    """Whether statements outside any definition run when a module is loaded."""
+    place_import: Callable[[list[Node], str], tuple[Node, str] | None] = lambda imports, new: None
+    """If a new import joins one that is there: the node that it goes below, and its text."""
+    resolver: Callable[[SymbolIndex, str, int, int], Symbol | None] | None = None
+    """For a language that declares no variables, which `Links` needs: see `symbol_named_at`."""
+
+
+def name_rules(file: str) -> NameRules:
+    return _rules(family_of(file))
+
+
+@cache
+def _rules(family: str | None) -> NameRules:
+    module = plug_in(family, "names") if family else None
+    return module.NAMES if module else NameRules()
 
 
 def files_of(sources: Sources, importer: str, module: str) -> list[str]:
-    finders = {"javascript": _script, "go": _package, "rust": _module, "java": _class}
-    return _own(sources, finders[family_of(importer) or ""](sources, importer, module))
+    return own_files(sources, name_rules(importer).module_files(sources, importer, module))
 
 
 def neighbours(sources: Sources, file: str, name: str) -> list[str]:
-    """The other files that may define a name which this one can use with no import."""
-    folder = posixpath.dirname(file)
-    if family_of(file) == "go":
-        return _own(sources, _go_files(sources, folder))
-    if family_of(file) == "java":
-        return _own(sources, (posixpath.join(top, f"{name}.java") for top in _with_main(folder)))
-    return []
+    return own_files(sources, name_rules(file).neighbours(sources, file, name))
 
 
-def _own(sources: Sources, paths: Iterable[str]) -> list[str]:
+def own_files(sources: Sources, paths: Iterable[str]) -> list[str]:
     """Those that exist, and don't lead out of the project."""
     files = dict.fromkeys(map(posixpath.normpath, paths))
     return [
@@ -36,7 +64,7 @@ def _own(sources: Sources, paths: Iterable[str]) -> list[str]:
     ]
 
 
-def _manifest(sources: Sources, file: str, name: str) -> tuple[str, str]:
+def nearest_manifest(sources: Sources, file: str, name: str) -> tuple[str, str]:
     """The folder of the nearest such file, and its text."""
     for folder in PurePosixPath(file).parents:
         path = (folder / name).as_posix()
@@ -46,68 +74,3 @@ def _manifest(sources: Sources, file: str, name: str) -> tuple[str, str]:
             except RegreenError:
                 break
     return ".", ""
-
-
-def _script(sources: Sources, importer: str, module: str) -> Iterator[str]:
-    if module.startswith("."):
-        bases = [posixpath.join(posixpath.dirname(importer), module)]
-    else:
-        # The usual aliases for the package's own root or `src`.
-        top, manifest = _manifest(sources, importer, "package.json")
-        own = re.search(r'"name"\s*:\s*"([^"]+)"', manifest)
-        rest = re.sub(rf"^([@~#]/|{re.escape(own[1]) if own else '~'}(/|$))", "", module)
-        is_path = rest != module or "/" in module
-        bases = [f"{top}/src/{rest}", f"{top}/{rest}"] if is_path else []
-    for base in map(posixpath.normpath, bases):
-        stems = (re.sub(r"\.[cm]?jsx?$", "", base), f"{base}/index", f"{base}/src/index")
-        paths = (base, *(stem + suffix for stem in stems for suffix in _SCRIPTS))
-        if found := next((path for path in paths if _own(sources, [path])), None):
-            yield found
-            return
-
-
-def _package(sources: Sources, importer: str, module: str) -> Iterator[str]:
-    top, manifest = _manifest(sources, importer, "go.mod")
-    own = re.search(r'(?m)^module\s+"?([^\s"]+)', manifest)
-    if own and f"{module}/".startswith(f"{own[1]}/"):
-        yield from _go_files(sources, posixpath.normpath(top + module.removeprefix(own[1])))
-
-
-def _go_files(sources: Sources, folder: str) -> list[str]:
-    try:
-        names = os.listdir(sources.root / folder)
-    except (OSError, ValueError):
-        names = []
-    unsaved = (
-        file for file in sources.buffers if (posixpath.dirname(file) or ".") == (folder or ".")
-    )
-    paths = [*(posixpath.join(folder, name) for name in names), *unsaved]
-    return sorted(path for path in paths if path.endswith(".go"))
-
-
-def _module(sources: Sources, importer: str, module: str) -> Iterator[str]:
-    top, manifest = _manifest(sources, importer, "Cargo.toml")
-    crates = {name.replace("-", "_") for name in re.findall(r'(?m)^name\s*=\s*"(.+?)"', manifest)}
-    parts = module.split("::")
-    here = re.sub(r"(^|/)(mod|lib|main)\.rs$|\.rs$", "", importer) or "."
-    bases = [here, posixpath.dirname(importer)]
-    if parts[0] in ("crate", *crates):
-        parts, bases = parts[1:], [f"{top}/src"]
-    elif parts[0] in ("self", "super"):
-        rest = [part for part in parts if part not in ("self", "super")]
-        up = "/.." * parts.count("super")
-        # Inside an inline module, such as `mod tests`, the first `super` is the file itself.
-        parts, bases = rest, [here + up[3:], here + up]
-    for base in bases:
-        path = posixpath.normpath(posixpath.join(base, *parts))
-        yield from (f"{path}.rs", f"{path}/mod.rs", f"{path}/lib.rs", f"{path}/main.rs")
-
-
-def _class(sources: Sources, importer: str, module: str) -> Iterator[str]:
-    path = module.replace(".", "/")
-    for folder in PurePosixPath(importer).parents:
-        yield from (f"{top}/{path}.java" for top in _with_main(folder.as_posix()))
-
-
-def _with_main(folder: str) -> list[str]:
-    return [folder, re.sub(r"(^|/)src/test(?=/|$)", r"\1src/main", folder)]

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, lru_cache
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from regreen_experts.symbols.imports import Import, named_import
 Family = str
 """The name of a folder in `languages/`. Its languages share queries, and can call one another."""
 
-PLUG_INS = "regreen_experts.languages"
+_PLUG_INS = "regreen_experts.languages"
 _DATA_GRAMMARS: dict[str, SupportedLanguage] = {".sql": "sql", ".xml": "xml"}
 
 
@@ -45,6 +46,12 @@ class Language(Struct, frozen=True):
     """What its own tools write between the names of a suite and a test."""
     has_test_titles: bool = False
     """Whether strings name its tests, as in `test("adds", ...)`."""
+    fixtures_file: str = ""
+    """The name of a file whose definitions all the tests in and below its folder can use."""
+    test_command: str = ""
+    """What runs its tests, in a language whose projects need no manifest for that."""
+    version_keys: tuple[tuple[str, ...], ...] = ()
+    """Each a manifest, and the keys in it that lead to the version that a project asks for."""
     launcher: tuple[str, str] | None = None
     """The name of a script that starts the tests, and a word that it is known by."""
     foreign: str = ""
@@ -75,15 +82,21 @@ class Language(Struct, frozen=True):
 @cache
 def syntax_files() -> dict[Family, Path]:
     """Each family's `syntax.py`."""
-    folders = import_module(PLUG_INS).__path__
+    folders = import_module(_PLUG_INS).__path__
     return {f.parent.name: f for top in folders for f in sorted(Path(top).glob("*/syntax.py"))}
+
+
+@cache
+def plug_in(family: Family, part: str) -> Any:
+    """A module of a language's folder, or None if it has no such part."""
+    name = f"{_PLUG_INS}.{family}.{part}"
+    return import_module(name) if find_spec(name) else None
 
 
 @cache
 def all_languages() -> tuple[Language, ...]:
     """They are loaded at first use, because their modules import this one."""
-    modules = (import_module(f"{PLUG_INS}.{family}.syntax") for family in syntax_files())
-    return tuple(language for module in modules for language in module.LANGUAGES)
+    return tuple(own for family in syntax_files() for own in plug_in(family, "syntax").LANGUAGES)
 
 
 @cache

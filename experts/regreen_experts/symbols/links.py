@@ -1,4 +1,4 @@
-"""Which definitions a name means in the languages with braces, by imports and declared types."""
+"""Which definitions a name means, by imports, declared types and its language's `NameRules`."""
 
 import posixpath
 import re
@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from regreen_experts.core.errors import RegreenError
-from regreen_experts.symbols.homes import files_of, neighbours
+from regreen_experts.symbols.homes import files_of, name_rules, neighbours
 from regreen_experts.symbols.imports import Import
 from regreen_experts.symbols.index import SymbolIndex
 from regreen_experts.symbols.languages import family_of
@@ -55,11 +55,11 @@ class Links:
         if use.receiver:
             holder = self._holder(file, variables, use, owner)
             return self.members(file, holder, use.name) if holder else []
-        is_java = family_of(file) == "java"
-        variable = None if is_java and use.is_call else variables.at(use.name, use.byte)
+        in_class = name_rules(file).has_class_modules
+        variable = None if in_class and use.is_call else variables.at(use.name, use.byte)
         if variable and not variable.is_global and variable.kind != "field":
             return []
-        for name in reversed(here.path if here and is_java else ()):
+        for name in reversed(here.path if here and in_class else ()):
             if found := self.members(file, name, use.name):
                 return found
         found = self.visible(file, use.name)
@@ -74,7 +74,7 @@ class Links:
             return found
         guesses = self._anywhere(posixpath.dirname(file), family_of(file), use.name)
         if not use.receiver and not found:
-            guesses = [s for s in guesses if not s.owner or family_of(file) == "java"]
+            guesses = [s for s in guesses if not s.owner or name_rules(file).has_class_modules]
         if len(guesses) > 1 and not found:
             text = self._index.sources.read(file)
             guesses = [s for s in guesses if s.owner and s.owner in text] or guesses
@@ -98,7 +98,7 @@ class Links:
             return []
         if found := [symbol for symbol in self._named([file], name) if symbol.owner == holder]:
             return found
-        modules = [holder] if family_of(file) == "rust" else []
+        modules = [holder] if name_rules(file).has_module_paths else []
         for one in self._index.outline(file).imports:
             if one.bound == holder:
                 modules += [_whole(file, one)]
@@ -136,32 +136,25 @@ class Links:
         if found := self._at_top(neighbours(self._index.sources, file, name), name):
             return found
         starred = [one.module for one in imports if one.name == "*"]
-        if family_of(file) == "java":
+        if name_rules(file).has_class_modules:
             starred += [f"{module}.{name}" for module in starred]
         files = [home for module in starred for home in self._files_of(file, module)]
         return self._exported([home for home in files if home != file], name, depth + 1)
 
     def _exported(self, files: list[str], name: str, depth: int) -> list[Symbol]:
         for file in dict.fromkeys(files):
-            is_java = family_of(file) == "java"
-            found = self._named([file], name) if is_java else self.visible(file, name, depth)
+            is_class = name_rules(file).has_class_modules
+            found = self._named([file], name) if is_class else self.visible(file, name, depth)
             if found:
                 return found
         return []
 
     def _default(self, file: str) -> list[Symbol]:
-        if family_of(file) != "javascript":
-            return []
-        exported = re.search(
-            r"(?:export\s+default|module\.exports\s*=)\s*(?:async\s+)?(?:function\b\*?|class\b)?"
-            r"\s*([\w$]*)",
-            self._text(file),
-        )
-        names = (exported[1], "default", "exports") if exported else ()
+        names = name_rules(file).default_names(self._text(file))
         return next(filter(None, (self._at_top([file], name) for name in names)), [])
 
     def _at_top(self, files: Iterable[str], name: str) -> list[Symbol]:
-        """Not the members of types; in Rust those of modules, and in Java nested classes."""
+        """Not the members of types, but those of inline modules, and nested classes."""
         return [
             symbol
             for symbol in self._named(files, name)
@@ -203,5 +196,5 @@ class Links:
 
 def _whole(file: str, one: Import) -> str:
     """The path of what is imported, taking it for a module."""
-    separator = {"rust": "::", "java": "."}.get(family_of(file) or "")
+    separator = name_rules(file).separator
     return separator.join(filter(None, (one.module, one.name))) if separator else one.module

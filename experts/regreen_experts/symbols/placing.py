@@ -1,4 +1,4 @@
-"""Where a new import goes, in the languages with braces."""
+"""Where a new import goes."""
 
 import re
 
@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from regreen_experts.core.patch import Edit
 from regreen_experts.core.sources import line_end
+from regreen_experts.symbols.homes import name_rules
 from regreen_experts.symbols.languages import language_for, parse
 from regreen_experts.symbols.outline import text_of
 
@@ -19,7 +20,7 @@ def is_import(node: Node) -> bool:
 
 
 def import_edit(file: str, text: str, statement: str) -> Edit:
-    """Whole lines are inserted: after the file's imports, or in order within Go's list of them."""
+    """Whole lines are inserted: after the file's imports, or within a list of them."""
     language, data, end = language_for(file), text.encode(), line_end(text)
     root = parse(language, text).root_node
 
@@ -30,15 +31,8 @@ def import_edit(file: str, text: str, statement: str) -> Edit:
         )
 
     imports = [node for node in root.named_children if is_import(node)]
-    lists = [own for node in imports for own in node.children if own.type == "import_spec_list"]
-    if lists and lists[0].end_point[0] > lists[0].start_point[0]:
-        spec, last = statement.removeprefix("import "), lists[0].children[0]
-        for own in lists[0].named_children:
-            is_apart = own.start_point[0] > last.end_point[0] + 1
-            if is_apart or text_of(own) > spec:
-                break
-            last = own
-        return below(last, f"\t{spec}")
+    if joined := name_rules(file).place_import(imports, statement):
+        return below(*joined)
     if imports:
         return below(imports[-1], statement)
     if heads := [node for node in root.named_children if _HEADS.match(text_of(node))]:

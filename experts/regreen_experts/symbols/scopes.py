@@ -24,8 +24,8 @@ _TARGETS = {
 
 
 class Scopes:
-    def __init__(self, language: Language, text: str) -> None:
-        self.root = parse(language, text).root_node
+    def __init__(self, file: str, text: str) -> None:
+        self.root = parse(language_for(file), text).root_node
         self._lines = text.split("\n")
         self._bound: dict[int, dict[str, list[Node]]] = {}
 
@@ -57,11 +57,7 @@ class Scopes:
             node = parent
 
 
-def _scopes(file: str, text: str) -> Scopes:
-    return Scopes(language_for(file), text)
-
-
-scopes_of = Recent(_scopes, 1_500_000)
+scopes_of = Recent(Scopes, 1_500_000)
 
 
 def within(scope: Node) -> Iterator[Node]:

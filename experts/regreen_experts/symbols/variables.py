@@ -1,4 +1,4 @@
-"""The variables and fields that a file declares, in the languages with braces."""
+"""The variables and fields that a file declares, by the `variables` section of its queries."""
 
 from collections import defaultdict
 
@@ -13,7 +13,7 @@ FUNCTIONS = frozenset(
     {"function_declaration", "generator_function_declaration", "method_definition"}
     | {"arrow_function", "function_expression", "generator_function", "func_literal"}
     | {"method_declaration", "function_item", "closure_expression", "lambda_expression"}
-    | {"constructor_declaration", "compact_constructor_declaration"}
+    | {"constructor_declaration", "compact_constructor_declaration", "function_definition"}
 )
 _SCOPES = FUNCTIONS | (
     {"block", "statement_block", "constructor_body", "catch_clause", "match_arm", "switch_block"}
@@ -49,7 +49,8 @@ class Variable(Struct, frozen=True):
 
 
 class Variables:
-    def __init__(self, language: Language, text: str) -> None:
+    def __init__(self, file: str, text: str) -> None:
+        language = language_for(file)
         self.root = parse(language, text).root_node
         captures = query(language, "variables").captures(self.root)
         found = (_variable(kind, name) for kind, names in captures.items() for name in names)
@@ -72,11 +73,7 @@ class Variables:
         return self.root.descendant_for_point_range(point, point) or self.root
 
 
-def _variables(file: str, text: str) -> Variables:
-    return Variables(language_for(file), text)
-
-
-variables_of = Recent(_variables, 1_500_000)
+variables_of = Recent(Variables, 1_500_000)
 
 
 def around(node: Node, types: frozenset[str]) -> Node | None:
