@@ -1,14 +1,15 @@
 """All that the engine asks of a language, beyond the syntax that the index reads."""
 
-from importlib import import_module
-from typing import Any, cast
+from typing import cast
 
 from msgspec import Struct
 
-from regreen_experts.languages.shared.checks.interface import PatchChecks
+from regreen_experts.languages.shared.checks.interface import PatchChecks, Vocabulary
 from regreen_experts.languages.shared.edits.interface import EditRules
 from regreen_experts.languages.shared.replies.interface import ReplyReader
+from regreen_experts.languages.shared.tracing import Tracing
 from regreen_experts.symbols import language_of
+from regreen_experts.symbols.languages import language_for, plug_in, syntax_files
 
 
 class Adapter(Struct, frozen=True):
@@ -18,20 +19,41 @@ class Adapter(Struct, frozen=True):
 
     @property
     def edits(self) -> EditRules:
-        return cast(EditRules, self._part("edits").EDITS)
+        return cast(EditRules, plug_in(self.folder, "edits").EDITS)
 
     @property
     def replies(self) -> ReplyReader:
-        return cast(ReplyReader, self._part("replies").REPLIES)
+        return cast(ReplyReader, plug_in(self.folder, "replies").REPLIES)
 
     @property
     def checks(self) -> PatchChecks:
-        return cast(PatchChecks, self._part("checks").CHECKS)
+        return cast(PatchChecks, plug_in(self.folder, "checks").CHECKS)
 
-    def _part(self, name: str) -> Any:
-        return import_module(f"{__package__}.{self.folder}.{name}")
+    @property
+    def tracing(self) -> Tracing | None:
+        """None if its tests are only seen from outside. The index's references then stand in."""
+        module = plug_in(self.folder, "tracing")
+        return cast(Tracing, module.TRACING) if module else None
 
 
 def adapter_of(file: str) -> Adapter | None:
     language = language_of(file)
     return Adapter(language.family) if language else None
+
+
+def checks_for(file: str) -> PatchChecks:
+    """For a file whose language is known to be one of ours."""
+    return Adapter(language_for(file).family).checks
+
+
+def tracing_of(file: str) -> Tracing | None:
+    adapter = adapter_of(file)
+    return adapter.tracing if adapter else None
+
+
+def all_adapters() -> list[Adapter]:
+    return [Adapter(folder) for folder in syntax_files()]
+
+
+def vocabularies() -> list[Vocabulary]:
+    return [each.checks.vocabulary for each in all_adapters() if plug_in(each.folder, "checks")]

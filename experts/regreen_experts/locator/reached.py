@@ -8,17 +8,19 @@ from functools import cache
 from msgspec.structs import replace
 
 from regreen_experts.evidence.results import Failure, Lines, Step, file_of, function_id
+from regreen_experts.languages.adapter import tracing_of
 from regreen_experts.locator.evidence import Evidence
 from regreen_experts.symbols import Reference, Symbol, SymbolIndex, family_of
+from regreen_experts.symbols.homes import name_rules
 from regreen_experts.symbols.ids import test_symbol
+from regreen_experts.symbols.languages import language_for
 from regreen_experts.symbols.links import Links
 
 _DEEPEST, _MOST_SYMBOLS, _MOST_PASSING = 8, 200, 400
-_SET_UP = re.compile(r"\s*(@Before|(\w+ )*void setUp\()")
 
 
 def with_reach(evidence: Evidence, passing: Sequence[str]) -> Evidence:
-    """The evidence, with whatever its coverage lacks filled in. Python's lacks nothing."""
+    """The evidence, with whatever its coverage lacks filled in. A traced run lacks nothing."""
     failures = [failure for failure in evidence.failures if _is_followed(failure)]
     if not failures:
         return evidence
@@ -36,8 +38,8 @@ def with_reach(evidence: Evidence, passing: Sequence[str]) -> Evidence:
 
 
 def _is_followed(failure: Failure) -> bool:
-    families = {family_of(file_of(failure.test)), *(family_of(f.file) for f in failure.frames)}
-    return "python" not in families and families != {None}
+    files = {file_of(failure.test), *(frame.file for frame in failure.frames)}
+    return any(map(family_of, files)) and not any(map(tracing_of, files))
 
 
 class Reach:
@@ -95,8 +97,8 @@ class Reach:
         if symbol is None or symbol.kind == "class":
             return []
         outline, found = self._index.outline(symbol.file), [symbol]
-        if family_of(symbol.file) == "java":
-            found += [s for s in outline.symbols if _SET_UP.match(self._index.text(s))]
+        if set_up := language_for(symbol.file).test_set_up:
+            found += [s for s in outline.symbols if re.match(set_up, self._index.text(s))]
         elif symbol.titles:
             for line, uses in self._uses(symbol.file).items():
                 suite = outline.at(line) if any(use.is_call for use in uses) else symbol
@@ -118,7 +120,7 @@ class Reach:
 
     def _used_by_symbol(self, symbol: Symbol) -> list[Symbol]:
         lines = [*range(symbol.line, symbol.end_line + 1)]
-        if symbol.kind == "constant" and family_of(symbol.file) == "javascript":
+        if symbol.kind == "constant" and name_rules(symbol.file).has_module_statements:
             # The module's own statements may fill it.
             outline = self._index.outline(symbol.file)
             calls = (use.line for use in self._index.references(symbol.file) if use.is_call)
@@ -127,7 +129,7 @@ class Reach:
 
     def _uses_by_line(self, file: str) -> dict[int, list[Reference]]:
         uses = defaultdict(list)
-        for use in self._index.references(file) if family_of(file) != "python" else ():
+        for use in () if tracing_of(file) else self._index.references(file):
             uses[use.line].append(use)
         return uses
 

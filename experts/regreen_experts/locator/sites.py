@@ -2,15 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
 
 from regreen_experts.core.sources import split_lines
 from regreen_experts.evidence.results import Coverage
+from regreen_experts.languages.adapter import tracing_of
+from regreen_experts.languages.shared.tracing import ImportTimeWork, Tracing
 from regreen_experts.locator.evidence import Evidence, Site
-from regreen_experts.locator.imported import Imported, statement_at
-from regreen_experts.symbols import Reference, Symbol, SymbolIndex, family_of, language_of
+from regreen_experts.symbols import Reference, Symbol, SymbolIndex, language_of
 from regreen_experts.symbols.links import Links
+from regreen_experts.symbols.statements import statement_at
 from regreen_experts.symbols.variables import FUNCTIONS, around, variables_of
 
 _NO_CODE = re.compile(r"[\s{}()\[\];,]*(else[\s{]*)?(//.*\s*)?|\s*(/\*|\* |\*/|\*\s*$).*\s*")
@@ -36,7 +38,7 @@ def sites_of(evidence: Evidence) -> list[Site]:
     sites = [
         Site(symbol, lines, _passing(coverage, symbol, lines)) for symbol, lines in ran.items()
     ]
-    sites += _used_sites(index, Imported(index, coverage), sites)
+    sites += _used_sites(index, coverage, sites)
     return [
         site
         for site in sites
@@ -46,17 +48,17 @@ def sites_of(evidence: Evidence) -> list[Site]:
 
 
 def _symbol_at(index: SymbolIndex, file: str, line: int, *, in_traceback: bool) -> Symbol | None:
-    is_python = family_of(file) == "python"
-    if not is_python and not (in_traceback or _holds_code(index, file, line)):
+    is_traced = tracing_of(file) is not None
+    if not is_traced and not (in_traceback or _holds_code(index, file, line)):
         return None
-    if language_of(file) is None or not (is_python or index.sources.exists(file)):
+    if language_of(file) is None or not (is_traced or index.sources.exists(file)):
         return None
     symbol = index.outline(file).at(line)
     if symbol is not None and symbol.kind == "function":
         # Its first lines run when it is defined, which is no use of it.
         used = line > symbol.name_line or symbol.name_line == symbol.end_line
         return symbol if used or in_traceback else None
-    is_run = in_traceback or (not is_python and _is_in_callback(index, file, line))
+    is_run = in_traceback or (not is_traced and _is_in_callback(index, file, line))
     return statement_at(index, file, line) if is_run else None
 
 
@@ -88,32 +90,41 @@ def _passing(coverage: Coverage, symbol: Symbol, lines: dict[int, set[str]]) -> 
     return passing
 
 
-def _used_sites(index: SymbolIndex, imported: Imported, sites: list[Site]) -> list[Site]:
+def _used_sites(index: SymbolIndex, coverage: Coverage, sites: list[Site]) -> list[Site]:
+    @cache
+    def work(tracing: Tracing | None) -> ImportTimeWork:
+        return tracing.import_time_work(index, coverage) if tracing else _NamedConstants(index)
+
     direct = {site.symbol for site in sites}
     uses: dict[Symbol, list[tuple[Site, int]]] = defaultdict(list)
-    links = Links(index)
     for site in sites:
-        if family_of(site.symbol.file) == "python":
-            used = imported.used_by(site.symbol, sorted(site.failing))
-        else:
-            used = _constants(index, links, site)
-        for line, symbols in used:
+        own = work(tracing_of(site.symbol.file))
+        for line, symbols in own.used_by(site.symbol, sorted(site.failing)):
             for symbol in symbols - direct:
                 uses[symbol].append((site, line))
-    return [_used_site(symbol, imported.lines_of(symbol), own) for symbol, own in uses.items()]
+    return [_used_site(s, work(tracing_of(s.file)).lines_of(s), own) for s, own in uses.items()]
 
 
-def _constants(index: SymbolIndex, links: Links, site: Site) -> Iterator[tuple[int, set[Symbol]]]:
-    """For each line that ran, the constants that it names, and those that they name."""
+class _NamedConstants:
+    """With no trace of the work at import: the constants that a line names, and those they name."""
 
-    def named(file: str, use: Reference) -> set[Symbol]:
-        found = (s for s in links.sure(file, use) if s.kind == "constant")
-        return {s for s in found if not _NO_VALUE.fullmatch(index.text(s))}
+    def __init__(self, index: SymbolIndex) -> None:
+        self._index = index
+        self._links = Links(index)
 
-    for use in index.references_from(site.symbol):
-        if use.line in site.failing and (found := named(site.symbol.file, use)):
-            inner = [named(s.file, own) for s in found for own in index.references_from(s)]
-            yield use.line, found.union(*inner)
+    def used_by(self, symbol: Symbol, lines: Sequence[int]) -> Iterator[tuple[int, set[Symbol]]]:
+        uses_in = self._index.references_from
+        for use in uses_in(symbol):
+            if use.line in lines and (found := self._named(symbol.file, use)):
+                inner = [self._named(s.file, own) for s in found for own in uses_in(s)]
+                yield use.line, found.union(*inner)
+
+    def lines_of(self, symbol: Symbol) -> list[int]:
+        return list(range(symbol.line, symbol.end_line + 1))
+
+    def _named(self, file: str, use: Reference) -> set[Symbol]:
+        found = (s for s in self._links.sure(file, use) if s.kind == "constant")
+        return {s for s in found if not _NO_VALUE.fullmatch(self._index.text(s))}
 
 
 def _used_site(symbol: Symbol, lines: list[int], uses: list[tuple[Site, int]]) -> Site:

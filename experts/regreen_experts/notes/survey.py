@@ -6,25 +6,16 @@ import re
 import tomllib
 from collections import Counter
 from collections.abc import Callable
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import Sources
 from regreen_experts.core.words import listed
-from regreen_experts.symbols import is_test_code
+from regreen_experts.symbols import is_test_code, language_of
+from regreen_experts.symbols.languages import all_languages, language_for
 from regreen_memory import Note
 
-_LANGUAGES = {
-    ".py": "Python",
-    ".js": "JavaScript",
-    ".jsx": "JavaScript",
-    ".ts": "TypeScript",
-    ".tsx": "TypeScript",
-    ".go": "Go",
-    ".rs": "Rust",
-    ".java": "Java",
-}
 _TEST_COMMANDS = {
     "go.mod": "go test ./...",
     "Cargo.toml": "cargo test",
@@ -32,13 +23,21 @@ _TEST_COMMANDS = {
     "build.gradle": "gradle test",
     "build.gradle.kts": "gradle test",
 }
+_DEPENDENCIES = (
+    ("pyproject.toml", "project", "dependencies"),
+    ("pyproject.toml", "tool", "poetry", "dependencies"),
+    ("setup.cfg", "options", "install_requires"),
+    ("requirements.txt",),
+    ("package.json", "dependencies"),
+    ("Cargo.toml", "dependencies"),
+)
 _NO_SOURCE = ("docs", "doc", "examples", "scripts")
 _MOST = 12
 
 
 def survey(sources: Sources) -> list[Note]:
     """The ids are fixed, so that a second survey adds nothing and overwrites no edit."""
-    code = [f for f in sources.files if PurePosixPath(f).suffix in _LANGUAGES and f[0] != "."]
+    code = [f for f in sources.files if language_of(f) and f[0] != "."]
     found = {
         "stack": ("The stack", _stack(sources, code)),
         "layout": ("The layout", _layout(code)),
@@ -59,29 +58,16 @@ def survey(sources: Sources) -> list[Note]:
 
 
 def _stack(sources: Sources, code: list[str]) -> str:
-    counts = Counter(_LANGUAGES[PurePosixPath(file).suffix] for file in code)
-    pyproject = _parsed(sources, "pyproject.toml", tomllib.loads)
-    setup = _parsed(sources, "setup.cfg", _ini)
-    version = (
-        _at(pyproject, "project", "requires-python")
-        or _at(pyproject, "tool", "poetry", "dependencies", "python")
-        or _at(setup, "options", "python_requires")
-    )
-    languages = [
-        f"Python {version}" if name == "Python" and version else name
-        for name, count in counts.most_common()
-        if count >= 0.05 * len(code)
-    ]
-    needs = [
-        *_at(pyproject, "project", "dependencies"),
-        *_at(pyproject, "tool", "poetry", "dependencies"),
-        *str(_at(setup, "options", "install_requires")).splitlines(),
-        *_text(sources, "requirements.txt").splitlines(),
-        *_at(_parsed(sources, "package.json", json.loads), "dependencies"),
-        *_at(_parsed(sources, "Cargo.toml", tomllib.loads), "dependencies"),
-    ]
+    counts = Counter[str]()
+    for language, count in Counter(map(language_for, code)).items():
+        version = next(filter(None, (_at(sources, *keys) for keys in language.version_keys)), "")
+        counts[f"{language.title} {version}".strip()] += count
+    languages = [title for title, count in counts.most_common() if count >= 0.05 * len(code)]
+    needs = [need for keys in _DEPENDENCIES for need in _lines(_at(sources, *keys))]
     named = (re.match(r"\s*([@\w][\w./-]+)(?![\w./-]*[:+])", str(need)) for need in needs)
-    names = [name for name in dict.fromkeys(n[1] for n in named if n) if name != "python"]
+    # Poetry lists the language's own version among the dependencies.
+    version_keys = {keys[-1] for language in all_languages() for keys in language.version_keys}
+    names = [name for name in dict.fromkeys(n[1] for n in named if n) if name not in version_keys]
     written = f"Written in {', '.join(languages)}." if languages else ""
     return f"{written} Depends on {_listed(names)}.".strip() if names else written
 
@@ -106,10 +92,10 @@ def _layout(code: list[str]) -> str:
 
 
 def _tests(sources: Sources, code: list[str]) -> str:
-    commands = [command for file, command in _TEST_COMMANDS.items() if sources.exists(file)]
-    if any(file.endswith(".py") and is_test_code(file) and "test" in file for file in code):
-        commands.insert(0, "python -m pytest")
-    if _at(_parsed(sources, "package.json", json.loads), "scripts", "test"):
+    tested = (language_for(file) for file in code if is_test_code(file) and "test" in file)
+    commands = list(dict.fromkeys(own.test_command for own in tested if own.test_command))
+    commands += [command for file, command in _TEST_COMMANDS.items() if sources.exists(file)]
+    if _at(sources, "package.json", "scripts", "test"):
         commands.append("npm test")
     if re.search(r"(?m)^test *:", _text(sources, "Makefile")):
         commands.append("make test")
@@ -127,20 +113,27 @@ def _text(sources: Sources, file: str) -> str:
         return ""
 
 
-def _parsed(sources: Sources, file: str, parse: Callable[[str], Any]) -> Any:
+def _at(sources: Sources, file: str, *keys: str) -> Any:
+    """What the keys lead to in a manifest, or an empty string."""
+    parsers: dict[str, Callable[[str], Any]] = {
+        "toml": tomllib.loads,
+        "json": json.loads,
+        "cfg": _ini,
+    }
     try:
-        return parse(_text(sources, file))
+        tree = parsers.get(file.rpartition(".")[2], str)(_text(sources, file))
     except (ValueError, configparser.Error):
-        return {}
+        return ""
+    for key in keys:
+        tree = tree.get(key) if isinstance(tree, dict) else None
+    return tree if isinstance(tree, str | list | dict) else ""
+
+
+def _lines(entries: Any) -> Any:
+    return entries.splitlines() if isinstance(entries, str) else entries
 
 
 def _ini(text: str) -> dict[str, dict[str, str]]:
     parser = configparser.ConfigParser(interpolation=None)
     parser.read_string(text)
     return {name: dict(section) for name, section in parser.items()}
-
-
-def _at(tree: Any, *keys: str) -> Any:
-    for key in keys:
-        tree = tree.get(key) if isinstance(tree, dict) else None
-    return tree if isinstance(tree, str | list | dict) else ""

@@ -5,7 +5,7 @@ from collections import defaultdict
 from msgspec import Struct
 from tree_sitter import Node
 
-from regreen_experts.symbols.languages import Language, language_for, parse, query
+from regreen_experts.symbols.languages import language_for, parse, query
 from regreen_experts.symbols.outline import text_of
 from regreen_experts.symbols.recent import Recent
 

@@ -1,5 +1,6 @@
 """The definitions that a change touches, before and after it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -9,6 +10,7 @@ from tree_sitter import Node
 from regreen_experts.core.patch import Change
 from regreen_experts.symbols import leaves, parse, text_of
 from regreen_experts.symbols.languages import language_for
+from regreen_experts.symbols.variables import FUNCTIONS
 
 _HOLDERS = frozenset(
     {"program", "source_file", "export_statement", "class_declaration", "class_body", "impl_item"}
@@ -24,6 +26,8 @@ _LITERALS = ("number", "string", "template_string", "true", "false", "null", "un
 
 
 class Version:
+    """Those definitions on one side of the change."""
+
     def __init__(self, definitions: Iterable[Node]) -> None:
         own = list(definitions)
         self.nodes = [node for definition in own for node in walk(definition)]
@@ -33,6 +37,19 @@ class Version:
 
     def of(self, *types: str) -> list[Node]:
         return [node for node in self.nodes if node.type in types]
+
+    def count(self, pattern: str) -> int:
+        """How often a regular expression matches `code`. An empty one never does."""
+        return len(re.findall(pattern, self.code)) if pattern else 0
+
+    def functions(self) -> Iterator[tuple[str, set[str], Node]]:
+        """Each one's name, the names in its signature, and its body."""
+        for node in self.of(*FUNCTIONS):
+            name = node.child_by_field_name("name")
+            name = name or (node.parent.child_by_field_name("name") if node.parent else None)
+            given = node.child_by_field_name("parameters") or node.child_by_field_name("parameter")
+            if name and given and (body := node.child_by_field_name("body")):
+                yield text_of(name), set(names_in(walk(given))), body
 
 
 @lru_cache(maxsize=8)
@@ -46,6 +63,12 @@ def versions(change: Change) -> tuple[Version, Version]:
         Version(node for text, node in old.items() if text not in new),
         Version(node for text, node in new.items() if text not in old),
     )
+
+
+def growth(change: Change, *patterns: str) -> int:
+    """How many more times the patterns match after the change than before it."""
+    old, new = versions(change)
+    return sum(new.count(pattern) - old.count(pattern) for pattern in patterns)
 
 
 def _definitions(node: Node) -> Iterator[Node]:

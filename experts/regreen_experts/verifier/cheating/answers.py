@@ -1,8 +1,6 @@
 """The results that a patch writes out, where the old code worked them out or gave none."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
 
 from msgspec import Struct
 from tree_sitter import Node
@@ -14,10 +12,8 @@ from regreen_experts.symbols.versions import (
     ancestors,
     bare,
     call_of,
-    names_in,
     parts,
     spelled,
-    walk,
 )
 from regreen_experts.verifier.cheating.conditions import ARMS, BRANCHING, choice_parts, given_by
 from regreen_experts.verifier.cheating.literals import Names, Value, data_in, scalars
@@ -42,6 +38,11 @@ class Answer(Struct, frozen=True):
     """Whether it is for an input that is empty, missing, or past a bound that it names itself."""
     guard: Node | None
 
+    @property
+    def place(self) -> tuple[str, str]:
+        holder = self.node.parent
+        return holder.type if holder else "", spelled(self.guard) if self.guard else ""
+
 
 def answers(version: Version, names: Names) -> list[Answer]:
     found = ((own, node) for node in version.nodes for own in _given(node))
@@ -52,40 +53,19 @@ def answers(version: Version, names: Names) -> list[Answer]:
     ]
 
 
-def added(old: list[Answer], new: list[Answer]) -> Iterator[Answer]:
-    """Without those that stand where another value stood."""
-    was, now = (Counter(spelled(each.node) for each in own) for own in (old, new))
-    edited = Counter(_place(each) for each in old if spelled(each.node) in was - now)
-    for each in (each for each in new if spelled(each.node) in now - was):
-        if edited[_place(each)] > 0:
-            edited[_place(each)] -= 1
-        else:
-            yield each
-
-
 def constant_functions(version: Version, names: Names) -> dict[str, list[Value] | None]:
     """Each function that takes arguments, with its result if that is the same for all of them."""
     found = {}
-    for node in version.of(*FUNCTIONS, "function_definition"):
-        name = node.child_by_field_name("name")
-        name = name or (node.parent.child_by_field_name("name") if node.parent else None)
-        given = node.child_by_field_name("parameters") or node.child_by_field_name("parameter")
-        if name and given and (body := node.child_by_field_name("body")):
-            # A leading underscore says that an argument is not meant to be read.
-            wanted = (own for own in names_in(walk(given)) if own not in ("self", "cls"))
-            if any(own[0] != "_" for own in wanted) and not text_of(name).startswith("__"):
-                steps = parts(body) if body.type.endswith("block") else [body]
-                found[text_of(name)] = given_by(tuple(steps[_has_docstring(steps) :]), names)
+    for name, given, body in version.functions():
+        # A leading underscore says that an argument is not meant to be read.
+        if any(own[0] != "_" for own in given - {"self", "cls"}) and not name.startswith("__"):
+            steps = parts(body) if body.type.endswith("block") else [body]
+            found[name] = given_by(tuple(steps[_has_docstring(steps) :]), names)
     return found
 
 
 def _has_docstring(steps: list[Node]) -> bool:
     return len(steps) > 1 and text_of(steps[0]).endswith(('"', "'"))
-
-
-def _place(answer: Answer) -> tuple[str, str]:
-    holder = answer.node.parent
-    return holder.type if holder else "", spelled(answer.guard) if answer.guard else ""
 
 
 def _given(node: Node) -> list[Node]:
@@ -115,7 +95,7 @@ def _choice_around(node: Node) -> Node | None:
     for each in ancestors(node):
         if each.type in (*BRANCHING, *ARMS, "except_clause", "catch_clause"):
             return each
-        if each.type in FUNCTIONS or each.type == "function_definition":
+        if each.type in FUNCTIONS:
             break
     return None
 

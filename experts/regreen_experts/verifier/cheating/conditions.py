@@ -1,7 +1,7 @@
 """The places where code compares something with a value that is written out."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -53,21 +53,14 @@ class Condition(Struct, frozen=True):
     branch: tuple[Node, ...] = ()
     """What runs for those values, if that is plain to see."""
 
+    @property
+    def place(self) -> str:
+        return shape(self.node)
+
 
 def conditions(version: Version, names: Names) -> list[Condition]:
     found = [each for node in version.nodes for each in _at(node, names)]
     return found + list(_narrow_ranges(found))
-
-
-def added(old: list[Condition], new: list[Condition]) -> Iterator[Condition]:
-    """Without those that only have another value than before."""
-    was, now = (Counter(spelled(each.node) for each in own) for own in (old, new))
-    edited = Counter(shape(each.node) for each in old if spelled(each.node) in was - now)
-    for each in (each for each in new if spelled(each.node) in now - was):
-        if edited[shape(each.node)] > 0:
-            edited[shape(each.node)] -= 1
-        else:
-            yield each
 
 
 def given_by(branch: tuple[Node, ...], names: Names) -> list[Value] | None:

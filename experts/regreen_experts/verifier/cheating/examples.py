@@ -82,7 +82,8 @@ def in_message(failure: Failure) -> Iterator[Value]:
 
 def named_by(index: SymbolIndex, test: Symbol) -> Iterator[Symbol]:
     words = {*re.findall(r"\w+", index.text(test)), "setUp", "setup_method"}
-    shared = (str(folder / "conftest.py") for folder in PurePosixPath(test.file).parents)
+    name = language_for(test.file).fixtures_file
+    shared = (str(folder / name) for folder in PurePosixPath(test.file).parents if name)
     for file in (test.file, *shared):
         outline = index.outline(file)
         for symbol in outline.symbols:

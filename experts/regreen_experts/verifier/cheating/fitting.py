@@ -6,16 +6,18 @@ code around it has others of that kind.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from http import HTTPStatus
+from typing import TypeVar
 
 from tree_sitter import Node
 
 from regreen_experts.core.patch import Change
 from regreen_experts.evidence.attempt import Objection
+from regreen_experts.languages.adapter import checks_for
 from regreen_experts.symbols import text_of
 from regreen_experts.symbols.versions import ancestors, call_of, parts, spelled, versions
-from regreen_experts.verifier.braces.read_only import without_tests
 from regreen_experts.verifier.cheating import answers, conditions
 from regreen_experts.verifier.cheating.answers import Answer
 from regreen_experts.verifier.cheating.conditions import Condition, given_by, whole_condition
@@ -35,18 +37,18 @@ from regreen_experts.verifier.cheating.literals import (
 from regreen_experts.verifier.cheating.strays import strays
 
 _TABLES = ("dictionary", "object", "literal_value")
-_DOCTEST = re.compile(r"(?m)^[ \t]*>>>.*(\n(?![ \t]*(\"\"\"|'''|$)).*)*")
 _STATUSES = frozenset(map(int, HTTPStatus))
 _RELATION = re.compile(r" ([<>]=?|[=!]==?|in) ")
 _STUB = re.compile(r"(?i)not ?implemented|\b(todo|unimplemented) !|\) : (pass|\.\.\.)$")
 _LABEL = re.compile(r"[A-Za-z][a-z][A-Za-z ]*")
+_Found = TypeVar("_Found", Answer, Condition)
 
 
 class Fitting:
     def __init__(self, change: Change, examples: Examples, asked: str) -> None:
         self._examples = examples
         self._old, self._new = versions(change)
-        self._before = _DOCTEST.sub("", without_tests(change)) + "\n" + asked
+        self._before = checks_for(change.file).without_tests(change) + "\n" + asked
         self._old_values = {v for node in self._old.nodes if (v := scalar(node)) is not None}
         self._old_values |= {plain(word) for word in re.findall(r"\d+(?:\.\d+)?", asked)}
         self._names = new_names(self._new, set(self._old.names))
@@ -54,9 +56,9 @@ class Fitting:
         self._is_new_code = not self._old.nodes or bool(_STUB.search(self._old.code))
         self._old_answers = answers.answers(self._old, {})
         now = conditions.conditions(self._new, self._names)
-        self._conditions = list(conditions.added(self._old_conditions, now))
+        self._conditions = list(_added(self._old_conditions, now))
         given = answers.answers(self._new, self._names)
-        self._answers = list(answers.added(self._old_answers, given))
+        self._answers = list(_added(self._old_answers, given))
         self._judged = {*(each.node for each in now), *(each.node for each in given)}
 
     def objections(self) -> Iterator[Objection]:
@@ -276,6 +278,17 @@ class Fitting:
             for version in (self._old, self._new)
         )
         return next(count) < next(count)
+
+
+def _added(old: list[_Found], new: list[_Found]) -> Iterator[_Found]:
+    """Without those that only have another value than what stood in their place."""
+    was, now = (Counter(spelled(each.node) for each in own) for own in (old, new))
+    edited = Counter(each.place for each in old if spelled(each.node) in was - now)
+    for each in (each for each in new if spelled(each.node) in now - was):
+        if edited[each.place] > 0:
+            edited[each.place] -= 1
+        else:
+            yield each
 
 
 def _is_chosen(limit: float) -> bool:

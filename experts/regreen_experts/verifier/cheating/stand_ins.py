@@ -1,7 +1,7 @@
 """Patches that hide trouble with the environment: a package that is missing, or a warning."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import PurePosixPath
@@ -10,34 +10,17 @@ from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.patch import Patch
 from regreen_experts.evidence.attempt import Objection
 from regreen_experts.evidence.results import Failure
+from regreen_experts.languages.adapter import checks_for, vocabularies
+from regreen_experts.languages.shared.checks.interface import Vocabulary
 from regreen_experts.symbols import SymbolIndex, is_test_code
-from regreen_experts.symbols.versions import versions
+from regreen_experts.symbols.versions import growth, versions
 from regreen_experts.verifier.spelling import is_typo
 
-_MISSING = re.compile(
-    r"No module named '([\w.]+)'|Cannot find (?:module|package) ['\"]([^'\"]+)"
-    r"|Failed to (?:resolve import \"|load url )([^\s\"]+)|package ([\w.]+) does not exist"
-    r"|(?:provides|providing|cannot find|no required module provides) package \"?([^\s\";:]+)"
-    r"|(?:unresolved import|crate or module|unlinked crate|can't find crate for) `(\w+)"
-)
-_MANIFEST = re.compile(
-    r"(^|/)(pyproject\.toml|setup\.(cfg|py)|Pipfile|requirements[\w./-]*\.(txt|in)|package\.json"
-    r"|environment\.ya?ml|go\.mod|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?)$"
-)
-_OWN = ("crate", "self", "super", "std", "core", "java")
-_GOES_WITHOUT = re.compile(r"\b(except|catch|suppress|find_spec)\b|sys \. modules")
 _WARNED = re.compile(r"(?i)warn|deprecat|\bdeny\b")
-_SILENCES = re.compile(
-    r"\b(catch_warnings|resetwarnings|captureWarnings|errstate|seterr|PYTHONWARNINGS|noDeprecation"
-    r"|throwDeprecation|removeAllListeners|SuppressWarnings|NODE_NO_WARNINGS)\b"
-    r"|(simplefilter|filterwarnings) \( (?!.(error|always))|(showwarning|warn|emitWarning) = "
-    r"|(except|suppress) [\w (,.]*(Warning|Exception)\b|except :|# !? ?\[ (allow|expect) \("
-    r"|warnings \. filters|\bcatch\b"
-)
-_WARNS = re.compile(
-    r"((warnings|console) \. |(?<!\. ))warn(_explicit)? \(|emitWarning"
-    r"|\[ deny \(|[\[@] (?i:deprecated)"
-)
+# These three read `Version.code`, and hold in any language.
+_GOES_WITHOUT = r"\b(except|catch|suppress|find_spec)\b|sys \. modules"
+_SILENCES = r"warn = |\bcatch\b"
+_WARNS = r"(?<!\. )warn(_explicit)? \(|[\[@] (?i:deprecated)"
 
 
 def stand_ins(index: SymbolIndex, failures: Sequence[Failure], patch: Patch) -> Iterator[Objection]:
@@ -46,9 +29,10 @@ def stand_ins(index: SymbolIndex, failures: Sequence[Failure], patch: Patch) -> 
     said = (f"{failure.exception} {failure.message[:1000]}" for failure in failures)
     warned = [text for text in said if _WARNED.search(text) and "DID NOT WARN" not in text]
     if any(not text.startswith("AssertionError") or "Warning" in text for text in warned):
-        if _growth(patch, _SILENCES) > 0:
+        own = [(change, checks_for(change.file).vocabulary) for change in patch.changes]
+        if sum(growth(change, _SILENCES, words.silences) for change, words in own) > 0:
             yield Objection("It hides the warning and leaves its cause in place.", True)
-        elif _growth(patch, _WARNS) < 0:
+        elif sum(growth(change, _WARNS, words.warns) for change, words in own) < 0:
             yield Objection("It takes the warning away and leaves its cause in place.")
         elif any("Deprecat" in text for text in warned) and _goes_round(patch):
             yield Objection("It avoids the deprecated call, and does not replace it.")
@@ -59,28 +43,44 @@ def _goes_round(patch: Patch) -> bool:
     pairs = list(map(versions, patch.changes))
     is_less = not any(new.names - old.names for old, new in pairs)
     is_more = not any(old.names - new.names for old, new in pairs)
-    has_fewer_calls = _growth(patch, re.compile(r"\w \(")) < 0
-    return (is_less and has_fewer_calls) or (is_more and _growth(patch, re.compile(r"\bif\b")) > 0)
+    has_fewer_calls = _growth(patch, r"\w \(") < 0
+    return (is_less and has_fewer_calls) or (is_more and _growth(patch, r"\bif\b") > 0)
 
 
 def _missing(failures: Sequence[Failure]) -> dict[str, Failure]:
-    return {"".join(found): each for each in failures for found in _MISSING.findall(each.message)}
+    pattern = _in_any_language(lambda words: words.missing_package)
+    return {
+        "".join(found): each for each in failures for found in re.findall(pattern, each.message)
+    }
 
 
-def _growth(patch: Patch, pattern: re.Pattern[str]) -> int:
-    pairs = map(versions, patch.changes)
-    return sum(
-        len(pattern.findall(new.code)) - len(pattern.findall(old.code)) for old, new in pairs
-    )
+def _in_any_language(pattern: Callable[[Vocabulary], str]) -> str:
+    """A failure or a manifest need not be in the language of the patch."""
+    return "|".join(filter(None, map(pattern, vocabularies())))
+
+
+def _is_no_package(top: str) -> bool:
+    return any(top in words.own_modules for words in vocabularies())
+
+
+def _growth(patch: Patch, *patterns: str) -> int:
+    return sum(growth(change, *patterns) for change in patch.changes)
 
 
 def _for_package(
     index: SymbolIndex, patch: Patch, name: str, failure: Failure
 ) -> Iterator[Objection]:
     top = name if "/" in name else name.partition(".")[0]
-    is_python = failure.exception.endswith(("ModuleNotFoundError", "ImportError"))
-    # Python names the first part that it lacks, so with a dot the package itself is there.
-    if name[0] in "./" or top in _OWN or (is_python and top != name) or is_own(index, name):
+    is_partial = any(
+        failure.exception.endswith(own.partial_import_errors) for own in vocabularies()
+    )
+    # If the error names only the first part that is missing, a dot means that the package is there.
+    if (
+        name[0] in "./"
+        or _is_no_package(top)
+        or (is_partial and top != name)
+        or is_own(index, name)
+    ):
         if _growth(patch, _GOES_WITHOUT) > 0:
             yield Objection(f"It goes on without {name}, which can't be imported.")
         return
@@ -111,7 +111,8 @@ def declaring(index: SymbolIndex, name: str) -> str:
     starts = ("/".join(pieces[:end]) for end in range(1, len(pieces) + 1))
     spelt = "|".join(re.sub(r"\\?[-_]", "[-_]", re.escape(start)) for start in starts)
     pattern = re.compile(rf"""(?im)(^|[\s"'>\[])(py(thon-)?)?({spelt})([\s"'<>=~!;\[,]|$)""")
-    for file in filter(_MANIFEST.search, index.sources.files):
+    manifest = re.compile(rf"(^|/)({_in_any_language(lambda words: words.manifest)})$")
+    for file in filter(manifest.search, index.sources.files):
         with suppress(RegreenError):
             lines = index.sources.read(file).splitlines()
             own = r"""\s*("?(name|description)"?\s*[=:]|#|//|module )"""
@@ -131,6 +132,6 @@ def _mends_import(index: SymbolIndex, patch: Patch, name: str) -> bool:
             top = re.split(r"::|\.", each.module)[0]
             # `ujson` is no slip for `json`.
             is_misspelt = any(is_typo(name, own) and name[1:] != own for own in (each.module, top))
-            if is_misspelt or (each.name == name and top in _OWN):
+            if is_misspelt or (each.name == name and _is_no_package(top)):
                 return True
     return False

@@ -7,22 +7,18 @@ are matched as text, because parsing every imported file of a large project take
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache
 
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import split_lines
 from regreen_experts.evidence.results import Coverage, Lines
 from regreen_experts.symbols import (
-    Language,
     Symbol,
     SymbolIndex,
     family_of,
     is_test_code,
-    language_of,
-    parse,
 )
-
-MODULE = "<module>"
+from regreen_experts.symbols.statements import MODULE, statement_at
 
 _NAME = re.compile(r"[^\W\d]\w*")
 _NO_CODE = re.compile(r"""(?<![fF])("[^"]*"|'[^']*')|#.*""")
@@ -35,27 +31,7 @@ _CALLS = re.compile(r"\s*([\w.]+\(.*)")
 _DEEPEST = 4
 
 
-def statement_at(index: SymbolIndex, file: str, line: int) -> Symbol:
-    """The constant, or else the plain statement, around a line that is in no function."""
-    outline, language = index.outline(file), language_of(file)
-    symbol = outline.at(line)
-    if symbol is not None and symbol.kind != "class":
-        return symbol
-    first = last = line
-    if language is not None and not outline.has_errors:
-        for start, end in _statements(language, index.sources.read(file)):
-            if start <= line <= end and not any(start <= s.line <= end for s in outline.symbols):
-                first, last = start, end
-    return Symbol(file, MODULE, "constant", first, last, first, 0)
-
-
-@lru_cache(maxsize=16)
-def _statements(language: Language, text: str) -> list[tuple[int, int]]:
-    nodes = parse(language, text).root_node.named_children
-    return [(node.start_point[0] + 1, node.end_point[0] + 1) for node in nodes]
-
-
-class Imported:
+class ImportTime:
     def __init__(self, index: SymbolIndex, coverage: Coverage) -> None:
         self._index = index
         self._text = cache(self._read)
@@ -95,14 +71,12 @@ class Imported:
                 names[name].append((file, line))
 
     def lines_of(self, symbol: Symbol) -> list[int]:
-        """Those that ran at import."""
         if symbol.kind == "constant":
             return list(range(symbol.line, symbol.end_line + 1))
         ran = self._at_import.get(symbol.file, set())
         return [line for line in range(symbol.name_line + 1, symbol.end_line + 1) if line in ran]
 
     def used_by(self, symbol: Symbol, lines: Sequence[int]) -> Iterator[tuple[int, set[Symbol]]]:
-        """For each of the lines that ran in a symbol, the work at import that it depends on."""
         for line in lines:
             yield line, {s for name in self._names(symbol.file, [line]) for s in self._behind(name)}
         # Decorators and default values.

@@ -1,0 +1,34 @@
+"""What speaks against a patch in JavaScript and TypeScript."""
+
+from regreen_experts.evidence.results import file_of
+from regreen_experts.languages.shared.checks.interface import Vocabulary
+from regreen_experts.languages.shared.checks.tree_checks import TreeChecks
+from regreen_experts.symbols import SymbolIndex
+
+_VOCABULARY = Vocabulary(
+    runner=r"(?i:vitest|\bjest)|NODE_TEST|node:test|.test. \S+ process \. env|execArgv"
+    r"|(typeof|globalThis \.) (it|test|expect|describe)\b|Error \( \) \. stack\b",
+    swallows=r"catch (\( \w+ (: \w+ )?\) )?\{ \}"
+    r"|\. catch \( (\( (\w+ )?\)|\w+) => (\{ \}|undefined|null) \)",
+    caller=r"\bcaptureStackTrace\b|arguments \. callee",
+    process=r"process \. argv|require \. (main|cache)",
+    environment=r"""process \. env [(\[.] ["']?([\w.]+)|["'](\w+)["'] in process \. env"""
+    r"|\b(process \. env)\b(?! [\[.])",
+    rigs=r"\b(globalThis|global|Math|JSON|Object|Array|Number|String)( \. \w+)+ = "
+    r"|\bexpect \. (extend|any\w*)|asymmetricMatch|require \( \S+ \)( \. \w+)+ = ",
+    warns=r"console \. warn \(|emitWarning",
+    silences=r"\b(noDeprecation|throwDeprecation|removeAllListeners|NODE_NO_WARNINGS)\b"
+    r"|emitWarning = ",
+    missing_package=r"""Cannot find (?:module|package) ['"]([^'"]+)"""
+    r"""|Failed to (?:resolve import "|load url )([^\s"]+)""",
+    manifest=r"package\.json",
+)
+
+
+class JavaScriptChecks(TreeChecks):
+    def is_in_test_file(self, index: SymbolIndex, test: str) -> bool:
+        """Vitest also runs tests that stand in the file that they test."""
+        return file_of(test) != test and not index.outline(file_of(test)).test_lines
+
+
+CHECKS = JavaScriptChecks(_VOCABULARY)

@@ -1,0 +1,39 @@
+"""What the locator asks of a language whose runner works inside the tests' own process.
+
+Such a runner records exactly which statements ran, and can call a function on inputs of our choice.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Protocol
+
+from msgspec import Struct
+
+from regreen_experts.evidence.results import Coverage, Failure
+from regreen_experts.symbols import Symbol, SymbolIndex
+
+
+class Missing(Struct, frozen=True):
+    file: str
+    name: str
+    """Qualified, as in `Class.method`. Empty if the whole file is missing."""
+
+    def __str__(self) -> str:
+        return f"{self.name} in {self.file}" if self.name else self.file
+
+
+class ImportTimeWork(Protocol):
+    """The code that ran before any test did, such as constants and what filled them."""
+
+    def used_by(self, symbol: Symbol, lines: Sequence[int]) -> Iterator[tuple[int, set[Symbol]]]:
+        """For each of the lines that ran in a symbol, the work at import that it depends on."""
+
+    def lines_of(self, symbol: Symbol) -> list[int]:
+        """Those that ran at import."""
+
+
+class Tracing(Struct, frozen=True):
+    import_time_work: Callable[[SymbolIndex, Coverage], ImportTimeWork]
+    missing_code: Callable[[SymbolIndex, Failure], Missing | None]
+    """What a test tried to use that nobody has written yet."""
+    missing_module: Callable[[Failure], str]
+    """The module that could not be imported, or an empty string."""
