@@ -11,12 +11,12 @@ from regreen_experts.core.sources import Sources
 from regreen_experts.evidence.results import Coverage, Failure, Frame
 from regreen_experts.evidence.suspect import Suspect, SuspectLine
 from regreen_experts.languages.shared.replies.reply import Unusable
-from regreen_experts.symbols.statements import statement_at
 from regreen_experts.models import Reply, Traits
 from regreen_experts.strategies.model.passage import passage_of
 from regreen_experts.strategies.model.prompt import History, brief_for
 from regreen_experts.strategies.model.reply import edits_in
 from regreen_experts.symbols import SymbolIndex
+from regreen_experts.symbols.statements import statement_at
 
 TS = """\
 import { round } from './money'
