@@ -8,19 +8,9 @@ from regreen_experts.context.context import Context
 from regreen_experts.core.sources import split_lines
 from regreen_experts.evidence.attempt import Attempt
 from regreen_experts.evidence.results import Failure, Frame, Value, Visit, file_of, function_id
-from regreen_experts.languages.readers import (
-    DEFAULT_LANGUAGE,
-    language_in,
-    reader_of,
-)
-from regreen_experts.languages.shared.replies.lines import (
-    indent_of,
-    with_lf,
-)
-from regreen_experts.languages.shared.replies.passage import (
-    Passage,
-    Span,
-)
+from regreen_experts.languages.readers import DEFAULT_LANGUAGE, language_in, reader_of
+from regreen_experts.languages.shared.replies.lines import indent_of, with_lf
+from regreen_experts.languages.shared.replies.passage import Passage, Span
 from regreen_experts.symbols import Symbol, SymbolIndex
 from regreen_experts.symbols.ids import test_symbol
 

@@ -8,19 +8,14 @@ from msgspec import structs
 from regreen_experts.context.context import Context
 from regreen_experts.core.sources import split_lines
 from regreen_experts.evidence.suspect import Suspect
-from regreen_experts.languages.readers import (
-    language_in,
-    reader_of,
-)
+from regreen_experts.languages.readers import language_in, reader_of
 from regreen_experts.languages.shared.replies.lines import (
     block_at,
     rows_around,
     statements,
     with_lf,
 )
-from regreen_experts.languages.shared.replies.passage import (
-    Passage,
-)
+from regreen_experts.languages.shared.replies.passage import Passage
 from regreen_experts.languages.shared.replies.passage import Span as Span
 from regreen_experts.models import count_tokens
 from regreen_experts.symbols import parse

@@ -9,13 +9,8 @@ from msgspec import Struct, structs
 
 from regreen_experts.context.context import Context
 from regreen_experts.evidence.attempt import Attempt
-from regreen_experts.languages.readers import (
-    reader_of,
-)
-from regreen_experts.languages.shared.replies.passage import (
-    Passage,
-    Span,
-)
+from regreen_experts.languages.readers import reader_of
+from regreen_experts.languages.shared.replies.passage import Passage, Span
 from regreen_experts.models import Message, Request, Traits, count_tokens, prompt_text
 from regreen_experts.strategies.model import describe
 from regreen_experts.strategies.model.passage import cut_down, passage_of

@@ -6,19 +6,10 @@ from collections.abc import Sequence
 
 from regreen_experts.core.patch import Edit
 from regreen_experts.evidence.located import Located
-from regreen_experts.languages.readers import (
-    reader_of,
-)
-from regreen_experts.languages.shared.replies.lines import (
-    likeness,
-)
-from regreen_experts.languages.shared.replies.passage import (
-    Passage,
-    Span,
-)
-from regreen_experts.languages.shared.replies.reply import (
-    Unusable,
-)
+from regreen_experts.languages.readers import reader_of
+from regreen_experts.languages.shared.replies.lines import likeness
+from regreen_experts.languages.shared.replies.passage import Passage, Span
+from regreen_experts.languages.shared.replies.reply import Unusable
 from regreen_experts.models import Reply
 from regreen_experts.strategies.model.blocks import (
     CUT_OFF,

@@ -11,18 +11,9 @@ from regreen_experts.core.patch import Change, Patch
 from regreen_experts.core.sources import line_end, split_lines
 from regreen_experts.core.words import listed
 from regreen_experts.evidence.results import file_of
-from regreen_experts.languages.readers import (
-    DEFAULT_LANGUAGE,
-    language_in,
-    writing_of,
-)
-from regreen_experts.languages.shared.replies.lines import (
-    with_lf,
-)
-from regreen_experts.languages.shared.replies.reply import (
-    Unusable,
-    refuse_elisions,
-)
+from regreen_experts.languages.readers import DEFAULT_LANGUAGE, language_in, writing_of
+from regreen_experts.languages.shared.replies.lines import with_lf
+from regreen_experts.languages.shared.replies.reply import Unusable, refuse_elisions
 from regreen_experts.models import Reply
 from regreen_experts.strategies.model.blocks import blocks_in
 from regreen_experts.strategies.model.describe import clip, fenced, shown

@@ -4,10 +4,7 @@ from collections.abc import Sequence
 
 from regreen_experts.core.patch import Patch
 from regreen_experts.evidence.located import Located
-from regreen_experts.languages.readers import (
-    language_in,
-    required_writing,
-)
+from regreen_experts.languages.readers import language_in, required_writing
 from regreen_experts.models import Reply
 from regreen_experts.strategies.model.blocks import blocks_in
 from regreen_experts.strategies.model.describe import clip, shown

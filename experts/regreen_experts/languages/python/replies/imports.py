@@ -9,14 +9,8 @@ from tree_sitter import Node
 from regreen_experts.core.sources import line_end, split_lines
 from regreen_experts.languages.python.replies import syntax
 from regreen_experts.languages.python.syntax import PYTHON
-from regreen_experts.languages.shared.replies.lines import (
-    rows_of,
-    statements,
-)
-from regreen_experts.languages.shared.replies.passage import (
-    Replacement,
-    Span,
-)
+from regreen_experts.languages.shared.replies.lines import rows_of, statements
+from regreen_experts.languages.shared.replies.passage import Replacement, Span
 from regreen_experts.symbols import Import, SymbolIndex, text_of
 from regreen_experts.symbols.outline import outline_of
 

@@ -9,14 +9,8 @@ from tree_sitter import Node
 
 from regreen_experts.core.sources import line_end, split_lines
 from regreen_experts.languages.python.replies import syntax
-from regreen_experts.languages.shared.replies.lines import (
-    in_line_ends_of,
-    indent_of,
-    with_lf,
-)
-from regreen_experts.languages.shared.replies.reply import (
-    refuse_elisions,
-)
+from regreen_experts.languages.shared.replies.lines import in_line_ends_of, indent_of, with_lf
+from regreen_experts.languages.shared.replies.reply import refuse_elisions
 from regreen_experts.symbols import leaves, text_of
 
 

@@ -10,21 +10,9 @@ from regreen_experts.core.sources import line_end, split_lines
 from regreen_experts.languages.python.replies import syntax
 from regreen_experts.languages.python.replies.imports import add_imports
 from regreen_experts.languages.python.replies.layout import placed, rewrite
-from regreen_experts.languages.shared.replies.lines import (
-    indent_of,
-    statements,
-)
-from regreen_experts.languages.shared.replies.passage import (
-    Replacement,
-    Span,
-    patch_of,
-    span_of,
-)
-from regreen_experts.languages.shared.replies.reply import (
-    SYNTAX_ERROR,
-    Unusable,
-    refuse_elisions,
-)
+from regreen_experts.languages.shared.replies.lines import indent_of, statements
+from regreen_experts.languages.shared.replies.passage import Replacement, Span, patch_of, span_of
+from regreen_experts.languages.shared.replies.reply import SYNTAX_ERROR, Unusable, refuse_elisions
 from regreen_experts.symbols import Symbol, SymbolIndex, is_test_code, text_of
 
 _USAGE = re.compile(

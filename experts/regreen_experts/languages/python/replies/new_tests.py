@@ -12,15 +12,8 @@ from regreen_experts.core.sources import line_end, split_lines
 from regreen_experts.languages.python.replies import syntax
 from regreen_experts.languages.python.replies.imports import statement_of
 from regreen_experts.languages.python.syntax import PYTHON
-from regreen_experts.languages.shared.replies.lines import (
-    statements,
-    with_lf,
-)
-from regreen_experts.languages.shared.replies.reply import (
-    SYNTAX_ERROR,
-    Block,
-    Unusable,
-)
+from regreen_experts.languages.shared.replies.lines import statements, with_lf
+from regreen_experts.languages.shared.replies.reply import SYNTAX_ERROR, Block, Unusable
 from regreen_experts.symbols import Symbol, SymbolIndex, text_of
 from regreen_experts.symbols.outline import outline_of
 

@@ -10,23 +10,10 @@ from regreen_experts.evidence.located import Located
 from regreen_experts.languages.python.replies import syntax
 from regreen_experts.languages.python.replies.imports import add_imports
 from regreen_experts.languages.python.replies.layout import placed, rewrite
-from regreen_experts.languages.shared.replies.lines import (
-    indent_of,
-    rows_around,
-    rows_of,
-    with_lf,
-)
-from regreen_experts.languages.shared.replies.passage import (
-    Passage,
-    Replacement,
-    Span,
-)
+from regreen_experts.languages.shared.replies.lines import indent_of, rows_around, rows_of, with_lf
+from regreen_experts.languages.shared.replies.passage import Passage, Replacement, Span
 from regreen_experts.languages.shared.replies.placer import Placer
-from regreen_experts.languages.shared.replies.reply import (
-    SYNTAX_ERROR,
-    Block,
-    Piece,
-)
+from regreen_experts.languages.shared.replies.reply import SYNTAX_ERROR, Block, Piece
 from regreen_experts.symbols import text_of
 
 

@@ -12,21 +12,9 @@ from regreen_experts.languages.python.replies.new_tests import PytestFile
 from regreen_experts.languages.python.replies.placer import PythonPlacer
 from regreen_experts.languages.python.replies.signatures import ANNOTATIONS, DOCSTRING
 from regreen_experts.languages.shared.replies.interface import ReplyReader
-from regreen_experts.languages.shared.replies.lines import (
-    indent_of,
-    rows_around,
-    rows_of,
-    with_lf,
-)
-from regreen_experts.languages.shared.replies.passage import (
-    Passage,
-    Span,
-    is_shown,
-    span_of,
-)
-from regreen_experts.languages.shared.replies.reply import (
-    Block,
-)
+from regreen_experts.languages.shared.replies.lines import indent_of, rows_around, rows_of, with_lf
+from regreen_experts.languages.shared.replies.passage import Passage, Span, is_shown, span_of
+from regreen_experts.languages.shared.replies.reply import Block
 from regreen_experts.languages.shared.replies.writing import Writing
 from regreen_experts.symbols import Language, Outline, Symbol, SymbolIndex, text_of
 

@@ -7,11 +7,7 @@ from tree_sitter import Node
 
 from regreen_experts.core.sources import split_lines
 from regreen_experts.languages.python.syntax import PYTHON
-from regreen_experts.languages.shared.replies.lines import (
-    indent_of,
-    rows_of,
-    statements,
-)
+from regreen_experts.languages.shared.replies.lines import indent_of, rows_of, statements
 from regreen_experts.symbols import parse, text_of
 
 IMPORTS = ("import_statement", "import_from_statement", "future_import_statement")

@@ -9,9 +9,7 @@ from msgspec import structs
 from regreen_experts.core.sources import split_lines
 from regreen_experts.evidence.located import Located
 from regreen_experts.languages.shared.replies import snippets
-from regreen_experts.languages.shared.replies.lines import (
-    likeness,
-)
+from regreen_experts.languages.shared.replies.lines import likeness
 from regreen_experts.languages.shared.replies.passage import (
     Passage,
     Replacement,
@@ -19,11 +17,7 @@ from regreen_experts.languages.shared.replies.passage import (
     is_shown,
     span_of,
 )
-from regreen_experts.languages.shared.replies.reply import (
-    Block,
-    Piece,
-    Unusable,
-)
+from regreen_experts.languages.shared.replies.reply import Block, Piece, Unusable
 from regreen_experts.symbols import Symbol, is_test_code
 
 _ALIKE = 0.5

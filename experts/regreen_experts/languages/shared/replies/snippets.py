@@ -11,15 +11,8 @@ from regreen_experts.languages.shared.replies.lines import (
     likeness,
     with_lf,
 )
-from regreen_experts.languages.shared.replies.passage import (
-    Passage,
-    Replacement,
-    Span,
-)
-from regreen_experts.languages.shared.replies.reply import (
-    Unusable,
-    refuse_elisions,
-)
+from regreen_experts.languages.shared.replies.passage import Passage, Replacement, Span
+from regreen_experts.languages.shared.replies.reply import Unusable, refuse_elisions
 from regreen_experts.symbols import SymbolIndex
 
 _EDIT = re.compile(r"^ *<{5,}[^\n]*\n(.*?)^ *={5,} *\n(.*?)(?:^ *>{5,}|\Z)", re.S | re.M)

@@ -9,14 +9,8 @@ from msgspec import Struct, structs
 
 from regreen_experts.core.sources import split_lines
 from regreen_experts.languages.shared.replies.curly.rules import CurlyRules
-from regreen_experts.languages.shared.replies.lines import (
-    in_line_ends_of,
-    indent_of,
-    with_lf,
-)
-from regreen_experts.languages.shared.replies.reply import (
-    refuse_elisions,
-)
+from regreen_experts.languages.shared.replies.lines import in_line_ends_of, indent_of, with_lf
+from regreen_experts.languages.shared.replies.reply import refuse_elisions
 from regreen_experts.symbols import leaves, text_of
 
 _MODIFIERS = re.compile(

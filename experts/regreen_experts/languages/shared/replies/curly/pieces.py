@@ -5,12 +5,8 @@ from collections.abc import Iterator
 
 from regreen_experts.core.sources import split_lines
 from regreen_experts.languages.shared.replies.curly.rules import CurlyRules
-from regreen_experts.languages.shared.replies.lines import (
-    indent_of,
-)
-from regreen_experts.languages.shared.replies.reply import (
-    Piece,
-)
+from regreen_experts.languages.shared.replies.lines import indent_of
+from regreen_experts.languages.shared.replies.reply import Piece
 from regreen_experts.symbols import Symbol
 from regreen_experts.symbols.outline import outline_of
 
