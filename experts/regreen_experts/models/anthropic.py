@@ -7,10 +7,10 @@ from msgspec import Struct, field
 
 from regreen_experts.core.job import Job
 from regreen_experts.models.address import address_of
-from regreen_experts.models.http import Endpoint, key_in
-from regreen_experts.models.keys import is_vendor, key_variable_for
+from regreen_experts.models.http import Endpoint
+from regreen_experts.models.keys import key_for
 from regreen_experts.models.model import DEFAULT_WINDOW, Request, Traits
-from regreen_experts.models.server import Piece, ServerError
+from regreen_experts.models.server import ServerError, StreamEvent
 from regreen_experts.models.settings import ModelEntry
 
 _HOST = "api.anthropic.com"
@@ -41,16 +41,12 @@ class Anthropic:
     def __init__(self, entry: ModelEntry) -> None:
         self._entry = entry
 
-    @property
-    def name(self) -> str:
-        return f"anthropic:{self._entry.name}"
-
     def traits(self, job: Job) -> Traits:
         address = self._endpoint().address
         window = _LEAST_WINDOW if address.host == _HOST else DEFAULT_WINDOW
         return Traits(self._entry.window or window, local=address.local)
 
-    def stream(self, job: Job, request: Request, limit: int) -> Iterator[Piece]:
+    def stream(self, job: Job, request: Request, limit: int) -> Iterator[StreamEvent]:
         body: dict[str, object] = {
             "model": self._entry.name,
             "max_tokens": limit,
@@ -70,27 +66,24 @@ class Anthropic:
                     raise
         yield from self._stream(job, body)
 
-    def _stream(self, job: Job, body: dict[str, object]) -> Iterator[Piece]:
+    def _stream(self, job: Job, body: dict[str, object]) -> Iterator[StreamEvent]:
         endpoint = self._endpoint()
         base = endpoint.address.path.removesuffix("/messages").removesuffix("/v1")
         for event in endpoint.events(job, f"{base}/v1/messages", _Event, body):
             event = event or _Event()
             for part in (event.delta, *event.content):
-                yield Piece(part.text, part.thinking)
+                yield StreamEvent(part.text, part.thinking)
             if usage := event.usage or event.message.usage:
-                yield Piece(read=usage.input_tokens or 0, written=usage.output_tokens or 0)
+                yield StreamEvent(read=usage.input_tokens or 0, written=usage.output_tokens or 0)
             reason = event.delta.stop_reason or event.stop_reason
             if reason == "refusal":
                 raise ServerError("declined to answer")
             if reason:
                 full = reason in ("max_tokens", "model_context_window_exceeded")
-                yield Piece(finish="length" if full else "stop")
+                yield StreamEvent(finish="length" if full else "stop")
 
     def _endpoint(self) -> Endpoint:
         address = address_of(self._entry.url or os.environ.get("ANTHROPIC_BASE_URL") or _HOST)
-        variable = self._entry.key_variable or key_variable_for(address, "ANTHROPIC")
-        key = key_in(variable)
-        if not key and (is_vendor(address) or self._entry.key_variable):
-            raise ServerError("has no key", f"Set {variable}.")
+        variable, key = key_for(address, "ANTHROPIC", self._entry.key_variable)
         headers = {"anthropic-version": "2023-06-01"} | ({"x-api-key": key} if key else {})
         return Endpoint(address, headers, variable)

@@ -7,8 +7,8 @@ from contextlib import closing
 
 from regreen_experts.core.job import Job
 from regreen_experts.models.model import Reply, Request, count_tokens
-from regreen_experts.models.relay import relay
-from regreen_experts.models.server import Piece, Server, ServerError
+from regreen_experts.models.server import Server, ServerError, StreamEvent
+from regreen_experts.models.waiting import in_thread
 
 _SLOWEST_READING = 240
 """Tokens of prompt that earn a server one more period of silence before its first word."""
@@ -16,8 +16,8 @@ _THINKING = re.compile(r"\A\s*<(think|thinking)>.*?(</\1>|\Z)|\A.*?^</think>", r
 
 
 class Call:
-    def __init__(self, server: Server, request: Request) -> None:
-        self._server = server
+    def __init__(self, server: Server, name: str, request: Request) -> None:
+        self._server, self._name = server, name
         self._request = request
         self._said = ""
         self._thinking = ""
@@ -31,19 +31,19 @@ class Call:
         """Out of time, it returns what has come so far."""
         request = self._request
         reading = silence * (1 + request.tokens / _SLOWEST_READING)
-        pieces = relay(
+        events = in_thread(
             job,
             lambda part: self._server.stream(part, request, limit),
             lambda: silence if self._has_begun else reading,
         )
-        job.report("model", f"{self._server.name} is reading about {request.tokens:,} tokens")
+        job.report("model", f"{self._name} is reading about {request.tokens:,} tokens")
         try:
-            with closing(pieces):
-                for piece in pieces:
-                    self._take(job, piece)
-                    is_line = "\n" in piece.text and len(self._said) <= 8 * limit
+            with closing(events):
+                for event in events:
+                    self._take(job, event)
+                    is_line = "\n" in event.text and len(self._said) <= 8 * limit
                     if is_line and request.enough and request.enough(self._answer):
-                        return Reply(self._answer, model=self._server.name)
+                        return Reply(self._answer, model=self._name)
                     # Not every server keeps to the limit that it was given.
                     if len(self._said) + len(self._thinking) > 8 * limit:
                         self._said, self._finish = self._said[: 8 * limit], "length"
@@ -54,7 +54,7 @@ class Call:
                     f"sent nothing for {time.monotonic() - self._last:.0f} s",
                     "If it is only slow, raise `models.silence_seconds`.",
                 ) from None
-            return Reply(self._answer, self._finish != "stop", self._server.name)
+            return Reply(self._answer, self._finish != "stop", self._name)
         return self._ended()
 
     @property
@@ -89,30 +89,30 @@ class Call:
             return text
         return start + text
 
-    def _take(self, job: Job, piece: Piece) -> None:
-        self._said += piece.text
-        self._thinking += piece.thinking
-        self._finish = self._finish or piece.finish
-        self._read = piece.read or self._read
-        self._written = piece.written or self._written
+    def _take(self, job: Job, event: StreamEvent) -> None:
+        self._said += event.text
+        self._thinking += event.thinking
+        self._finish = self._finish or event.finish
+        self._read = event.read or self._read
+        self._written = event.written or self._written
         self._last = time.monotonic()
         if self._first is None and self._has_begun:
             self._first = self._last
         if self._first is not None and self._last - self._reported >= 2:
             self._reported = self._last
             doing = "writing" if self._answer.strip() else "thinking"
-            job.report("model", f"{self._server.name} is {doing} ({self.tokens[1]:,} tokens)")
+            job.report("model", f"{self._name} is {doing} ({self.tokens[1]:,} tokens)")
 
     def _ended(self) -> Reply:
         if not self._finish:
             raise ServerError("broke off its reply", retry_after=0)
         if self._answer.strip():
-            return Reply(self._answer, self._finish == "length", self._server.name)
+            return Reply(self._answer, self._finish == "length", self._name)
         if self._finish == "length":
             raise ServerError(
                 "used all of its room on thinking and gave no answer",
                 "Turn its thinking off, or raise its `window`.",
             )
         if thought := (self._thinking or re.sub(r"</?think(ing)?>", "", self._said)).strip():
-            return Reply(thought, model=self._server.name)
+            return Reply(thought, model=self._name)
         raise ServerError("gave an empty reply", retry_after=0)

@@ -12,27 +12,29 @@ from regreen_experts.models.budget import Budget, cost
 from regreen_experts.models.call import Call
 from regreen_experts.models.masking import Masking
 from regreen_experts.models.model import BudgetSpent, Prompt, Reply, Request, Traits
-from regreen_experts.models.relay import relay
 from regreen_experts.models.server import Server, ServerError, TooLong
 from regreen_experts.models.settings import ModelEntry, ModelSettings
+from regreen_experts.models.waiting import in_thread
 
 _TRIES = 3
 _LONGEST_WAIT = 60.0
 _THINKING_TOKENS = 8000
 
 
-class Link:
+class ChainEntry:
     """One model of a chain, and what has been learnt about it."""
 
     def __init__(self, entry: ModelEntry, server: Server) -> None:
-        self.entry = entry
+        self.entry, self.name = entry, entry.label
         self.server = server
         self._traits: Traits | None = None
 
     def traits(self, job: Job, seconds: float = 15) -> Traits:
         if self._traits is None:
             try:
-                (self._traits,) = relay(job, lambda own: [self.server.traits(own)], lambda: seconds)
+                (self._traits,) = in_thread(
+                    job, lambda own: [self.server.traits(own)], lambda: seconds
+                )
             except TimeoutError:
                 raise ServerError("does not answer", "Check its server.") from None
         return self._traits
@@ -42,15 +44,15 @@ class Link:
             self._traits = structs.replace(self._traits, **traits)
 
     def explain(self, error: ServerError) -> str:
-        return f"The model {self.server.name} {error}."
+        return f"The model {self.name} {error}."
 
 
-class Chain:
+class FallbackChain:
     """Every prompt passes here. A model that has failed is not asked again in this task."""
 
     def __init__(
         self,
-        links: Sequence[Link],
+        links: Sequence[ChainEntry],
         settings: ModelSettings,
         warn: Callable[[str], None],
         masking: Masking,
@@ -63,7 +65,7 @@ class Chain:
 
     @property
     def name(self) -> str:
-        return self._links[0].server.name
+        return self._links[0].name
 
     def complete(self, job: Job, prompt: Prompt) -> Reply:
         while True:
@@ -77,14 +79,14 @@ class Chain:
                 trouble = str(spent)
             except ServerError as error:
                 if job.remaining == 0:
-                    return Reply("", cut_off=True, model=link.server.name)
+                    return Reply("", cut_off=True, model=link.name)
                 trouble = f"{link.explain(error)} {error.remedy}".rstrip()
                 if last:
                     raise RegreenError(trouble) from error
             del self._links[0]
             self._warn(f"{trouble} Trying {self.name} instead.")
 
-    def _ask(self, job: Job, link: Link, prompt: Prompt) -> Reply:
+    def _ask(self, job: Job, link: ChainEntry, prompt: Prompt) -> Reply:
         tries = 0
         while True:
             tries += 1
@@ -110,7 +112,7 @@ class Chain:
                 job.sleep(wait)
                 self._budget.spend(link.entry, 0, 0, wait)
 
-    def _call(self, job: Job, link: Link, traits: Traits, request: Request) -> Reply:
+    def _call(self, job: Job, link: ChainEntry, traits: Traits, request: Request) -> Reply:
         room = traits.window - request.tokens
         if room < min(request.reply_tokens, 128):
             raise TooLong(f"has {traits.window:,} tokens for a prompt of {request.tokens:,}")
@@ -119,13 +121,13 @@ class Chain:
         limit = min(wanted, room, self._budget.allowance(link.entry, request.tokens))
         if not traits.starts_replies:
             request = structs.replace(request, start="")
-        call, began = Call(link.server, request), time.monotonic()
+        call, began = Call(link.server, link.name, request), time.monotonic()
         try:
             with job.part(self._budget.seconds) as part:
                 reply = call.reply(part, limit, self._silence)
         finally:
             self._budget.spend(link.entry, *call.tokens, time.monotonic() - began)
-            job.emit(Spent(link.server.name, *call.tokens, cost(link.entry, *call.tokens)))
+            job.emit(Spent(link.name, *call.tokens, cost(link.entry, *call.tokens)))
         # Later prompts are partly cached, and would flatter the server.
         if traits.reading is None and (speed := call.speed):
             link.learn(reading=speed[0], writing=speed[1])

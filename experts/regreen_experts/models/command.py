@@ -2,18 +2,15 @@
 
 import os
 import shutil
-import signal
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
-from pathlib import Path
 
 from regreen_experts.core.job import Job
 from regreen_experts.models.model import DEFAULT_WINDOW, Request, Traits
-from regreen_experts.models.server import Piece, ServerError
+from regreen_experts.models.server import ServerError, StreamEvent
 from regreen_experts.models.settings import ModelEntry
+from regreen_experts.runners.groups import kill, kill_group, lineage
 
 _REMEDY = "Check the model's `command` in the settings."
 
@@ -22,15 +19,11 @@ class Command:
     def __init__(self, entry: ModelEntry) -> None:
         self._entry = entry
 
-    @property
-    def name(self) -> str:
-        return f"command:{Path(self._entry.command[0]).name}"
-
     def traits(self, job: Job) -> Traits:
         self._program()
         return Traits(self._entry.window or DEFAULT_WINDOW, local=False)
 
-    def stream(self, job: Job, request: Request, limit: int) -> Iterator[Piece]:
+    def stream(self, job: Job, request: Request, limit: int) -> Iterator[StreamEvent]:
         with (
             # An empty folder, because such programs are often agents that edit what they find.
             tempfile.TemporaryDirectory(prefix="regreen-", ignore_cleanup_errors=True) as folder,
@@ -53,13 +46,13 @@ class Command:
             except OSError as error:
                 raise ServerError(f"can't be started ({error.strerror})", _REMEDY) from error
             with process, job.on_cancel(lambda: _end(process.pid)):
-                yield from map(Piece, process.stdout or ())
+                yield from map(StreamEvent, process.stdout or ())
                 status = process.wait()
             if status:
                 errors.seek(0)
                 said = " ".join(errors.read().decode(errors="replace").split())[-300:]
                 raise ServerError(f"ended with status {status}: {said}".rstrip(":. "), _REMEDY)
-        yield Piece(finish="stop")
+        yield StreamEvent(finish="stop")
 
     def _program(self) -> str:
         program = shutil.which(os.path.expanduser(self._entry.command[0]))
@@ -70,8 +63,5 @@ class Command:
 
 def _end(pid: int) -> None:
     """End a process and those that it started."""
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True, check=False)
-    else:
-        with suppress(OSError):
-            os.killpg(pid, signal.SIGKILL)
+    kill(lineage(pid))
+    kill_group(pid)

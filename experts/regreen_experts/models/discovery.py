@@ -1,27 +1,30 @@
 """From settings to servers. With nothing set, it asks the one Ollama what it has."""
 
 import os
-import socket
 from collections.abc import Callable
 
 from msgspec import structs
 
 from regreen_experts.core.job import Job
 from regreen_experts.models.address import address_of, ollama_address
-from regreen_experts.models.chain import Chain, Link
+from regreen_experts.models.chain import ChainEntry, FallbackChain
 from regreen_experts.models.masking import Masking
-from regreen_experts.models.model import ModelStatus
-from regreen_experts.models.relay import relay
+from regreen_experts.models.model import Model, ModelStatus
 from regreen_experts.models.server import Server, ServerError
 from regreen_experts.models.settings import ModelEntry, ModelSettings, Stage
+from regreen_experts.models.waiting import in_thread
 
 _PATIENCE = 2.0
 _PULL = "run `ollama pull qwen2.5-coder:7b`, or name a model with --model."
 
 
-def chain_for(
-    settings: ModelSettings, stage: Stage, warn: Callable[[str], None], masking: Masking
-) -> Chain | None:
+def find_model(
+    settings: ModelSettings,
+    stage: Stage,
+    warn: Callable[[str], None] = lambda message: None,
+    masking: Masking | None = None,
+) -> Model | None:
+    """The model for one task, with a fresh budget. `warn` hears of each fall down the chain."""
     links = []
     for entry in settings.chain(stage):
         found = _link(entry)
@@ -30,18 +33,21 @@ def chain_for(
                 f"`models.max_cost` can't limit {entry.model}, which has no `output_price`."
                 " It is not asked until it has one, which may be 0."
             )
-        elif isinstance(found, Link):
+        elif isinstance(found, ChainEntry):
             links.append(found)
         elif found.broken:
             warn(f"{found.detail} {found.remedy}")
-    return Chain(links, settings, warn, masking) if links else None
+    return FallbackChain(links, settings, warn, masking or Masking()) if links else None
 
 
-def status_of(settings: ModelSettings, stage: Stage) -> ModelStatus:
+def model_status(settings: ModelSettings, stage: Stage = "repair") -> ModelStatus:
+    """Which model a stage would use. It generates nothing, and asks only local servers."""
+    if not settings.chain(stage):
+        return ModelStatus("", "Models are turned off.")
     failed: list[ModelStatus] = []
     for entry in settings.chain(stage):
         found = _link(entry)
-        status = _status(found) if isinstance(found, Link) else found
+        status = _status(found) if isinstance(found, ChainEntry) else found
         if status.name and not failed:
             return status
         if status.name:
@@ -61,12 +67,12 @@ def _is_hosted(entry: ModelEntry) -> bool:
         return False
 
 
-def _status(link: Link) -> ModelStatus:
+def _status(link: ChainEntry) -> ModelStatus:
     try:
         traits = link.traits(Job(), _PATIENCE)
     except ServerError as error:
         return ModelStatus("", link.explain(error), error.remedy, broken=True)
-    name = link.server.name
+    name = link.name
     return ModelStatus(
         name,
         f"{name}, with a window of {traits.window:,} tokens.",
@@ -74,7 +80,7 @@ def _status(link: Link) -> ModelStatus:
     )
 
 
-def _link(entry: ModelEntry) -> Link | ModelStatus:
+def _link(entry: ModelEntry) -> ChainEntry | ModelStatus:
     """The entry's model, or why Ollama has none to choose from."""
     if not (entry.model or entry.command):
         try:
@@ -87,13 +93,15 @@ def _link(entry: ModelEntry) -> Link | ModelStatus:
         if not names:
             return ModelStatus("", "Ollama has no local chat model.", f"For one, {_PULL}")
         entry = structs.replace(entry, model=f"ollama:{names[0]}")
-    return Link(entry, _server(entry))
+    return ChainEntry(entry, _server(entry))
 
 
 def _installed(entry: ModelEntry) -> list[str]:
     address = ollama_address(entry.url)
     if address.loopback:
         # Most often nothing listens, and finding that out should not cost loading httpx.
+        import socket
+
         try:
             socket.create_connection((address.host, address.port), timeout=0.2).close()
         except OSError as error:
@@ -101,7 +109,7 @@ def _installed(entry: ModelEntry) -> list[str]:
     from regreen_experts.models.ollama import Ollama
 
     try:
-        return list(relay(Job(), Ollama(entry).installed, lambda: _PATIENCE))
+        return list(in_thread(Job(), Ollama(entry).installed, lambda: _PATIENCE))
     except TimeoutError:
         raise ServerError(f"does not answer at {address}") from None
 

@@ -1,6 +1,5 @@
 """HTTP for the model servers: proxies, hanging up, keys, event streams and errors in words."""
 
-import os
 import re
 import socket
 import time
@@ -15,6 +14,7 @@ import msgspec
 
 from regreen_experts.core.job import Job
 from regreen_experts.models.address import Address
+from regreen_experts.models.keys import key_in
 from regreen_experts.models.server import ServerError, TooLong, Unreachable
 
 T = TypeVar("T")
@@ -27,13 +27,6 @@ _NO_CREDIT = re.compile(r"insufficient.(quota|balance|credit)|credit balance|bil
 MAX_REPLY_BYTES = 32_000_000
 """With the framing of a stream, which takes some 250 bytes for each token."""
 _CHECK_URL = "Check that the server is running, and the model's URL."
-
-
-def key_in(variable: str) -> str:
-    key = os.environ.get(variable, "").strip()
-    if not (key.isascii() and key.isprintable()):
-        raise ServerError(f"can't use the key in {variable}, which has a stray character")
-    return key
 
 
 class Endpoint:

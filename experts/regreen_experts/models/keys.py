@@ -30,8 +30,20 @@ def key_variable_for(address: Address, api: str) -> str:
     return next(is_set, vendors or paired)
 
 
-def is_vendor(address: Address) -> bool:
-    return address.host in _VENDORS and address.scheme == "https"
+def key_for(address: Address, api: str, named: str, other_remedy: str = "") -> tuple[str, str]:
+    """The key's variable and its value. A vendor needs one, as does a variable that is `named`."""
+    variable = named or key_variable_for(address, api)
+    is_vendor = address.host in _VENDORS and address.scheme == "https"
+    if not (key := key_in(variable)) and (is_vendor or named):
+        raise ServerError("has no key", f"Set {variable}{other_remedy}.")
+    return variable, key
+
+
+def key_in(variable: str) -> str:
+    key = os.environ.get(variable, "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise ServerError(f"can't use the key in {variable}, which has a stray character")
+    return key
 
 
 def is_same_server(url: str, other: str) -> bool:

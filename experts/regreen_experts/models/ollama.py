@@ -8,9 +8,10 @@ from msgspec import Struct, field
 
 from regreen_experts.core.job import Job
 from regreen_experts.models.address import ollama_address
-from regreen_experts.models.http import Endpoint, key_in
+from regreen_experts.models.http import Endpoint
+from regreen_experts.models.keys import key_in
 from regreen_experts.models.model import DEFAULT_WINDOW, Message, Request, Traits
-from regreen_experts.models.server import SMALL, Piece, ServerError, Unreachable
+from regreen_experts.models.server import SMALL, ServerError, StreamEvent, Unreachable
 from regreen_experts.models.settings import ModelEntry, is_cloud
 
 _CODER = re.compile(r"code|devstral", re.I)
@@ -64,10 +65,6 @@ class Ollama:
         self._shown = _Shown()
         self._window = DEFAULT_WINDOW
 
-    @property
-    def name(self) -> str:
-        return f"ollama:{self._entry.name}"
-
     def installed(self, job: Job) -> list[str]:
         """The local chat models, the best for code first."""
         listed = self._endpoint().fetch(job, self._path("tags"), _Tags).models or []
@@ -105,7 +102,7 @@ class Ollama:
             and "thinking" not in (shown.capabilities or ()),
         )
 
-    def stream(self, job: Job, request: Request, limit: int) -> Iterator[Piece]:
+    def stream(self, job: Job, request: Request, limit: int) -> Iterator[StreamEvent]:
         start = [Message("assistant", request.start)] if request.start else []
         body = {
             "model": self._entry.name,
@@ -126,9 +123,9 @@ class Ollama:
         endpoint = self._endpoint()
         for line in filter(str.strip, endpoint.lines(job, self._path("chat"), body)):
             chunk = endpoint.decode(line, _Chunk)
-            yield Piece(chunk.message.content, chunk.message.thinking)
+            yield StreamEvent(chunk.message.content, chunk.message.thinking)
             if chunk.done:
-                yield Piece(
+                yield StreamEvent(
                     finish="length" if chunk.done_reason == "length" else "stop",
                     read=chunk.prompt_eval_count,
                     written=chunk.eval_count,

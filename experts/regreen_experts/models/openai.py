@@ -9,10 +9,10 @@ from msgspec import Struct, field
 
 from regreen_experts.core.job import Job
 from regreen_experts.models.address import address_of
-from regreen_experts.models.http import Endpoint, key_in
-from regreen_experts.models.keys import is_vendor, key_variable_for
+from regreen_experts.models.http import Endpoint
+from regreen_experts.models.keys import key_for
 from regreen_experts.models.model import DEFAULT_WINDOW, Message, Request, Traits
-from regreen_experts.models.server import SMALL, Piece, ServerError, Unreachable
+from regreen_experts.models.server import SMALL, ServerError, StreamEvent, Unreachable
 from regreen_experts.models.settings import ModelEntry
 
 _LEAST_THINKING: dict[str, dict[str, object]] = {
@@ -78,10 +78,6 @@ class OpenAI:
         self._refused: set[str] = set()
         """Optional fields that this server has answered with an error."""
 
-    @property
-    def name(self) -> str:
-        return f"openai:{self._entry.name}"
-
     def traits(self, job: Job) -> Traits:
         endpoint, base = self._endpoint()
         listed = _Listed()
@@ -108,16 +104,16 @@ class OpenAI:
             starts_replies=listed.owned_by == "llamacpp",
         )
 
-    def stream(self, job: Job, request: Request, limit: int) -> Iterator[Piece]:
+    def stream(self, job: Job, request: Request, limit: int) -> Iterator[StreamEvent]:
         endpoint, base = self._endpoint()
         while True:
             body = self._body(endpoint, request, limit)
             begun = False
             try:
                 for chunk in endpoint.events(job, f"{base}/chat/completions", _Chunk, body, _DONE):
-                    for piece in _pieces(chunk or _Chunk()):
-                        begun = begun or bool(piece.text or piece.thinking)
-                        yield piece
+                    for event in _events(chunk or _Chunk()):
+                        begun = begun or bool(event.text or event.thinking)
+                        yield event
                 return
             except ServerError as error:
                 if begun or error.status not in (400, 422) or not self._give_up(body, str(error)):
@@ -150,24 +146,22 @@ class OpenAI:
     def _endpoint(self) -> tuple[Endpoint, str]:
         url = self._entry.url or os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com"
         address = address_of(url)
-        variable = self._entry.key_variable or key_variable_for(address, "OPENAI")
-        key = key_in(variable)
-        if not key and (is_vendor(address) or self._entry.key_variable):
-            raise ServerError("has no key", f"Set {variable}, or give your own server's URL.")
+        remedy = ", or give your own server's URL"
+        variable, key = key_for(address, "OPENAI", self._entry.key_variable, remedy)
         headers = {"authorization": f"Bearer {key}"} if key else {}
         base = address.path.removesuffix("/chat/completions") if address.path else "/v1"
         return Endpoint(address, headers, variable), base
 
 
-def _pieces(chunk: _Chunk) -> Iterator[Piece]:
+def _events(chunk: _Chunk) -> Iterator[StreamEvent]:
     usage = chunk.usage or _Usage()
-    yield Piece(read=usage.prompt_tokens or 0, written=usage.completion_tokens or 0)
+    yield StreamEvent(read=usage.prompt_tokens or 0, written=usage.completion_tokens or 0)
     for choice in (chunk.choices or [])[:1]:
         said = choice.delta or choice.message or _Said()
         if said.refusal or choice.finish_reason == "content_filter":
             raise ServerError("declined to answer")
         if choice.finish_reason in ("error", "insufficient_system_resource"):
             raise ServerError("failed in the middle of its reply", retry_after=0)
-        yield Piece(said.content or "", said.reasoning_content or said.reasoning or "")
+        yield StreamEvent(said.content or "", said.reasoning_content or said.reasoning or "")
         if choice.finish_reason or choice.message:
-            yield Piece(finish="length" if choice.finish_reason == "length" else "stop")
+            yield StreamEvent(finish="length" if choice.finish_reason == "length" else "stop")

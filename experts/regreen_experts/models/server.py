@@ -12,7 +12,7 @@ SMALL = 6.5e9
 """Parameters. Models that are sold as 7B have a little more or less than that."""
 
 
-class Piece(Struct, frozen=True):
+class StreamEvent(Struct, frozen=True):
     """One event of a streamed reply. An empty one shows that the server is alive."""
 
     text: str = ""
@@ -49,11 +49,8 @@ class TooLong(ServerError):
 class Server(Protocol):
     """Both methods block, and both end when their job is cancelled."""
 
-    @property
-    def name(self) -> str: ...
-
     def traits(self, job: Job) -> Traits:
         """Raises ServerError if the model can't be used."""
 
-    def stream(self, job: Job, request: Request, limit: int) -> Iterator[Piece]:
+    def stream(self, job: Job, request: Request, limit: int) -> Iterator[StreamEvent]:
         """The reply, of at most `limit` tokens with its thinking."""

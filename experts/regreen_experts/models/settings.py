@@ -1,5 +1,6 @@
 """Which models to ask, in which order, and how much they may spend."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, structs
@@ -41,6 +42,11 @@ class ModelEntry(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
     @property
     def name(self) -> str:
         return self.model.partition(":")[2].strip()
+
+    @property
+    def label(self) -> str:
+        """What messages call it."""
+        return f"{self.server}:{Path(self.command[0]).name if self.command else self.name}"
 
 
 Choice = str | ModelEntry | tuple[str | ModelEntry, ...] | None

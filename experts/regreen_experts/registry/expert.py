@@ -88,7 +88,7 @@ class Expert(Struct, frozen=True, kw_only=True):
         return self
 
     def advice(self, about: str = "") -> tuple[str, ...]:
-        """Its knowledge, point by point. A tight prompt keeps only the first, so the apt lead."""
+        """Its knowledge in points, those nearest to `about` first: a prompt may cut the rest."""
         from regreen_memory.recall.terms import terms
 
         wanted = set(terms(about))

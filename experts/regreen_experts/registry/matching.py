@@ -12,12 +12,9 @@ from regreen_experts.registry.expert import Expert
 _CODE = re.compile(r"`[^`\n]*`|(?<![a-z0-9_./\\-])[a-z0-9_./\\-]+\.py\b")
 
 
-def confidence(hits: int) -> float:
-    return 1 - 0.5**hits
-
-
 def is_match(expert: Expert, hits: int) -> bool:
-    return hits > 0 and expert.lifecycle != "archived" and confidence(hits) >= expert.threshold
+    confidence = 1 - 0.5**hits
+    return hits > 0 and expert.lifecycle != "archived" and confidence >= expert.threshold
 
 
 def plain(text: str) -> str:

@@ -68,7 +68,7 @@ class Records:
                 file.experts.pop(name.casefold(), None)
 
     def lifecycle(self, expert: Expert) -> Lifecycle:
-        """It starts from the one in the expert's file. The gate rests on ours, so they stay."""
+        """It starts from the one in the expert's file. Routing needs built-in ones unchanged."""
         stage, outcomes = expert.lifecycle, self._outcomes(expert.name)
         if expert.origin == "built-in" or expert.lifecycle == "archived" or not outcomes:
             return stage

@@ -36,7 +36,7 @@ class Registry:
         }
         self.records = Records(own_folder / "records.json", warn)
         self.challengers: Callable[[], Sequence[Expert]] = tuple
-        """The drafts whose turn it is in an A/B."""
+        """The drafted experts whose turn it is in a trial against those in force."""
         self._warn = warn
         self._read: dict[Path, tuple[tuple[int, ...], Expert | None]] = {}
 
@@ -53,9 +53,9 @@ class Registry:
         return [expert for expert in found if expert]
 
     def get(self, name: str) -> Expert:
-        experts = {expert.name.casefold(): expert for expert in self.all()}
-        if expert := experts.get(name.strip().casefold()):
-            return expert
+        for expert in self.all():
+            if expert.name.casefold() == name.strip().casefold():
+                return expert
         raise self.unknown(name)
 
     def unknown(self, name: str) -> RegreenError:
@@ -89,7 +89,7 @@ class Registry:
         failures: Sequence[Failure] = (),
         files: Sequence[str] = (),
     ) -> list[Expert]:
-        """Likewise for the experts that a model drafted. Having won their place, they go first."""
+        """The matching experts that a model drafted: those on trial, then those that won one."""
         learned = [expert for expert in self.all() if expert.type == LEARNED]
         return [
             expert

@@ -20,7 +20,10 @@ class DefiningStrategy(ModelStrategy):
             owners = (context.index.outline(file).named(n.rpartition(".")[0]) for n in names)
             code = NewCode(context, file, list(dict.fromkeys(filter(None, owners))))
             words = f"Write {listed(names, 8) or file}, for all inputs and not only the tests'."
-            attempts = converse(job, self._model, code.question(words), code.patch, log.verify)
+            question = code.question(words)
+            attempts = converse(
+                job, self._model, question, code.patch, log.verify, lambda: log.is_settled
+            )
             if log.is_settled or (attempts and attempts[-1].verdict in ACCEPTED):
                 return
         super().run(job, context, log)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
+from regreen_experts.context.limits import Limits
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
@@ -13,7 +14,6 @@ from regreen_experts.languages.shared.replies.reply import Unusable
 from regreen_experts.models import Message, Model, Reply, Request, Traits, count_tokens, prompt_text
 from regreen_experts.strategies.model.blocks import CUT_OFF, refuse_masks
 from regreen_experts.strategies.model.describe import clip
-from regreen_experts.strategies.model.strategy import ROUNDS
 from regreen_experts.strategies.strategy import Verify
 
 ACCEPTED = ("fixed", "doubtful", "unverified")
@@ -66,16 +66,21 @@ class Question(Struct, frozen=True):
 
 
 def converse(
-    job: Job, model: Model, question: Question, read: Callable[[Reply], Patch], verify: Verify
+    job: Job,
+    model: Model,
+    question: Question,
+    read: Callable[[Reply], Patch],
+    verify: Verify,
+    until: Callable[[], bool] = lambda: False,
 ) -> list[Attempt]:
-    """Every attempt, in order. Only the last can be an accepted one."""
+    """Every attempt, in order. Only the last can be an accepted one. `until` ends them early."""
     attempts: list[Attempt] = []
     feedback = ""
 
     def prompt(traits: Traits) -> Request:
         return question.request(traits, feedback, len(attempts))
 
-    while len(attempts) < ROUNDS and job.remaining > 0:
+    while len(attempts) < Limits().model_rounds and job.remaining > 0 and not until():
         reply = model.complete(job, prompt)
         try:
             if reply.cut_off and not question.is_whole(reply.text):

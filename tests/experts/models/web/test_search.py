@@ -140,11 +140,10 @@ def test_a_private_address_is_not_fetched_even_by_a_redirect(site):
     assert fetching.fetch(Job(), f"{site.named_url}/hop", {"localhost", "127.0.0.1"})
 
 
-def test_the_checked_address_is_the_one_that_is_asked(site, monkeypatch):
+def test_the_checked_address_is_the_one_that_is_asked(site):
     site.pages = {"/": "here"}
-    monkeypatch.setattr(fetching, "_public_address", lambda host: "127.0.0.1")
     named = site.named_url.replace("localhost", "docs.localhost")
-    assert fetching.fetch(Job(), named, ()) == b"here"
+    assert fetching.fetch(Job(), named, (), lambda host: "127.0.0.1") == b"here"
     assert site.requests[0][2] == named.removeprefix("http://")
 
 

@@ -37,6 +37,7 @@ class PythonPlacer(Placer):
         for node in parent.named_children:
             name, kind = syntax.name_of(node), syntax.bare(node).type
             body = syntax.bare(node).child_by_field_name("body")
+            is_function = kind == "function_definition"
             if node.type == "comment":
                 label += text_of(node)
                 continue
@@ -46,19 +47,14 @@ class PythonPlacer(Placer):
                 self._offered_imports.append(text_of(node))
             if kind == "class_definition" and body and self._symbols(name):
                 yield from self._pieces_in(code, body, label, name)
-            elif (
-                kind != "function_definition" or not name.startswith("test") or self._symbols(name)
-            ):
+            elif not (is_function and name.startswith("test")) or self._symbols(name):
                 text, parses = syntax.whole_lines(code, node), syntax.is_sound(code, node)
-                yield Piece(name, text, kind == "function_definition", owner, label, parses)
+                yield Piece(name, text, is_function, owner, label, parses)
 
     def _nested(self, passage: Passage, name: str) -> Iterator[Span]:
         span = passage.span
-        stack = [
-            inner
-            for node in syntax.top_level(span.text(self._index))
-            for inner in syntax.body_of(node)
-        ]
+        tops = syntax.top_level(span.text(self._index))
+        stack = [inner for node in tops for inner in syntax.body_of(node)]
         while stack:
             node = stack.pop()
             if syntax.name_of(node) == name and syntax.body_of(node):

@@ -248,3 +248,11 @@ def test_the_prompt_speaks_the_language_and_shows_the_test_and_the_types():
     assert "python" not in text.lower()
     for part in ("in Rust code", "```rust\nfn adds", "// lib.rs, in Cart", "items: Vec<u32>"):
         assert part in text
+
+
+def test_a_namesake_in_another_language_is_left_alone():
+    others = {"tax.py": "def tax(net):\n    return net - 1\n"}
+    problem = problem_of("cart.ts", TS, 12, others=others)
+    reply = Reply("In tax.py:\n```\nfunction tax(net) {\n  return net + 1\n}\n```")
+    with pytest.raises(Unusable, match="no corrected code"):
+        edits_in(problem, [passage_of(problem, problem.suspects[0])], reply)

@@ -10,7 +10,7 @@ from regreen_experts.core.job import Job
 T = TypeVar("T")
 
 
-def relay(
+def in_thread(
     job: Job, source: Callable[[Job], Iterable[T]], patience: Callable[[], float]
 ) -> Generator[T, None, None]:
     """The source's items. Raises TimeoutError when none comes in `patience()` seconds.
