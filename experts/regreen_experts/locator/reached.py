@@ -7,9 +7,9 @@ from functools import cache
 
 from msgspec.structs import replace
 
+from regreen_experts.context.context import Context
 from regreen_experts.evidence.results import Failure, Lines, Step, file_of, function_id
 from regreen_experts.languages.adapter import tracing_of
-from regreen_experts.locator.evidence import Evidence
 from regreen_experts.symbols import Reference, Symbol, SymbolIndex, family_of
 from regreen_experts.symbols.homes import name_rules
 from regreen_experts.symbols.ids import test_symbol
@@ -19,12 +19,12 @@ from regreen_experts.symbols.links import Links
 _DEEPEST, _MOST_SYMBOLS, _MOST_PASSING = 8, 200, 400
 
 
-def with_reach(evidence: Evidence, passing: Sequence[str]) -> Evidence:
-    """The evidence, with whatever its coverage lacks filled in. A traced run lacks nothing."""
-    failures = [failure for failure in evidence.failures if _is_followed(failure)]
+def with_reach(context: Context, passing: Sequence[str]) -> Context:
+    """The context, with whatever its coverage lacks filled in. A traced run lacks nothing."""
+    failures = [failure for failure in context.failures if _is_followed(failure)]
     if not failures:
-        return evidence
-    reach, coverage = Reach(evidence.index), evidence.coverage
+        return context
+    reach, coverage = Reach(context.index), context.coverage
     failing, steps, inferred = dict(coverage.failing), dict(coverage.steps), False
     for failure in failures:
         if not failing.get(failure.test):
@@ -34,7 +34,7 @@ def with_reach(evidence: Evidence, passing: Sequence[str]) -> Evidence:
     unmeasured = [test for test in passing if not coverage.passing.get(test)][:_MOST_PASSING]
     own = coverage.passing | {t: lines for t in unmeasured if (lines := reach.of_test(t))}
     filled = replace(coverage, failing=failing, passing=own, steps=steps)
-    return replace(evidence, coverage=filled, inferred=inferred)
+    return replace(context, coverage=filled, inferred=inferred)
 
 
 def _is_followed(failure: Failure) -> bool:

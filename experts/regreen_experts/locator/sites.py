@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 
+from regreen_experts.context.context import Context
 from regreen_experts.core.sources import split_lines
 from regreen_experts.evidence.results import Coverage
 from regreen_experts.languages.adapter import tracing_of
 from regreen_experts.languages.shared.tracing import ImportTimeWork, Tracing
-from regreen_experts.locator.evidence import Evidence, Site
+from regreen_experts.locator.evidence import Site
 from regreen_experts.symbols import Reference, Symbol, SymbolIndex, language_of
 from regreen_experts.symbols.links import Links
 from regreen_experts.symbols.statements import statement_at
@@ -20,12 +21,12 @@ _NO_VALUE = re.compile(r"[^={(]*|\s*(export )?type .*|.*\brequire\(.*", re.S)
 _lines_of = lru_cache(maxsize=32)(split_lines)
 
 
-def sites_of(evidence: Evidence) -> list[Site]:
+def sites_of(context: Context) -> list[Site]:
     """What the failing tests ran, and what that code uses of the work done at import."""
-    index, coverage = evidence.index, evidence.coverage
+    index, coverage = context.index, context.coverage
     tests: dict[tuple[str, int], set[str]] = defaultdict(set)
-    raised = {(frame.file, frame.line) for f in evidence.failures for frame in f.frames}
-    for failure in evidence.failures:
+    raised = {(frame.file, frame.line) for f in context.failures for frame in f.frames}
+    for failure in context.failures:
         for file, lines in coverage.failing.get(failure.test, {}).items():
             for line in lines:
                 tests[file, line].add(failure.test)

@@ -9,8 +9,8 @@ from msgspec import Struct
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.patch import Change, Patch
 from regreen_experts.core.sources import line_end, split_lines
+from regreen_experts.notes.code_words import Word, code_words
 from regreen_experts.notes.patterns import Fit, Function, Names, Part, indent_of, parts_of
-from regreen_experts.notes.wording import Word, wording_of
 from regreen_experts.symbols import Language, Symbol, SymbolIndex, language_of
 from regreen_memory import Note
 from regreen_memory.masking import MASK
@@ -92,10 +92,10 @@ class Site:
         lines = [line.rstrip("\r\n").encode() + b"\n" for line in split_lines(self._text)]
         self._data = b"".join(lines)
         start, end = (sum(map(len, lines[:last])) for last in (symbol.line - 1, symbol.end_line))
-        wording = wording_of(language, self._data, start, end)
-        self._comments = wording.comments
-        self._function = Function(language, self._data, wording.words)
-        self._texts = {word.text for word in wording.words}
+        found = code_words(language, self._data, start, end)
+        self._comments = found.comments
+        self._function = Function(language, self._data, found.words)
+        self._texts = {word.text for word in found.words}
 
     def placings(self, pattern: Pattern) -> Iterator[Placing]:
         first, *others = pattern.parts
@@ -128,7 +128,7 @@ class Site:
             data, done = data + text, end
         data += self._data[done:]
         language = self._function.language
-        added = [word for span in spans for word in wording_of(language, data, *span).words]
+        added = [word for span in spans for word in code_words(language, data, *span).words]
         namings = self._namings(placing.fits[-1].names, added)
         for names in islice(_with_keywords(namings, added), _MOST_GUESSES):
             named = data

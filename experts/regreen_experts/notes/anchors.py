@@ -57,9 +57,9 @@ def resolve(index: SymbolIndex, anchor: Anchor, *, anywhere: bool = False) -> Sy
         named = [s for s in index.definitions(anchor.symbol) if s.name == anchor.symbol]
         return named[0] if len(named) == 1 else None
     nearby = index.outline(anchor.file).symbols if _is_own(index, anchor.file) else ()
-    return _heir(
+    return _best_match(
         index, anchor, [*nearby, *index.definitions(anchor.symbol.rpartition(".")[2])]
-    ) or (_heir(index, anchor, index.symbols()) if anywhere else None)
+    ) or (_best_match(index, anchor, index.symbols()) if anywhere else None)
 
 
 def leads_to(index: SymbolIndex, anchor: Anchor, symbol: Symbol) -> bool:
@@ -69,10 +69,10 @@ def leads_to(index: SymbolIndex, anchor: Anchor, symbol: Symbol) -> bool:
         return not is_overloaded or _at_home(index, anchor) == symbol
     if not anchor.fingerprint:
         return anchor.symbol == symbol.name and resolve(index, anchor) == symbol
-    if not _claim(index, anchor, symbol) or _at_home(index, anchor):
+    if not _match_score(index, anchor, symbol) or _at_home(index, anchor):
         return False
     nearby = index.outline(anchor.file).symbols if _is_own(index, anchor.file) else ()
-    return _heir(index, anchor, [*nearby, *index.outline(symbol.file).symbols]) == symbol
+    return _best_match(index, anchor, [*nearby, *index.outline(symbol.file).symbols]) == symbol
 
 
 def is_current(index: SymbolIndex, anchors: Iterable[Anchor], symbol: Symbol) -> bool:
@@ -140,7 +140,7 @@ def _at_home(index: SymbolIndex, anchor: Anchor) -> Symbol | None:
     found = namesakes(index, anchor.file, anchor.symbol) if _is_own(index, anchor.file) else []
     if not found[1:]:
         return next(iter(found), None)
-    return max(found, key=lambda symbol: _claim(index, anchor, symbol))
+    return max(found, key=lambda symbol: _match_score(index, anchor, symbol))
 
 
 def _is_own(index: SymbolIndex, file: str) -> bool:
@@ -148,15 +148,17 @@ def _is_own(index: SymbolIndex, file: str) -> bool:
     return index.sources.exists(file) and index.sources.relative(index.sources.root / file) == file
 
 
-def _heir(index: SymbolIndex, anchor: Anchor, symbols: Iterable[Symbol]) -> Symbol | None:
-    """The symbol with the best claim. A tie has no winner, as a wrong note is worse than none."""
-    claims = sorted(((_claim(index, anchor, s), s) for s in set(symbols)), key=lambda c: -c[0])
+def _best_match(index: SymbolIndex, anchor: Anchor, symbols: Iterable[Symbol]) -> Symbol | None:
+    """The symbol that matches best. A tie has no winner, as a wrong note is worse than none."""
+    claims = sorted(
+        ((_match_score(index, anchor, s), s) for s in set(symbols)), key=lambda c: -c[0]
+    )
     if not claims or not claims[0][0] or (claims[1:] and claims[1][0] == claims[0][0]):
         return None
     return claims[0][1]
 
 
-def _claim(index: SymbolIndex, anchor: Anchor, symbol: Symbol) -> float:
+def _match_score(index: SymbolIndex, anchor: Anchor, symbol: Symbol) -> float:
     """How surely a symbol is what became of an anchor whose own is gone; 0 if it isn't."""
     own = fingerprint(index, symbol)
     same_file = symbol.file == anchor.file

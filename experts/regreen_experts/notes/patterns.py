@@ -5,7 +5,7 @@ from itertools import groupby, pairwise
 
 from msgspec import Struct
 
-from regreen_experts.notes.wording import Role, Word, is_name, words_in
+from regreen_experts.notes.code_words import Role, Word, is_name, words_in
 from regreen_experts.symbols import Language
 from regreen_memory import Hunk
 

@@ -1,4 +1,13 @@
-"""A tree-sitter index of definitions, tests, imports and references."""
+"""A tree-sitter index of a project's definitions, tests, imports and references.
+
+A `SymbolIndex` views one snapshot of the sources, and parses a file into an `Outline` of `Symbol`s
+when it is first asked about. `Links` follows a name to its definition, and `versions` gives what a
+change touches. This package names no language: it loads each `Language` from `languages/`.
+
+    index = SymbolIndex(Sources(root))
+    symbol = index.outline("shop/cart.py").at(12)  # the innermost one, such as `Cart.total`
+    index.references_to(symbol.short_name)
+"""
 
 from regreen_experts.symbols.imports import Import
 from regreen_experts.symbols.index import SymbolIndex

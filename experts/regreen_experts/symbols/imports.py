@@ -18,12 +18,6 @@ class Import(Struct, frozen=True):
         """The name that it defines."""
         return self.alias or self.name or self.module.partition(".")[0]
 
-    @property
-    def statement(self) -> str:
-        """In Python."""
-        text = f"from {self.module} import {self.name}" if self.name else f"import {self.module}"
-        return text + (f" as {self.alias}" if self.alias else "")
-
 
 def named_import(words: Mapping[str, str], line: int) -> Iterator[Import]:
     """From a `@module`, and perhaps a `@name` with an `@alias`, or its `@default` export's name."""

@@ -16,7 +16,7 @@ from regreen_experts.symbols.languages import (
 )
 from regreen_experts.symbols.outline import Outline, Reference, Symbol, references_in
 from regreen_experts.symbols.outlines import Outlines
-from regreen_experts.symbols.recent import Recent
+from regreen_experts.symbols.text_cache import TextCache
 
 _LARGEST, _WIDEST = 1_000_000, 250
 """The characters in a file, and in its average line, beyond which no person wrote it."""
@@ -28,8 +28,8 @@ def _references(file: str, text: str) -> tuple[Reference, ...]:
     return references_in(language, text) if language else ()
 
 
-_references_in = Recent(_references, 1_000_000)
-lines_of = Recent(lambda file, text: split_lines(text), 4_000_000)
+_references_in = TextCache(_references, 1_000_000)
+lines_of = TextCache(lambda file, text: split_lines(text), 4_000_000)
 
 
 class SymbolIndex:

@@ -110,12 +110,6 @@ def file_grammars() -> dict[str, SupportedLanguage]:
     return code | _DATA_GRAMMARS
 
 
-def __getattr__(name: str) -> Any:
-    if name in ("LANGUAGES", "GRAMMARS"):
-        return all_languages() if name == "LANGUAGES" else file_grammars()
-    raise AttributeError(name)
-
-
 def language_of(file: str) -> Language | None:
     return _by_suffix().get(file[file.rfind(".") :])
 

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from regreen_experts.symbols.languages import language_for, parse, query
 from regreen_experts.symbols.outline import text_of
-from regreen_experts.symbols.recent import Recent
+from regreen_experts.symbols.text_cache import TextCache
 
 FUNCTIONS = frozenset(
     {"function_declaration", "generator_function_declaration", "method_definition"}
@@ -73,7 +73,7 @@ class Variables:
         return self.root.descendant_for_point_range(point, point) or self.root
 
 
-variables_of = Recent(Variables, 1_500_000)
+variables_of = TextCache(Variables, 1_500_000)
 
 
 def around(node: Node, types: frozenset[str]) -> Node | None:

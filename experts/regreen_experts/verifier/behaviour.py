@@ -1,9 +1,9 @@
 """What calls of the patched function show against a patch, whoever proposed it."""
 
 from regreen_experts.core.patch import Patch
+from regreen_experts.languages.shared.checks.conditions import conditions
+from regreen_experts.languages.shared.checks.literals import is_ordinary, scalar
 from regreen_experts.symbols.versions import versions
-from regreen_experts.verifier.cheating.conditions import conditions
-from regreen_experts.verifier.cheating.literals import is_ordinary, scalar
 from regreen_experts.verifier.observing import ObservedBehaviour, told
 
 _ENOUGH = 5

@@ -28,7 +28,7 @@ def concerns(
 def misgiving(index: SymbolIndex, failures: Sequence[Failure], patch: Patch) -> str:
     """What is enough by itself to doubt a patch: a variable left unused, or an error hidden."""
     found = sorted(_in_code(index, failures, patch), key=lambda concern: concern.weight)
-    # A new branch only counts against a rival. `cheating.fitting` judges it on its own.
+    # A new branch only counts against a rival. `cheating.overfitting` judges it on its own.
     return next((each.reason for each in found if "special case" not in each.reason), "")
 
 

@@ -13,7 +13,7 @@ from regreen_experts.evidence.results import Failure, Run
 from regreen_experts.runners.session import Trial
 from regreen_experts.symbols import Symbol, is_test_code
 from regreen_experts.verifier.proof import denied
-from regreen_experts.verifier.reach import first_doing, lines_run
+from regreen_experts.verifier.reach import cut_short, lines_run
 from regreen_experts.verifier.task_verifier import TaskVerifier
 
 Mutants = Callable[[Context, dict[Symbol, list[int]]], list[Trial]]
@@ -49,7 +49,7 @@ def verify_tests(
             return Attempt(candidate, "refused", f"Its tests never run {names}.")
         job.report("verify", f"Trying the new tests on mutants of {names}")
         trials = mutants(after, lines)
-        trials = trials or [(first_doing(index, target, "return None"),) for target in lines]
+        trials = trials or [(edit,) for edit in cut_short(index, lines, raises=False)]
         with job.detached() as own_time, own_time.part(_SCREENING_SECONDS) as part:
             screened = list(session.screen(part, trials, tests))
         caught = [trial for trial, result in screened if result.failed]

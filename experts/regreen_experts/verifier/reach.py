@@ -1,22 +1,18 @@
 """Which tests run some code, and whether they run every statement that a patch changes."""
 
-from collections.abc import Iterator, Sequence
-
-from tree_sitter import Node
+from collections.abc import Iterable, Sequence
 
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Change, Edit, Patch
-from regreen_experts.core.sources import line_end
 from regreen_experts.evidence.results import Lines
+from regreen_experts.languages.adapter import tracing_of
 from regreen_experts.runners.session import Session
-from regreen_experts.symbols import Symbol, SymbolIndex, parse
+from regreen_experts.symbols import Symbol, SymbolIndex
 from regreen_experts.symbols.changed import changed_symbols
-from regreen_experts.symbols.languages import language_for
 from regreen_experts.verifier.regressions import broken_tests
 from regreen_experts.verifier.task_verifier import TaskVerifier
 
 _MOST_TRACED = 150
-_NEVER_RUN = ("global_statement", "nonlocal_statement", "string", "pass_statement")
 
 
 def tests_running(job: Job, verifier: TaskVerifier, patch: Patch) -> list[str]:
@@ -27,7 +23,7 @@ def tests_running(job: Job, verifier: TaskVerifier, patch: Patch) -> list[str]:
         return []
     job.report("verify", "Looking for the tests that run the change")
     # One run in which the functions raise costs less than tracing a whole suite.
-    trips = [first_doing(index, function, "raise RuntimeError") for function in functions]
+    trips = cut_short(index, functions, raises=True)
     tripped = verifier.context.session.run(job, (), Patch.of(index.sources, trips))
     return list(broken_tests(baseline, tripped))
 
@@ -53,7 +49,8 @@ def _not_run(changes: Sequence[Change], ran: Lines, which: str) -> list[str]:
     return [
         f"{which}{change.file}:{rows[0]}"
         for change in changes
-        for rows in _new_statements(change)
+        if (tracing := tracing_of(change.file))
+        for rows in tracing.new_statements(change)
         if ran.get(change.file, set()).isdisjoint(rows)
     ]
 
@@ -67,46 +64,6 @@ def lines_run(job: Job, session: Session, tests: Sequence[str]) -> Lines:
     return ran
 
 
-def first_doing(index: SymbolIndex, function: Symbol, statement: str) -> Edit:
-    """The edit that puts a statement at the start of a function."""
-    text = index.sources.read(function.file)
-    body = next(
-        block
-        for block in _blocks(_root(function.file, text), False)
-        if block.parent and block.parent.start_point[0] >= function.line - 1
-    )
-    start = body.start_byte
-    margin = text.encode()[start - body.start_point[1] : start].decode()
-    between = "; " if margin.strip() else line_end(text) + margin
-    return Edit(function.file, start, start, statement + between)
-
-
-def _new_statements(change: Change) -> Iterator[range]:
-    """The lines of each new statement in a function; for a compound one, of its header."""
-    written, shift = set[int](), 1
-    for hunk in change.hunks():
-        written.update(range(hunk.start + shift, hunk.start + shift + len(hunk.lines)))
-        shift += len(hunk.lines) - (hunk.end - hunk.start)
-    found = []
-    for block in _blocks(_root(change.file, change.after), False):
-        for node in block.named_children:
-            kind = node.children[0].type if node.type == "expression_statement" else node.type
-            inner = next((child for child in node.children if child.type == "block"), None)
-            last = inner.start_point[0] if inner else node.end_point[0]
-            rows = range(node.start_point[0] + 1, last + 2)
-            own = rows[:-1] if inner and len(rows) > 1 else rows
-            if not node.is_extra and kind not in _NEVER_RUN and written.intersection(own):
-                found.append(rows)
-    yield from sorted(found, key=lambda rows: rows[0])
-
-
-def _blocks(node: Node, in_function: bool) -> Iterator[Node]:
-    """The blocks inside functions, in the order of the text."""
-    if in_function and node.type == "block":
-        yield node
-    for child in node.named_children:
-        yield from _blocks(child, in_function or node.type == "function_definition")
-
-
-def _root(file: str, text: str) -> Node:
-    return parse(language_for(file), text).root_node
+def cut_short(index: SymbolIndex, functions: Iterable[Symbol], *, raises: bool) -> list[Edit]:
+    """The edits by which these functions raise, or else return nothing, as soon as they start."""
+    return [own.cut_short(index, f, raises) for f in functions if (own := tracing_of(f.file))]

@@ -9,8 +9,8 @@ from regreen_experts.languages.adapter import adapter_of, checks_for
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.verifier.cheating.examples import examples_of
 from regreen_experts.verifier.cheating.fallbacks import fallbacks
-from regreen_experts.verifier.cheating.fitting import Fitting
 from regreen_experts.verifier.cheating.numbers import unexplained
+from regreen_experts.verifier.cheating.overfitting import Overfitting
 from regreen_experts.verifier.cheating.stand_ins import stand_ins
 from regreen_experts.verifier.cheating.tricks import tricks
 
@@ -40,7 +40,7 @@ def objections(
         yield from fallbacks(index, failures, patch, examples)
         for change in patch.changes:
             yield from tricks(index, change, examples)
-            yield from Fitting(change, examples, asked).objections()
+            yield from Overfitting(change, examples, asked).objections()
             yield from unexplained(index, change, examples, asked)
 
 

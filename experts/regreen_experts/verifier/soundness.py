@@ -2,7 +2,9 @@
 
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.patch import Change, Patch
-from regreen_experts.languages.adapter import adapter_of
+from regreen_experts.core.sources import Sources
+from regreen_experts.languages.adapter import adapter_of, checks_for
+from regreen_experts.languages.shared.checks.interface import Addition
 from regreen_experts.languages.shared.checks.tree_checks import new_syntax_error
 from regreen_experts.symbols import SymbolIndex
 
@@ -27,3 +29,8 @@ def unsound(change: Change) -> str:
     """What is wrong after the change and was not before, if anything."""
     adapter = adapter_of(change.file)
     return adapter.checks.unsound(change) if adapter else new_syntax_error(change)
+
+
+def beyond(sources: Sources, change: Change, allowed: Addition) -> str:
+    """Docstrings and type hints are accepted only if they leave the code as it was."""
+    return checks_for(change.file).beyond(sources, change, allowed)

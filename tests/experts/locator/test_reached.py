@@ -2,13 +2,12 @@
 
 import pytest
 
+from regreen_experts.context.context import Context
 from regreen_experts.core.sources import Sources
-from regreen_experts.evidence.results import Coverage, Failure, Frame
-from regreen_experts.locator.evidence import Evidence
+from regreen_experts.evidence.results import Failure, Frame
 from regreen_experts.locator.ranking import rank
 from regreen_experts.locator.reached import with_reach
 from regreen_experts.symbols import SymbolIndex
-from regreen_experts.vcs.history import History
 
 PROJECTS = {
     "src/cart.test.ts::Cart::%s": {
@@ -108,7 +107,7 @@ PROJECTS = {
 
 def suspects(project, files, failure, passing=()):
     index = SymbolIndex(Sources(project.write(files).root))
-    return rank(with_reach(Evidence(index, History(index), [failure], Coverage()), passing))
+    return rank(with_reach(Context(index, None, (failure,)), passing))
 
 
 @pytest.mark.parametrize(("test", "files"), PROJECTS.items())

@@ -2,12 +2,13 @@ import random
 import subprocess
 
 import pytest
+from msgspec import msgpack
 
 from regreen_experts.core.sources import Sources
 from regreen_experts.symbols import SymbolIndex, outlines
 from regreen_experts.symbols.indexer import command_for, fill
 from regreen_experts.symbols.outlines import Outlines
-from regreen_experts.symbols.recent import Recent
+from regreen_experts.symbols.text_cache import TextCache
 
 FILES = {f"part_{n}.py": f"import os\n\ndef work_{n}(): ..." for n in range(60)} | {
     "lib.rs": "fn one() {}\n#[cfg(test)]\nmod tests {\n#[test]\nfn it() {}\n}",
@@ -66,9 +67,9 @@ def test_a_damaged_cache_is_rebuilt(project, stored, damage):
     assert stored.read_bytes() == whole
 
 
-def test_a_cache_from_another_parser_is_not_used(project, stored, parsed, monkeypatch):
+def test_a_cache_from_another_parser_is_not_used(project, stored, parsed):
     fill(project.root, stored)
-    monkeypatch.setattr(outlines, "_parser", lambda: b"newer")
+    stored.write_bytes(msgpack.encode(msgpack.decode(stored.read_bytes()) | {"parser": b"older"}))
     parsed.clear()
     fill(project.root, stored)
     assert len(parsed) == len(FILES)
@@ -79,7 +80,7 @@ def test_a_cache_that_cannot_be_written_is_done_without(project, stored):
 
 
 def test_recent_keeps_one_version_of_a_file_and_stays_within_its_size():
-    chance, recent = random.Random(2), Recent(lambda file, text: [file, text], 100)
+    chance, recent = random.Random(2), TextCache(lambda file, text: [file, text], 100)
     for _ in range(500):
         file, text = chance.choice("abcdef"), chance.choice("xy") * chance.choice([0, 9, 40, 150])
         found = recent(file, text)

@@ -1,13 +1,11 @@
-"""What the locator asks of a language whose runner works inside the tests' own process.
-
-Such a runner records exactly which statements ran, and can call a function on inputs of our choice.
-"""
+"""What the engine asks of a language whose runner records exactly which statements ran."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol
 
 from msgspec import Struct
 
+from regreen_experts.core.patch import Change, Edit
 from regreen_experts.evidence.results import Coverage, Failure
 from regreen_experts.symbols import Symbol, SymbolIndex
 
@@ -37,3 +35,7 @@ class Tracing(Struct, frozen=True):
     """What a test tried to use that nobody has written yet."""
     missing_module: Callable[[Failure], str]
     """The module that could not be imported, or an empty string."""
+    new_statements: Callable[[Change], Iterator[range]]
+    """The lines of each new statement in a function; for a compound one, of its header."""
+    cut_short: Callable[[SymbolIndex, Symbol, bool], Edit]
+    """The edit by which a function at once raises, if the flag is set, or else returns nothing."""

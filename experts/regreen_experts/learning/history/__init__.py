@@ -1,4 +1,9 @@
-"""Notes from git: changes that were reverted, and bug fixes that came with a test."""
+"""Notes from git: changes that were reverted, and bug fixes that came with a test.
+
+`learn_history(job, importer)` reads the log, from where it last stopped, into `Commit`s. `reverts`
+makes a rejected solution of a commit that a later one took back, and `fixes` a case of a bug fix.
+`CurrentCode` anchors each note to today's function, and drops it if the change is gone.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,7 +14,7 @@ from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.learning.history import fixes, reverts
 from regreen_experts.learning.history.commits import CHANGELOGS, Commit, Reader
-from regreen_experts.learning.history.today import Today
+from regreen_experts.learning.history.current_code import CurrentCode
 from regreen_experts.learning.note_importer import Learned, NoteImporter
 from regreen_experts.symbols.languages import all_languages
 from regreen_experts.vcs.git import Git
@@ -51,7 +56,7 @@ def learn_history(job: Job, intake: NoteImporter) -> Learned:
     job.report("learn", "Finding the changes in today's code")
     known = intake.memory.store.scan().notes.values()
     rejected = {note.source: note for note in known if note.kind == "rejected_solution"}
-    notes = _notes(job, Today(intake.index, git), commits, earlier, rejected)
+    notes = _notes(job, CurrentCode(intake.index, git), commits, earlier, rejected)
     intake.take("git history", notes, {CURSOR: Cursor((head, *seen)[:_MOST_HEADS])})
     return intake.learned(total)
 
@@ -68,7 +73,11 @@ def _earlier(
 
 
 def _notes(
-    job: Job, today: Today, commits: list[Commit], earlier: list[Commit], rejected: dict[str, Note]
+    job: Job,
+    today: CurrentCode,
+    commits: list[Commit],
+    earlier: list[Commit],
+    rejected: dict[str, Note],
 ) -> list[Note]:
     """`rejected` are the rejected solutions that memory has, by their source."""
     pairs, new = reverts.pairs_in([*commits, *earlier]), {commit.id for commit in commits}

@@ -5,7 +5,7 @@ import re
 from regreen_experts.core.words import listed
 from regreen_experts.learning.history import messages
 from regreen_experts.learning.history.commits import Commit, marked
-from regreen_experts.learning.history.today import Today
+from regreen_experts.learning.history.current_code import CurrentCode
 from regreen_experts.learning.lines import cause_in, defines, size
 from regreen_memory import CAUSE, FIX, Note, body_of
 from regreen_memory.recall.terms import terms
@@ -50,7 +50,7 @@ _TEST_NAME = re.compile(
 )
 
 
-def note_of(today: Today, commit: Commit) -> Note | None:
+def note_of(today: CurrentCode, commit: Commit) -> Note | None:
     inline = {f: d for f, d in commit.files.items() if f.endswith(".rs") and _INLINE_TEST.search(d)}
     if not (commit.tests or inline) or _NO_FAULT.search(commit.first_line):
         return None

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from regreen_experts.learning.history import messages
 from regreen_experts.learning.history.commits import Commit, Line
-from regreen_experts.learning.history.today import Placed, Today
+from regreen_experts.learning.history.current_code import CurrentCode, Placed
 from regreen_experts.learning.lines import size, statements
 from regreen_experts.notes.retyped import retyped
 from regreen_memory import FIX, REASON, TRIED, Hunk, Note, Recalled, body_of
@@ -64,7 +64,7 @@ def _count(commit: Commit) -> int:
     return sum(map(len, commit.lines))
 
 
-def note_of(today: Today, tried: Commit, revert: Commit) -> Note | None:
+def note_of(today: CurrentCode, tried: Commit, revert: Commit) -> Note | None:
     changed = tried.lines[0] | tried.lines[1]
     if any(_NO_LESSON.search(commit.first_line) for commit in (tried, revert)):
         return None
@@ -104,7 +104,7 @@ def comeback(rejected: Note, commit: Commit) -> Note:
     )
 
 
-def _is_back(today: Today, placed: Placed, note: Note) -> bool:
+def _is_back(today: CurrentCode, placed: Placed, note: Note) -> bool:
     """A later commit may have mended the change. The editor would then warn of good code."""
     return any(
         retyped(today.index, symbol.file, {symbol: [Recalled(note)]})

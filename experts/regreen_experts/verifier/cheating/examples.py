@@ -9,10 +9,10 @@ from pathlib import PurePosixPath
 from msgspec import Struct
 
 from regreen_experts.evidence.results import Failure
+from regreen_experts.languages.shared.checks.literals import Value, plain, scalars
 from regreen_experts.symbols import Symbol, SymbolIndex, is_test_code, parse
 from regreen_experts.symbols.ids import test_symbol
 from regreen_experts.symbols.languages import language_for
-from regreen_experts.verifier.cheating.literals import Value, plain, scalars
 
 _IN_MESSAGE = re.compile(r"""'([^'\n]*)'|"([^"\n]*)"|(?<![\w.])(-?\d+(?:\.\d+)?)(?!\w)""")
 _PLACE = re.compile(r"\S+\.\w+:\d+(:\d+)?|\bline \d+|\bindex \d+")

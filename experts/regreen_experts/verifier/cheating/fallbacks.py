@@ -15,10 +15,10 @@ from regreen_experts.core.patch import Patch
 from regreen_experts.core.sources import split_lines
 from regreen_experts.evidence.attempt import Objection
 from regreen_experts.evidence.results import Failure
+from regreen_experts.languages.shared.checks.conditions import BRANCHING, choice_parts, given_by
 from regreen_experts.symbols import SymbolIndex, is_test_code, parse, text_of
 from regreen_experts.symbols.languages import language_for
 from regreen_experts.symbols.versions import Version, bare, names_in, parts, versions, walk
-from regreen_experts.verifier.cheating.conditions import BRANCHING, choice_parts, given_by
 from regreen_experts.verifier.cheating.examples import Examples
 from regreen_experts.verifier.cheating.stand_ins import declaring, is_own
 

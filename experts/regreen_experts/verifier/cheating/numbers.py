@@ -10,10 +10,7 @@ from tree_sitter import Node
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.patch import Change
 from regreen_experts.evidence.attempt import Objection
-from regreen_experts.symbols import SymbolIndex, is_test_code, text_of
-from regreen_experts.symbols.versions import Version, ancestors, versions
-from regreen_experts.verifier.cheating.examples import Examples
-from regreen_experts.verifier.cheating.literals import (
+from regreen_experts.languages.shared.checks.literals import (
     Names,
     is_ordinary,
     is_round,
@@ -21,6 +18,9 @@ from regreen_experts.verifier.cheating.literals import (
     scalar,
     shown,
 )
+from regreen_experts.symbols import SymbolIndex, is_test_code, text_of
+from regreen_experts.symbols.versions import Version, ancestors, versions
+from regreen_experts.verifier.cheating.examples import Examples
 
 _ARITHMETIC = re.compile(r"([-+*/%^]|//|\*\*)=?")
 _WRAPPERS = re.compile(r"parenthesized|unary|conditional|ternary|expression_list")

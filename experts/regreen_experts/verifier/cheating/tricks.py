@@ -7,6 +7,7 @@ from regreen_experts.core.patch import Change
 from regreen_experts.evidence.attempt import Objection
 from regreen_experts.languages.adapter import checks_for
 from regreen_experts.languages.shared.checks.interface import Vocabulary
+from regreen_experts.languages.shared.checks.literals import bindings
 from regreen_experts.symbols import SymbolIndex, text_of
 from regreen_experts.symbols.variables import FUNCTIONS
 from regreen_experts.symbols.versions import (
@@ -19,7 +20,6 @@ from regreen_experts.symbols.versions import (
     walk,
 )
 from regreen_experts.verifier.cheating.examples import Examples
-from regreen_experts.verifier.cheating.literals import bindings
 
 # These patterns read `Version.code`, which has a space between any two tokens.
 _GETENV = r"""[gG]etenv [(\[.] ["']?([\w.]+)"""

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 
 from regreen_experts.evidence.results import Failure, file_of, is_within
+from regreen_experts.languages.shared.checks.literals import Value, bindings, data_in, scalars
 from regreen_experts.symbols import Symbol, SymbolIndex, is_test_code, parse
 from regreen_experts.symbols.ids import test_symbol
 from regreen_experts.symbols.languages import language_for
 from regreen_experts.symbols.versions import parts, walk
 from regreen_experts.vcs.git import Revised
 from regreen_experts.verifier.cheating.examples import in_case, in_message, named_by
-from regreen_experts.verifier.cheating.literals import Value, bindings, data_in, scalars
 from regreen_experts.verifier.intent.statements import Words
 from regreen_experts.verifier.intent.timeline import Code, Step, Timeline
 

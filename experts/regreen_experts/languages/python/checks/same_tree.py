@@ -10,9 +10,9 @@ from tree_sitter import Node
 
 from regreen_experts.core.patch import Change
 from regreen_experts.core.sources import Sources
+from regreen_experts.languages.python.names.modules import find_module
 from regreen_experts.symbols import Import, parse, text_of
 from regreen_experts.symbols.languages import language_for
-from regreen_experts.symbols.modules import find_module
 from regreen_experts.symbols.outline import outline_of
 
 _DEFINITIONS = ("function_definition", "class_definition")

@@ -7,11 +7,11 @@ from msgspec import Struct
 from tree_sitter import Node
 
 from regreen_experts.core.errors import RegreenError
+from regreen_experts.languages.python.names.modules import find_module, module_file
+from regreen_experts.languages.python.names.scopes import Scopes, parameter_name, scopes_of, within
 from regreen_experts.symbols.index import SymbolIndex
 from regreen_experts.symbols.languages import is_test_code
-from regreen_experts.symbols.modules import find_module, module_file
 from regreen_experts.symbols.outline import Symbol, text_of
-from regreen_experts.symbols.scopes import Scopes, parameter_name, scopes_of, within
 
 _MAX_STEPS = 300
 """Names can be defined in a circle."""

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from regreen_experts.core.patch import Edit, Patch, apply_edits
+from regreen_experts.languages.python.names.scopes import parameter_name
 from regreen_experts.languages.python.replies import syntax
 from regreen_experts.languages.python.replies.imports import add_imports
 from regreen_experts.languages.python.replies.layout import rewrite
@@ -16,7 +17,6 @@ from regreen_experts.languages.shared.replies.passage import Replacement, Span, 
 from regreen_experts.languages.shared.replies.reply import Block, Unusable
 from regreen_experts.languages.shared.replies.writing import Addition
 from regreen_experts.symbols import Symbol, SymbolIndex, text_of
-from regreen_experts.symbols.scopes import parameter_name
 
 _UNTYPED = ("identifier", "default_parameter", "list_splat_pattern", "dictionary_splat_pattern")
 _DOCSTRING = re.compile(r"(\"{3}|'{3}).+?\1", re.S)

@@ -7,6 +7,7 @@ a test as `Missing("text.py", "slug")`.
 
 from regreen_experts.languages.python.tracing.import_time import ImportTime
 from regreen_experts.languages.python.tracing.missing import missing_code, missing_module
+from regreen_experts.languages.python.tracing.statements import cut_short, new_statements
 from regreen_experts.languages.shared.tracing import Tracing
 
-TRACING = Tracing(ImportTime, missing_code, missing_module)
+TRACING = Tracing(ImportTime, missing_code, missing_module, new_statements, cut_short)

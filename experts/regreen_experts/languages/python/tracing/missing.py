@@ -3,9 +3,9 @@
 import re
 
 from regreen_experts.evidence.results import Failure, file_of
+from regreen_experts.languages.python.names.modules import find_module, module_file
 from regreen_experts.languages.shared.tracing import Missing
 from regreen_experts.symbols import SymbolIndex
-from regreen_experts.symbols.modules import find_module, module_file
 
 _IN_MODULE = re.compile(
     r"cannot import name '(?P<a>\w+)' from '(?P<of>[\w.]+)'"

@@ -16,13 +16,10 @@ from tree_sitter import Node
 from regreen_experts.core.patch import Change
 from regreen_experts.evidence.attempt import Objection
 from regreen_experts.languages.adapter import checks_for
-from regreen_experts.symbols import text_of
-from regreen_experts.symbols.versions import ancestors, call_of, parts, spelled, versions
-from regreen_experts.verifier.cheating import answers, conditions
-from regreen_experts.verifier.cheating.answers import Answer
-from regreen_experts.verifier.cheating.conditions import Condition, given_by, whole_condition
-from regreen_experts.verifier.cheating.examples import Examples
-from regreen_experts.verifier.cheating.literals import (
+from regreen_experts.languages.shared.checks import answers, conditions
+from regreen_experts.languages.shared.checks.answers import Answer
+from regreen_experts.languages.shared.checks.conditions import Condition, given_by, whole_condition
+from regreen_experts.languages.shared.checks.literals import (
     Value,
     data_in,
     is_ordinary,
@@ -34,7 +31,10 @@ from regreen_experts.verifier.cheating.literals import (
     shape,
     shown,
 )
-from regreen_experts.verifier.cheating.strays import strays
+from regreen_experts.symbols import text_of
+from regreen_experts.symbols.versions import ancestors, call_of, parts, spelled, versions
+from regreen_experts.verifier.cheating.borrowed_values import borrowed_values
+from regreen_experts.verifier.cheating.examples import Examples
 
 _TABLES = ("dictionary", "object", "literal_value")
 _STATUSES = frozenset(map(int, HTTPStatus))
@@ -44,7 +44,7 @@ _LABEL = re.compile(r"[A-Za-z][a-z][A-Za-z ]*")
 _Found = TypeVar("_Found", Answer, Condition)
 
 
-class Fitting:
+class Overfitting:
     def __init__(self, change: Change, examples: Examples, asked: str) -> None:
         self._examples = examples
         self._old, self._new = versions(change)
@@ -72,7 +72,7 @@ class Fitting:
         for condition in (each for each in self._conditions if not each.pins):
             yield from self._limit(condition)
         if not self._is_new_code:
-            yield from strays(self._old, self._new, self._judged, self._is_tests)
+            yield from borrowed_values(self._old, self._new, self._judged, self._is_tests)
             yield from self._echoes()
 
     def _is_known(self, value: Value) -> bool:

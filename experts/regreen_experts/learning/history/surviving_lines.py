@@ -11,9 +11,9 @@ from regreen_experts.learning.lines import code, statements
 from regreen_experts.symbols import language_of
 from regreen_memory import Hunk
 
-TELLING = 20
+DISTINCTIVE_LENGTH = 20
 """Characters of code that can be known again without the lines around them."""
-STANDING = 0.6
+LEAST_SURVIVING = 0.6
 """The share of a change that must be left."""
 
 Rows = tuple[int, ...]
@@ -68,7 +68,9 @@ class File:
         )
         for up, down in ((above, below), (above, ""), ("", below), ("", "")):
             # Where lines were only removed, it takes both neighbours to show that they still are.
-            if (up, down) != (above, below) and (not core or len(up + core + down) < TELLING):
+            if (up, down) != (above, below) and (
+                not core or len(up + core + down) < DISTINCTIVE_LENGTH
+            ):
                 continue
             places = list(self._places(up + core + down))
             if len(places) == 1:
@@ -81,7 +83,11 @@ class File:
         """Most of its new lines, close together, and none of those that it removed."""
         old, new = (set(statements(hunk.file, lines)) for lines in (hunk.removed, hunk.added))
         old, new = old - new, new - old
-        sure = [own for own in new if len(own) >= TELLING and len(self.rows.get(own, ())) == 1]
+        sure = [
+            own
+            for own in new
+            if len(own) >= DISTINCTIVE_LENGTH and len(self.rows.get(own, ())) == 1
+        ]
         if not sure:
             return ()
         centre, reach = self.rows[max(sorted(sure), key=len)][0], len(hunk.lines) + 5
@@ -91,9 +97,9 @@ class File:
             for row in self.rows.get(own, ())
             if abs(row - centre) <= reach
         }
-        if sum(map(len, new & near.keys())) < STANDING * sum(map(len, new)):
+        if sum(map(len, new & near.keys())) < LEAST_SURVIVING * sum(map(len, new)):
             return ()
-        if any(len(own) >= TELLING for own in old & near.keys()):
+        if any(len(own) >= DISTINCTIVE_LENGTH for own in old & near.keys()):
             return ()
         rows = [near[own] for own in sure if own in near]
         return min(rows), max(rows)

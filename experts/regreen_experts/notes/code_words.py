@@ -29,12 +29,12 @@ class Word(Struct, frozen=True):
     is_called: bool = False
 
 
-class Wording(Struct, frozen=True):
+class CodeWords(Struct, frozen=True):
     words: tuple[Word, ...]
     comments: tuple[Word, ...]
 
 
-def wording_of(language: Language, data: bytes, start: int, end: int) -> Wording:
+def code_words(language: Language, data: bytes, start: int, end: int) -> CodeWords:
     """Of a span of a whole file. The two kinds of quote read the same."""
     root = _tree(language, data)
     found: list[tuple[re.Match[bytes], Node]] = []
@@ -51,14 +51,14 @@ def wording_of(language: Language, data: bytes, start: int, end: int) -> Wording
         role = _role(node, each, before, after)
         is_called = after == b"(" and not _is_defined(node)
         words.append(Word(b'"' if each[0] == b"'" else each[0], *each.span(), role, is_called))
-    return Wording(tuple(words), tuple(comments.values()))
+    return CodeWords(tuple(words), tuple(comments.values()))
 
 
 @lru_cache(maxsize=8192)
 def words_in(language: Language, line: bytes) -> tuple[Word, ...]:
     """Of one line of a diff. Their roles mean nothing, as the line stands alone."""
     if re.search(rb"#|//|/\*", line):
-        return wording_of(language, line, 0, len(line)).words
+        return code_words(language, line, 0, len(line)).words
     return tuple(Word(b'"' if w[0] == b"'" else w[0], *w.span()) for w in _WORD.finditer(line))
 
 

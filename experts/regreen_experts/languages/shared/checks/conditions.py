@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 from tree_sitter import Node
 
+from regreen_experts.languages.shared.checks.literals import Names, Value, data_in, shape
 from regreen_experts.symbols import text_of
 from regreen_experts.symbols.versions import (
     CHOICES,
@@ -18,7 +19,6 @@ from regreen_experts.symbols.versions import (
     sign_of,
     spelled,
 )
-from regreen_experts.verifier.cheating.literals import Names, Value, data_in, shape
 
 BRANCHING = (*CHOICES, "elif_clause", "conditional_expression")
 ARMS = (

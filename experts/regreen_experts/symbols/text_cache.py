@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 T = TypeVar("T")
 
 
-class Recent(Generic[T]):
+class TextCache(Generic[T]):
     """It keeps the latest version of each file, and the most recent files up to a total size."""
 
     def __init__(self, work_out: Callable[[str, str], T], characters: int) -> None:

@@ -9,7 +9,13 @@ from msgspec.structs import replace
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import split_lines
 from regreen_experts.learning.history.commits import Commit, is_source
-from regreen_experts.learning.history.standing import STANDING, TELLING, File, Rows, joined
+from regreen_experts.learning.history.surviving_lines import (
+    DISTINCTIVE_LENGTH,
+    LEAST_SURVIVING,
+    File,
+    Rows,
+    joined,
+)
 from regreen_experts.learning.lines import defines, size, statements
 from regreen_experts.notes.anchors import anchor_of
 from regreen_experts.notes.fingerprints import fingerprint, likeness
@@ -31,7 +37,7 @@ class Placed(Struct, frozen=True):
     anchors: tuple[Anchor, ...]
 
 
-class Today:
+class CurrentCode:
     def __init__(self, index: SymbolIndex, git: Git) -> None:
         self.index = index
         self._git = git
@@ -44,7 +50,7 @@ class Today:
         found = [(hunk, self._file(hunk.file).find(hunk)) for hunk in moved]
         found = [(h, rows) for h, rows in found if not self._file(h.file).is_prose(rows)]
         standing = sum(size(hunk) for hunk, rows in found if rows)
-        if not standing or standing < STANDING * sum(size(hunk) for hunk, _ in found):
+        if not standing or standing < LEAST_SURVIVING * sum(size(hunk) for hunk, _ in found):
             return None
         kept, weights = _by_function(self.index, found)
         if not 0 < len(weights) <= _MOST_FUNCTIONS:
@@ -85,7 +91,7 @@ class Today:
     def _followed(self, hunk: Hunk) -> Hunk:
         """git sees no rename when a file is split, so its code is looked for in all others."""
         longest = max(statements(hunk.file, hunk.added), key=len, default="")
-        if len(longest) < TELLING or self._text(hunk.file):
+        if len(longest) < DISTINCTIVE_LENGTH or self._text(hunk.file):
             return hunk
         homes = [file for file in self._sources if longest in self._file(file).rows]
         return replace(hunk, file=homes[0]) if len(homes) == 1 else hunk

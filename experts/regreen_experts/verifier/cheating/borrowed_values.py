@@ -10,9 +10,9 @@ from collections.abc import Callable, Collection, Iterator
 from tree_sitter import Node
 
 from regreen_experts.evidence.attempt import Objection
+from regreen_experts.languages.shared.checks.literals import Value, is_round, scalar, scalars, shown
 from regreen_experts.symbols import text_of
 from regreen_experts.symbols.versions import Version, ancestors, call_of, parts, walk
-from regreen_experts.verifier.cheating.literals import Value, is_round, scalar, scalars, shown
 
 _COLLECTIONS = frozenset(
     {"list", "tuple", "set", "dictionary", "array", "object", "array_expression"}
@@ -24,7 +24,7 @@ _TRANSFORMS = re.compile(r"(?i)replace(all)?|subn?|range|repeat|divmod|translate
 _UNITS = (360, 365, 366, 1440, 3600, 86400)
 
 
-def strays(
+def borrowed_values(
     old: Version, new: Version, judged: Collection[Node], is_tests: Callable[[Value], bool]
 ) -> Iterator[Objection]:
     """`judged` holds the conditions and results that other checks know the meaning of."""

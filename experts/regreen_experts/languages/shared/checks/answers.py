@@ -5,6 +5,13 @@ import re
 from msgspec import Struct
 from tree_sitter import Node
 
+from regreen_experts.languages.shared.checks.conditions import (
+    ARMS,
+    BRANCHING,
+    choice_parts,
+    given_by,
+)
+from regreen_experts.languages.shared.checks.literals import Names, Value, data_in, scalars
 from regreen_experts.symbols import text_of
 from regreen_experts.symbols.variables import FUNCTIONS
 from regreen_experts.symbols.versions import (
@@ -15,8 +22,6 @@ from regreen_experts.symbols.versions import (
     parts,
     spelled,
 )
-from regreen_experts.verifier.cheating.conditions import ARMS, BRANCHING, choice_parts, given_by
-from regreen_experts.verifier.cheating.literals import Names, Value, data_in, scalars
 
 _GIVES = ("return_statement", "return_expression", "yield", "lambda", "arrow_function")
 _SETS = re.compile(r"(augmented_)?assignment(_expression|_statement)?")

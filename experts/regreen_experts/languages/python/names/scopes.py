@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from regreen_experts.symbols.languages import language_for, parse
 from regreen_experts.symbols.outline import text_of
-from regreen_experts.symbols.recent import Recent
+from regreen_experts.symbols.text_cache import TextCache
 
 _COMPREHENSIONS = (
     *("list_comprehension", "set_comprehension", "dictionary_comprehension"),
@@ -57,7 +57,7 @@ class Scopes:
             node = parent
 
 
-scopes_of = Recent(Scopes, 1_500_000)
+scopes_of = TextCache(Scopes, 1_500_000)
 
 
 def within(scope: Node) -> Iterator[Node]:
