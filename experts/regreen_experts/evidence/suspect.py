@@ -1,5 +1,7 @@
 """What the locator finds."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 from regreen_experts.symbols import Symbol
@@ -23,3 +25,9 @@ class Suspect(Struct, frozen=True):
     @property
     def line(self) -> int:
         return self.lines[0].line
+
+
+def suspect_at(symbol: Symbol, lines: Sequence[int] = ()) -> Suspect:
+    """A task's target, in the form in which the repair's parts take it."""
+    own = tuple(SuspectLine(line, 1.0) for line in lines or [symbol.name_line])
+    return Suspect(symbol, 1.0, own, ())

@@ -4,7 +4,6 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.core.sources import Sources
@@ -14,27 +13,21 @@ from regreen_experts.evidence.results import Run
 from regreen_experts.models import Model
 from regreen_experts.pipelines.report import Repair, Task
 from regreen_experts.pipelines.task_report import report
-from regreen_experts.strategies.model.describe import clip
 from regreen_experts.strategies.writing import signatures
-from regreen_experts.strategies.writing.rounds import ACCEPTED, FENCE, Question, converse
-from regreen_experts.strategies.writing.splicing import shown
-from regreen_experts.symbols import Symbol
+from regreen_experts.strategies.writing.rounds import ACCEPTED, converse
 from regreen_experts.verifier.same_tree import beyond_annotations, beyond_docstrings
 from regreen_experts.verifier.soundness import unsound
 from regreen_experts.verifier.task_verifier import TaskVerifier
 
-_MOST_CODE = 6000
-
 
 def run(job: Job, model: Model, task: Task, verifier: TaskVerifier) -> Repair:
-    index, is_doc = verifier.context.index, task.pipeline == "doc"
+    context, index, is_doc = verifier.context, verifier.context.index, task.pipeline == "doc"
     symbols = [s for s in task.symbols if signatures.is_wanted(index, s, task.pipeline)]
     if is_doc and len(task.symbols) == 1:
         symbols = [*task.symbols]
     if not symbols:
         what = "a docstring" if is_doc else "its type hints"
         return Repair("passing", f"Every definition there has {what}.", Run({}), task=task)
-    read = signatures.docstring_in if is_doc else signatures.annotations_in
     patch, attempts, done = Patch(), list[Attempt](), list[str]()
     for symbol in symbols:
         patched = index.over(patch.laid_over(index.sources))
@@ -42,13 +35,9 @@ def run(job: Job, model: Model, task: Task, verifier: TaskVerifier) -> Repair:
         at = index.outline(symbol.file).symbols.index(symbol)
         now = patched.outline(symbol.file).symbols[at]
         job.report("model", f"Writing for {symbol.name}")
-        context, check = (
-            replace(verifier.context, index=patched),
-            partial(_same_code, task, patched.sources),
-        )
-        own = converse(
-            job, model, _question(task, context, now), partial(read, context, now), check
-        )
+        question = signatures.question(patched, now, task.pipeline, task.words, context.advice)
+        read = partial(signatures.patch, patched, now, task.pipeline)
+        own = converse(job, model, question, read, partial(_same_code, task, patched.sources))
         attempts += own
         if own and own[-1].verdict in ACCEPTED:
             patch = patch.then(own[-1].candidate.patch)
@@ -86,14 +75,3 @@ def _same_code(task: Task, sources: Sources, candidate: Candidate) -> Attempt:
     what, apart = ("words", "docstrings") if is_doc else ("types", "annotations and their imports")
     evidence = f"The syntax tree is the same apart from {apart}."
     return Attempt(candidate, "unverified", f"No test can check the {what}.", evidence)
-
-
-def _question(task: Task, context: Context, symbol: Symbol) -> Question:
-    code = shown(context.index, [symbol])
-    code = code if len(code) <= _MOST_CODE else clip(code, _MOST_CODE) + "\n```"
-    words = f"{task.words}\nNow only `{symbol.short_name}`."
-    question = Question(task.pipeline, code, words, context.advice, symbol.name)
-    if task.pipeline == "typehint":
-        return replace(question, is_whole=signatures.has_header)
-    start = f'{FENCE}{signatures.header_of(context.index, symbol)}\n    """'
-    return replace(question, start=start, is_whole=signatures.has_docstring)

@@ -11,11 +11,10 @@ from regreen_experts.evidence.attempt import Attempt, Candidate
 from regreen_experts.models import Model, Reply
 from regreen_experts.pipelines.report import Repair, Task
 from regreen_experts.pipelines.task_report import report
-from regreen_experts.strategies.model.describe import context_of, fenced
+from regreen_experts.strategies.model.describe import fenced, related_code, shown
 from regreen_experts.strategies.model.passage import passage_of
 from regreen_experts.strategies.model.reply import edits_in
 from regreen_experts.strategies.writing.rounds import Question, converse
-from regreen_experts.strategies.writing.splicing import shown
 from regreen_experts.verifier.observing import altered
 from regreen_experts.verifier.reach import tests_running, unreached
 from regreen_experts.verifier.task_verifier import TaskVerifier
@@ -26,16 +25,16 @@ _MOST_CONTEXT = 600
 def run(job: Job, model: Model, task: Task, verifier: TaskVerifier) -> Repair:
     context = verifier.context
     passages = [passage_of(context, suspect) for suspect in context.suspects]
-    code, used = shown(verifier.context.index, task.symbols), ""
-    for _, part in dict.fromkeys(context_of(context, passages)):
+    code, used, language = shown(context.index, task.symbols), "", passages[0].language.name
+    for _, part in dict.fromkeys(related_code(context, passages)):
         used += part * (len(used + part) <= _MOST_CONTEXT)
-    code += f"\nIt uses, and you need not repeat:\n{fenced(used)}" if used else ""
+    code += f"\nIt uses, and you need not repeat:\n{fenced(used, language)}" if used else ""
     summary = f"Refactor {listed([symbol.name for symbol in task.symbols])}"
 
     def read(reply: Reply) -> Patch:
-        return Patch.of(verifier.context.index.sources, edits_in(context, passages, reply).values())
+        return Patch.of(context.index.sources, edits_in(context, passages, reply).values())
 
-    question = Question("refactor", code, task.words, verifier.context.advice, summary)
+    question = Question("refactor", code, task.words, context.advice, summary, f"```{language}\n")
     check = partial(verify, job, verifier, task)
     return report(task, converse(job, model, question, read, check))
 

@@ -13,7 +13,7 @@ from regreen_experts.pipelines.repair import Repairer
 from regreen_experts.pipelines.report import Repair, Task
 from regreen_experts.pipelines.task_report import report
 from regreen_experts.strategies.writing.new_tests import NewTests
-from regreen_experts.strategies.writing.rounds import ACCEPTED, Question, converse
+from regreen_experts.strategies.writing.rounds import ACCEPTED, converse
 from regreen_experts.symbols import Symbol, is_test_code
 from regreen_experts.verifier.new_tests import verify_reproduction
 from regreen_experts.verifier.task_verifier import TaskVerifier
@@ -77,7 +77,7 @@ def run(
 ) -> Repair:
     index = verifier.context.index
     tests = NewTests(index, task.symbols)
-    question = Question("reproduce", tests.code(), task.words, (), "Reproduce the bug")
+    question = tests.question("reproduce", task.words, (), "Reproduce the bug")
     check = partial(verify_reproduction, job, verifier)
     attempts = converse(job, model, question, tests.patch, check)
     if not attempts or attempts[-1].verdict not in ACCEPTED:

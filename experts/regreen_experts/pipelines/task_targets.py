@@ -10,9 +10,9 @@ from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.sources import is_tool_folder
 from regreen_experts.core.words import listed
+from regreen_experts.languages.readers import required_writing, writing_of
 from regreen_experts.locator.described import Named, files_like, symbols_like, unknown_names
-from regreen_experts.models import Message, Model, ask_for_record
-from regreen_experts.strategies.writing.rounds import instructions
+from regreen_experts.models import Message, Model, ask_for_record, prompt_text
 from regreen_experts.symbols import Symbol, SymbolIndex, is_test_code, language_of
 
 _MOST_FILES, _MOST_CHOICES = 3, 24
@@ -27,7 +27,7 @@ def definitions_for(
 ) -> list[Symbol]:
     """A class stands with its members. With `whole_files`, so does a file that is named alone."""
     sources = [file for file in named.files if language_of(file) and not is_test_code(file)]
-    if not (named.symbols or any(map(_has_writing_tasks, sources))):
+    if not (named.symbols or any(map(writing_of, sources))):
         refuse_other_languages(_code_files(words, named))
     for file in sources:
         if index.outline(file).has_errors:
@@ -52,14 +52,9 @@ def definitions_for(
     return [choices[chosen] if chosen else next(iter(ranked))]
 
 
-def _has_writing_tasks(file: str) -> bool:
-    language = language_of(file)
-    return bool(language and language.has_writing_tasks)
-
-
 def refuse_other_languages(files: Sequence[str]) -> None:
-    if others := [file for file in files if not _has_writing_tasks(file)]:
-        raise RegreenError(f"Regreen can do this only for Python, and {others[0]} is not.")
+    for file in files:
+        required_writing(file)
 
 
 def file_for(job: Job, model: Model, index: SymbolIndex, words: str, named: Named) -> str:
@@ -134,7 +129,7 @@ def _choose(job: Job, model: Model, words: str, choices: list[str]) -> str | Non
     if len(choices) < 2:
         return next(iter(choices), None)
     messages = (
-        Message("system", instructions("choose")),
+        Message("system", prompt_text(__package__, "choose")),
         Message("user", "\n".join([*choices, "", f"Task: {words[:1000]}"])),
     )
     pick = ask_for_record(job, model, messages, _Pick, reply_tokens=96)

@@ -7,14 +7,14 @@ from regreen_experts.core.job import Job
 from regreen_experts.core.words import counted, listed
 from regreen_experts.evidence.attempt import Attempt, Candidate
 from regreen_experts.evidence.results import function_id
+from regreen_experts.evidence.suspect import suspect_at
 from regreen_experts.models import Model
 from regreen_experts.pipelines.report import Repair, Task
 from regreen_experts.pipelines.task_report import report
 from regreen_experts.runners.session import Trial
 from regreen_experts.strategies.search.mutants import mutants_of
 from regreen_experts.strategies.writing.new_tests import NewTests
-from regreen_experts.strategies.writing.rounds import Question, converse
-from regreen_experts.strategies.writing.splicing import suspect_at
+from regreen_experts.strategies.writing.rounds import converse
 from regreen_experts.symbols import Symbol
 from regreen_experts.verifier.new_tests import verify_tests
 from regreen_experts.verifier.task_verifier import TaskVerifier
@@ -41,7 +41,7 @@ def run(job: Job, model: Model, task: Task, verifier: TaskVerifier) -> Repair:
         return replace(rest, evidence=f"{rest.evidence} {left_out}")
 
     summary = f"Add tests for {listed([symbol.name for symbol in task.symbols])}"
-    question = Question("testgen", tests.code(), task.words, verifier.context.advice, summary)
+    question = tests.question("testgen", task.words, verifier.context.advice, summary)
     return report(task, converse(job, model, question, tests.patch, check))
 
 

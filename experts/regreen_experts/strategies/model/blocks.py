@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 from regreen_experts.core.sources import split_lines
 from regreen_experts.languages.readers import reader_of
 from regreen_experts.languages.shared.replies.lines import indent_of, with_lf
-from regreen_experts.languages.shared.replies.reply import Block
-from regreen_experts.languages.shared.replies.reply import Unusable as Unusable
+from regreen_experts.languages.shared.replies.reply import Block, Unusable
 from regreen_experts.symbols import Language, parse
 
 CUT_OFF = "Your last reply was cut off. Write only the code."

@@ -8,7 +8,7 @@ from regreen_experts.context.context import Context
 from regreen_experts.core.sources import split_lines
 from regreen_experts.evidence.attempt import Attempt
 from regreen_experts.evidence.results import Failure, Frame, Value, Visit, file_of, function_id
-from regreen_experts.languages.readers import DEFAULT_LANGUAGE, language_in, reader_of
+from regreen_experts.languages.readers import language_in, reader_of
 from regreen_experts.languages.shared.replies.lines import indent_of, with_lf
 from regreen_experts.languages.shared.replies.passage import Passage, Span
 from regreen_experts.symbols import Symbol, SymbolIndex
@@ -21,7 +21,7 @@ _IDLE = re.compile(r"Use -v|^ \+ +where (\w+ = )?<[\w.<>]+ object>")
 """pytest's lines that tell a model nothing."""
 
 
-def fenced(code: str, language: str = DEFAULT_LANGUAGE.name) -> str:
+def fenced(code: str, language: str) -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
     return f"{fence}{language}\n{code.rstrip()}\n{fence}"
 
@@ -101,7 +101,7 @@ def describe_attempt(attempt: Attempt, length: int) -> str:
     return f"This was tried and is wrong:\n{diff}\n{clip(why, length)}"
 
 
-def context_of(context: Context, passages: Sequence[Passage]) -> Iterator[tuple[str, str]]:
+def related_code(context: Context, passages: Sequence[Passage]) -> Iterator[tuple[str, str]]:
     """Files and code that help to read the passages, the most useful first."""
     for passage in passages:
         if passage.kind != "broken":

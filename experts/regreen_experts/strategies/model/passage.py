@@ -15,8 +15,7 @@ from regreen_experts.languages.shared.replies.lines import (
     statements,
     with_lf,
 )
-from regreen_experts.languages.shared.replies.passage import Passage
-from regreen_experts.languages.shared.replies.passage import Span as Span
+from regreen_experts.languages.shared.replies.passage import Passage, Span
 from regreen_experts.models import count_tokens
 from regreen_experts.symbols import parse
 

@@ -41,14 +41,16 @@ class History(Struct):
     """What a web search found."""
 
 
-class Brief(Struct, frozen=True):
+class RepairPrompt(Struct, frozen=True):
+    """One round's request, with the passages that it shows."""
+
     request: Request
     passages: tuple[Passage, ...]
     small: bool
     """Whether it is for a small local model, which is worth several samples and less trust."""
 
 
-def brief_for(context: Context, history: History, traits: Traits, seconds: float) -> Brief:
+def prompt_for(context: Context, history: History, traits: Traits, seconds: float) -> RepairPrompt:
     """The failure comes first and never changes, because servers cache a prompt's start."""
     ceiling = min(_AMPLE, traits.window * 3 // 5)
     goal = min(ceiling, _affordable(traits, seconds))
@@ -97,7 +99,7 @@ def brief_for(context: Context, history: History, traits: Traits, seconds: float
     whole = sum(count_tokens(passage.span.text(context.index)) for passage in passages)
     reply_tokens = min(whole * 3 // 2 + 1024, traits.window - request.tokens)
     request = structs.replace(request, reply_tokens=max(reply_tokens, 128))
-    return Brief(request, tuple(passages), traits.small and traits.local)
+    return RepairPrompt(request, tuple(passages), traits.small and traits.local)
 
 
 def _affordable(traits: Traits, seconds: float) -> int:
@@ -169,7 +171,7 @@ def _advice(advice: Sequence[str], length: int) -> str:
 
 def _context(context: Context, passages: Sequence[Passage], tokens: int) -> str:
     by_file: dict[str, list[str]] = {}
-    for file, code in dict.fromkeys(describe.context_of(context, passages[:3])):
+    for file, code in dict.fromkeys(describe.related_code(context, passages[:3])):
         cost = count_tokens(code) + (0 if file in by_file else 20)
         if cost <= tokens and not any(code in p.text for p in passages):
             by_file.setdefault(file, []).append(code)

@@ -7,15 +7,14 @@ from typing import TYPE_CHECKING
 from msgspec import Struct, field, structs
 
 from regreen_experts.context.context import Context
-from regreen_experts.context.limits import Limits
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Edit, Patch
 from regreen_experts.evidence.attempt import Candidate, Verdict
+from regreen_experts.languages.shared.replies.passage import Span
+from regreen_experts.languages.shared.replies.reply import Unusable
 from regreen_experts.models import Model, Reply, Request, Traits
-from regreen_experts.strategies.model.blocks import Unusable
-from regreen_experts.strategies.model.passage import Span
-from regreen_experts.strategies.model.prompt import Brief, History, brief_for
+from regreen_experts.strategies.model.prompt import History, RepairPrompt, prompt_for
 from regreen_experts.strategies.model.reply import edits_in
 from regreen_experts.verifier.attempt_log import AttemptLog
 from regreen_experts.verifier.concerns import new_text_case
@@ -23,7 +22,6 @@ from regreen_experts.verifier.concerns import new_text_case
 if TYPE_CHECKING:
     from regreen_experts.models.web.search import WebSearch
 
-ROUNDS = Limits().model_rounds
 _ROUNDS_BEFORE_WEB = 2
 _SAMPLES, _SAMPLING_TEMPERATURE = 3, 0.8
 _SAMPLING_SHARE = 0.25
@@ -40,22 +38,21 @@ class ModelStrategy:
         """Raises RegreenError if no model answers, or when the task's budget for it is spent."""
         history = History(Counter(), [])
         replies = _Replies(context, log, history)
-        while (
-            context.suspects and history.rounds < context.limits.model_rounds and job.remaining > 0
-        ):
+        most = context.limits.model_rounds
+        while context.suspects and history.rounds < most and job.remaining > 0:
             if history.rounds == _ROUNDS_BEFORE_WEB:
                 history.web = self._search_web(job, context, history)
             enough = job.remaining * (1 - _SAMPLING_SHARE)
-            brief, reply = self._ask(job, context, history)
+            prompt, reply = self._ask(job, context, history)
             history.rounds += 1
-            history.shown.update(passage.span for passage in brief.passages)
-            verdict = replies.test(job, brief, reply)
+            history.shown.update(passage.span for passage in prompt.passages)
+            verdict = replies.test(job, prompt, reply)
             # The server has the prompt cached, so another sample costs only its writing.
-            for _ in range(_SAMPLES - 1 if brief.small else 0):
+            for _ in range(_SAMPLES - 1 if prompt.small else 0):
                 if log.is_settled or verdict == "doubtful" or job.remaining < enough:
                     break
-                again = structs.replace(brief.request, temperature=_SAMPLING_TEMPERATURE)
-                verdict = replies.test(job, brief, self._model.complete(job, again))
+                again = structs.replace(prompt.request, temperature=_SAMPLING_TEMPERATURE)
+                verdict = replies.test(job, prompt, self._model.complete(job, again))
             if log.is_settled:
                 return
 
@@ -65,17 +62,17 @@ class ModelStrategy:
             return ""
         return self._web.digest(job, context.index, context.failures[0], context.suspects)
 
-    def _ask(self, job: Job, context: Context, history: History) -> tuple[Brief, Reply]:
-        briefs: list[Brief] = []
+    def _ask(self, job: Job, context: Context, history: History) -> tuple[RepairPrompt, Reply]:
+        prompts: list[RepairPrompt] = []
 
-        def prompt(traits: Traits) -> Request:
-            briefs.append(brief_for(context, history, traits, job.remaining))
-            return briefs[-1].request
+        def request_for(traits: Traits) -> Request:
+            prompts.append(prompt_for(context, history, traits, job.remaining))
+            return prompts[-1].request
 
-        reply = self._model.complete(job, prompt)
-        if not briefs:
-            prompt(Traits())
-        return briefs[-1], reply
+        reply = self._model.complete(job, request_for)
+        if not prompts:
+            request_for(Traits())
+        return prompts[-1], reply
 
 
 class _Replies(Struct):
@@ -87,10 +84,10 @@ class _Replies(Struct):
     tried: set[Patch] = field(default_factory=lambda: {Patch()})
     failed: list[Edits] = []
 
-    def test(self, job: Job, brief: Brief, reply: Reply) -> Verdict | None:
+    def test(self, job: Job, prompt: RepairPrompt, reply: Reply) -> Verdict | None:
         context, history = self.context, self.history
         try:
-            versions = _versions(context, brief, reply, self.failed)
+            versions = _versions(context, prompt, reply, self.failed)
         except Unusable as unusable:
             if job.remaining == 0 and not (self.failed or history.attempts or history.complaint):
                 raise RegreenError(
@@ -107,10 +104,9 @@ class _Replies(Struct):
             if patch in self.tried:
                 continue
             self.tried.add(patch)
-            doubt = new_text_case(context.index, context.failures, patch) if brief.small else ""
-            attempt = self.log.verify(
-                Candidate(patch, "model", _summary(context, edits, reply), doubt)
-            )
+            doubt = new_text_case(context.index, context.failures, patch) if prompt.small else ""
+            summary = _summary(context, edits, reply)
+            attempt = self.log.verify(Candidate(patch, "model", summary, doubt))
             if edits is versions[0] or attempt.verdict == "doubtful":
                 history.attempts.append(attempt)
                 history.complaint = ""
@@ -120,12 +116,14 @@ class _Replies(Struct):
         return None
 
 
-def _versions(context: Context, brief: Brief, reply: Reply, failed: list[Edits]) -> list[Edits]:
+def _versions(
+    context: Context, prompt: RepairPrompt, reply: Reply, failed: list[Edits]
+) -> list[Edits]:
     """What the reply may mean, the likeliest first."""
     # Dropping a decorator or changing an annotation is nearly always a slip, but it can be the fix.
-    versions = [edits_in(context, brief.passages, reply, literal=True)]
+    versions = [edits_in(context, prompt.passages, reply, literal=True)]
     with suppress(Unusable):
-        versions.insert(0, edits_in(context, brief.passages, reply))
+        versions.insert(0, edits_in(context, prompt.passages, reply))
     # A bug in two places may get half of its fix in each round.
     for earlier in reversed(failed):
         rest = {old: e for old, e in earlier.items() if not any(map(old.overlaps, versions[0]))}

@@ -54,7 +54,10 @@ class NewCode:
         unseen = [s for s in self._about if s.file != self._file or not self._is_shown_whole]
         parts.append(clip(shown(self._index, unseen), 3 * _WHOLE_FILE))
         if self._context.failures:
-            parts += ["These tests must pass:", fenced(clip(self._tests(words), _TESTS))]
+            parts += [
+                "These tests must pass:",
+                fenced(clip(self._tests(words), _TESTS), DEFAULT_LANGUAGE.name),
+            ]
         return Question(
             "codegen" if self._placer else "whole_file",
             "\n".join(filter(None, parts)),

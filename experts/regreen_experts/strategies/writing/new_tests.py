@@ -7,6 +7,7 @@ from regreen_experts.languages.readers import language_in, required_writing
 from regreen_experts.models import Reply
 from regreen_experts.strategies.model.blocks import blocks_in
 from regreen_experts.strategies.model.describe import clip, fenced, shown
+from regreen_experts.strategies.writing.rounds import Question
 from regreen_experts.symbols import Symbol, SymbolIndex
 
 _CONTEXT = 1200
@@ -20,8 +21,11 @@ class NewTests:
         self._tests = required_writing(self._source).test_file(index, targets)
         self.file, self.without = self._tests.file, self._tests.without
 
-    def code(self) -> str:
-        """The targets and what they use, for a prompt."""
+    def question(self, prompt: str, words: str, advice: Sequence[str], summary: str) -> Question:
+        return Question(prompt, self._code(), words, advice, summary, f"```{self._language.name}\n")
+
+    def _code(self) -> str:
+        """The targets and what they use."""
         index = self._index
         used = {r.name for target in self._targets for r in index.references_from(target)}
         owners = {f"{target.name.rpartition('.')[0]}.__init__" for target in self._targets}

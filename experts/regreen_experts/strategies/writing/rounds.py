@@ -9,7 +9,6 @@ from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.evidence.attempt import Attempt, Candidate
-from regreen_experts.languages.readers import DEFAULT_LANGUAGE
 from regreen_experts.languages.shared.replies.reply import Unusable
 from regreen_experts.models import Message, Model, Reply, Request, Traits, count_tokens, prompt_text
 from regreen_experts.strategies.model.blocks import CUT_OFF, refuse_masks
@@ -17,13 +16,8 @@ from regreen_experts.strategies.model.describe import clip
 from regreen_experts.strategies.strategy import Verify
 
 ACCEPTED = ("fixed", "doubtful", "unverified")
-FENCE = "```python\n"
 _ADVICE, _ADVICE_IF_SMALL = 4000, 700
 """Characters."""
-
-
-def instructions(name: str) -> str:
-    return prompt_text(__package__, name)
 
 
 def _has_closed(reply: str) -> bool:
@@ -38,7 +32,7 @@ class Question(Struct, frozen=True):
     advice: Sequence[str]
     summary: str
     """What its candidates do."""
-    start: str = f"```{DEFAULT_LANGUAGE.name}\n"
+    start: str = ""
     is_whole: Callable[[str], bool] = _has_closed
     """A small model's reply is begun with `start`, and cut short once this is true of it."""
 
@@ -48,7 +42,7 @@ class Question(Struct, frozen=True):
         if len(advice) > length:
             advice = advice[: advice.rfind("\n", length // 2, length) + 1] or clip(advice, length)
         parts = (advice.strip(), self.code, self.words and f"Task: {self.words}", feedback)
-        system = instructions(self.prompt)
+        system = prompt_text(__package__, self.prompt)
         user = "\n\n".join(filter(None, parts))
         room = traits.window - count_tokens(system + user) - 32
         if room < 256:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from regreen_experts.core.patch import Patch
-from regreen_experts.evidence.located import Located
 from regreen_experts.languages.readers import language_in, required_writing
 from regreen_experts.models import Reply
 from regreen_experts.strategies.model.blocks import blocks_in
@@ -34,23 +33,3 @@ def patch(index: SymbolIndex, symbol: Symbol, pipeline: str, reply: Reply) -> Pa
     return (
         required_writing(symbol.file).additions[pipeline].patch(index, symbol, reply.text, blocks)
     )
-
-
-def docstring_in(located: Located, symbol: Symbol, reply: Reply) -> Patch:
-    return patch(located.index, symbol, "doc", reply)
-
-
-def annotations_in(located: Located, symbol: Symbol, reply: Reply) -> Patch:
-    return patch(located.index, symbol, "typehint", reply)
-
-
-def header_of(index: SymbolIndex, symbol: Symbol) -> str:
-    return question(index, symbol, "doc", "", ()).start.partition("\n")[2].rpartition("\n")[0]
-
-
-def has_docstring(reply: str) -> bool:
-    return required_writing(".py").additions["doc"].is_whole(reply)
-
-
-def has_header(reply: str) -> bool:
-    return required_writing(".py").additions["typehint"].is_whole(reply)
