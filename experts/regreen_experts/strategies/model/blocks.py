@@ -8,11 +8,12 @@ from regreen_experts.languages.readers import reader_of
 from regreen_experts.languages.shared.replies.lines import indent_of, with_lf
 from regreen_experts.languages.shared.replies.reply import Block, Unusable
 from regreen_experts.symbols import Language, parse
+from regreen_experts.symbols.languages import all_languages
 
 CUT_OFF = "Your last reply was cut off. Write only the code."
-_OPENING = re.compile(
-    r"( *)(`{3,}|~{3,})[^`]*$|()[^`]+(```)(?:python|py|diff|\w+script|[jt]sx?|go|rust|java)\s*$"
-)
+_TAGS = "|".join(tag.lstrip(".") for one in all_languages() for tag in (one.name, *one.suffixes))
+_OPENING = re.compile(rf"( *)(`{{3,}}|~{{3,}})[^`]*$|()[^`]+(```)(?:diff|\w+script|{_TAGS})\s*$")
+"""A fence at a line's start, or one that names a language after some words."""
 _MOST_CHARACTERS, _MOST_DEPTH = 200_000, 200
 
 

@@ -256,3 +256,8 @@ def test_a_namesake_in_another_language_is_left_alone():
     reply = Reply("In tax.py:\n```\nfunction tax(net) {\n  return net + 1\n}\n```")
     with pytest.raises(Unusable, match="no corrected code"):
         edits_in(problem, [passage_of(problem, problem.suspects[0])], reply)
+
+
+def test_a_fence_after_words_may_name_any_language():
+    reply = "Try: ```vue\ntotal() { return this.net + this.tax; }\n```"
+    assert "this.net + this.tax" in after("Cart.vue", "this.net", reply, fenced=False)
