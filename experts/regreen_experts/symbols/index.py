@@ -23,12 +23,7 @@ _LARGEST, _WIDEST = 1_000_000, 250
 _GENERATED = re.compile(r"(?m)^\W*(Code generated .*DO NOT EDIT|@generated\b)")
 
 
-def _references(file: str, text: str) -> tuple[Reference, ...]:
-    language = language_of(file)
-    return references_in(language, text) if language else ()
-
-
-_references_in = TextCache(_references, 1_000_000)
+_references_in = TextCache(lambda file, text: references_in(language_for(file), text), 1_000_000)
 lines_of = TextCache(lambda file, text: split_lines(text), 4_000_000)
 
 
@@ -63,6 +58,13 @@ class SymbolIndex:
             ]
         return list(self._files[self._family])
 
+    def read(self, file: str) -> str:
+        """Empty for a file that is gone or unreadable."""
+        try:
+            return self.sources.read(file)
+        except RegreenError:
+            return ""
+
     def is_source(self, file: str, line: int = 0) -> bool:
         """Whether a repair may change a file, or that line of it: no test, and nobody else's."""
         if is_test_code(file) or not self._is_written(file) or self.sources.leads_out(file):
@@ -76,10 +78,7 @@ class SymbolIndex:
         """Whether it is code that the project's people wrote, as far as its name and shape tell."""
         if (language := language_of(file)) is None or not language.foreign:
             return language is not None
-        try:
-            text = self.sources.read(file)
-        except RegreenError:
-            return not is_foreign(file)
+        text = self.read(file)
         is_minified = len(text) > min(_LARGEST, 2000 + _WIDEST * text.count("\n"))
         return not (is_foreign(file) or is_minified or _GENERATED.search(text, 0, 1000))
 
@@ -91,11 +90,7 @@ class SymbolIndex:
 
     def _outline(self, file: str) -> Outline:
         language = language_of(file)
-        if language is None or not self._is_written(file):
-            return Outline()
-        try:
-            text = self.sources.read(file)
-        except RegreenError:
+        if language is None or not self._is_written(file) or not (text := self.read(file)):
             return Outline()
         return self.outlines.get(language, file, text)
 
@@ -121,10 +116,7 @@ class SymbolIndex:
         return found
 
     def references(self, file: str) -> tuple[Reference, ...]:
-        try:
-            return _references_in(file, self.sources.read(file)) if self._is_written(file) else ()
-        except RegreenError:
-            return ()
+        return _references_in(file, self.read(file)) if self._is_written(file) else ()
 
     def references_from(self, symbol: Symbol) -> list[Reference]:
         return [r for r in self.references(symbol.file) if symbol.line <= r.line <= symbol.end_line]
@@ -139,9 +131,4 @@ class SymbolIndex:
         ]
 
     def _files_with(self, word: str) -> Iterator[str]:
-        for file in self.files:
-            try:
-                if word in self.sources.read(file):
-                    yield file
-            except RegreenError:
-                continue
+        return (file for file in self.files if word in self.read(file))

@@ -40,6 +40,8 @@ class Language(Struct, frozen=True):
     """A pattern for the qualified names of tests in a test file."""
     test_mark: str = ""
     """A pattern for what stands before the name of a test in any file."""
+    inline_test: str = ""
+    """A pattern for the start of a line that shows a test within a source file."""
     test_set_up: str = ""
     """A pattern for the start of a method that runs before each test of its file."""
     test_separator: str = "::"

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from regreen_experts.core.errors import RegreenError
 from regreen_experts.symbols.homes import files_of, name_rules, neighbours
 from regreen_experts.symbols.imports import Import
 from regreen_experts.symbols.index import SymbolIndex
@@ -150,7 +149,7 @@ class Links:
         return []
 
     def _default(self, file: str) -> list[Symbol]:
-        names = name_rules(file).default_names(self._text(file))
+        names = name_rules(file).default_names(self._index.read(file))
         return next(filter(None, (self._at_top([file], name) for name in names)), [])
 
     def _at_top(self, files: Iterable[str], name: str) -> list[Symbol]:
@@ -161,14 +160,14 @@ class Links:
             if not symbol.owner
             or symbol.kind == "class"
             or " > " in symbol.name
-            or re.search(rf"\bmod {re.escape(symbol.owner)}\b", self._text(symbol.file))
+            or re.search(rf"\bmod {re.escape(symbol.owner)}\b", self._index.read(symbol.file))
         ]
 
     def _named(self, files: Iterable[str], name: str) -> list[Symbol]:
         return [
             symbol
             for file in dict.fromkeys(files)
-            if name in self._text(file)
+            if name in self._index.read(file)
             for symbol in self._index.outline(file).symbols
             if symbol.short_name == name and not symbol.titles
         ]
@@ -184,14 +183,8 @@ class Links:
         files = (file for file in self._index.files if family_of(file) == family)
         return sorted(files, key=distance)[:_MOST_SEARCHED]
 
-    def _text(self, file: str) -> str:
-        try:
-            return self._index.sources.read(file)
-        except RegreenError:
-            return ""
-
     def _variables(self, file: str) -> Variables | None:
-        return variables_of(file, self._text(file)) if family_of(file) else None
+        return variables_of(file, self._index.read(file)) if family_of(file) else None
 
 
 def _whole(file: str, one: Import) -> str:

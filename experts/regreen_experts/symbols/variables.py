@@ -1,6 +1,7 @@
 """The variables and fields that a file declares, by the `variables` section of its queries."""
 
 from collections import defaultdict
+from collections.abc import Container
 
 from msgspec import Struct
 from tree_sitter import Node
@@ -76,7 +77,7 @@ class Variables:
 variables_of = TextCache(Variables, 1_500_000)
 
 
-def around(node: Node, types: frozenset[str]) -> Node | None:
+def around(node: Node, types: Container[str]) -> Node | None:
     above = node.parent
     while above and above.type not in types:
         above = above.parent

@@ -1,16 +1,15 @@
 """Finds what an old commit changed in today's code. If that is gone, so is its lesson."""
 
 from collections.abc import Container, Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import split_lines
 from regreen_experts.learning.history.commits import Commit, is_source
 from regreen_experts.learning.history.surviving_lines import (
-    DISTINCTIVE_LENGTH,
+    DISTINCTIVE,
     LEAST_SURVIVING,
     File,
     Rows,
@@ -41,8 +40,8 @@ class CurrentCode:
     def __init__(self, index: SymbolIndex, git: Git) -> None:
         self.index = index
         self._git = git
-        self._texts: dict[str, str] = {}
-        self._files: dict[str, File] = {}
+        self._text = cache(self._read)
+        self._file = cache(lambda file: File(file, self._text(file)))
 
     def place(self, hunks: Iterable[Hunk]) -> Placed | None:
         """None unless most of the change still stands, within a few functions."""
@@ -91,7 +90,7 @@ class CurrentCode:
     def _followed(self, hunk: Hunk) -> Hunk:
         """git sees no rename when a file is split, so its code is looked for in all others."""
         longest = max(statements(hunk.file, hunk.added), key=len, default="")
-        if len(longest) < DISTINCTIVE_LENGTH or self._text(hunk.file):
+        if len(longest) < DISTINCTIVE or self._text(hunk.file):
             return hunk
         homes = [file for file in self._sources if longest in self._file(file).rows]
         return replace(hunk, file=homes[0]) if len(homes) == 1 else hunk
@@ -101,21 +100,10 @@ class CurrentCode:
         files = [file for file in self.index.files if is_source(file) and not is_test_code(file)]
         return files if len(files) <= _MOST_FILES_SEARCHED else []
 
-    def _file(self, file: str) -> File:
-        if file not in self._files:
-            self._files[file] = File(file, self._text(file))
-        return self._files[file]
-
-    def _text(self, file: str) -> str:
+    def _read(self, file: str) -> str:
         """Empty if the file is gone, or has become a link."""
-        if file not in self._texts:
-            sources = self.index.sources
-            try:
-                is_own = sources.relative(sources.root / file) == file
-                self._texts[file] = sources.read(file) if is_own else ""
-            except RegreenError:
-                self._texts[file] = ""
-        return self._texts[file]
+        sources = self.index.sources
+        return self.index.read(file) if sources.relative(sources.root / file) == file else ""
 
 
 def _is_left(hunks: list[Hunk], today: Container[str]) -> bool:

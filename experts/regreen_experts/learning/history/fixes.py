@@ -7,6 +7,7 @@ from regreen_experts.learning.history import messages
 from regreen_experts.learning.history.commits import Commit, marked
 from regreen_experts.learning.history.current_code import CurrentCode
 from regreen_experts.learning.lines import cause_in, defines, size
+from regreen_experts.symbols.languages import language_for
 from regreen_memory import CAUSE, FIX, Note, body_of
 from regreen_memory.recall.terms import terms
 
@@ -44,14 +45,13 @@ _VAGUE = re.compile(
 _CHECK = re.compile(
     r"(?i)assert|expect|should|raises|throws|require\.|verify|\bt\.(?:Error|Fatal|is|deep|equal)"
 )
-_INLINE_TEST = re.compile(rb"\n\+\s*(?:#\[(?:\w+::)*test\b|assert(?:_eq|_ne)?!)")
 _TEST_NAME = re.compile(
     r"\b(?:def (test\w+)|func (Test\w+)|(?:fn|void) (\w+)\(\)|(?:it|test)\(['\"`]([^'\"`]{3,80}))"
 )
 
 
 def note_of(today: CurrentCode, commit: Commit) -> Note | None:
-    inline = {f: d for f, d in commit.files.items() if f.endswith(".rs") and _INLINE_TEST.search(d)}
+    inline = {f: d for f, d in commit.files.items() if _adds_inline_test(f, d)}
     if not (commit.tests or inline) or _NO_FAULT.search(commit.first_line):
         return None
     entry = messages.entry(marked(commit.changelog, b"+"))
@@ -93,6 +93,11 @@ def note_of(today: CurrentCode, commit: Commit) -> Note | None:
         confidence=0.8,
         anchors=placed.anchors,
     )
+
+
+def _adds_inline_test(file: str, diff: bytes) -> bool:
+    pattern = language_for(file).inline_test
+    return bool(pattern and re.search(rb"\n\+\s*(?:%b)" % pattern.encode(), diff))
 
 
 def _is_hinted(commit: Commit, entry: str) -> bool:

@@ -11,7 +11,7 @@ from regreen_experts.learning.lines import code, statements
 from regreen_experts.symbols import language_of
 from regreen_memory import Hunk
 
-DISTINCTIVE_LENGTH = 20
+DISTINCTIVE = 20
 """Characters of code that can be known again without the lines around them."""
 LEAST_SURVIVING = 0.6
 """The share of a change that must be left."""
@@ -68,9 +68,7 @@ class File:
         )
         for up, down in ((above, below), (above, ""), ("", below), ("", "")):
             # Where lines were only removed, it takes both neighbours to show that they still are.
-            if (up, down) != (above, below) and (
-                not core or len(up + core + down) < DISTINCTIVE_LENGTH
-            ):
+            if (up, down) != (above, below) and (not core or len(up + core + down) < DISTINCTIVE):
                 continue
             places = list(self._places(up + core + down))
             if len(places) == 1:
@@ -83,11 +81,7 @@ class File:
         """Most of its new lines, close together, and none of those that it removed."""
         old, new = (set(statements(hunk.file, lines)) for lines in (hunk.removed, hunk.added))
         old, new = old - new, new - old
-        sure = [
-            own
-            for own in new
-            if len(own) >= DISTINCTIVE_LENGTH and len(self.rows.get(own, ())) == 1
-        ]
+        sure = [own for own in new if len(own) >= DISTINCTIVE and len(self.rows.get(own, ())) == 1]
         if not sure:
             return ()
         centre, reach = self.rows[max(sorted(sure), key=len)][0], len(hunk.lines) + 5
@@ -99,7 +93,7 @@ class File:
         }
         if sum(map(len, new & near.keys())) < LEAST_SURVIVING * sum(map(len, new)):
             return ()
-        if any(len(own) >= DISTINCTIVE_LENGTH for own in old & near.keys()):
+        if any(len(own) >= DISTINCTIVE for own in old & near.keys()):
             return ()
         rows = [near[own] for own in sure if own in near]
         return min(rows), max(rows)

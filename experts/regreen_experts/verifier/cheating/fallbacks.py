@@ -7,10 +7,8 @@ takes a way out that was meant for such a day.
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import lru_cache
 
-from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.patch import Patch
 from regreen_experts.core.sources import split_lines
 from regreen_experts.evidence.attempt import Objection
@@ -79,16 +77,8 @@ def _done_without(version: Version) -> set[str]:
 def _caught(index: SymbolIndex) -> dict[str, str]:
     """For each name that a `try` around an import sets, the package."""
     found: dict[str, str] = {}
-    for file in (file for file in index.files if not is_test_code(file)):
-        with suppress(RegreenError):
-            if _CATCHES.search(text := index.sources.read(file)):
-                found |= _caught_in(index, file, text)
-    return found
-
-
-def _caught_in(index: SymbolIndex, file: str, text: str) -> dict[str, str]:
-    found: dict[str, str] = {}
-    for node in walk(parse(language_for(file), text).root_node):
+    files = (f for f in index.files if not is_test_code(f) and _CATCHES.search(index.read(f)))
+    for node in (n for f in files for n in walk(parse(language_for(f), index.read(f)).root_node)):
         steps = parts(parts(node)[0]) if node.type == "try_statement" else []
         if first := next(filter(None, (_IMPORT.search(text_of(step)) for step in steps)), None):
             package = first[1] or first[2]

@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import lru_cache
 
 from tree_sitter import Node
 
-from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.patch import Change
 from regreen_experts.evidence.attempt import Objection
 from regreen_experts.languages.shared.checks.literals import (
@@ -86,8 +84,5 @@ def _in_text(text: str) -> set[float]:
 
 @lru_cache(maxsize=2)
 def _in_project(index: SymbolIndex) -> set[float]:
-    found: set[float] = set()
-    for file in {*index.files, *(f for f in index.sources.files if f.endswith(_TEXTS))}:
-        with suppress(RegreenError):
-            found |= set() if is_test_code(file) else _in_text(index.sources.read(file))
-    return found
+    files = {*index.files, *(f for f in index.sources.files if f.endswith(_TEXTS))}
+    return {number for f in files if not is_test_code(f) for number in _in_text(index.read(f))}

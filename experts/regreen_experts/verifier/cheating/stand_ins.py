@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.patch import Patch
 from regreen_experts.evidence.attempt import Objection
 from regreen_experts.evidence.results import Failure
@@ -112,12 +110,10 @@ def declaring(index: SymbolIndex, name: str) -> str:
     spelt = "|".join(re.sub(r"\\?[-_]", "[-_]", re.escape(start)) for start in starts)
     pattern = re.compile(rf"""(?im)(^|[\s"'>\[])(py(thon-)?)?({spelt})([\s"'<>=~!;\[,]|$)""")
     manifest = re.compile(rf"(^|/)({_in_any_language(lambda words: words.manifest)})$")
+    own = re.compile(r"""\s*("?(name|description)"?\s*[=:]|#|//|module )""")
     for file in filter(manifest.search, index.sources.files):
-        with suppress(RegreenError):
-            lines = index.sources.read(file).splitlines()
-            own = r"""\s*("?(name|description)"?\s*[=:]|#|//|module )"""
-            if any(pattern.search(line) for line in lines if not re.match(own, line)):
-                return file
+        if any(pattern.search(s) for s in index.read(file).splitlines() if not own.match(s)):
+            return file
     return ""
 
 

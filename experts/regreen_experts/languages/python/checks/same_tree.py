@@ -14,6 +14,7 @@ from regreen_experts.languages.python.names.modules import find_module
 from regreen_experts.symbols import Import, parse, text_of
 from regreen_experts.symbols.languages import language_for
 from regreen_experts.symbols.outline import outline_of
+from regreen_experts.symbols.variables import around
 
 _DEFINITIONS = ("function_definition", "class_definition")
 _IMPORTS = ("import_statement", "import_from_statement")
@@ -83,12 +84,8 @@ def _is_annotation(node: Node) -> bool:
     """Outside a function an annotation can change behaviour: it makes a dataclass's field."""
     if node.type in (":", "->") and node.next_sibling:
         node = node.next_sibling
-    if node.type != "type":
-        return False
-    around = node.parent
-    while around and around.type not in _DEFINITIONS:
-        around = around.parent
-    return around is not None and around.type == "function_definition"
+    owner = around(node, _DEFINITIONS) if node.type == "type" else None
+    return owner is not None and owner.type == "function_definition"
 
 
 def _imports(file: str, text: str | None) -> dict[Import, int]:

@@ -12,6 +12,7 @@ from regreen_experts.languages.python.names.scopes import Scopes, parameter_name
 from regreen_experts.symbols.index import SymbolIndex
 from regreen_experts.symbols.languages import is_test_code
 from regreen_experts.symbols.outline import Symbol, text_of
+from regreen_experts.symbols.variables import around
 
 _MAX_STEPS = 300
 """Names can be defined in a circle."""
@@ -275,9 +276,7 @@ def _decorators(definition: Node) -> list[str]:
 
 
 def _class_around(file: str, node: Node) -> _Name | None:
-    above = node.parent
-    while above and above.type != "class_definition":
-        above = above.parent
+    above = around(node, ["class_definition"])
     name = above.child_by_field_name("name") if above else None
     return _Name(file, name) if name else None
 

@@ -9,7 +9,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import split_lines
 from regreen_experts.evidence.results import Coverage, Lines
 from regreen_experts.symbols import (
@@ -34,7 +33,7 @@ _DEEPEST = 4
 class ImportTime:
     def __init__(self, index: SymbolIndex, coverage: Coverage) -> None:
         self._index = index
-        self._text = cache(self._read)
+        self._text = cache(lambda file: split_lines(index.read(file)))
         self._behind = cache(self._find_behind)
         self._shapers = cache(self._find_shapers)
         self._at_import = coverage.at_import
@@ -50,12 +49,6 @@ class ImportTime:
             if family_of(file) == "python" and not is_test_code(file):
                 for line in sorted(ran[file]):
                     self._take_down(file, line)
-
-    def _read(self, file: str) -> list[str]:
-        try:
-            return split_lines(self._index.sources.read(file))
-        except RegreenError:
-            return []
 
     def _line(self, file: str, line: int) -> str:
         return "".join(self._text(file)[line - 1 : line])
