@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Generator, Iterable, Sequence
 from contextlib import AbstractContextManager
-from typing import Literal, Protocol, runtime_checkable
+from typing import Literal, Protocol
 
 from msgspec import Struct
 
@@ -114,19 +114,11 @@ class Session(Protocol):
     def capabilities(self, place: str = ".") -> Capabilities:
         """Those of the package that holds a test or a file; by default, of the whole project."""
 
-    def warm_up(self) -> None:
-        """Begin to start a warm process, because failures are expected."""
-
     def collected(self, job: Job, failing: Sequence[str]) -> list[str]:
         """The suite's tests, without running them; if it leaves these out, those of their files."""
 
     def trace(self, job: Job, failing: Sequence[str], passing: Sequence[str]) -> Coverage:
         """The lines that each test runs. Those of `passing` that fail after all are left out."""
-
-    def visit(
-        self, job: Job, symbols: Sequence[Symbol], failing: Sequence[str], passing: Sequence[str]
-    ) -> dict[Symbol, list[Visit]]:
-        """The values in a few calls of each function."""
 
     def screen(
         self,
@@ -144,36 +136,6 @@ class Session(Protocol):
         Each stops at its first test that does not pass unless `run_all` is set. Results come
         in rounds, and the caller may use the session, `screen` included, between results.
         """
-
-    def compare(
-        self,
-        job: Job,
-        symbol: Symbol,
-        trials: Sequence[Trial],
-        failing: Sequence[str],
-        passing: Sequence[str],
-    ) -> Behaviour:
-        """Call a function, under each trial, as these tests do and with arguments near theirs."""
-
-
-@runtime_checkable
-class Staged(Session, Protocol):
-    """A session that can put off the most part of a slow suite."""
-
-    def start_from(self, tests: Sequence[str], *, trusting: bool = False) -> None:
-        """If the suite is slow, collect only the files of these tests from now on.
-
-        With `trusting`, `trace` also gives what earlier sessions traced on the same code.
-        """
-
-    def run_if_quick(self, job: Job) -> Run | None:
-        """The whole suite; None, as soon as that is clear, if it is slow."""
-
-    def run_rest(self, job: Job, passed: Collection[str]) -> Run:
-        """The whole suite, in which these tests count as passed and do not run."""
-
-    def reaching(self, symbols: Sequence[Symbol]) -> list[str]:
-        """The tests that have been seen to run these functions, in earlier sessions too."""
 
 
 class Runner(Protocol):

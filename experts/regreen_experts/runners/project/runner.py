@@ -15,7 +15,7 @@ from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.core.words import first_line, listed
-from regreen_experts.evidence.results import Behaviour, Coverage, Run, Screened, Visit, file_of
+from regreen_experts.evidence.results import Coverage, Run, Screened, file_of
 from regreen_experts.runners.confinement.permissions import Permissions
 from regreen_experts.runners.copies import Copies
 from regreen_experts.runners.project.dependents import Dependents
@@ -24,7 +24,7 @@ from regreen_experts.runners.project.toolchains import TOOLCHAINS, output_folder
 from regreen_experts.runners.session import Capabilities, Runner, Session, Trial
 from regreen_experts.runners.tools.build_copy import BuildCopy
 from regreen_experts.runners.tools.session import ToolSession, screened_by
-from regreen_experts.symbols import Symbol, SymbolIndex, family_of
+from regreen_experts.symbols import SymbolIndex, family_of
 
 
 class ProjectRunner(Struct, frozen=True):
@@ -154,51 +154,20 @@ class _ProjectSession:
             return self._sessions[package].capabilities(place)
         return Capabilities()
 
-    def warm_up(self) -> None:
-        """Which package will be needed is not known yet."""
-
     def collected(self, job: Job, failing: Sequence[str]) -> list[str]:
         packages = self._split(failing).items()
         return [
             test for package, own in packages for test in self._session(package).collected(job, own)
         ]
 
-    def _with_passing(
-        self, failing: Sequence[str], passing: Sequence[str]
-    ) -> Iterator[tuple[Session, list[str], list[str]]]:
-        others = self._split(passing)
+    def trace(self, job: Job, failing: Sequence[str], passing: Sequence[str]) -> Coverage:
+        whole, others = Coverage(), self._split(passing)
         for package, own in self._split(failing).items():
             if self._is_usable(package):
-                yield self._session(package), own, others.get(package, [])
-
-    def trace(self, job: Job, failing: Sequence[str], passing: Sequence[str]) -> Coverage:
-        whole = Coverage()
-        for session, own, others in self._with_passing(failing, passing):
-            coverage = session.trace(job, own, others)
-            for field in Coverage.__struct_fields__:
-                getattr(whole, field).update(getattr(coverage, field))
+                coverage = self._session(package).trace(job, own, others.get(package, []))
+                for field in Coverage.__struct_fields__:
+                    getattr(whole, field).update(getattr(coverage, field))
         return whole
-
-    def visit(
-        self, job: Job, symbols: Sequence[Symbol], failing: Sequence[str], passing: Sequence[str]
-    ) -> dict[Symbol, list[Visit]]:
-        for session, own, others in self._with_passing(failing, passing):
-            if visits := session.visit(job, symbols, own, others):
-                return visits
-        return {}
-
-    def compare(
-        self,
-        job: Job,
-        symbol: Symbol,
-        trials: Sequence[Trial],
-        failing: Sequence[str],
-        passing: Sequence[str],
-    ) -> Behaviour:
-        for session, own, others in self._with_passing(failing, passing):
-            if (behaviour := session.compare(job, symbol, trials, own, others)).calls:
-                return behaviour
-        return Behaviour()
 
     def screen(
         self,
@@ -212,7 +181,7 @@ class _ProjectSession:
         packages = {p: own for p, own in self._split(tests).items() if self._is_usable(p)}
         if not packages:
             return
-        screen = partial(self._screen, isolate=isolate, run_all=run_all)
+        how = {"isolate": isolate, "run_all": run_all}
         (first, own), *others = packages.items()
         if len(packages) > 1 and any(test == file_of(test) for test in tests):
             # A folder is proved by the tests of all its packages together.
@@ -221,19 +190,14 @@ class _ProjectSession:
                     run = self.run(job, tests, Patch.of(self._index.sources, trial))
                     yield trial, screened_by(run, tests)
             return
-        for trial, result in screen(job, first, trials, own):
+        for trial, result in self._session(first).screen(job, trials, own, **how):
             for package, more in others:
                 if run_all or not result.failed:
                     with job.detached() as rest:
-                        [(_, later)] = screen(rest, package, [trial], more)
+                        [(_, later)] = self._session(package).screen(rest, [trial], more, **how)
                     failing = result if result.failed else later
                     result = replace(failing, passed=result.passed + later.passed)
             yield trial, result
-
-    def _screen(
-        self, job: Job, package: Package, trials: Iterable[Trial], tests: Sequence[str], **how: bool
-    ) -> Generator[tuple[Trial, Screened], None, None]:
-        return self._session(package).screen(job, trials, tests, **how)
 
 
 def _merged(runs: Sequence[Run], gaps: Iterable[str]) -> Run:

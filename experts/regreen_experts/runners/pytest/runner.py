@@ -124,9 +124,6 @@ class PytestSession:
     def reaching(self, symbols: Sequence[Symbol]) -> list[str]:
         return self._kept.reaching(symbols)
 
-    def warm_up(self) -> None:
-        self._rig.warm_up()
-
     def collected(self, job: Job, failing: Sequence[str]) -> list[str]:
         self._tracer.collect(job, failing, ())
         return self._tracer.tests

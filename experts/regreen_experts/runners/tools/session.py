@@ -15,12 +15,10 @@ from msgspec.structs import replace
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.evidence.results import (
-    Behaviour,
     Coverage,
     Lines,
     Run,
     Screened,
-    Visit,
     file_of,
     function_id,
 )
@@ -43,7 +41,7 @@ from regreen_experts.runners.tools.stage import Stage
 from regreen_experts.runners.tools.tally import Tally
 from regreen_experts.runners.tools.tool import Tool
 from regreen_experts.runners.tools.toolchain import Toolchain
-from regreen_experts.symbols import Symbol, SymbolIndex, family_of
+from regreen_experts.symbols import SymbolIndex, family_of
 from regreen_experts.symbols.ids import test_id
 
 _BUILD_TIMEOUTS = 20
@@ -210,9 +208,6 @@ class ToolSession:
     def capabilities(self, place: str = ".") -> Capabilities:
         return Capabilities()
 
-    def warm_up(self) -> None:
-        """It has no warm process that could start before the first build."""
-
     def collected(self, job: Job, failing: Sequence[str]) -> list[str]:
         outlines = map(self._index.outline, self._test_files(self._index, ""))
         taken = set(map(function_id, failing))
@@ -235,21 +230,6 @@ class ToolSession:
             {test: measured[test] for test in failing if measured.get(test)},
             {test: measured[test] for test in passing if measured.get(test)},
         )
-
-    def visit(
-        self, job: Job, symbols: Sequence[Symbol], failing: Sequence[str], passing: Sequence[str]
-    ) -> dict[Symbol, list[Visit]]:
-        return {}
-
-    def compare(
-        self,
-        job: Job,
-        symbol: Symbol,
-        trials: Sequence[Trial],
-        failing: Sequence[str],
-        passing: Sequence[str],
-    ) -> Behaviour:
-        return Behaviour()
 
     def screen(
         self,
