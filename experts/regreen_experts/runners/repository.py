@@ -3,19 +3,13 @@
 import os
 import re
 import shutil
-import subprocess
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-_GIT_PLACES = (
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_COMMON_DIR",
-    "GIT_OBJECT_DIRECTORY",
-)
-"""Set inside a git hook. They would lead a test's git back to the user's repository."""
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.git import git, inherited_variables
 
 _OF_WORK_TREE = ("HEAD", "index", "sharedindex.*")
 _COMMON = (
@@ -27,11 +21,6 @@ _COMMON = (
     "info/exclude",
     "info/attributes",
 )
-
-
-def inherited_variables() -> dict[str, str]:
-    """This process's environment, as anything that runs in a copy may have it."""
-    return {name: value for name, value in os.environ.items() if name not in _GIT_PLACES}
 
 
 def lend_repository(
@@ -72,15 +61,7 @@ def lend_repository(
 
 def _overlook(twin: Path, paths: Sequence[str]) -> None:
     """Have git take the tracked files below these paths as unchanged."""
-    variables = inherited_variables()
-
-    def git(*arguments: str, given: bytes = b"") -> bytes:
-        command = ["git", "--literal-pathspecs", *arguments]
-        done = subprocess.run(
-            command, cwd=twin, env=variables, input=given, capture_output=True, timeout=60
-        )
-        return done.stdout
-
-    with suppress(OSError, subprocess.TimeoutExpired):
-        if paths and (tracked := git("ls-files", "-z", "--", *paths)):
-            git("update-index", "--skip-worktree", "-z", "--stdin", given=tracked)
+    run = partial(git, twin, "--literal-pathspecs", env=inherited_variables(), seconds=60)
+    with suppress(RegreenError):
+        if paths and (tracked := run("ls-files", "-z", "--", *paths)):
+            run("update-index", "--skip-worktree", "-z", "--stdin", given=tracked)

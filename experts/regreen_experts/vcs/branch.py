@@ -1,14 +1,15 @@
 """Commits a patch on a new branch. The working tree, the index and HEAD are only read."""
 
 import os
-import subprocess
 import tempfile
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
 
 from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.git import GitFailed, git
 from regreen_experts.core.patch import Change, Patch
 from regreen_experts.core.sources import Sources
 from regreen_experts.core.words import listed
@@ -16,6 +17,14 @@ from regreen_experts.symbols import language_of
 from regreen_experts.vcs.historical_sources import Earlier
 
 _IDENTITY = {"NAME": "Regreen", "EMAIL": "regreen@localhost"}
+_SETTINGS = (
+    "-c",
+    "core.splitIndex=false",
+    "-c",
+    "core.safecrlf=false",
+    "-c",
+    "i18n.commitEncoding=UTF-8",
+)
 _LEFT_OUT = "There were uncommitted changes to {}, which the commit leaves out."
 
 
@@ -36,9 +45,9 @@ class NewBranch:
             raise RegreenError(f"{name!r} is not a valid name for a branch.")
         self._require_free()
         head = self._try("rev-parse", "--verify", "--quiet", "HEAD^{commit}")
-        if head.returncode:
+        if head is None:
             raise RegreenError(f"{self._top} has no commit for a branch to start at.")
-        self._head = head.stdout.decode().strip()
+        self._head = head.decode().strip()
         self._uncommitted = self._changed_files()
 
     def committed(self, root: Path) -> Sources | None:
@@ -47,11 +56,11 @@ class NewBranch:
         old, gone = {}, set()
         for path in self._uncommitted:
             if (real := self._top / path).is_relative_to(root) and not real.is_dir():
-                done = self._try("cat-file", "--filters", f"{self._head}:{path}")
-                if done.returncode:
+                data = self._try("cat-file", "--filters", f"{self._head}:{path}")
+                if data is None:
                     gone.add(real.relative_to(root).as_posix())
                 else:
-                    old[real.relative_to(root).as_posix()] = done.stdout
+                    old[real.relative_to(root).as_posix()] = data
         return Earlier(root, old, frozenset(gone)) if old or gone else None
 
     def commit(self, patch: Patch, sources: Sources, message: str) -> Committed:
@@ -76,7 +85,7 @@ class NewBranch:
         return Committed(commit, warning)
 
     def _is_valid(self) -> bool:
-        return self._try("check-ref-format", self._ref).returncode == 0
+        return self._try("check-ref-format", self._ref) is not None
 
     def _require_free(self) -> None:
         for name in self._line("for-each-ref", "--format=%(refname:strip=2)", "refs/heads").split():
@@ -131,8 +140,8 @@ class NewBranch:
         files = [scratch / name for name in ("committed", "before", "after")]
         for file, blob in zip(files, blobs, strict=True):
             file.write_bytes(self._run("cat-file", "blob", blob))
-        done = self._try("merge-file", "--stdout", *map(str, files))
-        return None if done.returncode else self._store(done.stdout, "--no-filters")
+        merged = self._try("merge-file", "--stdout", *map(str, files))
+        return None if merged is None else self._store(merged, "--no-filters")
 
     def _store(self, data: bytes, way: str) -> str:
         return self._line("hash-object", "-w", "--stdin", way, given=data)
@@ -142,7 +151,7 @@ class NewBranch:
         return {
             f"GIT_{role}_{part}": value
             for role in ("AUTHOR", "COMMITTER")
-            if self._try("var", f"GIT_{role}_IDENT").returncode
+            if self._try("var", f"GIT_{role}_IDENT") is None
             for part, value in _IDENTITY.items()
         }
 
@@ -150,24 +159,19 @@ class NewBranch:
         return os.fsdecode(self._run(*arguments, given=given, env=env)).removesuffix("\n")
 
     def _run(self, *arguments: str, given: bytes = b"", env: Mapping[str, str] = {}) -> bytes:
-        done = self._try(*arguments, given=given, env=env)
-        if done.returncode:
-            said = " ".join(done.stderr.decode(errors="replace").split())
-            raise RegreenError(f"Can't make the branch {self.name}. git says: {said}")
-        return done.stdout
-
-    def _try(
-        self, *arguments: str, given: bytes = b"", env: Mapping[str, str] = {}
-    ) -> subprocess.CompletedProcess[bytes]:
-        settings = ("core.splitIndex=false", "core.safecrlf=false", "i18n.commitEncoding=UTF-8")
+        # `git status` would otherwise rewrite the index.
+        env = {**os.environ, "GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1", **env}
         try:
-            return subprocess.run(
-                ["git", *(word for each in settings for word in ("-c", each)), *arguments],
-                cwd=self._top,
-                # `git status` would otherwise rewrite the index.
-                env={**os.environ, "GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1", **env},
-                input=given,
-                capture_output=True,
-            )
-        except OSError as error:
-            raise RegreenError(f"A branch needs git, which can't be run: {error}.") from error
+            return git(self._top, *_SETTINGS, *arguments, given=given, env=env, seconds=None)
+        except GitFailed as error:
+            raise GitFailed(f"Can't make the branch {self.name}. git says: {error}") from error
+        except RegreenError as error:
+            raise RegreenError(
+                f"A branch needs git, which can't be run: {error.__cause__}."
+            ) from error
+
+    def _try(self, *arguments: str) -> bytes | None:
+        """None if git says no."""
+        with suppress(GitFailed):
+            return self._run(*arguments)
+        return None

@@ -12,13 +12,12 @@ from typing import IO
 from msgspec import Struct
 
 from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.git import GIT, git, reading_variables
 from regreen_experts.core.job import Job
 from regreen_experts.core.sources import repository_root
 
 _TITLE = "%h (%s)"
 _MOST_PATCH_BYTES = 2_000_000
-# A folder of a clone can pose as a bare repository, whose `config` names programs.
-_GIT = ("git", "-c", "safe.bareRepository=explicit")
 _NEXT_COMMIT = b"\n\0\0"
 # Whatever the user's configuration says, no program of its choice runs and the layout is this one.
 _PATCHES = (
@@ -149,24 +148,24 @@ class Git:
 
         A commit of over 2 MB is left out. Unlike the other calls, this one raises if git fails.
         """
-        command = [*_GIT, *_PATCHES, *revisions, "--", *paths]
+        command = [*GIT, *_PATCHES, *revisions, "--", *paths]
         with tempfile.TemporaryFile() as errors:
             try:
-                git = subprocess.Popen(
+                log = subprocess.Popen(
                     command,
                     cwd=self._root,
-                    env=_environment(),
+                    env=reading_variables(),
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.PIPE,
                     stderr=errors,
                 )
             except OSError as error:
                 raise RegreenError(f"Can't run git: {error.strerror}.") from error
-            with git, job.on_cancel(git.kill):
-                assert git.stdout is not None
-                yield from _entries(git.stdout)
+            with log, job.on_cancel(log.kill):
+                assert log.stdout is not None
+                yield from _entries(log.stdout)
             job.check()
-            if git.returncode:
+            if log.returncode:
                 errors.seek(0)
                 said = " ".join(errors.read(1000).decode(errors="replace").split())
                 raise RegreenError(f"git can't read the history of {self._root}: {said}")
@@ -177,31 +176,13 @@ class Git:
 
     def ask(self, *arguments: str, given: bytes = b"") -> bytes:
         """For a caller that can't do without the answer. The error holds git's own words."""
-        try:
-            done = subprocess.run(
-                [*_GIT, *arguments],
-                cwd=self._root,
-                env=_environment(),
-                input=given,
-                capture_output=True,
-                timeout=30,
-            )
-        except (OSError, ValueError, subprocess.SubprocessError) as error:
-            raise RegreenError(f"Can't run git: {error}") from error
-        if done.returncode:
-            raise RegreenError(" ".join(done.stderr.decode(errors="replace").split()))
-        return done.stdout
+        return git(self._root, *arguments, given=given)
 
     def _run(self, *arguments: str, given: bytes = b"") -> bytes | None:
         try:
             return self.ask(*arguments, given=given) if self.exists else None
         except RegreenError:
             return None
-
-
-def _environment() -> dict[str, str]:
-    # A partial clone would otherwise download the old files.
-    return os.environ | {"GIT_NO_LAZY_FETCH": "1", "GIT_LITERAL_PATHSPECS": "0", "GIT_FLUSH": "0"}
 
 
 def _entries(log: IO[bytes]) -> Iterator[bytes]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.git import inherited_variables
 from regreen_experts.core.sources import Sources
 from regreen_experts.evidence.results import file_of
 from regreen_experts.runners.confinement.cell import Cell
@@ -21,7 +22,6 @@ from regreen_experts.runners.mapping import PathMapping
 from regreen_experts.runners.process import Process
 from regreen_experts.runners.pytest.frameworks import find_frameworks
 from regreen_experts.runners.pytest.interpreter import interpreter_for
-from regreen_experts.runners.repository import inherited_variables
 from regreen_experts.runners.services import Services
 from regreen_experts.runners.trees import writing_in
 from regreen_experts.symbols import is_test_code

@@ -10,11 +10,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec import Struct
 
 from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.git import inherited_variables
 from regreen_experts.core.sources import Sources
 from regreen_experts.core.words import first_line
 from regreen_experts.evidence.results import Lines, Run
 from regreen_experts.runners.environment import variables_of
-from regreen_experts.runners.repository import inherited_variables
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.runners.tools.execution import Exit
 from regreen_experts.runners.tools.stage import Stage
