@@ -1,13 +1,9 @@
 """Changes to source files, each tied to the exact text that it was made for."""
 
 import difflib
-import os
 import re
-import shutil
-import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from msgspec import Struct
@@ -112,7 +108,7 @@ class Patch(Struct, frozen=True):
 
     def write(self, sources: Sources) -> None:
         """Change the files on disk: all of them, or none if one is outdated or can't be written."""
-        from regreen_memory.store.files import move_over
+        from regreen_memory.atomic import write_all
 
         for change in self.changes:
             if sources.relative(Path(change.file)) is None:
@@ -124,53 +120,14 @@ class Patch(Struct, frozen=True):
                 f"{', '.join(outdated)} changed after the fix was verified, so nothing was"
                 " applied. Run the repair again."
             )
-        staged: list[tuple[Path, Path]] = []
-        replaced: dict[Path, bytes | None] = {}
+        contents = {
+            (sources.root / change.file).resolve(): sources.encode(change.file, change.after)
+            for change in self.changes
+        }
         try:
-            for change in self.changes:
-                path = (sources.root / change.file).resolve()
-                path.parent.mkdir(parents=True, exist_ok=True)
-                handle, name = tempfile.mkstemp(dir=path.parent, prefix=".regreen-")
-                staged.append((Path(name), path))
-                with open(handle, "wb") as file:
-                    file.write(sources.encode(change.file, change.after))
-                    # Some file systems tell of a full disk only now.
-                    file.flush()
-                    os.fsync(handle)
-                if path.exists():
-                    _copy_owner(path, name)
-                    shutil.copymode(path, name)
-                else:
-                    os.chmod(name, 0o644)
-            for temporary, path in staged:
-                before = path.read_bytes() if path.exists() else None
-                move_over(temporary, path)
-                replaced[path] = before
+            write_all(contents, as_edit=True)
         except OSError as error:
-            _put_back(replaced)
-            raise RegreenError(f"Can't write {path}: {error.strerror}.") from error
-        finally:
-            for temporary, _ in staged:
-                with suppress(OSError):
-                    temporary.chmod(0o600)
-                    temporary.unlink()
-
-
-def _copy_owner(path: Path, name: str) -> None:
-    """Written by root, as in a container, the file would no longer be the user's."""
-    if hasattr(os, "chown"):
-        with suppress(OSError):
-            status = path.stat()
-            os.chown(name, status.st_uid, status.st_gid)
-
-
-def _put_back(contents: Mapping[Path, bytes | None]) -> None:
-    for path, data in contents.items():
-        with suppress(OSError):
-            if data is None:
-                path.unlink()
-            else:
-                path.write_bytes(data)
+            raise RegreenError(f"Can't write {error.filename}: {error.strerror}.") from error
 
 
 def apply_edits(data: bytes, edits: Iterable[Edit]) -> bytes:

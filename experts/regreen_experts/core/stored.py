@@ -35,7 +35,7 @@ def load(path: Path, shape: type[T]) -> T | None:
 
 
 def store(path: Path, record: msgspec.Struct) -> None:
-    from regreen_memory.store.files import write_all
+    from regreen_memory.atomic import write_all
 
     try:
         write_all({path: msgspec.json.encode(record)}, durable=False)

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import msgspec
 
+from regreen_memory.atomic import write_all
 from regreen_memory.notes.note import Note
 from regreen_memory.recall.documents import Document, document_of
 from regreen_memory.store.catalog import Catalog
-from regreen_memory.store.files import write_all
 
 _WORTH_CACHING = 100
 _PRIOR = 20

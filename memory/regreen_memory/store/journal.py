@@ -8,8 +8,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from regreen_memory.atomic import STAGED, write_all
 from regreen_memory.notes.errors import NoteError
-from regreen_memory.store.files import STAGED, write_all
 
 Changes = Mapping[Path, bytes | None]
 """What each file is to hold; None removes it."""

@@ -8,8 +8,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from regreen_memory.atomic import write_all
 from regreen_memory.notes.note import Note
-from regreen_memory.store.files import write_all
 
 
 class Usage(Struct, frozen=True, omit_defaults=True):

@@ -11,10 +11,11 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from regreen_memory.atomic import write_all
 from regreen_memory.notes.errors import Malformed, NoteError
 from regreen_memory.notes.note import Note
 from regreen_memory.store.catalog import Broken, Catalog
-from regreen_memory.store.files import Folders, locked, write_all
+from regreen_memory.store.files import Folders, locked
 
 MAX_BYTES = 1_000_000
 _WORTH_CACHING = 100

@@ -9,7 +9,7 @@ import pytest
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.patch import Change, Edit, Patch, apply_edits
 from regreen_experts.core.sources import Sources
-from regreen_memory.store.files import write_all
+from regreen_memory.atomic import write_all
 
 LINES = ["x = 1", "x = 1", "", "\treturn '名😀'", "-- a", "++ b", "@@", "\f", "a\u2028b", "\\", " "]
 
