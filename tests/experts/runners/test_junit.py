@@ -7,6 +7,7 @@ import pytest
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import Sources
 from regreen_experts.runners.junit.failed import failed_in
+from regreen_experts.runners.junit.reading import Case, read_report
 from regreen_experts.symbols import SymbolIndex
 
 FILES = {
@@ -76,6 +77,7 @@ def test_a_report_may_be_saved_in_other_ways(failed):
         ("<html/>", "it starts with <html>"),
         ("<testsuites/>", "holds no test results"),
         ('<!DOCTYPE a [<!ENTITY b "c">]><testsuite/>', "declarations of its own"),
+        ("<testsuite>" * 99, "nested more than"),
         (REPORT.format("other.Test", "gone"), "other.Test gone failed, but"),
     ],
 )
@@ -95,3 +97,16 @@ def test_a_damaged_report_gives_tests_or_a_clear_error(failed):
         except RegreenError:
             ends.add("refused")
     assert ends == {"read", "refused"}
+
+
+def test_an_odd_report_is_read_in_its_own_order(tmp_path):
+    (tmp_path / "junit.xml").write_text(
+        '<x:TestSuites><testsuite name="s" file="f"><testcase name="a" time="NaN" status="notrun"/>'
+        '</testsuite><TestCase name="b"><skipped/><Error type="E" message="m">at b</Error>'
+        '</TestCase><testcase name="c" time="2"><flakyFailure/></testcase></x:TestSuites>'
+    )
+    assert read_report(tmp_path / "junit.xml") == [
+        Case("a", suites=("s",), file="f", outcome="skipped"),
+        Case("b", outcome="failed", exception="E", message="m", text="at b"),
+        Case("c", seconds=2),
+    ]

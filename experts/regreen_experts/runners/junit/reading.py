@@ -3,11 +3,13 @@
 import codecs
 import math
 import re
+from collections.abc import Iterator
 from pathlib import Path
+from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
+from junitparser import Skipped, TestCase
 from msgspec import Struct
-from msgspec.structs import replace
 
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.evidence.results import Outcome
@@ -15,11 +17,7 @@ from regreen_experts.evidence.results import Outcome
 _MOST_MB = 64
 _DEEPEST = 64
 _MOST_TEXT = 50_000
-_OUTCOMES: dict[str, Outcome] = {
-    "failure": "failed",
-    "error": "failed",
-    "skipped": "skipped",
-}
+_NOT_RUN = ("notrun", "disabled", "skipped")
 # Tools copy a terminal's control codes into reports, although XML forbids them.
 _CONTROL = re.compile(
     rb"(?:\x1b|&#27;|&#x1[bB];)\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f]"
@@ -56,70 +54,65 @@ def read_report(path: Path) -> list[Case]:
     if not data:
         raise RegreenError(f"{path} is empty. The run that was to write it may have ended early.")
     try:
-        return _Reader().read(data)
+        return list(_cases(_tree(data)))
     except (expat.ExpatError, ValueError, LookupError) as error:
         raise RegreenError(f"{path} is not a JUnit XML report: {error}.") from error
 
 
-class _Reader:
-    def __init__(self) -> None:
-        self._cases: list[Case] = []
-        self._open: list[tuple[str, dict[str, str]]] = []
-        self._case: Case | None = None
-        self._text = ""
+def _tree(data: bytes) -> Element:
+    """junitparser's own parser would expand entities, and knows tags only in one spelling."""
+    parser, builder, depth = expat.ParserCreate(), TreeBuilder(), 0
 
-    def read(self, data: bytes) -> list[Case]:
-        parser = expat.ParserCreate()
-        parser.buffer_text = True
-        parser.StartElementHandler = self._start
-        parser.EndElementHandler = self._end
-        parser.CharacterDataHandler = self._characters
-        parser.StartDoctypeDeclHandler = self._doctype
-        parser.Parse(data, True)
-        return self._cases
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal depth
+        tag = tag.rpartition(":")[2].lower()
+        if not depth and tag not in ("testsuites", "testsuite"):
+            raise ValueError(f"it starts with <{tag}>, not with <testsuites> or <testsuite>")
+        if (depth := depth + 1) > _DEEPEST:
+            raise ValueError(f"its elements are nested more than {_DEEPEST} deep")
+        builder.start(tag, attributes)
 
-    def _doctype(self, name: str, system: str | None, public: str | None, subset: int) -> None:
+    def end(tag: str) -> None:
+        nonlocal depth
+        depth -= 1
+        builder.end(tag.rpartition(":")[2].lower())
+
+    def doctype(name: str, system: str | None, public: str | None, subset: int) -> None:
         if subset:
             raise ValueError("it has declarations of its own, such as entities")
 
-    def _start(self, tag: str, attributes: dict[str, str]) -> None:
-        tag = tag.rpartition(":")[2].lower()
-        if not self._open and tag not in ("testsuites", "testsuite"):
-            raise ValueError(f"it starts with <{tag}>, not with <testsuites> or <testsuite>")
-        if len(self._open) >= _DEEPEST:
-            raise ValueError(f"its elements are nested more than {_DEEPEST} deep")
-        if tag == "testcase":
-            self._case, self._text = self._new_case(attributes), ""
-        elif self._case and self._case.outcome != "failed" and tag in _OUTCOMES:
-            self._case = replace(
-                self._case,
-                outcome=_OUTCOMES[tag],
-                exception=attributes.get("type", ""),
-                message=attributes.get("message", "")[:_MOST_TEXT],
-            )
-        self._open.append((tag, attributes))
+    parser.StartElementHandler, parser.EndElementHandler = start, end
+    parser.CharacterDataHandler, parser.StartDoctypeDeclHandler = builder.data, doctype
+    parser.Parse(data, True)
+    return builder.close()
 
-    def _new_case(self, attributes: dict[str, str]) -> Case:
-        suites = [own for tag, own in self._open if tag == "testsuite"]
-        files = (own.get("file") or own.get("filepath") for own in (attributes, *suites[::-1]))
-        status = attributes.get("status", "").lower()
-        return Case(
-            attributes.get("name", "").strip(),
-            attributes.get("classname", "").strip(),
-            tuple(own.get("name", "") for own in suites),
-            next(filter(None, files), ""),
-            _seconds(attributes.get("time", "")),
-            "skipped" if status in ("notrun", "disabled", "skipped") else "passed",
-        )
 
-    def _characters(self, text: str) -> None:
-        if self._open[-1][0] in ("failure", "error") and len(self._text) < _MOST_TEXT:
-            self._text += text[:_MOST_TEXT]
+def _cases(element: Element, suites: tuple[Element, ...] = ()) -> Iterator[Case]:
+    """In the report's order, which junitparser loses where cases stand between suites."""
+    if element.tag == "testcase":
+        yield _case(element, suites)
+        return
+    around = (*suites, element) if element.tag == "testsuite" else suites
+    for child in element:
+        yield from _cases(child, around)
 
-    def _end(self, tag: str) -> None:
-        if self._open.pop()[0] == "testcase" and self._case:
-            self._cases.append(replace(self._case, text=self._text.strip()))
-            self._case = None
+
+def _case(element: Element, suites: tuple[Element, ...]) -> Case:
+    case = TestCase.fromelem(element)
+    failures = [own for own in case.result if not isinstance(own, Skipped)]
+    is_skipped = case.is_skipped or element.get("status", "").lower() in _NOT_RUN
+    files = (own.get("file") or own.get("filepath") for own in (element, *suites[::-1]))
+    return Case(
+        (case.name or "").strip(),
+        (case.classname or "").strip(),
+        tuple(own.get("name", "") for own in suites),
+        next(filter(None, files), ""),
+        _seconds(element.get("time", "")),
+        "failed" if failures else "skipped" if is_skipped else "passed",
+        (failures[0].type or "") if failures else "",
+        (failures[0].message or "")[:_MOST_TEXT] if failures else "",
+        "".join(own.text or "" for own in failures).strip()[:_MOST_TEXT],
+    )
 
 
 def _seconds(text: str) -> float:
