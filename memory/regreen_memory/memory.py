@@ -22,7 +22,7 @@ from regreen_memory.store.ledger import Ledger, Usage, now
 from regreen_memory.store.note_store import Store
 
 if TYPE_CHECKING:
-    from regreen_memory.recall import Recall
+    from regreen_memory.recall.recaller import Recall
 
 
 class Memory:
@@ -91,7 +91,7 @@ class Memory:
 
     @cached_property
     def recaller(self) -> "Recall":
-        from regreen_memory.recall import Recall
+        from regreen_memory.recall.recaller import Recall
 
         return Recall(self.folders.cache, self.warn_once, self.gate)
 

@@ -214,7 +214,7 @@ def test_with_no_model_it_matches_words_and_says_so_once(book, monkeypatch):
 @pytest.mark.parametrize("damage", ["delete", "garble"])
 def test_caches_hold_nothing_of_their_own(book, damage, monkeypatch):
     monkeypatch.setattr("regreen_memory.store.note_store._WORTH_CACHING", 0)
-    monkeypatch.setattr("regreen_memory.recall.lexicon._WORTH_CACHING", 0)
+    monkeypatch.setattr("regreen_memory.recall.lexical_index._WORTH_CACHING", 0)
     note = book.configure(embedder="local").add(*NOTES["money"], shared=False)
     book.memory.hit([note.id])
     before = book.recall("rounding errors in currency amounts")

@@ -38,7 +38,7 @@ def git(
         done = subprocess.run(
             [*GIT, *arguments],
             cwd=folder,
-            env=env or reading_variables(),
+            env=reading_variables() if env is None else env,
             input=given,
             capture_output=True,
             timeout=seconds,

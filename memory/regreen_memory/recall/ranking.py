@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from regreen_memory.notes.blocks import fenced
 from regreen_memory.notes.note import Note
 from regreen_memory.notes.query import Query, Recalled
-from regreen_memory.recall.lexicon import Lexicon
+from regreen_memory.recall.lexical_index import LexicalIndex
 from regreen_memory.recall.relevance import Blend, Closeness, Question
 from regreen_memory.settings import MemorySettings
 from regreen_memory.store.ledger import Usage
@@ -17,7 +17,7 @@ _DECAYED = 0.7
 
 
 def rank(
-    lexicon: Lexicon,
+    lexical: LexicalIndex,
     query: Query,
     question: Question,
     settings: MemorySettings,
@@ -34,19 +34,19 @@ def rank(
     near, closeness = nearest or (set(), None)
     anchored = question.anchored()
     limit = query.limit or settings.max_notes
-    candidates = {*lexicon.best(question.keys, max(_CANDIDATES, limit), wanted), *near, *anchored}
+    candidates = {*lexical.best(question.keys, max(_CANDIDATES, limit), wanted), *near, *anchored}
     scores = {
         at: question.relevance(at, anchored.get(at, 0), Blend(settings.vector_weight, closeness))
         for at in sorted(candidates)
-        if wanted(lexicon.notes[at])
+        if wanted(lexical.notes[at])
     }
     best: dict[str, float] = {}
     for at, score in scores.items():
-        best[lexicon.notes[at].kind] = max(score, best.get(lexicon.notes[at].kind, 0))
+        best[lexical.notes[at].kind] = max(score, best.get(lexical.notes[at].kind, 0))
     weighed = [
         (round(score * _weight(note, usage.get(note.id, Usage()), settings), 3), note)
         for at, score in scores.items()
-        for note in [lexicon.notes[at]]
+        for note in [lexical.notes[at]]
         if score > 0 and score >= settings.min_score
         if at in anchored or score >= _NEAR_THE_BEST * best[note.kind]
     ]

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from regreen_memory.notes.query import Query
 from regreen_memory.recall.documents import Document, Trace, trace_of
-from regreen_memory.recall.lexicon import Lexicon
+from regreen_memory.recall.lexical_index import LexicalIndex
 from regreen_memory.recall.terms import codes, is_identifier, latin, normalised, terms
 
 Closeness = Callable[[str, str, bool], float]
@@ -45,8 +45,8 @@ class Blend(Struct, frozen=True):
 class Question:
     """A query, ready to be held against many notes."""
 
-    def __init__(self, query: Query, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
+    def __init__(self, query: Query, lexical: LexicalIndex) -> None:
+        self._lexical_index = lexical
         self._text = normalised(query.text[:20_000]).strip()
         self._terms = terms(self._text)
         words = self._text.split()
@@ -71,17 +71,17 @@ class Question:
         found: dict[int, float] = {}
         for suspect, worth in zip(self._suspects, _AT_SUSPECT, strict=False):
             keys = filter(None, (suspect.symbol, suspect.digest))
-            for at in {at for key in keys for at in self._lexicon.holding(f"a:{key}")}:
+            for at in {at for key in keys for at in self._lexical_index.holding(f"a:{key}")}:
                 if any(
                     str(anchor) == str(suspect)
                     or (anchor.fingerprint == suspect.fingerprint and "-" in anchor.fingerprint)
-                    for anchor in self._lexicon.notes[at].anchors
+                    for anchor in self._lexical_index.notes[at].anchors
                 ):
                     found.setdefault(at, worth)
         return found
 
     def relevance(self, at: int, anchored: float, blend: Blend) -> float:
-        document = self._lexicon.documents[at]
+        document = self._lexical_index.documents[at]
         scores = [self._by_text(document, blend)] if self._terms else []
         for trace in self._traces:
             scores += [self._by_parts(trace, own, blend) for own in document.traces]
@@ -90,11 +90,11 @@ class Question:
                 scores += [blend(lexical, trace.gist, [document.gist]), _EXACT * lexical**2]
         score = max(scores, default=0)
         if shared := self._codes.intersection(document.codes.split()):
-            score = max(score, _CODE * max(map(self._lexicon.weight, shared)) ** 0.3)
+            score = max(score, _CODE * max(map(self._lexical_index.weight, shared)) ** 0.3)
         elif self._codes and document.codes:
             score *= _OTHER_CODE
         # One function has many bugs: its old case is this one only if the failure is alike too.
-        if self._traces and self._lexicon.notes[at].kind == "case":
+        if self._traces and self._lexical_index.notes[at].kind == "case":
             return min(1, score + _CASE_AT_SUSPECT * anchored)
         return max(score, anchored)
 
@@ -102,7 +102,7 @@ class Question:
         held = set(document.terms.split())
         if self._required and not self._required & held:
             return 0
-        covered = self._lexicon.coverage(self._terms, held)
+        covered = self._lexical_index.coverage(self._terms, held)
         lexical = max(covered, self._titled(document, self._terms))
         blended = blend(lexical**1.5, self.texts[0], document.gists, full=_FULL_ANSWER)
         if len(latin(self._text)) < 0.6 * len(self._text):
@@ -111,7 +111,7 @@ class Question:
         return max(blended, _EXACT * lexical**2)
 
     def _by_parts(self, asked: Trace, own: Trace, blend: Blend) -> float:
-        overlap = self._lexicon.overlap
+        overlap = self._lexical_index.overlap
         message = overlap("m:", asked.message, own.message, _TELLING_MESSAGE)
         if not asked.exception or not own.exception:
             return blend(message, asked.gist, [own.gist], failures=True)
@@ -138,13 +138,13 @@ class Question:
         """For a note that tells of a failure in its own words."""
         words = _words(trace)
         held = set(document.terms.split())
-        quoted = self._lexicon.coverage(words, held) * min(1, len(words) / 4)
+        quoted = self._lexical_index.coverage(words, held) * min(1, len(words) / 4)
         return max(quoted, self._titled(document, [*words, *trace.calls.split()]))
 
     def _titled(self, document: Document, asked: list[str]) -> float:
         """A long query is about a note if it holds all of the note's title."""
         title = document.title.split()
-        return self._lexicon.coverage(title, set(asked)) * min(0.9, len(title) / 4)
+        return self._lexical_index.coverage(title, set(asked)) * min(0.9, len(title) / 4)
 
 
 def _words(trace: Trace) -> list[str]:

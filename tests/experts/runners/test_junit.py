@@ -7,7 +7,7 @@ import pytest
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import Sources
 from regreen_experts.runners.junit.failed import failed_in
-from regreen_experts.runners.junit.reading import Case, read_report
+from regreen_experts.runners.junit.report import Case, read_report
 from regreen_experts.symbols import SymbolIndex
 
 FILES = {

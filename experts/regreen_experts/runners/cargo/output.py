@@ -12,9 +12,9 @@ from msgspec import Struct
 from regreen_experts.evidence.results import Frame, file_of
 from regreen_experts.runners.cargo.modules import rust_id
 from regreen_experts.runners.tools.execution import Exit
-from regreen_experts.runners.tools.stage import Stage
-from regreen_experts.runners.tools.tally import Problem
-from regreen_experts.runners.tools.tool import Cut
+from regreen_experts.runners.tools.run_context import RunContext
+from regreen_experts.runners.tools.tally import FailureReason
+from regreen_experts.runners.tools.tool import Interruption
 from regreen_experts.symbols.ids import join_id
 
 _HEADER = re.compile(r"(?m)^ +(?:Running .*\((.*)\)|Doc-tests \S+)$")
@@ -59,13 +59,13 @@ class _Message(Struct):
 
 
 class Reader:
-    def __init__(self, stage: Stage, folder: str, tests: Sequence[str]) -> None:
+    def __init__(self, context: RunContext, folder: str, tests: Sequence[str]) -> None:
         self._named = set(map(file_of, tests))
-        self._stage = stage
+        self._context = context
         self._folder = folder
         self._stuck: list[str] = []
 
-    def read(self, exit: Exit) -> Cut | None:
+    def read(self, exit: Exit) -> Interruption | None:
         build, *parts = _HEADER.split(exit.output)
         messages = list(_messages(build))
         if self._read_errors(messages):
@@ -78,7 +78,7 @@ class Reader:
             self._read_harness(programs.get(_name(program)) if program else None, text)
         if self._stuck or exit.ending != "exited" or (exit.status and not parts):
             said = re.sub(r'(?m)^\{"reason".*\n', "", exit.output)
-            return Cut(Exit(exit.ending, exit.status, said), tuple(self._stuck))
+            return Interruption(Exit(exit.ending, exit.status, said), tuple(self._stuck))
         return None
 
     def _read_errors(self, messages: list[_Message]) -> bool:
@@ -86,26 +86,26 @@ class Reader:
         errors = {own.rendered or "": own for own in said if own.level == "error" and own.spans}
         place = next(filter(None, map(self._place, errors.values())), None)
         if place:
-            files = sorted(self._named) or self._stage.test_files("") or [place.file]
-            self._stage.tally.add_unbuilt(files, "".join(list(errors)[:_MOST_ERRORS]), place)
+            files = sorted(self._named) or self._context.test_files("") or [place.file]
+            self._context.tally.add_unbuilt(files, "".join(list(errors)[:_MOST_ERRORS]), place)
         return place is not None
 
     def _place(self, error: _Diagnostic) -> Frame | None:
         span = next((span for span in error.spans if span.is_primary), None)
         while span:
-            if file := self._stage.stacks.file(span.file_name, self._folder):
-                return self._stage.stacks.frame(file, span.line_start)
+            if file := self._context.stacks.file(span.file_name, self._folder):
+                return self._context.stacks.frame(file, span.line_start)
             span = span.expansion.span if span.expansion else None
         return None
 
     def _read_harness(self, program: _Message | None, text: str) -> None:
         """Without a program, the tests are doctests."""
-        stage, stacks = self._stage, self._stage.stacks
+        context, stacks = self._context, self._context.stacks
         ends = dict(_TEST.findall(_without_output(text)))
         if program and program.target:
             root = stacks.file(program.target.src_path)
             crate = posixpath.dirname(stacks.file(program.manifest_path) or "")
-            ids = {name: rust_id(stage.index.sources, root, name) for name in ends if root}
+            ids = {name: rust_id(context.index.sources, root, name) for name in ends if root}
         else:
             root, crate, ids = None, self._folder, self._doctests(list(ends))
         has_ended = bool(ends) and "\ntest result: " in text.rpartition("\nrunning ")[2]
@@ -117,17 +117,17 @@ class Reader:
             # What a test's child process prints can come between its name and its result.
             if ends[name] == "FAILED" or (not ends[name] and has_ended and name in failed):
                 if has_ended:
-                    stage.tally.add(test, self._problem(outputs.get(name, ""), crate, name))
+                    context.tally.add(test, self._reason(outputs.get(name, ""), crate, name))
             elif ends[name] or has_ended:
-                stage.tally.add(test, "skipped" if ends[name] == "ignored" else "passed")
+                context.tally.add(test, "skipped" if ends[name] == "ignored" else "passed")
             elif name == next(reversed(ends)):
                 self._stuck.append(test)
         if root and not self._stuck and "error: test failed" in text and not failed & ends.keys():
             # It has a harness of its own, or it failed after its last test.
             said = text.partition("error: test failed")[0].strip()[-2000:]
-            stage.tally.add_around(root, self._problem(said, crate, ""))
+            context.tally.add_around(root, self._reason(said, crate, ""))
         elif root and not ends and "\nrunning " not in text:
-            stage.tally.add(join_id(root, ["main"]), "passed")
+            context.tally.add(join_id(root, ["main"]), "passed")
 
     def _doctests(self, names: list[str]) -> dict[str, str]:
         """A patch moves lines, so the examples of one item go by their order."""
@@ -135,17 +135,17 @@ class Reader:
         ids: dict[str, str] = {}
         seen: Counter[tuple[str, str]] = Counter()
         for each in sorted(found, key=lambda each: int(each[3])):
-            if file := self._stage.stacks.file(each[1], self._folder):
+            if file := self._context.stacks.file(each[1], self._folder):
                 item = re.sub(r"<.*>", "", each[2]) or "crate"
                 seen[file, item] += 1
                 number = f" {seen[file, item]}" if seen[file, item] > 1 else ""
                 ids[each[0]] = join_id(file, item.split("::"), f"doctest{number}")
         return {name: ids[name] for name in names if name in ids}
 
-    def _problem(self, text: str, crate: str, name: str) -> Problem:
-        stacks = self._stage.stacks
+    def _reason(self, text: str, crate: str, name: str) -> FailureReason:
+        stacks = self._context.stacks
         if not (panic := _PANIC.search(text)):
-            return Problem("TestFailure", text, stacks.frames(text, self._folder)[-1:])
+            return FailureReason("TestFailure", text, stacks.frames(text, self._folder)[-1:])
         frames = stacks.frames(_HARNESS_CALL.sub("", text[panic.end() :]), crate)
         if example := _DOCTEST.fullmatch(name):
             # The place of a panic in the example itself is not a line of the file.
@@ -153,7 +153,7 @@ class Reader:
             frames = (Frame(file, int(example[3])), *frames) if file else frames
         elif not frames and (file := stacks.file(panic[1], self._folder)):
             frames = (stacks.frame(file, int(panic[2])),)
-        return Problem("panic", panic[3], frames)
+        return FailureReason("panic", panic[3], frames)
 
 
 def _without_output(text: str) -> str:

@@ -16,15 +16,15 @@ from regreen_experts.evidence.results import file_of
 from regreen_experts.runners.cargo.output import Reader
 from regreen_experts.runners.confinement.zones import Zones
 from regreen_experts.runners.session import RunnerSettings
-from regreen_experts.runners.tools.execution import Pulse
-from regreen_experts.runners.tools.stage import Stage
-from regreen_experts.runners.tools.tool import Cut, Tool
+from regreen_experts.runners.tools.execution import ProgressPatterns
+from regreen_experts.runners.tools.run_context import RunContext
+from regreen_experts.runners.tools.tool import Interruption, Tool
 from regreen_experts.symbols.ids import split_id
 
-_PULSE = Pulse(
+_PROGRESS = ProgressPatterns(
     opens=rb"^running \d+ test",
     closes=rb"^test result: |error: test failed",
-    beats=rb'^test |^\{"reason"',
+    advances=rb'^test |^\{"reason"',
 )
 _MOST_FILTERS = 200
 
@@ -65,41 +65,43 @@ class CargoTest(Tool):
     def program(self, env: Mapping[str, str]) -> list[str]:
         return [self.installed("cargo", env, "Install Rust with rustup")]
 
-    def run(self, stage: Stage, tests: Sequence[str]) -> Cut | None:
+    def run(self, context: RunContext, tests: Sequence[str]) -> Interruption | None:
         arguments = list(self.settings.test_arguments)
         split = arguments.index("--") if "--" in arguments else len(arguments)
-        command = [*self.program(stage.env), "test", "--no-fail-fast", "--message-format=json"]
+        command = [*self.program(context.env), "test", "--no-fail-fast", "--message-format=json"]
         # With one thread, the last line names the test that hangs or takes the process down.
         harness = ["--", *arguments[split + 1 :], "--test-threads=1"]
         env = {"CARGO_TERM_COLOR": "never", "CARGO_TERM_QUIET": "false", "INSTA_UPDATE": "no"}
         env |= dict.fromkeys(("CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"), str(self._builds))
         env["RUST_TEST_NOCAPTURE"] = "0"
-        if "RUST_BACKTRACE" not in stage.env and not stage.is_screening:
+        if "RUST_BACKTRACE" not in context.env and not context.is_screening:
             env |= {"RUST_BACKTRACE": "1", "RUST_LIB_BACKTRACE": "0"}
-        with self._building(stage):
+        with self._building(context):
             zones: Zones = {self._builds.resolve(): "own"}
-            for options, filters in self._selections(stage, tests):
+            for options, filters in self._selections(context, tests):
                 whole = [*command, *arguments[:split], *options, *harness, *filters]
-                exit = stage.execute(whole, self.folder, _PULSE, env, zones=zones, downloads=True)
-                if cut := Reader(stage, self.folder, tests).read(exit):
-                    return cut
+                exit = context.execute(
+                    whole, self.folder, _PROGRESS, env, zones=zones, downloads=True
+                )
+                if interruption := Reader(context, self.folder, tests).read(exit):
+                    return interruption
         return None
 
     @contextmanager
-    def _building(self, stage: Stage) -> Iterator[None]:
+    def _building(self, context: RunContext) -> Iterator[None]:
         """Have the build folder to ourselves, and keep the lock file that cargo makes."""
         self._builds.mkdir(parents=True, exist_ok=True)
         lock, last = FileLock(self._builds / "regreen.lock"), self._builds / "regreen-copy"
         while not lock.is_locked:
-            stage.job.check()
+            context.job.check()
             with suppress(Timeout):
                 lock.acquire(timeout=0.2)
-        made, copy = stage.copy.root / self.own("Cargo.lock"), bytes(stage.copy.root)
+        made, copy = context.copy.root / self.own("Cargo.lock"), bytes(context.copy.root)
         try:
             is_foreign = last.exists() and last.read_bytes() != copy
-            if is_foreign and last.stat().st_mtime_ns >= stage.copy.made - 10**9:
+            if is_foreign and last.stat().st_mtime_ns >= context.copy.made - 10**9:
                 time.sleep(0.02)
-                stage.copy.outdate(".rs")
+                context.copy.outdate(".rs")
             last.write_bytes(copy)
             if self._lock_file and not made.exists():
                 made.write_bytes(self._lock_file)
@@ -110,14 +112,14 @@ class CargoTest(Tool):
             lock.release()
 
     def _selections(
-        self, stage: Stage, tests: Sequence[str]
+        self, context: RunContext, tests: Sequence[str]
     ) -> Iterator[tuple[list[str], list[str]]]:
         """Cargo's options and the harness's filters, for each command that these tests need."""
         groups: dict[tuple[str, bool], dict[str, None]] = defaultdict(dict)
         filters: dict[tuple[str, bool], dict[str, None]] = defaultdict(dict)
         for test in tests:
             file, names, case = split_id(test)
-            for manifest, target in self._targets_of(stage, file):
+            for manifest, target in self._targets_of(context, file):
                 if not case.startswith("doctest"):
                     groups[manifest, False][target.flag] = None
                     filters[manifest, False]["::".join(names)] = None
@@ -129,25 +131,25 @@ class CargoTest(Tool):
             yield ["--workspace"], []
         for key, flags in groups.items():
             is_narrow = "" not in filters[key] and len(filters[key]) <= _MOST_FILTERS
-            manifest = f"--manifest-path={stage.copy.root / key[0]}"
+            manifest = f"--manifest-path={context.copy.root / key[0]}"
             yield [manifest, *flags], list(filters[key]) if is_narrow else []
 
-    def _targets_of(self, stage: Stage, file: str) -> list[tuple[str, _Target]]:
+    def _targets_of(self, context: RunContext, file: str) -> list[tuple[str, _Target]]:
         """The targets that may hold a file: its own, or those that start nearest above it."""
         if self._targets is None:
-            self._targets = self._read_targets(stage)
+            self._targets = self._read_targets(context)
         places = [file, *(folder.as_posix() for folder in Path(file).parents)]
         return next((self._targets[place] for place in places if place in self._targets), [])
 
-    def _read_targets(self, stage: Stage) -> dict[str, list[tuple[str, _Target]]]:
-        command = [*self.program(stage.env), "metadata", "--no-deps", "--format-version=1"]
-        lines = stage.execute(command, self.folder, Pulse()).output.split("\n")
+    def _read_targets(self, context: RunContext) -> dict[str, list[tuple[str, _Target]]]:
+        command = [*self.program(context.env), "metadata", "--no-deps", "--format-version=1"]
+        lines = context.execute(command, self.folder, ProgressPatterns()).output.split("\n")
         text = next((line for line in lines if line.startswith("{")), '{"packages": []}')
         targets = defaultdict(list)
         for crate in msgspec.json.decode(text, type=_Metadata).packages:
-            manifest = stage.stacks.file(crate.manifest_path)
+            manifest = context.stacks.file(crate.manifest_path)
             for target in crate.targets:
-                root = stage.stacks.file(target.src_path)
+                root = context.stacks.file(target.src_path)
                 if manifest and root and target.kind != ["custom-build"]:
                     targets[root].append((manifest, target))
                     targets[posixpath.dirname(root) or "."].append((manifest, target))

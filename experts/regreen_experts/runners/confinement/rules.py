@@ -21,7 +21,7 @@ GUARD_VARIABLE = "REGREEN_PROBE_GUARD"
 class Mount(Struct, frozen=True):
     folder: str
     copy: str
-    kept: list[str]
+    read_only: list[str]
     """The names in the folder that are not copied, and can only be read."""
 
 

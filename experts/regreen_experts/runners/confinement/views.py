@@ -40,7 +40,7 @@ class View:
         is_common = is_too_wide(folder) or _is_for_all(folder)
         holders = {folder / p.relative_to(folder).parts[0] for p in own if folder in p.parents}
         self.copied: list[str] = []
-        self.kept: list[str] = []
+        self.read_only: list[str] = []
         room = 0 if is_common else MOST_BYTES
         for name in os.listdir(folder):
             with suppress(OSError):
@@ -53,7 +53,7 @@ class View:
                     continue
                 is_small = is_file or (path.is_dir() and name in written and not is_large(path))
                 is_wanted = is_small and (is_spare or name in written) and path not in holders
-                (self.copied if is_wanted or path.is_symlink() else self.kept).append(name)
+                (self.copied if is_wanted or path.is_symlink() else self.read_only).append(name)
         self._clean: object = None
 
     def holds(self, path: Path) -> bool:
@@ -64,7 +64,7 @@ class View:
         self.copy.mkdir(parents=True, exist_ok=True)
         if self._stamps() == self._clean:
             return
-        for name in set(os.listdir(self.copy)).difference(self.kept):
+        for name in set(os.listdir(self.copy)).difference(self.read_only):
             remove(self.copy / name)
         for name in self.copied:
             real, twin = self.folder / name, self.copy / name
@@ -76,8 +76,10 @@ class View:
         self._clean = self._stamps()
 
     def _stamps(self) -> object:
-        kept = set(self.kept)
-        return {name: own for name, own in scan(self.copy) if name.partition("/")[0] not in kept}
+        read_only = set(self.read_only)
+        return {
+            name: own for name, own in scan(self.copy) if name.partition("/")[0] not in read_only
+        }
 
 
 def _is_for_all(folder: Path) -> bool:
@@ -106,13 +108,13 @@ def mounted(paths: Iterable[Path], own: Collection[Path], place: Path) -> list[V
     views = _views(_by_folder(paths), own, place)
     for view in views:
         view.restore()
-        for name in view.kept:
+        for name in view.read_only:
             (Path.mkdir if (view.folder / name).is_dir() else Path.touch)(view.copy / name)
     return views
 
 
 def as_mount(view: View) -> Mount:
-    return Mount(str(view.folder), str(view.copy), view.kept)
+    return Mount(str(view.folder), str(view.copy), view.read_only)
 
 
 def in_new_home(paths: Iterable[Path], own: Collection[Path], place: Path) -> list[View]:
@@ -126,7 +128,7 @@ def in_new_home(paths: Iterable[Path], own: Collection[Path], place: Path) -> li
     for view in views:
         view.restore()
     for view in views:
-        for name in view.kept:
+        for name in view.read_only:
             link(copies.get(real := view.folder / name, real), view.copy / name, real)
     return views
 

@@ -12,9 +12,9 @@ from msgspec import Struct
 
 from regreen_experts.evidence.results import file_of, function_id
 from regreen_experts.runners.tools.execution import Exit, plain
-from regreen_experts.runners.tools.stage import Stage
-from regreen_experts.runners.tools.tally import Problem
-from regreen_experts.runners.tools.tool import Cut
+from regreen_experts.runners.tools.run_context import RunContext
+from regreen_experts.runners.tools.tally import FailureReason
+from regreen_experts.runners.tools.tool import Interruption
 from regreen_experts.symbols.ids import join_id
 
 _CHATTER = re.compile(r"(?m)^(\s*(=== [A-Z]+|--- (FAIL|PASS|SKIP):) .*|FAIL(\t.*)?|PASS)$\n?")
@@ -49,9 +49,9 @@ class _Package(Struct):
 
 class Reader:
     def __init__(
-        self, stage: Stage, module: str, path_of: Callable[[str], str], tests: Sequence[str]
+        self, context: RunContext, module: str, path_of: Callable[[str], str], tests: Sequence[str]
     ) -> None:
-        self._stage = stage
+        self._context = context
         self._module = module
         self._path_of = path_of
         self._named = set(map(file_of, tests))
@@ -59,7 +59,7 @@ class Reader:
         self._unfinished: list[str] = []
         self._crashed = False
 
-    def read(self, exit: Exit) -> Cut | None:
+    def read(self, exit: Exit) -> Interruption | None:
         packages: dict[str, _Package] = defaultdict(_Package)
         builds: dict[str, str] = defaultdict(str)
         for line in exit.output.split("\n"):
@@ -79,30 +79,30 @@ class Reader:
                 self._read_package(self._path_of(imported), package)
         for imported, text in unbuilt.items():
             self._read_errors(self._path_of(imported), text)
-        if self._crashed or exit.ending != "exited" or (exit.status and not self._stage.tally):
+        if self._crashed or exit.ending != "exited" or (exit.status and not self._context.tally):
             said = Exit(exit.ending, exit.status, "".join(builds.values()))
-            return Cut(said, tuple(self._stuck), tuple(self._unfinished))
+            return Interruption(said, tuple(self._stuck), tuple(self._unfinished))
         return None
 
     def _files(self, folder: str) -> list[str]:
         """Of two files for different platforms that define one test, the named one is first."""
-        below = self._stage.test_files(folder)
+        below = self._context.test_files(folder)
         own = [file for file in below if (posixpath.dirname(file) or ".") == folder]
         return sorted(own, key=lambda file: file not in self._named)
 
     def _read_errors(self, folder: str, text: str) -> None:
-        stacks = self._stage.stacks
+        stacks = self._context.stacks
         places = ((stacks.file(path, self._module), line) for path, line, _ in _ERROR.findall(text))
         place = next((stacks.frame(file, int(line)) for file, line in places if file), None)
         if (files := self._files(folder)) and not _NOT_INSTALLED.search(text):
-            self._stage.tally.add_unbuilt(files, re.sub(r"(?m)^(# |FAIL).*\n", "", text), place)
+            self._context.tally.add_unbuilt(files, re.sub(r"(?m)^(# |FAIL).*\n", "", text), place)
 
     def _read_package(self, folder: str, package: _Package) -> None:
         if not package.ends and (package.end is None or package.end.action != "fail"):
             return
         if not (files := self._files(folder)):
             return
-        tally, outline = self._stage.tally, self._stage.index.outline
+        tally, outline = self._context.tally, self._context.index.outline
         homes = {symbol.name: file for file in files[::-1] for symbol in outline(file).symbols}
 
         def id_of(name: str) -> str:
@@ -129,9 +129,9 @@ class Reader:
             elif name in summing or test in resumed:
                 continue
             elif end.action == "fail" and name in parents:
-                tally.add_around(test, self._problem(folder, package.output(name)))
+                tally.add_around(test, self._reason(folder, package.output(name)))
             elif end.action == "fail":
-                tally.add(test, self._problem(folder, package.output(name)), end.elapsed)
+                tally.add(test, self._reason(folder, package.output(name)), end.elapsed)
             elif name not in parents:
                 tally.add(test, "passed" if end.action == "pass" else "skipped", end.elapsed)
         cases = (name for name in (*culprit, *unended) if "/" in name)
@@ -139,25 +139,25 @@ class Reader:
         self._crashed |= bool(culprit or unended)
         if not (failed or unended) and package.end and package.end.action == "fail":
             own = [file for file in files if file in self._named] or files
-            problem = panic or self._problem(folder, package.output(""))
-            tally.add_around(posixpath.commonpath(own) or ".", problem)
+            reason = panic or self._reason(folder, package.output(""))
+            tally.add_around(posixpath.commonpath(own) or ".", reason)
 
-    def _panic(self, package: _Package, names: list[str]) -> tuple[str, Problem | None]:
+    def _panic(self, package: _Package, names: list[str]) -> tuple[str, FailureReason | None]:
         """The test in whose output it stands, which may be above the one that caused it."""
         for name in ["", *reversed(names)]:
             text = package.output(name)
             if (found := _PANIC.search(text)) and "\ngoroutine " in text[found.end() :]:
                 first = text[found.end() :].split("\ngoroutine ")[1]
-                frames = self._stage.stacks.frames(first, self._module)
-                return name, Problem("panic", found[1], frames)
+                frames = self._context.stacks.frames(first, self._module)
+                return name, FailureReason("panic", found[1], frames)
         return "", None
 
-    def _problem(self, folder: str, text: str) -> Problem:
-        stacks = self._stage.stacks
+    def _reason(self, folder: str, text: str) -> FailureReason:
+        stacks = self._context.stacks
         places = ((stacks.file(path, folder), line) for path, line in _LOGGED.findall(text))
         frames = [stacks.frame(file, int(line)) for file, line in places if file]
         message = textwrap.dedent(_LOGGED.sub("", re.sub(r"(?m)^ {8}", "", text)))
-        return Problem("TestFailure", message, tuple(frames[:1]))
+        return FailureReason("TestFailure", message, tuple(frames[:1]))
 
 
 def _take(package: _Package, event: _Event) -> None:

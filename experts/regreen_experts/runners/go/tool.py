@@ -8,15 +8,15 @@ from functools import cached_property
 
 from regreen_experts.evidence.results import Lines, file_of, function_id
 from regreen_experts.runners.go.events import Reader
-from regreen_experts.runners.tools.execution import Pulse
-from regreen_experts.runners.tools.stage import Stage
-from regreen_experts.runners.tools.tool import Cut, Tool
+from regreen_experts.runners.tools.execution import ProgressPatterns
+from regreen_experts.runners.tools.run_context import RunContext
+from regreen_experts.runners.tools.tool import Interruption, Tool
 from regreen_experts.symbols.ids import split_id
 
-_PULSE = Pulse(
+_PROGRESS = ProgressPatterns(
     opens=rb'"Action":"run"',
     closes=rb'"Action":"(?:pass|fail|skip)","Package":"[^"]*","Test"',
-    beats=rb'"Action":"(?:start|pass|fail|skip|cont)"',
+    advances=rb'"Action":"(?:start|pass|fail|skip|cont)"',
 )
 _BLOCK = re.compile(r"(?m)^(.+):(\d+)\.\d+,(\d+)\.\d+ \d+ [1-9]\d*$")
 _MOST_CASES = 30
@@ -45,42 +45,42 @@ class GoTest(Tool):
     def _package(self, test: str) -> str:
         return "./" + posixpath.relpath(posixpath.dirname(file_of(test)) or ".", self.folder or ".")
 
-    def run(self, stage: Stage, tests: Sequence[str]) -> Cut | None:
+    def run(self, context: RunContext, tests: Sequence[str]) -> Interruption | None:
         # With a count, Go never answers from the results that it has cached.
-        command = [*self.program(stage.env), "test", *self.settings.test_arguments]
-        command += ["-json", "-count=1", "-failfast=false", *["-vet=off"] * stage.is_screening]
-        if 0 < len(wanted := _pattern(_named(stage, tests))) < _LONGEST_PATTERN:
+        command = [*self.program(context.env), "test", *self.settings.test_arguments]
+        command += ["-json", "-count=1", "-failfast=false", *["-vet=off"] * context.is_screening]
+        if 0 < len(wanted := _pattern(_named(context, tests))) < _LONGEST_PATTERN:
             command.append(f"-run={wanted}")
-        done = [test for test in stage.tally.outcomes if function_id(test) in tests]
+        done = [test for test in context.tally.outcomes if function_id(test) in tests]
         if 0 < len(skipped := _pattern(done)) < _LONGEST_PATTERN:
             command.append(f"-skip={skipped}")
         packages = dict.fromkeys(map(self._package, tests)) or ["./..."]
-        exit = stage.execute([*command, *packages], self.folder, _PULSE, downloads=True)
-        return Reader(stage, self.folder, self._path, tests).read(exit)
+        exit = context.execute([*command, *packages], self.folder, _PROGRESS, downloads=True)
+        return Reader(context, self.folder, self._path, tests).read(exit)
 
-    def covered(self, stage: Stage, tests: Sequence[str]) -> Iterator[tuple[str, Lines]]:
+    def covered(self, context: RunContext, tests: Sequence[str]) -> Iterator[tuple[str, Lines]]:
         """Each package is built once, and then a test takes milliseconds."""
-        profile = stage.scratch("cover.out")
+        profile = context.scratch("cover.out")
         programs: dict[str, str] = {}
         for test in tests:
             if (package := self._package(test)) not in programs:
-                programs[package] = self._instrumented(stage, package, len(programs))
+                programs[package] = self._instrumented(context, package, len(programs))
             if not programs[package]:
                 continue
             profile.unlink(missing_ok=True)
             options = [f"-test.run={_pattern([test])}", f"-test.coverprofile={profile}"]
-            options.append(f"-test.timeout={stage.limits.testing:.0f}s")
-            stage.execute([programs[package], *options], self.own(package), Pulse())
+            options.append(f"-test.timeout={context.limits.testing:.0f}s")
+            context.execute([programs[package], *options], self.own(package), ProgressPatterns())
             # A test that panics leaves none.
             if profile.exists():
                 yield test, self._lines(profile.read_text("utf-8"))
 
-    def _instrumented(self, stage: Stage, package: str, number: int) -> str:
-        program = stage.scratch(f"cover-{number}.exe")
+    def _instrumented(self, context: RunContext, package: str, number: int) -> str:
+        program = context.scratch(f"cover-{number}.exe")
         program.unlink(missing_ok=True)
         options = ["-c", "-vet=off", "-coverpkg=./...", f"-o={program}", package]
-        command = [*self.program(stage.env), "test", *self.settings.test_arguments, *options]
-        stage.execute(command, self.folder, Pulse(), downloads=True)
+        command = [*self.program(context.env), "test", *self.settings.test_arguments, *options]
+        context.execute(command, self.folder, ProgressPatterns(), downloads=True)
         return str(program) if program.exists() else ""
 
     def _lines(self, profile: str) -> Lines:
@@ -90,10 +90,10 @@ class GoTest(Tool):
         return dict(lines)
 
 
-def _named(stage: Stage, tests: Sequence[str]) -> Iterator[str]:
+def _named(context: RunContext, tests: Sequence[str]) -> Iterator[str]:
     for test in tests:
         if test == file_of(test):
-            symbols = stage.index.outline(test).symbols
+            symbols = context.index.outline(test).symbols
             yield from (f"{test}::{symbol.name}" for symbol in symbols if symbol.is_test)
         else:
             yield test if len(tests) <= _MOST_CASES else function_id(test)

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from regreen_experts.core.sources import split_lines
 from regreen_experts.evidence.results import Lines
-from regreen_experts.runners.tools.stage import Stage
+from regreen_experts.runners.tools.run_context import RunContext
 
 _Point = tuple[int, int]
 """A line from 1, and a column."""
@@ -70,7 +70,7 @@ class _Istanbul(Struct, rename="camel"):
     f: dict[str, int]
 
 
-def v8_lines(stage: Stage, folder: Path) -> Lines:
+def v8_lines(context: RunContext, folder: Path) -> Lines:
     """Empty if a loader rewrote the code, since V8's offsets are then not those of the file."""
     lines: Lines = {}
     for report in folder.glob("*.json"):
@@ -79,10 +79,10 @@ def v8_lines(stage: Stage, folder: Path) -> Lines:
         except msgspec.DecodeError:
             continue
         for script in measured.result:
-            if (file := stage.stacks.file(script.url)) and script.url in measured.maps:
+            if (file := context.stacks.file(script.url)) and script.url in measured.maps:
                 return {}
             if file:
-                rows = split_lines(stage.index.sources.read(file))
+                rows = split_lines(context.index.sources.read(file))
                 lines.setdefault(file, set()).update(_ran(_v8_spans(script, rows), rows))
     return lines
 
@@ -100,15 +100,15 @@ def _v8_spans(script: _Script, rows: list[str]) -> Iterable[_Span]:
             yield _Span(point(own.start_offset), point(own.end_offset), own.count > 0, at == 0)
 
 
-def istanbul_lines(stage: Stage, folder: Path) -> Lines:
+def istanbul_lines(context: RunContext, folder: Path) -> Lines:
     report = folder / "coverage-final.json"
     data = report.read_bytes() if report.exists() else b"{}"
     lines: Lines = {}
     for path, own in msgspec.json.decode(data, type=dict[str, _Istanbul]).items():
-        if (file := stage.stacks.file(path)) and any(own.f.values()):
+        if (file := context.stacks.file(path)) and any(own.f.values()):
             spans = [each.loc.span(own.f[key], True) for key, each in own.fn_map.items()]
             spans += [each.span(own.s[key], False) for key, each in own.statement_map.items()]
-            lines[file] = _ran(spans, split_lines(stage.index.sources.read(file)))
+            lines[file] = _ran(spans, split_lines(context.index.sources.read(file)))
     return lines
 
 

@@ -7,13 +7,13 @@ import msgspec
 from msgspec import Struct
 
 from regreen_experts.evidence.results import TIMEOUT, Outcome
-from regreen_experts.runners.tools.execution import Exit, Pulse, plain
-from regreen_experts.runners.tools.stage import Stage
-from regreen_experts.runners.tools.tally import COMPILE_ERROR, Problem
-from regreen_experts.runners.tools.tool import Cut
+from regreen_experts.runners.tools.execution import Exit, ProgressPatterns, plain
+from regreen_experts.runners.tools.run_context import RunContext
+from regreen_experts.runners.tools.tally import COMPILE_ERROR, FailureReason
+from regreen_experts.runners.tools.tool import Interruption
 from regreen_experts.symbols.ids import join_id, reported_id
 
-PULSE = Pulse(
+PROGRESS = ProgressPatterns(
     rb'^@regreen \{"event":"started"', rb'^@regreen \{"event":"ended"', rb"^@regreen ", is_host=True
 )
 _EVENT = re.compile(r"(?m)^@regreen (\{.*\})$\n?")
@@ -38,42 +38,42 @@ class _Event(Struct):
     problem: _Thrown | None = None
 
 
-def read_events(stage: Stage, folder: str, exit: Exit) -> Cut | None:
+def read_events(context: RunContext, folder: str, exit: Exit) -> Interruption | None:
     running: Counter[str] = Counter()
     is_finished = False
     for line in _EVENT.findall(exit.output):
         event = msgspec.json.decode(_LONE_SURROGATE.sub(r"\1?", line), type=_Event)
         is_finished |= event.event == "finished"
-        if not event.file or (file := stage.stacks.file(event.file, folder)) is None:
+        if not event.file or (file := context.stacks.file(event.file, folder)) is None:
             continue
         running[file] += {"started": 1, "ended": -1}.get(event.event, 0)
         if event.event == "around" and event.problem:
-            test = reported_id(stage.index, file, event.titles) if event.titles else file
-            stage.tally.add_around(test, _problem(stage, folder, event.problem, test == file))
+            test = reported_id(context.index, file, event.titles) if event.titles else file
+            context.tally.add_around(test, _reason(context, folder, event.problem, test == file))
         elif event.event == "result":
-            _read_result(stage, folder, file, event)
-    if is_finished and (len(stage.tally) or not exit.status):
+            _read_result(context, folder, file, event)
+    if is_finished and (len(context.tally) or not exit.status):
         return None
     said = Exit(exit.ending, exit.status, re.sub(r"\n+", "\n", _EVENT.sub("", exit.output)))
-    return Cut(said, () if is_finished else tuple(+running))
+    return Interruption(said, () if is_finished else tuple(+running))
 
 
-def _read_result(stage: Stage, folder: str, file: str, event: _Event) -> None:
+def _read_result(context: RunContext, folder: str, file: str, event: _Event) -> None:
     if event.titles:
-        test = reported_id(stage.index, file, event.titles)
-    elif any(symbol.is_test for symbol in stage.index.outline(file).symbols):
+        test = reported_id(context.index, file, event.titles)
+    elif any(symbol.is_test for symbol in context.index.outline(file).symbols):
         # Node calls a file passed that ended before its tests could run.
         return
     else:
         test = join_id(file, ["main"])
-    end: Outcome | Problem = event.outcome
+    end: Outcome | FailureReason = event.outcome
     if event.outcome == "failed":
-        end = _problem(stage, folder, event.problem or _Thrown("Error", "", ""), False)
-    stage.tally.add(test, end, event.milliseconds / 1000)
+        end = _reason(context, folder, event.problem or _Thrown("Error", "", ""), False)
+    context.tally.add(test, end, event.milliseconds / 1000)
 
 
-def _problem(stage: Stage, folder: str, thrown: _Thrown, is_loading: bool) -> Problem:
-    message, stack, stacks = plain(thrown.message), plain(thrown.stack), stage.stacks
+def _reason(context: RunContext, folder: str, thrown: _Thrown, is_loading: bool) -> FailureReason:
+    message, stack, stacks = plain(thrown.message), plain(thrown.stack), context.stacks
     # Jest puts a page of general advice before the error.
     if is_loading and "\nDetails:\n" in message:
         message = message.partition("\nDetails:\n")[2].strip()
@@ -84,6 +84,6 @@ def _problem(stage: Stage, folder: str, thrown: _Thrown, is_loading: bool) -> Pr
         places = places or stacks.frames(stack, folder)
         if (found := _BABEL.search(message)) and (file := stacks.file(found[1], folder)):
             places, message = (stacks.frame(file, int(found[3])),), message[found.start(2) :]
-        return Problem(COMPILE_ERROR, message, places[-1:])
+        return FailureReason(COMPILE_ERROR, message, places[-1:])
     name = TIMEOUT if _TIMED_OUT.search(message[:100]) else thrown.name
-    return Problem(name, message, stacks.frames(stack.replace(message, ""), folder))
+    return FailureReason(name, message, stacks.frames(stack.replace(message, ""), folder))

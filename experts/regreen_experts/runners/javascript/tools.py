@@ -14,13 +14,13 @@ from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import Sources
 from regreen_experts.evidence.results import Lines, Run, file_of
 from regreen_experts.runners.javascript.coverage import istanbul_lines, v8_lines
-from regreen_experts.runners.javascript.events import PULSE, read_events
+from regreen_experts.runners.javascript.events import PROGRESS, read_events
 from regreen_experts.runners.javascript.package import Script
 from regreen_experts.runners.javascript.selection import focused_files, without_selection
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.runners.tools.execution import Exit
-from regreen_experts.runners.tools.stage import Stage
-from regreen_experts.runners.tools.tool import Cut, Tool
+from regreen_experts.runners.tools.run_context import RunContext
+from regreen_experts.runners.tools.tool import Interruption, Tool
 from regreen_experts.symbols.ids import split_id, test_symbol, title_pattern
 
 _REPORTERS = Path(__file__).with_name("reporters")
@@ -38,45 +38,52 @@ class _NodeTool(Tool):
         self.script = script
 
     @abstractmethod
-    def _arguments(self, stage: Stage, tests: Sequence[str], coverage: Path | None) -> list[str]:
+    def _arguments(
+        self, context: RunContext, tests: Sequence[str], coverage: Path | None
+    ) -> list[str]:
         """What follows the options of the project's own."""
 
     def program(self, env: Mapping[str, str]) -> list[str]:
         return [self.installed("node", env, "Install Node.js"), *self.script.node_options]
 
-    def run(self, stage: Stage, tests: Sequence[str]) -> Cut | None:
-        return read_events(stage, self.folder, self._execute(stage, tests))
+    def run(self, context: RunContext, tests: Sequence[str]) -> Interruption | None:
+        return read_events(context, self.folder, self._execute(context, tests))
 
-    def covered(self, stage: Stage, tests: Sequence[str]) -> Iterator[tuple[str, Lines]]:
-        folder = stage.scratch("coverage")
+    def covered(self, context: RunContext, tests: Sequence[str]) -> Iterator[tuple[str, Lines]]:
+        folder = context.scratch("coverage")
         for test in tests:
             shutil.rmtree(folder, ignore_errors=True)
-            self._execute(stage, [test], folder)
-            yield test, self._measured(stage, folder)
+            self._execute(context, [test], folder)
+            yield test, self._measured(context, folder)
 
     def gaps(self, run: Run) -> tuple[str, ...]:
         files = focused_files(self.sources, run)
         return tuple(f"`.only` in {file} kept its other tests from running." for file in files)
 
-    def _measured(self, stage: Stage, folder: Path) -> Lines:
-        return istanbul_lines(stage, folder)
+    def _measured(self, context: RunContext, folder: Path) -> Lines:
+        return istanbul_lines(context, folder)
 
     def _variables(self, coverage: Path | None) -> dict[str, str]:
         return {}
 
-    def _execute(self, stage: Stage, tests: Sequence[str], coverage: Path | None = None) -> Exit:
+    def _execute(
+        self, context: RunContext, tests: Sequence[str], coverage: Path | None = None
+    ) -> Exit:
         options = [*self.script.options, *without_selection(self.settings.test_arguments)]
-        if stage.is_screening or coverage:
+        if context.is_screening or coverage:
             options = [option for option in options if not option.startswith("--typecheck")]
-        options += self._arguments(stage, tests, coverage)
-        command = [*self.program(stage.env), *self.action, *options]
-        folders = (stage.copy.root / self.folder, stage.copy.root)
-        path = [*(str(own / "node_modules" / ".bin") for own in folders), stage.env.get("PATH", "")]
+        options += self._arguments(context, tests, coverage)
+        command = [*self.program(context.env), *self.action, *options]
+        folders = (context.copy.root / self.folder, context.copy.root)
+        path = [
+            *(str(own / "node_modules" / ".bin") for own in folders),
+            context.env.get("PATH", ""),
+        ]
         env = {"PATH": os.pathsep.join(path), **self.script.variables, **self._variables(coverage)}
-        return stage.execute(command, self.folder, PULSE, env)
+        return context.execute(command, self.folder, PROGRESS, env)
 
-    def _paths(self, stage: Stage, tests: Sequence[str]) -> list[str]:
-        return [str(stage.copy.root / file) for file in dict.fromkeys(map(file_of, tests))]
+    def _paths(self, context: RunContext, tests: Sequence[str]) -> list[str]:
+        return [str(context.copy.root / file) for file in dict.fromkeys(map(file_of, tests))]
 
     def _package(self, name: str) -> Path | None:
         start = self.sources.root / self.folder
@@ -93,12 +100,12 @@ class _NodeTool(Tool):
         return str(package / (programs if isinstance(programs, str) else programs[self.kind]))
 
 
-def _full_names(stage: Stage, tests: Sequence[str]) -> list[str]:
+def _full_names(context: RunContext, tests: Sequence[str]) -> list[str]:
     """The option that takes only these tests, if one is needed."""
     names = []
     for test in tests:
         _, titles, case = split_id(test)
-        symbol = test_symbol(stage.index, test)
+        symbol = test_symbol(context.index, test)
         pattern = title_pattern(case) if case else " ".join(map(title_pattern, titles))
         names.append(pattern + ("$" if symbol and symbol.is_test else "( |$)") if titles else "")
     pattern = "|".join(dict.fromkeys(names))
@@ -118,13 +125,15 @@ class Vitest(_NodeTool):
         # With it, a snapshot that is missing is not written.
         return {"CI": "true"}
 
-    def covered(self, stage: Stage, tests: Sequence[str]) -> Iterator[tuple[str, Lines]]:
-        return super().covered(stage, tests if self._provider() else ())
+    def covered(self, context: RunContext, tests: Sequence[str]) -> Iterator[tuple[str, Lines]]:
+        return super().covered(context, tests if self._provider() else ())
 
     def _provider(self) -> str:
         return next((n for n in ("v8", "istanbul") if self._package(f"@vitest/coverage-{n}")), "")
 
-    def _arguments(self, stage: Stage, tests: Sequence[str], coverage: Path | None) -> list[str]:
+    def _arguments(
+        self, context: RunContext, tests: Sequence[str], coverage: Path | None
+    ) -> list[str]:
         options = [f"--reporter={_REPORTERS / 'vitest.mjs'}", "--passWithNoTests", "--allowOnly"]
         options += ["--bail=0", f"--coverage.enabled={'true' if coverage else 'false'}"]
         # The configuration file may choose among the tests too.
@@ -132,8 +141,8 @@ class Vitest(_NodeTool):
         if coverage:
             options += [f"--coverage.provider={self._provider()}", "--coverage.reporter=json"]
             options += [f"--coverage.reportsDirectory={coverage}", "--coverage.reportOnFailure"]
-        paths = self._paths(stage, tests) or self.script.paths
-        return [*options, *_full_names(stage, tests), *paths]
+        paths = self._paths(context, tests) or self.script.paths
+        return [*options, *_full_names(context, tests), *paths]
 
 
 class Jest(_NodeTool):
@@ -143,14 +152,20 @@ class Jest(_NodeTool):
     def program(self, env: Mapping[str, str]) -> list[str]:
         return [*super().program(env), self._entry()]
 
-    def _arguments(self, stage: Stage, tests: Sequence[str], coverage: Path | None) -> list[str]:
+    def _arguments(
+        self, context: RunContext, tests: Sequence[str], coverage: Path | None
+    ) -> list[str]:
         options = [f"--reporters={_REPORTERS / 'jest.cjs'}", "--coverageReporters=json", "--ci"]
         options += [f"--coverage={'true' if coverage else 'false'}", "--bail=0", "--watchman=false"]
         options.append("--all")
         options += [f"--coverageDirectory={coverage}"] * bool(coverage)
-        options += [f"--cacheDirectory={stage.scratch('jest')}", "--passWithNoTests", "--forceExit"]
-        paths = ["--runTestsByPath", *self._paths(stage, tests)] if tests else self.script.paths
-        return [*options, *_full_names(stage, tests), *paths]
+        options += [
+            f"--cacheDirectory={context.scratch('jest')}",
+            "--passWithNoTests",
+            "--forceExit",
+        ]
+        paths = ["--runTestsByPath", *self._paths(context, tests)] if tests else self.script.paths
+        return [*options, *_full_names(context, tests), *paths]
 
 
 class NodeTest(_NodeTool):
@@ -160,24 +175,26 @@ class NodeTest(_NodeTool):
     def _variables(self, coverage: Path | None) -> dict[str, str]:
         return {"NODE_V8_COVERAGE": str(coverage)} if coverage else {}
 
-    def _measured(self, stage: Stage, folder: Path) -> Lines:
-        return v8_lines(stage, folder)
+    def _measured(self, context: RunContext, folder: Path) -> Lines:
+        return v8_lines(context, folder)
 
-    def _arguments(self, stage: Stage, tests: Sequence[str], coverage: Path | None) -> list[str]:
+    def _arguments(
+        self, context: RunContext, tests: Sequence[str], coverage: Path | None
+    ) -> list[str]:
         options = ["--test", f"--test-reporter={(_REPORTERS / 'node.mjs').as_uri()}"]
-        symbols = [test_symbol(stage.index, test) for test in tests]
+        symbols = [test_symbol(context.index, test) for test in tests]
         # Node 20 matches one title, and reaches a subtest only through the test around it.
         names = dict.fromkeys(title_pattern(s.short_name) for s in symbols if s and s.is_test)
         if all(s and s.is_test for s in symbols) and 0 < sum(map(len, names)) < _LONGEST_PATTERN:
             options.append(f"--test-name-pattern=^(?:{'|'.join(names)})$")
         files = dict.fromkeys(map(file_of, tests))
         paths = [posixpath.relpath(file, self.folder or ".") for file in files]
-        return [*options, *(f"./{path}" for path in paths), *(() if tests else self._all(stage))]
+        return [*options, *(f"./{path}" for path in paths), *(() if tests else self._all(context))]
 
-    def _all(self, stage: Stage) -> Iterator[str]:
+    def _all(self, context: RunContext) -> Iterator[str]:
         """The script's paths, with their patterns expanded as a shell would."""
         for path in self.script.paths:
-            found = glob.glob(path, root_dir=stage.copy.root / self.folder, recursive=True)
+            found = glob.glob(path, root_dir=context.copy.root / self.folder, recursive=True)
             yield from sorted(own for own in found if "node_modules" not in own) or [path]
 
 

@@ -11,9 +11,9 @@ from regreen_experts.core.errors import RegreenError
 from regreen_experts.evidence.results import Run
 from regreen_experts.runners.environment import moved
 from regreen_experts.runners.junit.results import add_reports
-from regreen_experts.runners.tools.execution import Exit, Pulse
-from regreen_experts.runners.tools.stage import Stage
-from regreen_experts.runners.tools.tool import Cut, Tool
+from regreen_experts.runners.tools.execution import Exit, ProgressPatterns
+from regreen_experts.runners.tools.run_context import RunContext
+from regreen_experts.runners.tools.tool import Interruption, Tool
 
 _ERROR = re.compile(r"(?im)^(?:e: .*|.*\berror\b.*|\S+\.go:\d+:\d+: .*)$")
 _CHOOSES = re.compile(
@@ -49,44 +49,46 @@ class CommandTool(Tool):
         self.program(self.environment())
         return " ".join(self.settings.command)
 
-    def run(self, stage: Stage, tests: Sequence[str]) -> Cut | None:
+    def run(self, context: RunContext, tests: Sequence[str]) -> Interruption | None:
         """It can't be told which tests to run, so it runs all."""
-        for report in self._reports(stage):
+        for report in self._reports(context):
             report.unlink()
-        words = [*self.program(stage.env), *self.settings.test_arguments]
-        exit = stage.execute([moved(word, stage.copy) for word in words], "", Pulse())
+        words = [*self.program(context.env), *self.settings.test_arguments]
+        exit = context.execute(
+            [moved(word, context.copy) for word in words], "", ProgressPatterns()
+        )
         if exit.ending != "exited":
-            return Cut(exit)
-        if trouble := add_reports(stage, "", self._reports(stage)):
-            return Cut(replace(exit, output=str(trouble[0])))
-        if stage.tally.has_failures or (stage.tally.outcomes and not exit.status):
+            return Interruption(exit)
+        if trouble := add_reports(context, "", self._reports(context)):
+            return Interruption(replace(exit, output=str(trouble[0])))
+        if context.tally.has_failures or (context.tally.outcomes and not exit.status):
             return None
-        if self._read_errors(stage, exit):
+        if self._read_errors(context, exit):
             return None
         why = (
             f"It ended with status {exit.status}, although no test failed in its reports."
-            if len(stage.tally)
+            if len(context.tally)
             else f"It wrote no results to {self.settings.junit_xml} (the `junit_xml` setting)."
         )
-        stage.tally.outcomes.clear()
-        return Cut(replace(exit, output=f"{exit.output.rstrip()}\n{why}"))
+        context.tally.outcomes.clear()
+        return Interruption(replace(exit, output=f"{exit.output.rstrip()}\n{why}"))
 
     def gaps(self, run: Run) -> tuple[str, ...]:
         line = " ".join([*self.settings.command, *self.settings.test_arguments])
         found = _CHOOSES.search(line) or (_STOPS.search(line) if run.failures else None)
         return (f"With {found[0]}, the `test_command` may not run every test.",) if found else ()
 
-    def _reports(self, stage: Stage) -> list[Path]:
-        root, pattern = stage.copy.root, self.settings.junit_xml.replace("\\", "/")
+    def _reports(self, context: RunContext) -> list[Path]:
+        root, pattern = context.copy.root, self.settings.junit_xml.replace("\\", "/")
         found = [own for path in root.glob(pattern) for own in (path, *path.glob("**/*.xml"))]
         # A link may lead to the user's own reports.
         return sorted({own for own in found if own.is_file() and root in own.resolve().parents})
 
-    def _read_errors(self, stage: Stage, exit: Exit) -> bool:
+    def _read_errors(self, context: RunContext, exit: Exit) -> bool:
         for error in _ERROR.finditer(exit.output) if exit.status else ():
-            if places := stage.stacks.frames(error[0]):
-                files = [file for file in stage.test_files("") if not stage.tally.has(file)]
+            if places := context.stacks.frames(error[0]):
+                files = [file for file in context.test_files("") if not context.tally.has(file)]
                 text = "\n".join(exit.output[error.start() :].splitlines()[:20])
-                stage.tally.add_unbuilt(files or ["."], text, places[0])
+                context.tally.add_unbuilt(files or ["."], text, places[0])
                 return True
         return False

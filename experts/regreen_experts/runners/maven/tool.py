@@ -13,15 +13,15 @@ from regreen_experts.evidence.results import file_of
 from regreen_experts.runners.junit.results import add_reports
 from regreen_experts.runners.maven.warm import WarmJvm
 from regreen_experts.runners.session import RunnerSettings
-from regreen_experts.runners.tools.execution import Exit, Pulse
-from regreen_experts.runners.tools.stage import Stage
-from regreen_experts.runners.tools.tool import Cut, Tool
+from regreen_experts.runners.tools.execution import Exit, ProgressPatterns
+from regreen_experts.runners.tools.run_context import RunContext
+from regreen_experts.runners.tools.tool import Interruption, Tool
 from regreen_experts.symbols.ids import split_id, test_symbol
 
-_PULSE = Pulse(
+_PROGRESS = ProgressPatterns(
     opens=rb"^(?:\[INFO\] )?Running [\w.$]+\s*$",
     closes=rb"Tests run: .*Time elapsed",
-    beats=rb"^\[INFO\] (?:--- |Download)",
+    advances=rb"^\[INFO\] (?:--- |Download)",
 )
 _OPTIONS = (
     *("--batch-mode", "--fail-at-end", "-DtrimStackTrace=false", "-DfailIfNoTests=false"),
@@ -54,23 +54,23 @@ class Maven(Tool):
             return [str(wrapper)]
         return [self.installed("mvn", env, "Install Maven and a JDK")]
 
-    def run(self, stage: Stage, tests: Sequence[str]) -> Cut | None:
-        if stage.is_screening and tests:
+    def run(self, context: RunContext, tests: Sequence[str]) -> Interruption | None:
+        if context.is_screening and tests:
             modules = {self._module_of(file_of(test)) for test in tests}
             left = []
             for module in modules:
                 own = [test for test in tests if self._module_of(file_of(test)) == module]
                 warm = self._warm.get(module)
-                left += [] if warm and warm.screen(stage, own, self._exceptions) else own
-            return self._build(stage, left) if left else None
-        return self._build(stage, tests)
+                left += [] if warm and warm.screen(context, own, self._exceptions) else own
+            return self._build(context, left) if left else None
+        return self._build(context, tests)
 
-    def _build(self, stage: Stage, tests: Sequence[str]) -> Cut | None:
-        for report in self._reports(stage):
+    def _build(self, context: RunContext, tests: Sequence[str]) -> Interruption | None:
+        for report in self._reports(context):
             report.unlink()
-        command = [*self.program(stage.env), *_OPTIONS, *self.settings.test_arguments]
+        command = [*self.program(context.env), *_OPTIONS, *self.settings.test_arguments]
         command.append("-Dsurefire.skipAfterFailureCount=0")
-        if 0 < len(pattern := _pattern(stage, tests)) < _LONGEST_PATTERN:
+        if 0 < len(pattern := _pattern(context, tests)) < _LONGEST_PATTERN:
             command.append(f"-Dtest={pattern}")
         modules = sorted({self._module_of(file_of(test)) for test in tests})
         if modules and self.folder not in modules:
@@ -78,58 +78,58 @@ class Maven(Tool):
             own = (posixpath.relpath(module, self.folder or ".") for module in modules)
             command += ["--projects", ",".join(own), "--also-make"]
         # Maven itself is short-lived, and starts sooner without the optimising compiler.
-        env = {"MAVEN_OPTS": f"-XX:TieredStopAtLevel=1 {stage.env.get('MAVEN_OPTS', '')}"}
-        exit = stage.execute([*command, "test"], self.folder, _PULSE, env, downloads=True)
-        add_reports(stage, self.folder, self._reports(stage))
-        if not stage.patch.changes:
-            self._learn(stage)
-        if exit.ending == "exited" and self._read_errors(stage, exit):
+        env = {"MAVEN_OPTS": f"-XX:TieredStopAtLevel=1 {context.env.get('MAVEN_OPTS', '')}"}
+        exit = context.execute([*command, "test"], self.folder, _PROGRESS, env, downloads=True)
+        add_reports(context, self.folder, self._reports(context))
+        if not context.patch.changes:
+            self._learn(context)
+        if exit.ending == "exited" and self._read_errors(context, exit):
             return None
         if exit.status or "The forked VM terminated" in exit.output:
-            return Cut(_without_advice(exit), self._stuck(stage, exit))
+            return Interruption(_without_advice(exit), self._stuck(context, exit))
         return None
 
-    def _learn(self, stage: Stage) -> None:
-        self._exceptions |= {test: own.exception for test, own in stage.tally.problems.items()}
-        for report in self._reports(stage):
-            module = self._module_of(report.relative_to(stage.copy.root).as_posix())
+    def _learn(self, context: RunContext) -> None:
+        self._exceptions |= {test: own.exception for test, own in context.tally.reasons.items()}
+        for report in self._reports(context):
+            module = self._module_of(report.relative_to(context.copy.root).as_posix())
             if module not in self._warm:
-                self._warm[module] = WarmJvm(stage, module, report)
+                self._warm[module] = WarmJvm(context, module, report)
 
     def _module_of(self, file: str) -> str:
         folders = (folder.as_posix() for folder in Path(file).parents[:-1])
         return next((own for own in folders if self.sources.exists(f"{own}/pom.xml")), self.folder)
 
-    def _reports(self, stage: Stage) -> list[Path]:
-        poms = (pom for pom in stage.stacks.ending_in("pom.xml") if self.holds(pom))
-        folders = ((stage.copy.root / pom).with_name("target") for pom in poms)
+    def _reports(self, context: RunContext) -> list[Path]:
+        poms = (pom for pom in context.stacks.ending_in("pom.xml") if self.holds(pom))
+        folders = ((context.copy.root / pom).with_name("target") for pom in poms)
         return [own for folder in folders for own in sorted(folder.glob("*-reports/TEST-*.xml"))]
 
-    def _read_errors(self, stage: Stage, exit: Exit) -> bool:
+    def _read_errors(self, context: RunContext, exit: Exit) -> bool:
         errors: dict[tuple[str, int], str] = {}
         for path, line, text in _ERROR.findall(exit.output):
-            if file := stage.stacks.file(re.sub(r"^/(?=\w:)", "", path), self.folder):
+            if file := context.stacks.file(re.sub(r"^/(?=\w:)", "", path), self.folder):
                 errors.setdefault((file, int(line)), f"{file}:{line}: {text}")
         if errors:
-            place = stage.stacks.frame(*next(iter(errors)))
-            files = [file for file in stage.test_files("") if not stage.tally.has(file)]
+            place = context.stacks.frame(*next(iter(errors)))
+            files = [file for file in context.test_files("") if not context.tally.has(file)]
             message = "\n".join(list(errors.values())[:_MOST_ERRORS])
-            stage.tally.add_unbuilt(files or [place.file], message, place)
+            context.tally.add_unbuilt(files or [place.file], message, place)
         return bool(errors)
 
-    def _stuck(self, stage: Stage, exit: Exit) -> tuple[str, ...]:
+    def _stuck(self, context: RunContext, exit: Exit) -> tuple[str, ...]:
         """The file of the last class that started, unless it has ended."""
         started = list(_RUNNING.finditer(exit.output))
         if not started or "Time elapsed" in exit.output[started[-1].end() :]:
             return ()
-        return tuple(stage.stacks.ending_in(started[-1][1].replace(".", "/") + ".java")[:1])
+        return tuple(context.stacks.ending_in(started[-1][1].replace(".", "/") + ".java")[:1])
 
 
-def _pattern(stage: Stage, tests: Sequence[str]) -> str:
+def _pattern(context: RunContext, tests: Sequence[str]) -> str:
     methods: dict[str, dict[str, None]] = {}
     for test in tests:
         file, names, _ = split_id(test)
-        symbol = test_symbol(stage.index, test) if names else None
+        symbol = test_symbol(context.index, test) if names else None
         if symbol and symbol.kind == "function":
             # JUnit 4 names a test with parameters `name[0]`.
             own = methods.setdefault("$".join(names[:-1]), {})

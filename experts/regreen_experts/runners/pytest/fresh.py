@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from regreen_experts.core.job import Job
 from regreen_experts.core.words import listed
 from regreen_experts.evidence.results import TIMEOUT, Failure, Outcome, Run, file_of
-from regreen_experts.runners.confinement.cell import Cell
+from regreen_experts.runners.confinement.per_process import Confinement
 from regreen_experts.runners.process import KILLED
 from regreen_experts.runners.pytest.forecast import Forecast
 from regreen_experts.runners.pytest.launch import Launcher, Probe
@@ -26,17 +26,17 @@ _MANY_MISSES = 10
 
 
 class FreshRun:
-    def __init__(self, launcher: Launcher, cell: Cell, *, lenient: bool) -> None:
+    def __init__(self, launcher: Launcher, confinement: Confinement, *, lenient: bool) -> None:
         """`lenient` is for patched code, which may well stop the tests from starting."""
         self.shared_seconds = 0.0
         self.waited: set[str] = set()
         """The tests that spent most of their time waiting."""
         self._lenient = lenient
-        self._root = launcher.mapping.seen(cell.copy.root)
+        self._root = launcher.mapping.seen(confinement.copy.root)
         self._down: dict[str, str] = {}
         self._missed: dict[str, str] = {}
         self._launcher = launcher
-        self._cell, self._copy = cell, cell.copy
+        self._confinement, self._copy = confinement, confinement.copy
         self._outcomes: dict[str, Outcome] = {}
         self._failures: dict[str, Failure] = {}
         self._durations: dict[str, float] = {}
@@ -60,7 +60,9 @@ class FreshRun:
         hasty = self._lenient and bool(tests)
         for _ in range(_MOST_RESTARTS):
             done = list(self._outcomes)
-            process = self._launcher.start(self._cell, tests, limits=limits, done=[*done, *passed])
+            process = self._launcher.start(
+                self._confinement, tests, limits=limits, done=[*done, *passed]
+            )
             try:
                 kills = self._kills
                 self._follow(job, process, hasty, forecast)

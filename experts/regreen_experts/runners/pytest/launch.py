@@ -12,9 +12,10 @@ from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.git import inherited_variables
 from regreen_experts.core.sources import Sources
 from regreen_experts.evidence.results import file_of
-from regreen_experts.runners.confinement.cell import Cell
+from regreen_experts.runners.confinement.per_process import Confinement
 from regreen_experts.runners.confinement.permissions import Permissions
 from regreen_experts.runners.confinement.rules import INSIDE
+from regreen_experts.runners.confinement.services import Services
 from regreen_experts.runners.confinement.zones import Zones
 from regreen_experts.runners.copies import Copies, Copy
 from regreen_experts.runners.environment import moved, variables_of
@@ -22,7 +23,6 @@ from regreen_experts.runners.mapping import PathMapping
 from regreen_experts.runners.process import Process
 from regreen_experts.runners.pytest.frameworks import find_frameworks
 from regreen_experts.runners.pytest.interpreter import interpreter_for
-from regreen_experts.runners.services import Services
 from regreen_experts.runners.trees import writing_in
 from regreen_experts.symbols import is_test_code
 
@@ -60,15 +60,15 @@ class Launcher:
             shutil.copytree(_PROBE, self.copies.folder / "probe", ignore=ignored)
             shutil.copytree(INSIDE, self._guard, ignore=ignored)
 
-    def cell(self, copy: Copy, *, enforces: bool) -> Cell:
+    def confinement(self, copy: Copy, *, enforces: bool) -> Confinement:
         shared: Zones = {self._uses_log: "own", self._databases: "own"}
-        return Cell(
+        return Confinement(
             copy, self.permissions, self.services, shared, enforces=enforces, mapping=self.mapping
         )
 
     def start(
         self,
-        cell: Cell,
+        confinement: Confinement,
         tests: Sequence[str],
         *,
         warm: "messages.Warm | None" = None,
@@ -76,7 +76,7 @@ class Launcher:
         done: Sequence[str] = (),
     ) -> Probe:
         """Start on the files of these tests, or on the whole suite if there are none."""
-        process, copy = self._spawn(cell), cell.copy
+        process, copy = self._spawn(confinement), confinement.copy
         # Ids are matched by the probe, since pytest can't parse every id that it prints.
         files = list(dict.fromkeys(map(file_of, tests)))
         # unittest reaches a doctest through a test module, which its id does not name.
@@ -109,8 +109,8 @@ class Launcher:
     def _moved(self, text: str, copy: Copy) -> str:
         return moved(text, copy, self.mapping.seen(copy.root))
 
-    def _spawn(self, cell: Cell) -> Probe:
-        copy = cell.copy
+    def _spawn(self, confinement: Confinement) -> Probe:
+        copy = confinement.copy
         seen, log = self.mapping.seen, copy.folder / "output.log"
         inherited = inherited_variables()
         theirs = self._variables if self.settings.prefix else inherited | self._variables
@@ -126,7 +126,7 @@ class Launcher:
         }
         command, memory = self.interpreter.command, self.settings.memory_mb
         if self.settings.prefix:
-            _, variables = cell.wrap(command, copy.root, variables)
+            _, variables = confinement.wrap(command, copy.root, variables)
             command = [*command, seen(self.copies.folder / "probe" / "supervise.py")]
             process = Probe(command, copy.sources.root, inherited, log, memory, is_wrapper=True)
             process.send({"folder": seen(copy.root), "variables": variables})
@@ -134,7 +134,9 @@ class Launcher:
         variables |= self.interpreter.activated(variables.get("PATH", os.defpath))
         path = filter(None, [str(_PROBE), variables.get("PYTHONPATH")])
         variables["PYTHONPATH"] = os.pathsep.join(path)
-        command, variables = cell.wrap([*command, "-m", "regreen_probe"], copy.root, variables)
+        command, variables = confinement.wrap(
+            [*command, "-m", "regreen_probe"], copy.root, variables
+        )
         return Probe(command, copy.root, variables, log, memory)
 
     def not_started(self, output: str) -> RegreenError:
@@ -156,7 +158,7 @@ class Launcher:
         made = self._databases
         if any(made.glob("*.json")):
             with self.copies.borrow() as copy:
-                process = self._spawn(self.cell(copy, enforces=False))
+                process = self._spawn(self.confinement(copy, enforces=False))
                 process.send(self._start_message({"drop": []}) | {"memory_mb": 1 << 16})
                 process.wait(self.settings.test_timeout)
                 process.end()

@@ -27,11 +27,11 @@ from regreen_experts.runners.pytest.coverage_cache import CoverageCache
 from regreen_experts.runners.pytest.forecast import Forecast, TooSlow
 from regreen_experts.runners.pytest.frameworks import test_files
 from regreen_experts.runners.pytest.fresh import FreshRun
+from regreen_experts.runners.pytest.isolation import Isolation, IsolationChooser
 from regreen_experts.runners.pytest.launch import Launcher
 from regreen_experts.runners.pytest.screening import Results, Schedule
 from regreen_experts.runners.pytest.tracer import Tracer
 from regreen_experts.runners.pytest.units import Units, unit_of
-from regreen_experts.runners.pytest.ways import Way, Ways
 from regreen_experts.runners.pytest.worker_pool import WorkerPool
 from regreen_experts.runners.session import SLOW_SECONDS, Capabilities, Trial
 from regreen_experts.symbols import Symbol, SymbolIndex, family_of
@@ -45,20 +45,20 @@ _MANY_TEST_FILES = 150
 
 class PytestRunner(msgspec.Struct, frozen=True):
     permissions: Permissions
-    kept: Path | None = None
+    cache: Path | None = None
     """A file of the cache, for what runs of a slow suite have shown."""
     warn: Callable[[str], None] = lambda message: None
     masked: Callable[[str], str] = lambda text: text
 
     @contextmanager
     def open(self, index: SymbolIndex) -> Iterator["PytestSession"]:
-        rig = WorkerPool(Launcher(index.sources, self.permissions))
-        pool = ThreadPoolExecutor(rig.workers.size)
+        pool = WorkerPool(Launcher(index.sources, self.permissions))
+        threads = ThreadPoolExecutor(pool.workers.size)
         try:
-            yield PytestSession(index, rig, pool, CoverageCache(self.kept, index, self.masked))
+            yield PytestSession(index, pool, threads, CoverageCache(self.cache, index, self.masked))
         finally:
-            pool.shutdown(cancel_futures=True)
-            rig.close(self.warn)
+            threads.shutdown(cancel_futures=True)
+            pool.close(self.warn)
 
     def stopped(self) -> list[str]:
         return list(self.permissions.stopped)
@@ -66,15 +66,19 @@ class PytestRunner(msgspec.Struct, frozen=True):
 
 class PytestSession:
     def __init__(
-        self, index: SymbolIndex, rig: WorkerPool, pool: ThreadPoolExecutor, kept: CoverageCache
+        self,
+        index: SymbolIndex,
+        pool: WorkerPool,
+        threads: ThreadPoolExecutor,
+        cache: CoverageCache,
     ) -> None:
         self._index = index
-        self._rig = rig
         self._pool = pool
-        self._kept = kept
+        self._threads = threads
+        self._cache = cache
         self._units = Units(index)
-        self._ways = Ways(self._units)
-        self._tracer = Tracer(rig, self._ways, kept)
+        self._chooser = IsolationChooser(self._units)
+        self._tracer = Tracer(pool, self._chooser, cache)
 
     def run(
         self,
@@ -85,44 +89,44 @@ class PytestSession:
         done: Collection[str] = (),
         forecast: Forecast | None = None,
     ) -> Run:
-        pace = self._rig.pace
-        limits = {} if patch else pace.for_hung_tests()
+        timings = self._pool.timings
+        limits = {} if patch else timings.for_hung_tests()
         # Anything beside a run that decides a verdict would take its cores, or its ports.
-        run, fresh = self._rig.fresh(
+        run, fresh = self._pool.fresh(
             job, patch, lambda own: own.run(job, tests, limits, done, forecast), alone=True
         )
-        pace.learn(run, fresh.shared_seconds, patched=patch is not None)
+        timings.learn(run, fresh.shared_seconds, patched=patch is not None)
         is_whole = run.complete and run.outcomes and not (tests or done or run.unreachable)
         if is_whole and all(failure.phase != "collect" for failure in run.failures):
-            self._kept.seconds = run.seconds
+            self._cache.seconds = run.seconds
         return run
 
     def capabilities(self, place: str = ".") -> Capabilities:
         is_python = place == "." or family_of(file_of(place)) == "python"
-        return Capabilities(self, self, self._rig.warm_up) if is_python else Capabilities()
+        return Capabilities(self, self, self._pool.warm_up) if is_python else Capabilities()
 
     def is_slow(self) -> bool:
-        if self._kept.seconds is not None:
-            return self._kept.seconds > SLOW_SECONDS
+        if self._cache.seconds is not None:
+            return self._cache.seconds > SLOW_SECONDS
         return len(test_files(self._index.sources)) > _MANY_TEST_FILES
 
     def start_from(self, tests: Sequence[str], *, trusting: bool = False) -> None:
         self._tracer.trusting = trusting
         if self.is_slow():
-            self._rig.workers.scope = sorted(set(map(file_of, tests)))
+            self._pool.workers.scope = sorted(set(map(file_of, tests)))
 
     def run_if_quick(self, job: Job) -> Run | None:
         try:
             return None if self.is_slow() else self.run(job, forecast=Forecast())
         except TooSlow as slow:
-            self._kept.seconds = slow.seconds
+            self._cache.seconds = slow.seconds
             return None
 
     def run_rest(self, job: Job, passed: Collection[str]) -> Run:
         return self.run(job, done=passed)
 
     def reaching(self, symbols: Sequence[Symbol]) -> list[str]:
-        return self._kept.reaching(symbols)
+        return self._cache.reaching(symbols)
 
     def collected(self, job: Job, failing: Sequence[str]) -> list[str]:
         self._tracer.collect(job, failing, ())
@@ -137,7 +141,9 @@ class PytestSession:
         tests = [test for test in (*failing, *passing) if self._tracer.is_warm(test)]
         units = [unit_of(symbol) for symbol in symbols]
         visits: dict[Symbol, list[Visit]] = defaultdict(list)
-        for reply in self._rig.ask(job, tests, {"do": "visit", "units": units, "failing": failing}):
+        for reply in self._pool.ask(
+            job, tests, {"do": "visit", "units": units, "failing": failing}
+        ):
             if reply["event"] == "visited":
                 visits[symbols[reply["unit"]]] += msgspec.convert(reply["visits"], list[Visit])
         return dict(visits)
@@ -153,31 +159,31 @@ class PytestSession:
     ) -> Generator[tuple[Trial, Screened], None, None]:
         warm = all(map(self._tracer.is_warm, tests))
 
-        def way_of(trial: Trial) -> Way:
-            self._rig.permissions.admit()
-            return self._ways.of(trial, isolate) if warm else "fresh"
+        def isolation_of(trial: Trial) -> Isolation:
+            self._pool.permissions.admit()
+            return self._chooser.of(trial, isolate) if warm else "fresh"
 
-        def run(way: Way, batch: list[Trial]) -> Results:
-            if way == "fresh":
+        def run(isolation: Isolation, batch: list[Trial]) -> Results:
+            if isolation == "fresh":
                 return [(trial, self._screen_fresh(job, trial, tests)) for trial in batch]
             results: Results = []
             while (rest := batch[len(results) :]) and (job.remaining or not results):
-                shared = way == "shared"
+                shared = isolation == "shared"
                 results += self._screen_warm(
                     job, rest if shared else rest[:1], tests, run_all, shared
                 )
             return results
 
-        seconds = self._rig.pace.seconds(tests[:1])
-        width = 1 if self._rig.services.one_at_a_time else self._rig.workers.size
-        return Schedule(self._pool, width, way_of, run, seconds).results(job, trials)
+        seconds = self._pool.timings.seconds(tests[:1])
+        width = 1 if self._pool.services.one_at_a_time else self._pool.workers.size
+        return Schedule(self._threads, width, isolation_of, run, seconds).results(job, trials)
 
     def _screen_warm(
         self, job: Job, trials: list[Trial], tests: Sequence[str], run_all: bool, share: bool
     ) -> Results:
         """Results for the first trial at least."""
         units = [self._units.sources_of(trial) for trial in trials]
-        on_disk = not share and self._ways.is_read_from_disk(trials[0])
+        on_disk = not share and self._chooser.is_read_from_disk(trials[0])
         patch = Patch.of(self._index.sources, trials[0] if on_disk else ())
         task: messages.Screen = {
             "do": "screen",
@@ -185,12 +191,14 @@ class PytestSession:
             "run_all": run_all,
             "on_disk": on_disk,
         }
-        replies = self._rig.ask(job, tests, task, patch, share=share)
+        replies = self._pool.ask(job, tests, task, patch, share=share)
         last = next((own for own in replies[-1:] if own["event"] == "screened"), None)
-        if last and last["stalled"] and not self._rig.pace.hangs(last["failed"]):
+        if last and last["stalled"] and not self._pool.timings.hangs(last["failed"]):
             # It may have waited for a lock or for the CPU, through no fault of its own.
             task["trials"] = [units[len(replies) - 1]]
-            replies[-1:] = self._rig.ask(job, tests, task, patch, share=share, retry=True) or [last]
+            replies[-1:] = self._pool.ask(job, tests, task, patch, share=share, retry=True) or [
+                last
+            ]
         results: Results = [
             (trial, msgspec.convert(reply, Screened) if reply["event"] == "screened" else None)
             for trial, reply in zip(trials, replies, strict=False)
@@ -202,13 +210,15 @@ class PytestSession:
 
     def _screen_fresh(self, job: Job, trial: Trial, tests: Sequence[str]) -> Screened:
         patch = Patch.of(self._index.sources, trial)
-        pace = self._rig.pace
+        timings = self._pool.timings
         for retry in (False, True):
-            limits = pace.warm_limits(tests, retry=retry)
-            walls = {test: wall + pace.head_start for test, (wall, _) in limits.items()}
+            limits = timings.warm_limits(tests, retry=retry)
+            walls = {test: wall + timings.head_start for test, (wall, _) in limits.items()}
             each = partial(FreshRun.run, job=job, tests=tests, limits=walls)
-            run, fresh = self._rig.fresh(job, patch, each, alone=retry)
-            if all(pace.hangs(f.test) for f in run.failures if f.hung and f.test in fresh.waited):
+            run, fresh = self._pool.fresh(job, patch, each, alone=retry)
+            if all(
+                timings.hangs(f.test) for f in run.failures if f.hung and f.test in fresh.waited
+            ):
                 break
         passed = tuple(test for test in tests if run.proves(test))
         return Screened(passed, next((test for test in tests if test not in passed), ""))
@@ -230,7 +240,7 @@ class PytestSession:
             "trials": units,
             "failing": failing,
         }
-        replies = self._rig.ask(job, tests, task) if tests else []
+        replies = self._pool.ask(job, tests, task) if tests else []
         calls = [call for own in replies if own["event"] == "inputs" for call in own["calls"]]
         behaved = (own for own in replies if own["event"] == "behaved")
         return Behaviour(

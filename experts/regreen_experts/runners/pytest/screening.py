@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from regreen_experts.core.job import Job
 from regreen_experts.evidence.results import Screened
-from regreen_experts.runners.pytest.ways import Way
+from regreen_experts.runners.pytest.isolation import Isolation
 from regreen_experts.runners.session import Trial
 
 Results = list[tuple[Trial, Screened | None]]
@@ -24,18 +24,20 @@ class Schedule:
 
     def __init__(
         self,
-        pool: ThreadPoolExecutor,
+        threads: ThreadPoolExecutor,
         width: int,
-        way_of: Callable[[Trial], Way],
-        run: Callable[[Way, list[Trial]], Results],
+        isolation_of: Callable[[Trial], Isolation],
+        run: Callable[[Isolation, list[Trial]], Results],
         seconds: float,
     ) -> None:
         """`seconds` is about what one trial takes."""
-        self._pool = pool
+        self._threads = threads
         self._width = width
-        self._way_of = way_of
+        self._isolation_of = isolation_of
         self._run = run
-        self._waiting: dict[Way, deque[Trial]] = {w: deque() for w in ("shared", "alone", "fresh")}
+        self._waiting: dict[Isolation, deque[Trial]] = {
+            w: deque() for w in ("shared", "alone", "fresh")
+        }
         self._spent = dict.fromkeys(self._waiting, 0.0)
         self._batch = max(1, int(_BATCH_SECONDS / (seconds + _OVERHEAD_SECONDS)))
 
@@ -47,7 +49,7 @@ class Schedule:
         try:
             while True:
                 while job.remaining and len(running) <= self._width and self._refill(source):
-                    running.append(self._pool.submit(self._timed, *self._next_batch()))
+                    running.append(self._threads.submit(self._timed, *self._next_batch()))
                 if not running:
                     return
                 for trial, screened in running.popleft().result():
@@ -67,22 +69,25 @@ class Schedule:
                 break
             if (trial := next(source, None)) is None:
                 break
-            self._waiting[self._way_of(trial)].append(trial)
+            self._waiting[self._isolation_of(trial)].append(trial)
         return any(self._waiting.values())
 
-    def _next_batch(self) -> tuple[Way, list[Trial]]:
-        way = min((way for way, own in self._waiting.items() if own), key=self._spent.__getitem__)
-        waiting = self._waiting[way]
-        size = {"shared": self._batch, "alone": min(8, self._batch), "fresh": 1}[way]
-        self._spent[way] += _BATCH_SECONDS
-        return way, [waiting.popleft() for _ in range(min(size, len(waiting)))]
+    def _next_batch(self) -> tuple[Isolation, list[Trial]]:
+        isolation = min(
+            (isolation for isolation, own in self._waiting.items() if own),
+            key=self._spent.__getitem__,
+        )
+        waiting = self._waiting[isolation]
+        size = {"shared": self._batch, "alone": min(8, self._batch), "fresh": 1}[isolation]
+        self._spent[isolation] += _BATCH_SECONDS
+        return isolation, [waiting.popleft() for _ in range(min(size, len(waiting)))]
 
-    def _timed(self, way: Way, batch: list[Trial]) -> Results:
+    def _timed(self, isolation: Isolation, batch: list[Trial]) -> Results:
         started = time.monotonic()
-        results = self._run(way, batch)
+        results = self._run(isolation, batch)
         seconds = time.monotonic() - started
-        self._spent[way] += seconds - _BATCH_SECONDS
-        if way == "shared" and len(batch) >= self._batch // 2:
+        self._spent[isolation] += seconds - _BATCH_SECONDS
+        if isolation == "shared" and len(batch) >= self._batch // 2:
             fitting = int(len(batch) * _BATCH_SECONDS / max(seconds, 0.001))
             self._batch = max(1, self._batch // 2, min(fitting, 2 * self._batch, 400))
         return results

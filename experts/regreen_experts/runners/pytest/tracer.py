@@ -9,7 +9,7 @@ import msgspec
 from regreen_experts.core.job import Job
 from regreen_experts.evidence.results import Coverage, Lines, Step, file_of, function_id
 from regreen_experts.runners.pytest.coverage_cache import CoverageCache
-from regreen_experts.runners.pytest.ways import Ways
+from regreen_experts.runners.pytest.isolation import IsolationChooser
 from regreen_experts.runners.pytest.worker_pool import WorkerPool
 from regreen_experts.runners.session import SLOW_SECONDS
 from regreen_experts.symbols import is_test_code
@@ -23,13 +23,13 @@ _LEAST_FAR_SECONDS = 2.0
 
 
 class Tracer:
-    def __init__(self, rig: WorkerPool, ways: Ways, kept: CoverageCache) -> None:
+    def __init__(self, pool: WorkerPool, chooser: IsolationChooser, cache: CoverageCache) -> None:
         self.trusting = False
         """Whether passing tests that were traced before on this same code need no new run."""
         self.tests: list[str] = []
-        self._rig = rig
-        self._ways = ways
-        self._kept = kept
+        self._pool = pool
+        self._chooser = chooser
+        self._cache = cache
         self._warm_tests: set[str] = set()
         self._at_import: Lines = {}
 
@@ -39,12 +39,12 @@ class Tracer:
     def collect(self, job: Job, failing: Sequence[str], passing: Sequence[str]) -> Lines:
         """Have a worker that knows the failing tests, and return the lines run at import."""
         for _ in range(2):
-            worker = self._rig.ready_worker(job)
+            worker = self._pool.ready_worker(job)
             self.tests, self._warm_tests = worker.tests, set(map(function_id, worker.tests))
             if all(self.is_warm(test) or test == file_of(test) for test in failing):
                 break
             # The user named a test that the suite leaves out.
-            self._rig.workers.scope = sorted({file_of(test) for test in (*failing, *passing)})
+            self._pool.workers.scope = sorted({file_of(test) for test in (*failing, *passing)})
         # Only the first worker is traced, and one that can't fork is soon replaced.
         self._at_import = worker.at_import or self._at_import
         return self._at_import
@@ -52,7 +52,7 @@ class Tracer:
     def trace(self, job: Job, failing: Sequence[str], passing: Sequence[str]) -> Coverage:
         at_import = self.collect(job, failing, passing)
         coverage = Coverage(at_import=at_import)
-        self._ways.learn_imports(at_import)
+        self._chooser.learn_imports(at_import)
         for test in failing:
             if self.is_warm(test):
                 coverage.failing[test] = self._trace_failing(job, test, coverage)
@@ -62,7 +62,7 @@ class Tracer:
         for lines in coverage.failing.values():
             _merge(wanted, {file: own for file, own in lines.items() if not is_test_code(file)})
         if self.trusting:
-            known = self._kept.lines(wanted)
+            known = self._cache.lines(wanted)
             coverage.passing.update((t, own) for t, own in known.items() if t not in failing)
         tests = [test for test in passing if self.is_warm(test) and test not in coverage.passing]
         if tests:
@@ -72,9 +72,9 @@ class Tracer:
     def _trace_passing(
         self, job: Job, tests: list[str], wanted: Lines, failing: Sequence[str]
     ) -> dict[str, Lines]:
-        pace, files = self._rig.pace, set(map(file_of, failing))
+        timings, files = self._pool.timings, set(map(file_of, failing))
         # Tests in other files that were never timed may take any time, so they get only a little.
-        far = [t for t in tests if failing and file_of(t) not in files and not pace.knows(t)]
+        far = [t for t in tests if failing and file_of(t) not in files and not timings.knows(t)]
         near = sorted(
             set(tests).difference(far), key={t: at for at, t in enumerate(tests)}.__getitem__
         )
@@ -83,23 +83,23 @@ class Tracer:
             "wanted": {file: list(lines) for file, lines in wanted.items()},
             "seconds": min(_TRACING_SECONDS, job.remaining / 3),
             "near": len(near),
-            "far_seconds": max(_LEAST_FAR_SECONDS, pace.start_seconds / 2),
+            "far_seconds": max(_LEAST_FAR_SECONDS, timings.start_seconds / 2),
         }
-        replies = self._rig.ask(job, [*near, *far], task)
+        replies = self._pool.ask(job, [*near, *far], task)
         passed = [own for own in replies if own["event"] == "traced passing" and own["passed"]]
-        pace.learn_traced({reply["test"]: reply["seconds"] for reply in passed})
+        timings.learn_traced({reply["test"]: reply["seconds"] for reply in passed})
         traced = {reply["test"]: msgspec.convert(reply["lines"], Lines) for reply in passed}
-        is_slow = self._rig.workers.scope or (self._kept.seconds or 0) > SLOW_SECONDS
+        is_slow = self._pool.workers.scope or (self._cache.seconds or 0) > SLOW_SECONDS
         if failing and (is_slow or len(replies) < len(tests)):
-            self._kept.add(wanted, traced)
+            self._cache.add(wanted, traced)
         return traced
 
     def _trace_failing(self, job: Job, test: str, coverage: Coverage) -> Lines:
-        rig = self._rig
-        replies = rig.ask(job, [test], {"do": "trace_failing"})
+        pool = self._pool
+        replies = pool.ask(job, [test], {"do": "trace_failing"})
         traced = next((own for own in replies if own["event"] == "traced failing"), None)
         stuck = traced is None or traced["hung"]
-        if stuck and not rig.pace.hangs(test) and rig.workers.stop_forking():
+        if stuck and not pool.timings.hangs(test) and pool.workers.stop_forking():
             # A fork has none of the threads that were started at import.
             return self._trace_failing(job, test, coverage)
         if traced is None:
@@ -107,11 +107,11 @@ class Tracer:
         again = lines = msgspec.convert(traced["lines"], Lines)
         elsewhere = msgspec.convert(traced["elsewhere"], Lines)
         coverage.steps[test] = msgspec.convert(traced["steps"], list[Step])
-        rig.modules.update(traced["modules"])
+        pool.modules.update(traced["modules"])
         for repeat in (own for own in replies if own["event"] == "repeated"):
             again = msgspec.convert(repeat["lines"] if repeat["same"] else {}, Lines)
-            rig.pace.learn_cold_start(repeat["cold_seconds"])
-        self._ways.learn(lines, again, elsewhere)
+            pool.timings.learn_cold_start(repeat["cold_seconds"])
+        self._chooser.learn(lines, again, elsewhere)
         _merge(coverage.elsewhere, elsewhere)
         _merge(lines, elsewhere)
         return lines

@@ -46,10 +46,12 @@ class Worker:
         self._requests = 0
         self._stack = ExitStack()
         self.copy = self._stack.enter_context(launcher.copies.borrow())
-        self.cell = self._stack.enter_context(closing(launcher.cell(self.copy, enforces=enforces)))
+        self.confinement = self._stack.enter_context(
+            closing(launcher.confinement(self.copy, enforces=enforces))
+        )
         self._has_run_changes = False
         self._stack.callback(self._review)
-        self._process = launcher.start(self.cell, scope, warm={"fork": fork, "trace": trace})
+        self._process = launcher.start(self.confinement, scope, warm={"fork": fork, "trace": trace})
         self._stack.callback(self._process.end)
 
     def wait_until_ready(self, job: Job) -> None:
@@ -72,13 +74,13 @@ class Worker:
     ) -> "list[messages.Reply]":
         """The replies, which end early if the code under test hangs or takes the process down."""
         self.wait_until_ready(job)
-        if not self.alive or self.cell.is_outdated:
+        if not self.alive or self.confinement.is_outdated:
             return []
         self._has_run_changes |= runs_changes(request["task"])
         self.copy.reset()
         if self._has_run_changes:
             # Until then the tests build on their earlier runs, as they do in a terminal.
-            self.cell.restore()
+            self.confinement.restore()
         self.copy.apply(patch)
         request["log"] = self._launcher.mapping.seen(self.copy.folder / "lines.log")
         self._process.send(request)
@@ -110,7 +112,7 @@ class Worker:
         return replies
 
     def _review(self) -> None:
-        self.cell.review(Patch() if self._has_run_changes else None)
+        self.confinement.review(Patch() if self._has_run_changes else None)
 
     def _is_kill(self, event: str) -> bool:
         return event == "exited" and self._process.wait(2) in KILLED
@@ -145,7 +147,9 @@ class Workers:
             if worker is None or not worker.alive:
                 with self._lock:
                     # What an outdated one traced may have been cut short.
-                    others = (w for w in self._started if for_changes or not w.cell.is_outdated)
+                    others = (
+                        w for w in self._started if for_changes or not w.confinement.is_outdated
+                    )
                     first = all(other.scope != self.scope for other in others)
                     worker = Worker(
                         self._launcher, self.scope, trace=first, fork=self._fork, enforces=enforces
@@ -161,8 +165,8 @@ class Workers:
             self._idle.put(worker)
 
     def _suits(self, worker: Worker, for_changes: bool) -> bool:
-        is_held = worker.cell.enforces or not for_changes
-        is_current = worker.scope == self.scope and not worker.cell.is_outdated
+        is_held = worker.confinement.enforces or not for_changes
+        is_current = worker.scope == self.scope and not worker.confinement.is_outdated
         return is_held and is_current and worker.copy.is_whole()
 
     def free_ports(self) -> None:

@@ -1,4 +1,4 @@
-"""One session's test processes: fresh ones and warm ones, and whose turn it is."""
+"""One session's test processes: fresh ones and warm ones, and which may run together."""
 
 import os
 import sys
@@ -12,12 +12,12 @@ from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.core.words import listed
 from regreen_experts.evidence.results import Run
-from regreen_experts.runners.confinement.cell import MOST_RUNS
+from regreen_experts.runners.confinement.per_process import MOST_RUNS
 from regreen_experts.runners.pytest.fresh import FreshRun
 from regreen_experts.runners.pytest.launch import Launcher
-from regreen_experts.runners.pytest.pace import Pace
+from regreen_experts.runners.pytest.shared_lock import SharedLock
+from regreen_experts.runners.pytest.timings import Timings
 from regreen_experts.runners.pytest.warm import Worker, Workers, runs_changes
-from regreen_experts.runners.turns import Turns
 
 if TYPE_CHECKING:
     from regreen_probe import messages
@@ -27,13 +27,13 @@ class WorkerPool:
     def __init__(self, launcher: Launcher) -> None:
         settings = launcher.settings
         self.workers = Workers(launcher, settings.workers or min(_cores(), 8))
-        self.pace = Pace(settings.test_timeout)
+        self.timings = Timings(settings.test_timeout)
         self.services = launcher.services
         self.permissions = launcher.permissions
         self.modules: set[str] = set()
         """What the tests import only as they run."""
         self._launcher = launcher
-        self._turns = Turns()
+        self._lock = SharedLock()
 
     def close(self, warn: Callable[[str], None]) -> None:
         try:
@@ -43,8 +43,8 @@ class WorkerPool:
         finally:
             self._launcher.copies.close()
 
-    def _turn(self, job: Job, alone: bool) -> AbstractContextManager[object]:
-        return self._turns.take(job, alone=alone or self.services.one_at_a_time)
+    def _locked(self, job: Job, alone: bool) -> AbstractContextManager[object]:
+        return self._lock.hold(job, alone=alone or self.services.one_at_a_time)
 
     def _admit(self, is_changed: bool) -> bool:
         """Have the user's yes if the code is not theirs, and tell whether that is so."""
@@ -58,26 +58,26 @@ class WorkerPool:
         for _ in range(MOST_RUNS):
             enforces = self._admit(patch is not None)
             with (
-                self._turn(job, alone),
+                self._locked(job, alone),
                 self._launcher.copies.borrow() as copy,
-                closing(self._launcher.cell(copy, enforces=enforces)) as cell,
+                closing(self._launcher.confinement(copy, enforces=enforces)) as confinement,
             ):
                 if alone or self.services.one_at_a_time:
                     self.workers.free_ports()
                 copy.apply(patch or Patch())
-                fresh = FreshRun(self._launcher, cell, lenient=patch is not None)
+                fresh = FreshRun(self._launcher, confinement, lenient=patch is not None)
                 try:
                     result = run(fresh)
                 finally:
-                    denied = cell.review(patch)
-            if not cell.is_outdated:
+                    denied = confinement.review(patch)
+            if not confinement.is_outdated:
                 break
         return replace(result, denied=denied), fresh
 
     @contextmanager
     def _worker(self, job: Job, for_changes: bool, *, alone: bool) -> Iterator[Worker]:
         for_changes = self._admit(for_changes)
-        with self._turn(job, alone), self.workers.borrow(for_changes=for_changes) as worker:
+        with self._locked(job, alone), self.workers.borrow(for_changes=for_changes) as worker:
             yield worker
 
     def warm_up(self) -> None:
@@ -88,7 +88,7 @@ class WorkerPool:
         for _ in range(MOST_RUNS):
             with self._worker(job, False, alone=False) as worker:
                 worker.wait_until_ready(job)
-            if not worker.cell.is_outdated:
+            if not worker.confinement.is_outdated:
                 break
         return worker
 
@@ -103,18 +103,18 @@ class WorkerPool:
         retry: bool = False,
     ) -> "list[messages.Reply]":
         """A `retry` runs alone, and has more time."""
-        pace = self.pace
-        limits = pace.warm_limits(tests, traced=task["do"] != "screen", retry=retry)
-        failed_at = pace.failed_at(tests)
-        patience = 2 + pace.head_start + sum(sorted(wall for wall, _ in limits.values())[-3:])
-        patience += pace.rest_seconds * bool(failed_at)
+        timings = self.timings
+        limits = timings.warm_limits(tests, traced=task["do"] != "screen", retry=retry)
+        failed_at = timings.failed_at(tests)
+        patience = 2 + timings.head_start + sum(sorted(wall for wall, _ in limits.values())[-3:])
+        patience += timings.rest_seconds * bool(failed_at)
         request: messages.Request = {
             "task": task,
             "tests": tests,
             "limits": limits,
             "failed_at": failed_at,
             "modules": sorted(self.modules),
-            "head_start": pace.head_start,
+            "head_start": timings.head_start,
             "log": "",
         }
         kills = 0
@@ -122,7 +122,7 @@ class WorkerPool:
             with self._worker(job, runs_changes(task), alone=retry) as worker:
                 replies = worker.ask(job, request, patience, patch or Patch(), share=share)
             kills += worker.was_killed
-            if not (worker.cell.is_outdated or worker.was_killed) or kills > 1:
+            if not (worker.confinement.is_outdated or worker.was_killed) or kills > 1:
                 break
         return replies
 

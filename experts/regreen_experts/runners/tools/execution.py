@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from regreen_experts.core.job import Job
 from regreen_experts.runners.groups import is_oversized, kill, kill_group, lineage, start_group
-from regreen_experts.runners.tools.peers import Peers
+from regreen_experts.runners.tools.connections import ConnectionWatch
 from regreen_experts.runners.trees import writing_in
 
 Ending = Literal["exited", "silent", "oversized", "flooded"]
@@ -21,12 +21,12 @@ _POLL_SECONDS, _WEIGH_SECONDS = 0.1, 0.5
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 
-class Pulse(Struct, frozen=True):
-    """Patterns for the lines which show that tests begin, end, and get on."""
+class ProgressPatterns(Struct, frozen=True):
+    """Patterns for the lines which show that a test begins, ends or makes progress."""
 
     opens: bytes = b"(?!)"
     closes: bytes = b"(?!)"
-    beats: bytes = b"(?!)"
+    advances: bytes = b"(?!)"
     is_host: bool = False
     """Whether tests may run in the tool's own process, and not only in those that it starts."""
 
@@ -73,32 +73,44 @@ class Execution:
         self._child.wait()
         self._exited.set()
 
-    def finish(self, job: Job, pulse: Pulse, limits: Limits, peers: Peers | None) -> Exit:
+    def finish(
+        self,
+        job: Job,
+        progress: ProgressPatterns,
+        limits: Limits,
+        connections: ConnectionWatch | None,
+    ) -> Exit:
         with self._output as file:
             try:
-                ending = self._watch(job, pulse, limits, peers)
+                ending = self._watch(job, progress, limits, connections)
             finally:
                 self._end()
             file.seek(0)
             output = file.read(MOST_OUTPUT_MB << 20).decode(errors="replace")
         return Exit(ending, self._child.returncode, plain(output))
 
-    def _watch(self, job: Job, pulse: Pulse, limits: Limits, peers: Peers | None) -> Ending:
+    def _watch(
+        self,
+        job: Job,
+        progress: ProgressPatterns,
+        limits: Limits,
+        connections: ConnectionWatch | None,
+    ) -> Ending:
         heard = weighed = time.monotonic()
         running, rest, file = 0, b"", self._output
         while not self._exited.wait(_POLL_SECONDS):
             job.check()
             now = time.monotonic()
             lines, _, rest = (rest + file.read(MOST_OUTPUT_MB << 20)).rpartition(b"\n")
-            opened, closed, beats = (
+            opened, closed, advances = (
                 len(re.findall(pattern, lines, re.MULTILINE))
-                for pattern in (pulse.opens, pulse.closes, pulse.beats)
+                for pattern in (progress.opens, progress.closes, progress.advances)
             )
             running = max(0, running + opened - closed)
-            heard = now if opened or closed or beats else heard
-            if peers and running:
+            heard = now if opened or closed or advances else heard
+            if connections and running:
                 # The tool's own connections are to a package registry.
-                peers.look(lineage(self._child.pid)[not pulse.is_host :])
+                connections.look(lineage(self._child.pid)[not progress.is_host :])
             if file.tell() >= MOST_OUTPUT_MB << 20:
                 return "flooded"
             if now > heard + (limits.testing if running else limits.building):

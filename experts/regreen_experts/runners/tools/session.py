@@ -22,22 +22,22 @@ from regreen_experts.evidence.results import (
     file_of,
     function_id,
 )
-from regreen_experts.runners.confinement.cell import MOST_RUNS, Cell
 from regreen_experts.runners.confinement.effects import has_effects, may_send
 from regreen_experts.runners.confinement.layers import WHOLE
+from regreen_experts.runners.confinement.per_process import MOST_RUNS, Confinement
 from regreen_experts.runners.confinement.permissions import Permissions
 from regreen_experts.runners.confinement.risks import Unconfined
+from regreen_experts.runners.confinement.services import Services
 from regreen_experts.runners.confinement.zones import UserFolders
 from regreen_experts.runners.copies import Copies
 from regreen_experts.runners.environment import moved
-from regreen_experts.runners.services import Services
 from regreen_experts.runners.session import Capabilities, Trial
 from regreen_experts.runners.stacks import Stacks
 from regreen_experts.runners.tools.build_copy import BuildCopy
+from regreen_experts.runners.tools.connections import ConnectionWatch
 from regreen_experts.runners.tools.execution import Limits
 from regreen_experts.runners.tools.fresh import run_fresh
-from regreen_experts.runners.tools.peers import Peers
-from regreen_experts.runners.tools.stage import Stage
+from regreen_experts.runners.tools.run_context import RunContext
 from regreen_experts.runners.tools.tally import Tally
 from regreen_experts.runners.tools.tool import Tool
 from regreen_experts.runners.tools.toolchain import Toolchain
@@ -85,23 +85,23 @@ class ToolSession:
         self._hung: set[str] = set()
         self._seconds: dict[tuple[str, ...], float] = {}
         """How long each choice of tests took when it last ran to its end."""
-        self._turn = Lock()
+        self._lock = Lock()
 
     @contextmanager
-    def _stage(
+    def _context(
         self, job: Job, patch: Patch, limits: Limits, *, is_screening: bool = False
-    ) -> Iterator[Stage]:
-        index, peers = self._index, None
+    ) -> Iterator[RunContext]:
+        index, connections = self._index, None
         if patch.changes:
             index = index.over(patch.laid_over(index.sources))
         elif not is_screening and "seccomp" not in self._permissions.layer:
-            peers = Peers()
+            connections = ConnectionWatch()
         if enforces := index.sources.is_altered:
             self._admit(index)
         permitted = (self._permissions, self._services, self._zones)
         with (
             self._copies.borrow() as copy,
-            closing(Cell(copy, *permitted, enforces=enforces)) as cell,
+            closing(Confinement(copy, *permitted, enforces=enforces)) as confinement,
         ):
             assert isinstance(copy, BuildCopy)
             copy.apply(patch)
@@ -113,7 +113,7 @@ class ToolSession:
             }
             files = cache(lambda folder: self._test_files(index, folder))
             stacks = Stacks(index, copy.root)
-            yield Stage(
+            yield RunContext(
                 job,
                 copy,
                 patch,
@@ -124,11 +124,11 @@ class ToolSession:
                 is_screening,
                 files,
                 Tally(),
-                peers,
-                cell,
+                connections,
+                confinement,
             )
-        if peers:
-            peers.add_to(self._uses)
+        if connections:
+            connections.add_to(self._uses)
             self._services.catch_up()
 
     def _admit(self, index: SymbolIndex) -> None:
@@ -177,11 +177,11 @@ class ToolSession:
         limits = self._limits(tests, is_hasty=is_screening or is_known)
         for _ in range(MOST_RUNS):
             started = time.monotonic()
-            with self._stage(job, patch, limits, is_screening=is_screening) as stage:
-                run = run_fresh(self._tool, stage, chosen)
+            with self._context(job, patch, limits, is_screening=is_screening) as context:
+                run = run_fresh(self._tool, context, chosen)
                 errors = (failure.message for failure in run.failures)
-                denied = stage.cell.review(patch if patch.changes else None, errors)
-            if not stage.cell.is_outdated:
+                denied = context.confinement.review(patch if patch.changes else None, errors)
+            if not context.confinement.is_outdated:
                 break
         seconds = time.monotonic() - started
         if not patch.changes:
@@ -201,7 +201,7 @@ class ToolSession:
         )
 
     def run(self, job: Job, tests: Sequence[str] = (), patch: Patch | None = None) -> Run:
-        with self._turn:
+        with self._lock:
             run = self._run(job, tests, patch or Patch(), is_screening=False)
         return run if tests else replace(run, gaps=self._tool.gaps(run))
 
@@ -218,10 +218,10 @@ class ToolSession:
         """What there is no time for is left to the index's references."""
         runnable = [test for test in failing if test != file_of(test) and test not in self._hung]
         measured: dict[str, Lines] = {}
-        with self._turn, self._stage(job, Patch(), self._limits((), is_hasty=False)) as stage:
+        with self._lock, self._context(job, Patch(), self._limits((), is_hasty=False)) as context:
             deadline = None
             tests = [*runnable, *passing] if runnable else []
-            for test, lines in self._tool.covered(stage, tests):
+            for test, lines in self._tool.covered(context, tests):
                 measured[test] = lines
                 deadline = deadline or time.monotonic() + min(_PASSING_SECONDS, job.remaining / 6)
                 if time.monotonic() > deadline + _FAILING_SECONDS * (test in runnable[:-1]):
@@ -244,7 +244,7 @@ class ToolSession:
         with ThreadPoolExecutor(width) as pool:
             while job.remaining and (batch := list(islice(source, width))):
                 # Beside a run that decides a verdict, it would take its cores, or its ports.
-                with self._turn:
+                with self._lock:
                     job.check()
                     results = list(pool.map(lambda trial: self._screened(job, trial, tests), batch))
                 yield from zip(batch, results, strict=True)

@@ -21,7 +21,7 @@ COMPILE_ERROR = "CompileError"
 _MOST_CHARACTERS = 6000
 
 
-class Problem(Struct, frozen=True):
+class FailureReason(Struct, frozen=True):
     """Why a test failed."""
 
     exception: str
@@ -39,34 +39,36 @@ def is_selected(test: str, selector: str) -> bool:
 class Tally:
     def __init__(self) -> None:
         self.outcomes: dict[str, Outcome] = {}
-        self.problems: dict[str, Problem] = {}
+        self.reasons: dict[str, FailureReason] = {}
         self._durations: dict[str, float] = {}
-        self._around: dict[str, Problem] = {}
-        self._unbuilt: list[tuple[Sequence[str], Problem]] = []
+        self._around: dict[str, FailureReason] = {}
+        self._unbuilt: list[tuple[Sequence[str], FailureReason]] = []
 
     def __len__(self) -> int:
         return len(self.outcomes) + len(self._around) + len(self._unbuilt)
 
     @property
     def has_failures(self) -> bool:
-        return bool(self.problems or self._around or self._unbuilt)
+        return bool(self.reasons or self._around or self._unbuilt)
 
-    def add(self, test: str, end: Outcome | Problem, seconds: float = 0.0) -> None:
+    def add(self, test: str, end: Outcome | FailureReason, seconds: float = 0.0) -> None:
         """Of two results under one id, a failure counts, and then a pass."""
-        if isinstance(end, Problem):
-            self.problems.setdefault(test, end)
+        if isinstance(end, FailureReason):
+            self.reasons.setdefault(test, end)
             self.outcomes[test] = "failed"
         elif self.outcomes.get(test, "skipped") == "skipped":
             self.outcomes[test] = end
         self._durations[test] = max(seconds, self._durations.get(test, 0.0))
 
-    def add_around(self, container: str, problem: Problem) -> None:
+    def add_around(self, container: str, reason: FailureReason) -> None:
         """A failure that belongs to a folder, file, suite or parent, and to none of its tests."""
-        self._around.setdefault(container, problem)
+        self._around.setdefault(container, reason)
 
     def add_unbuilt(self, files: Sequence[str], message: str, place: Frame | None) -> None:
         """The tests in these files can't run, because the code does not compile."""
-        self._unbuilt.append((files, Problem(COMPILE_ERROR, message, (place,) if place else ())))
+        self._unbuilt.append(
+            (files, FailureReason(COMPILE_ERROR, message, (place,) if place else ()))
+        )
 
     def has(self, test: str) -> bool:
         return (
@@ -79,11 +81,11 @@ class Tally:
         """The results for these tests, or for all."""
         outcomes = self._selected(tests)
         failures = {
-            test: _failure(index, test, self.problems[test], copy)
+            test: _failure(index, test, self.reasons[test], copy)
             for test in outcomes
-            if test in self.problems
+            if test in self.reasons
         }
-        for container, problem in self._around.items():
+        for container, reason in self._around.items():
             if tests and not any(
                 is_selected(t, container) or is_selected(container, t) for t in tests
             ):
@@ -92,12 +94,12 @@ class Tally:
             passed = [t for t, end in outcomes.items() if end == "passed"]
             test = next((t for t in reversed(passed) if is_selected(t, container)), container)
             if test != container or not any(is_selected(t, container) for t in failures):
-                failures[test] = _failure(index, test, problem, copy)
-        for files, problem in self._unbuilt:
+                failures[test] = _failure(index, test, reason, copy)
+        for files, reason in self._unbuilt:
             named = set(map(file_of, tests))
             if own := [file for file in files if not tests or file in named]:
                 test = posixpath.commonpath(own) or "."
-                failures.setdefault(test, _failure(index, test, problem, copy))
+                failures.setdefault(test, _failure(index, test, reason, copy))
         outcomes |= dict.fromkeys(failures, "failed")
         durations = {test: self._durations.get(test, 0.0) for test in outcomes}
         return Run(outcomes, tuple(failures.values()), durations, complete=complete)
@@ -124,12 +126,12 @@ class Tally:
         }
 
 
-def _failure(index: SymbolIndex, test: str, problem: Problem, copy: str) -> Failure:
-    message = problem.message.replace(copy, str(index.sources.root)).strip()[:_MOST_CHARACTERS]
+def _failure(index: SymbolIndex, test: str, reason: FailureReason, copy: str) -> Failure:
+    message = reason.message.replace(copy, str(index.sources.root)).strip()[:_MOST_CHARACTERS]
     if test == file_of(test):
-        place = problem.frames[-1] if problem.frames else None
-        place = place if problem.exception == COMPILE_ERROR else None
-        return Failure(test, problem.exception, message, problem.frames, "collect", place)
+        place = reason.frames[-1] if reason.frames else None
+        place = place if reason.exception == COMPILE_ERROR else None
+        return Failure(test, reason.exception, message, reason.frames, "collect", place)
     symbol = test_symbol(index, test)
     place = Frame(symbol.file, symbol.name_line, symbol.short_name) if symbol else None
-    return Failure(test, problem.exception, message, problem.frames, "call", place)
+    return Failure(test, reason.exception, message, reason.frames, "call", place)

@@ -17,13 +17,13 @@ from regreen_experts.evidence.results import Lines, Run
 from regreen_experts.runners.environment import variables_of
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.runners.tools.execution import Exit
-from regreen_experts.runners.tools.stage import Stage
+from regreen_experts.runners.tools.run_context import RunContext
 from regreen_experts.symbols import Family
 
 _VERSION_SECONDS = 60
 
 
-class Cut(Struct, frozen=True):
+class Interruption(Struct, frozen=True):
     """A run that a hang or a crash ended before every test had its turn."""
 
     exit: Exit
@@ -55,10 +55,10 @@ class Tool(ABC):
         """The start of its command line. If it is not installed, the error says how to get it."""
 
     @abstractmethod
-    def run(self, stage: Stage, tests: Sequence[str]) -> Cut | None:
+    def run(self, context: RunContext, tests: Sequence[str]) -> Interruption | None:
         """Add to the stage's tally the results of at least these tests and files, or of all."""
 
-    def covered(self, stage: Stage, tests: Sequence[str]) -> Iterator[tuple[str, Lines]]:
+    def covered(self, context: RunContext, tests: Sequence[str]) -> Iterator[tuple[str, Lines]]:
         """The lines that each test runs, one test after another, if the tool can measure them."""
         return iter(())
 

@@ -18,7 +18,7 @@ _READ_ONLY = struct.pack("=QQQQ", 1, 0, 0, 0)
 
 
 def show(views: list[dict[str, Any]], own: list[str]) -> None:
-    """Each view has the real `folder`, its `copy`, and the names that are `kept` read-only.
+    """Each view has the real `folder`, its `copy`, and the names that stay `read_only`.
 
     Outer folders come first. The paths in `own` stay writable, wherever they lie.
     """
@@ -31,7 +31,7 @@ def show(views: list[dict[str, Any]], own: list[str]) -> None:
     opened = {path: f"/proc/self/fd/{os.open(path, os.O_PATH)}" for path in paths}
     for view in views:
         _bind(opened[view["copy"]], view["folder"], 0)
-        for name in view["kept"]:
+        for name in view["read_only"]:
             place = os.path.join(view["folder"], name)
             try:
                 _bind(os.path.join(opened[view["folder"]], name), place, _RECURSIVE)

@@ -12,7 +12,7 @@ from regreen_memory.masking import Gate
 from regreen_memory.notes.errors import Unavailable
 from regreen_memory.recall.chroma import Collection, InProcess, Server
 from regreen_memory.recall.embedders import BUILT_IN, Vectors, embedder_of
-from regreen_memory.recall.lexicon import Lexicon
+from regreen_memory.recall.lexical_index import LexicalIndex
 from regreen_memory.recall.relevance import Closeness
 from regreen_memory.recall.terms import latin
 from regreen_memory.recall.vector_cache import read_vectors, write_vectors
@@ -38,7 +38,7 @@ _UNRELATED = {
 }
 
 
-class Space:
+class VectorIndex:
     """For one thread at a time. Its methods raise Unavailable."""
 
     def __init__(
@@ -56,21 +56,21 @@ class Space:
         self._vectors: dict[str, Vectors] = {}
         self._unrelated: dict[bool, float] = {}
         self._size = 0
-        self._lexicon: Lexicon | None = None
+        self._lexical_index: LexicalIndex | None = None
         self._owners: dict[str, list[int]] = {}
         self._collection: Collection | None = None
-        self._indexed: Lexicon | None = None
+        self._indexed: LexicalIndex | None = None
         self.stop = threading.Event()
         """Ends long work at its next batch."""
 
-    def load(self, lexicon: Lexicon, progress: Progress = lambda done, total: None) -> None:
+    def load(self, lexical: LexicalIndex, progress: Progress = lambda done, total: None) -> None:
         """Have a vector for each note: from the cache, from the team's server, or embedded."""
-        if lexicon is self._lexicon:
+        if lexical is self._lexical_index:
             return
         self._calibrate()
         texts: dict[str, str] = {}
         owners: dict[str, list[int]] = {}
-        for at, document in enumerate(lexicon.documents):
+        for at, document in enumerate(lexical.documents):
             for text in document.gists:
                 texts[key := _key(text)] = text
                 owners.setdefault(key, []).append(at)
@@ -84,17 +84,17 @@ class Space:
         for done, keys in self._batches(missing, 32):
             progress(done, len(missing))
             self._keep(dict(zip(keys, self._embed([texts[key] for key in keys]), strict=True)))
-        self._lexicon, self._owners = lexicon, owners
+        self._lexical_index, self._owners = lexical, owners
 
     def index(self, *, lasting: bool) -> None:
         """Put the vectors in Chroma. For one question, that costs more than to read them all."""
-        lexicon = self._lexicon
-        if lexicon is None or lexicon is self._indexed:
+        lexical = self._lexical_index
+        if lexical is None or lexical is self._indexed:
             return
         if self._settings.chroma_url:
             # What is not in the repository never leaves this machine.
             shared = [
-                k for k, own in self._owners.items() if any(lexicon.notes[at].shared for at in own)
+                k for k, own in self._owners.items() if any(lexical.notes[at].shared for at in own)
             ]
             self._with_server(lambda server: self._fill(server, shared))
         elif lasting and self._has_chroma:
@@ -108,7 +108,7 @@ class Space:
                 self._warn(f"Recall goes on without Chroma, which failed: {error}")
         else:
             return
-        self._indexed = lexicon
+        self._indexed = lexical
 
     def search(self, texts: Sequence[str]) -> tuple[set[int], Closeness]:
         """The notes nearest to some texts, and a way to hold those texts against any note's."""

@@ -19,10 +19,10 @@ from regreen_experts.runners.confinement.layers import GUARDED, WHOLE, launched,
 from regreen_experts.runners.confinement.permissions import Permissions
 from regreen_experts.runners.confinement.rules import GUARD_VARIABLE, INSIDE, Act, Rules, busy_ports
 from regreen_experts.runners.confinement.sandbox import confined
+from regreen_experts.runners.confinement.services import Services
 from regreen_experts.runners.confinement.zones import SYSTEM, Zones
 from regreen_experts.runners.copies import Copy
 from regreen_experts.runners.mapping import PathMapping
-from regreen_experts.runners.services import Services
 from regreen_experts.runners.trees import remove, writing_in
 
 MOST_RUNS = 10
@@ -35,7 +35,7 @@ _DENIED = re.compile(
 _numbers = itertools.count()
 
 
-class Cell:
+class Confinement:
     def __init__(
         self,
         copy: Copy,
@@ -68,9 +68,11 @@ class Cell:
         self._read = 0
         self._shared_memory: list[Path] = []
 
-    def another(self) -> "Cell":
+    def another(self) -> "Confinement":
         """One that enforces, for another process in the same copy."""
-        return Cell(self.copy, self._permissions, self._services, self._runner_zones, enforces=True)
+        return Confinement(
+            self.copy, self._permissions, self._services, self._runner_zones, enforces=True
+        )
 
     @property
     def is_outdated(self) -> bool:
@@ -113,8 +115,8 @@ class Cell:
             self._views = lay(paths, own, self._private) if paths else []
         mounts = self._views if self._views and permissions.mounts else []
         for view in mounts:
-            kept: Zones = {view.folder / name: "outside" for name in view.kept}
-            zones = kept | zones | {view.folder: "private"}
+            read_only: Zones = {view.folder / name: "outside" for name in view.read_only}
+            zones = read_only | zones | {view.folder: "private"}
         layers = parts_of(self.layer)
         if self._is_far and permissions.settings.confinement == "auto":
             layers = ("landlock", "seccomp")

@@ -7,17 +7,17 @@ from msgspec import Struct
 
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
-from regreen_experts.runners.confinement.cell import Cell
+from regreen_experts.runners.confinement.per_process import Confinement
 from regreen_experts.runners.confinement.zones import Zones
 from regreen_experts.runners.stacks import Stacks
 from regreen_experts.runners.tools.build_copy import BuildCopy
-from regreen_experts.runners.tools.execution import Execution, Exit, Limits, Pulse
-from regreen_experts.runners.tools.peers import Peers
+from regreen_experts.runners.tools.connections import ConnectionWatch
+from regreen_experts.runners.tools.execution import Execution, Exit, Limits, ProgressPatterns
 from regreen_experts.runners.tools.tally import Tally
 from regreen_experts.symbols import SymbolIndex
 
 
-class Stage(Struct, frozen=True):
+class RunContext(Struct, frozen=True):
     job: Job
     copy: BuildCopy
     patch: Patch
@@ -31,8 +31,8 @@ class Stage(Struct, frozen=True):
     test_files: Callable[[str], list[str]]
     """The tool's files with tests, in a folder or below it."""
     tally: Tally
-    peers: Peers | None
-    cell: Cell
+    connections: ConnectionWatch | None
+    confinement: Confinement
 
     def scratch(self, name: str) -> Path:
         """A place beside the copy, which lasts as long as it does."""
@@ -42,7 +42,7 @@ class Stage(Struct, frozen=True):
         self,
         command: Sequence[str],
         folder: str,
-        pulse: Pulse,
+        progress: ProgressPatterns,
         env: Mapping[str, str] = {},
         *,
         zones: Zones = {},  # noqa: B006
@@ -52,9 +52,9 @@ class Stage(Struct, frozen=True):
         self.copy.note_build()
         cwd, log = self.copy.root / folder, self.scratch("output.log")
         env = {**self.env, **env}
-        command, env = self.cell.wrap(command, cwd, env, zones=zones, downloads=downloads)
+        command, env = self.confinement.wrap(command, cwd, env, zones=zones, downloads=downloads)
         execution = Execution(command, cwd, env, log)
-        exit = execution.finish(self.job, pulse, self.limits, self.peers)
+        exit = execution.finish(self.job, progress, self.limits, self.connections)
         if exit.status:
             self.copy.check_room()
         return exit

@@ -7,11 +7,11 @@ from regreen_experts.runners.pytest.units import Units
 from regreen_experts.runners.session import Trial
 from regreen_experts.symbols import Symbol
 
-Way = Literal["shared", "alone", "fresh"]
+Isolation = Literal["shared", "alone", "fresh"]
 """Swapped into a warm process after other trials, swapped into an unused one, or imported."""
 
 
-class Ways:
+class IsolationChooser:
     def __init__(self, units: Units) -> None:
         self._units = units
         self._imported: Lines = {}
@@ -32,7 +32,7 @@ class Ways:
         skipped = {file: lines - second.get(file, set()) for file, lines in first.items()}
         self._stateful |= self._units.holding(skipped)
 
-    def of(self, trial: Trial, isolate: bool) -> Way:
+    def of(self, trial: Trial, isolate: bool) -> Isolation:
         changed = self._units.changed(trial)
         if changed is None:
             return "fresh"

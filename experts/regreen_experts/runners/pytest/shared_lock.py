@@ -1,4 +1,4 @@
-"""Decides which test processes may run at the same time."""
+"""A lock that many test processes can hold together, or one alone."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -9,7 +9,7 @@ from regreen_experts.core.job import Job
 _POLL_SECONDS = 0.1
 
 
-class Turns:
+class SharedLock:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._running = 0
@@ -17,7 +17,7 @@ class Turns:
         """Those that run alone or wait to. No other starts before they are done."""
 
     @contextmanager
-    def take(self, job: Job, *, alone: bool) -> Iterator[None]:
+    def hold(self, job: Job, *, alone: bool) -> Iterator[None]:
         running = 0
         with self._changed:
             self._lone += alone

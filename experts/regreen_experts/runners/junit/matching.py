@@ -7,7 +7,7 @@ from functools import cached_property
 
 from regreen_experts.evidence.results import file_of
 from regreen_experts.runners.cargo.modules import rust_id
-from regreen_experts.runners.junit.reading import Case
+from regreen_experts.runners.junit.report import Case
 from regreen_experts.runners.stacks import Stacks
 from regreen_experts.symbols import Symbol, SymbolIndex, is_test_code
 from regreen_experts.symbols.ids import join_id, test_id, test_symbol, title_pattern
@@ -18,7 +18,7 @@ _METHOD = re.compile(r"([\w$]+)(?:[({].*?[)}])?(?:\[(.*)\])?", re.DOTALL)
 _OF_THE_CLASS = ("", "initializationError", "classMethod", "executionError")
 
 
-class Placing:
+class CaseMatcher:
     def __init__(self, index: SymbolIndex, stacks: Stacks, folder: str = "") -> None:
         """Of two files that fit a case, one in `folder` is taken."""
         self._index = index

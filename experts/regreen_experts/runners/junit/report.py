@@ -8,7 +8,6 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from junitparser import Skipped, TestCase
 from msgspec import Struct
 
 from regreen_experts.core.errors import RegreenError
@@ -98,7 +97,9 @@ def _cases(element: Element, suites: tuple[Element, ...] = ()) -> Iterator[Case]
 
 
 def _case(element: Element, suites: tuple[Element, ...]) -> Case:
-    case = TestCase.fromelem(element)
+    from junitparser import Skipped, TestCase
+
+    case = TestCase.fromelem(element)  # type: ignore[no-untyped-call]
     failures = [own for own in case.result if not isinstance(own, Skipped)]
     is_skipped = case.is_skipped or element.get("status", "").lower() in _NOT_RUN
     files = (own.get("file") or own.get("filepath") for own in (element, *suites[::-1]))

@@ -6,7 +6,7 @@ from pathlib import Path
 import psutil
 
 
-class Peers:
+class ConnectionWatch:
     def __init__(self) -> None:
         self._seen: set[tuple[str, int]] = set()
         self._own_ports: set[int] = set()

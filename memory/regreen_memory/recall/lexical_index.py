@@ -20,10 +20,12 @@ _PRIOR = 20
 """Counts as this many unrelated notes, so that a term is not common for being in one of two."""
 
 
-class Lexicon:
+class LexicalIndex:
     """Of one catalog, and as unchanging. Notes are numbered by their place in `notes`."""
 
-    def __init__(self, catalog: Catalog, cache: Path, earlier: "Lexicon | None" = None) -> None:
+    def __init__(
+        self, catalog: Catalog, cache: Path, earlier: "LexicalIndex | None" = None
+    ) -> None:
         self.catalog = catalog
         self.notes = [n for n in catalog.notes.values() if n.in_force and n.status != "dead_end"]
         file = cache / "documents-1.msgpack"

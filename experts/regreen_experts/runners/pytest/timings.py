@@ -17,7 +17,7 @@ _REST_SECONDS = 10.0
 _RETRY_FACTOR = 3
 
 
-class Pace:
+class Timings:
     def __init__(self, timeout: float) -> None:
         self._timeout = timeout
         self.rest_seconds = min(timeout, _REST_SECONDS)
