@@ -12,7 +12,7 @@ import pytest
 from regreen.api import Workspace
 from regreen_experts.core.job import Job
 from tests.faults.shop import FIXED, messages
-from tests.memory.test_servers import chroma  # noqa: F401
+from tests.memory.recall.test_servers import chroma  # noqa: F401
 from tests.model_server import ModelServer
 
 DIE = "os.kill(os.getpid(), signal.SIGKILL)"

@@ -29,6 +29,17 @@ class Collection(Protocol):
     def nearest(self, vector: Vectors, count: int) -> list[str]: ...
 
 
+def ignore_env_files() -> None:
+    """Chroma takes settings from the `.env` of the folder that we run in, first at import.
+
+    The one use of pydantic-settings' private parts, as nothing public turns that off. The contract
+    test is tests/memory/recall/test_servers.py::test_a_lasting_process_searches_in_chroma.
+    """
+    from pydantic_settings import DotEnvSettingsSource
+
+    DotEnvSettingsSource._read_env_files = lambda self: {}  # type: ignore[method-assign]
+
+
 class InProcess:
     """Chroma's on-disk client corrupts when processes share it, so each loads its own."""
 
@@ -38,10 +49,7 @@ class InProcess:
                 f"it needs SQLite 3.35, and {sys.executable} has {sqlite3.sqlite_version}. Install"
                 " Regreen with a newer Python, such as one from `uv python install`."
             )
-        from pydantic_settings import DotEnvSettingsSource
-
-        # Chroma takes settings from the `.env` of the folder that we run in, first at import.
-        DotEnvSettingsSource._read_env_files = lambda self: {}  # type: ignore[method-assign]
+        ignore_env_files()
         import chromadb
         from chromadb.config import Settings
 

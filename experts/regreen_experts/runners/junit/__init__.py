@@ -1,1 +1,6 @@
-"""JUnit XML: reading a report, and finding its tests in the project."""
+"""JUnit XML reports: from Maven, from the user's `test_command` (`CommandTool`), or from CI.
+
+`report.py` reads a report's `Case`s, and `CaseMatcher` finds the test that each one stands for.
+
+    failed_in(index, [Path("junit.xml")], warn)  # ["tests/test_cart.py::test_total"]
+"""

@@ -1,0 +1,8 @@
+"""A project as its packages, each with the runner of its language.
+
+`Packages` finds them by asking each `Toolchain` in `toolchains.py`. `ProjectRunner` splits a run
+among them and merges the results. `Dependents` tells whether tests that could not run matter.
+
+    packages = Packages(sources, settings, builds)
+    packages.of("api/cart_test.go::TestTotal").folder  # "api", where its go.mod is
+"""

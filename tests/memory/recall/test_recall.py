@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -212,9 +213,11 @@ def test_with_no_model_it_matches_words_and_says_so_once(book, monkeypatch):
 
 
 @pytest.mark.parametrize("damage", ["delete", "garble"])
-def test_caches_hold_nothing_of_their_own(book, damage, monkeypatch):
-    monkeypatch.setattr("regreen_memory.store.note_store._WORTH_CACHING", 0)
-    monkeypatch.setattr("regreen_memory.recall.lexical_index._WORTH_CACHING", 0)
+def test_caches_hold_nothing_of_their_own(book, damage):
+    # With fewer notes, or newer files, nothing is worth a cache.
+    for number in range(100):
+        path = book.save(f"{number}.md", f"---\nkind: pitfall\n---\n# Pin tool {number}\n")
+        os.utime(path, (0, 0))
     note = book.configure(embedder="local").add(*NOTES["money"], shared=False)
     book.memory.hit([note.id])
     before = book.recall("rounding errors in currency amounts")
