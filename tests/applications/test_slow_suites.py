@@ -2,6 +2,7 @@
 
 import pytest
 
+from regreen_experts.context.limits import Limits
 from regreen_experts.core.patch import Change, Patch
 from regreen_experts.evidence.results import Run
 from regreen_experts.pipelines.report import Episode, Repair
@@ -80,10 +81,11 @@ def test_a_provisional_fix_shows_before_the_suite_has_run(slow):
     assert 1200 <= slow.ran("far") < 1250
 
 
-def test_with_no_test_named_the_fix_is_provisional_while_the_suite_runs_again(project, monkeypatch):
-    monkeypatch.setattr("regreen_experts.pipelines.tracing.SLOW_SECONDS", 0)
+def test_with_no_test_named_the_fix_is_provisional_while_the_suite_runs_again(project):
     project.write({"shop.py": BUGGY, "test_shop.py": TEST + "def test_other(): pass"})
-    repair = workspace(project).repairs.fix(job := Heard())
+    repairs = workspace(project).repairs
+    repairs.limits = Limits(slow_seconds=0)
+    repair = repairs.fix(job := Heard())
     assert_fixed(repair)
     assert "+    return price + tax" in job.of("provisional")[0]
     assert repair.evidence == "1 failing test now passes, the other one still passes."
@@ -108,10 +110,11 @@ def test_a_fix_is_verified_again_with_one_run_of_the_suite(slow):
     ],
     ids=["fails", "vanishes"],
 )
-def test_a_fix_that_breaks_a_distant_test_is_withdrawn(slow, guard, monkeypatch):
-    monkeypatch.setattr("regreen_experts.pipelines.staged_repair._MOST_SUITE_RUNS", 1)
+def test_a_fix_that_breaks_a_distant_test_is_withdrawn(slow, guard):
     slow.write({"tests/test_zz.py": f"import pytest, shop\n\n{guard}\n"})
-    repair = counting(slow).repairs.fix(slow.job, NAMED)
+    repairs = counting(slow).repairs
+    repairs.limits = Limits(suite_runs=1)
+    repair = repairs.fix(slow.job, NAMED)
     assert (repair.status, repair.patch.changes) == ("unfixed", ())
     assert slow.job.of("withdrawn")[0].startswith("It breaks tests/test_zz.py::test_guard")
     assert {a.verdict for a in repair.episodes[0].attempts} == {"broke"}

@@ -14,7 +14,8 @@ from unittest import mock
 from regreen.api import Workspace
 from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
-from regreen_experts.pipelines.tracing import gather, survey, suspects_of, values_at
+from regreen_experts.pipelines.failures import find_failures
+from regreen_experts.pipelines.tracing import traced, with_suspects, with_values
 from regreen_experts.strategies.search.mutation_queue import MutationQueue
 from regreen_experts.strategies.search.mutations import seams
 from tests.benchmarks.bugs.cases import load_cases
@@ -33,13 +34,11 @@ def rates(case, layer):
         sessions = {}
         for name in ("off", layer):
             session, index = stack.enter_context(session_in(case.folder(), confinement=name))
-            found = survey(job, session, index, case.failing_tests, whole=False)
-            evidence = gather(job, session, index, found, quick=True)
+            context = find_failures(job, Context(index, session), case.failing_tests, whole=False)
+            context = traced(job, context, quick=True)
             sessions[name] = session
-        suspects = suspects_of(evidence, found.baseline)
-        visits = values_at(job, session, evidence, suspects)
-        problem = Context(index, session, found.failures, suspects, evidence.coverage, visits)
-        warm = (each.edits for each in MutationQueue(seams(problem)).above() if not each.slow)
+        context = with_values(job, with_suspects(context))
+        warm = (each.edits for each in MutationQueue(seams(context)).above() if not each.slow)
         trials = list(islice(warm, _CANDIDATES))
         return _by_turns(sessions.values(), lambda: trials, case.failing_tests)
 

@@ -14,7 +14,8 @@ from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.core.sources import Sources
-from regreen_experts.pipelines.tracing import gather, survey, suspects_of, values_at
+from regreen_experts.pipelines.failures import find_failures
+from regreen_experts.pipelines.tracing import traced, with_suspects, with_values
 from regreen_experts.strategies.search.mutation_queue import MutationQueue
 from regreen_experts.strategies.search.mutations import seams
 from tests.benchmarks.bugs.cases import HERE, interpreter, load_cases
@@ -31,13 +32,10 @@ def screened(case):
     """Candidates a second, without and with the time to make them, and the first few."""
     job = Job()
     with session_in(case.folder()) as (session, index):
-        found = survey(job, session, index, case.failing_tests, whole=False)
-        evidence = gather(job, session, index, found, quick=True)
-        suspects = suspects_of(evidence, found.baseline)
-        visits = values_at(job, session, evidence, suspects)
-        problem = Context(index, session, found.failures, suspects, evidence.coverage, visits)
+        context = find_failures(job, Context(index, session), case.failing_tests, whole=False)
+        context = with_values(job, with_suspects(traced(job, context, quick=True)))
         started = time.perf_counter()
-        warm = (each.edits for each in MutationQueue(seams(problem)).above() if not each.slow)
+        warm = (each.edits for each in MutationQueue(seams(context)).above() if not each.slow)
         trials = list(islice(warm, _CANDIDATES))
         making, started = (time.perf_counter() - started) / len(trials), time.perf_counter()
         with job.part(_SECONDS) as part:

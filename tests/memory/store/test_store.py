@@ -261,7 +261,7 @@ for number in range(int(sys.argv[3])):
 def writer(book, name, count):
     command = [sys.executable, "-c", WRITER, book.folders.root, str(name), str(count)]
     return subprocess.Popen(
-        command, cwd=Path(__file__).parents[2], stdout=subprocess.PIPE, text=True
+        command, cwd=Path(__file__).parents[3], stdout=subprocess.PIPE, text=True
     )
 
 
