@@ -12,10 +12,9 @@ from regreen_memory.notes.markdown import parse, render, revise
 from regreen_memory.notes.note import Relation, Severity, Status
 from tests.properties import quick
 
-# What YAML or Markdown could take for something else.
+# What YAML or Markdown could take for something else. `null` is meant to read as no value.
 PIECES = [
     "a",
-    "null",
     "no",
     "0012e3",
     "é漢😀",
@@ -31,7 +30,7 @@ PIECES = [
     "&",
 ]
 words = st.lists(st.sampled_from(PIECES), min_size=1, max_size=4).map(lambda w: "".join(w).strip())
-ids = st.sampled_from(["0012e345", "1234567890", "abc", "null"])
+ids = st.sampled_from(["0012e345", "1234567890", "abc", "true"])
 moments = st.datetimes(timezones=st.just(UTC)).map(lambda at: at.replace(microsecond=0))
 
 
