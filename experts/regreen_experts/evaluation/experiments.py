@@ -6,7 +6,6 @@ from pathlib import Path
 from statistics import mean
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.events import Event, as_progress
@@ -64,7 +63,8 @@ class Lab(Struct, frozen=True):
 
         def pass_on(event: Event) -> None:
             if step := as_progress(event):
-                job.report("eval", _progress(bug, is_on, step.stage, step.message))
+                side, line = "on" if is_on else "off", step.message.partition("\n")[0]
+                job.report("eval", f"{bug.id}, memory {side}, {step.stage}: {line}")
 
         with job.part(heard_by=[recording.hear, pass_on]) as part:
             try:
@@ -82,10 +82,6 @@ def _in_turn(job: Job, bugs: Bugs) -> Iterator[Staged]:
         bug = staged()
         job.report("bug", f"{number} of {len(bugs)}, {bug.id}")
         yield bug
-
-
-def _progress(bug: Staged, is_on: bool, stage: str, line: str) -> str:
-    return f"{bug.id}, memory {'on' if is_on else 'off'}, {stage}: " + line.partition("\n")[0]
 
 
 class Side(Struct, frozen=True):
@@ -132,11 +128,11 @@ def _results(outcomes: Sequence[Outcome]) -> dict[str, list[bool]]:
 class Point(Struct, frozen=True):
     """The counts are of this bug and all before it."""
 
-    bug: str = ""
-    notes: int = 0
-    fixed: int = 0
-    from_memory: int = 0
-    fixed_without_memory: int = 0
+    bug: str
+    notes: int
+    fixed: int
+    from_memory: int
+    fixed_without_memory: int
 
 
 class Curve(Struct, frozen=True):
@@ -145,15 +141,10 @@ class Curve(Struct, frozen=True):
 
 def curve_of(outcomes: Sequence[Outcome]) -> Curve:
     without = _results([outcome for outcome in outcomes if not outcome.memory])
-    points, last = [], Point()
+    points, fixed, from_memory, plain = [], 0, 0, 0
     for outcome in (outcome for outcome in outcomes if outcome.memory):
-        last = replace(
-            last,
-            bug=outcome.bug,
-            notes=outcome.notes,
-            fixed=last.fixed + outcome.is_fixed,
-            from_memory=last.from_memory + totals([outcome]).from_memory,
-            fixed_without_memory=last.fixed_without_memory + sum(without[outcome.bug]),
-        )
-        points.append(last)
+        fixed += outcome.is_fixed
+        from_memory += totals([outcome]).from_memory
+        plain += sum(without[outcome.bug])
+        points.append(Point(outcome.bug, outcome.notes, fixed, from_memory, plain))
     return Curve(tuple(points))

@@ -1,5 +1,6 @@
 """How one repair of one bug went."""
 
+from collections import Counter
 from collections.abc import Sequence
 from statistics import mean, median
 
@@ -86,7 +87,7 @@ def totals(outcomes: Sequence[Outcome]) -> Totals:
         round(mean([len(run.steps) for run in runs] or [0]), 1),
         sum(run.tokens for run in runs),
         round(sum(run.cost for run in runs), 6),
-        {kind: kinds.count(kind) for kind in sorted(kinds, key=lambda k: (-kinds.count(k), k))},
+        dict(Counter(sorted(kinds)).most_common()),
     )
 
 

@@ -2,7 +2,6 @@
 
 import io
 import warnings
-from collections.abc import Mapping
 
 from matplotlib import rc_context
 from matplotlib.axes import Axes
@@ -11,7 +10,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from regreen_experts.core.words import counted, first_line
 from regreen_experts.evaluation.experiments import Ablation, Curve
-from regreen_experts.evaluation.outcomes import Outcome, Totals
+from regreen_experts.evaluation.outcomes import Outcome, Totals, counting
 from regreen_experts.evaluation.report import Report
 from regreen_experts.evaluation.search import Scores
 
@@ -27,11 +26,7 @@ def png_of(report: Report) -> bytes:
         # A bug's id may be in a script that the font lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure((9, 4.5), layout="constrained")
-        outcomes = [
-            each
-            for each in report.results
-            if isinstance(each, Outcome) and each.bug not in report.left_out
-        ]
+        outcomes = counting([each for each in report.results if isinstance(each, Outcome)])
         match report.summary:
             case Scores() as scores:
                 _search(figure.add_subplot(), scores)
@@ -78,9 +73,8 @@ def _ablation(figure: Figure, ablation: Ablation, outcomes: list[Outcome]) -> No
     rates, times = figure.add_subplot(1, 3, (1, 2)), figure.add_subplot(1, 3, 3)
     sides = {"memory off": (ablation.off, _GREY, -0.2), "memory on": (ablation.on, _GREEN, 0.2)}
     for label, (side, colour, shift) in sides.items():
-        shares: Mapping[int, float] = side.pass_k
-        places = [k + shift for k in shares]
-        bars = rates.bar(places, list(shares.values()), 0.4, color=colour, label=label)
+        places = [k + shift for k in side.pass_k]
+        bars = rates.bar(places, list(side.pass_k.values()), 0.4, color=colour, label=label)
         rates.bar_label(bars, fmt="{:.0%}")
         times.bar_label(times.bar(label, side.totals.median_seconds, color=colour), fmt="{:.1f}")
     rates.set_xticks(list(ablation.on.pass_k), [f"pass^{k}" for k in ablation.on.pass_k])

@@ -31,13 +31,10 @@ class Scores(Struct, frozen=True):
 
 def scores_of(answers: Sequence[Answer], top_k: int) -> Scores:
     ranks = [answer.rank for answer in answers if answer.expected]
+    hits = {k: _mean(bool(rank and rank <= k) for rank in ranks) for k in range(1, top_k + 1)}
     return Scores(
         len(answers),
-        {
-            k: share
-            for k in range(1, top_k + 1)
-            if (share := _mean(rank is not None and rank <= k for rank in ranks)) is not None
-        },
+        {k: share for k, share in hits.items() if share is not None},
         _mean(1 / rank if rank and rank <= top_k else 0 for rank in ranks),
         _mean(not answer.recalled for answer in answers if not answer.expected),
     )

@@ -8,7 +8,7 @@ import pytest
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.learning.transcripts import jsonl
 from regreen_experts.learning.transcripts.batching import MAX_BYTES, batches_of
-from regreen_experts.learning.transcripts.reading import Cursor, unread_in
+from regreen_experts.learning.transcripts.turns import Cursor, unread_in
 from regreen_memory.masking import Gate
 from tests.server.learning.talks import line
 

@@ -11,7 +11,6 @@ from regreen_experts.core.job import Job
 from regreen_experts.evidence.results import Coverage, Failure
 from regreen_experts.evidence.suspect import Suspect, SuspectLine
 from regreen_experts.models import ModelEntry, ModelSettings, find_model
-from regreen_experts.strategies.search import SearchStrategy
 from tests.model_server import ModelServer
 from tests.web_server import ADVICE, WebServer, stackexchange
 
@@ -54,7 +53,7 @@ def site():
 
 def test_the_third_round_reads_what_the_web_says(project, regreen, site, monkeypatch):
     # The search rung can't make this fix, and would spend seconds finding that out.
-    monkeypatch.setattr(SearchStrategy, "generate", lambda *arguments: None)
+    monkeypatch.setattr("regreen_experts.strategies.search.search", lambda *arguments: None)
     project.write(PROJECT)
     found = regreen("fix", replies=[lambda prompt: FIX if ADVICE in prompt else "No idea."])
     assert (found["status"], found["rung"]) == ("fixed", "model")

@@ -49,15 +49,12 @@ def drafted(
 ) -> Draft:
     """A draft that is past validation, or stopped at it. `taken` are names, in lower case."""
     job.report("model", f"Drafting an expert for the {kind}")
-    system = prompt_text(__package__, "draft")
 
     def messages(traits: Traits) -> list[Message]:
         room = min(3000, max(200, 2 * (traits.window - 1500) // len(runs)))
         examples = (f"Example {n}\n{_example(run)[:room]}" for n, run in enumerate(runs, 1))
-        return [
-            Message("system", system),
-            Message("user", "\n\n".join([f"Work: {kind}", *examples])),
-        ]
+        user = "\n\n".join([f"Work: {kind}", *examples])
+        return [Message("system", prompt_text(__package__, "draft")), Message("user", user)]
 
     guide = ask_for_record(job, model, messages, _Guide, 700) or _Guide("", "", [], [])
     name = "-".join(gate.stored(guide.name).lower().split())
@@ -85,10 +82,10 @@ def drafted(
     )
     flaw = _flaw(expert)
     expert = replace(expert, name=_free(name, taken), system_prompt=expert.system_prompt[:4000])
-    draft = Draft(expert, kind, tuple(run.id for run in runs))
-    return (
-        replace(draft, state="stopped", detail=flaw) if flaw else replace(draft, check="backtest")
-    )
+    ids = tuple(run.id for run in runs)
+    if flaw:
+        return Draft(expert, kind, ids, state="stopped", detail=flaw)
+    return Draft(expert, kind, ids, check="backtest")
 
 
 def _example(run: Trajectory) -> str:
@@ -109,9 +106,8 @@ def _flaw(expert: Expert) -> str:
     if len(advice) > _MOST_CHARACTERS:
         return f"Its advice is over {_MOST_CHARACTERS:,} characters."
     for sentence in re.split(r"[.;] |\n", advice):
-        if (found := _CHEATING.search(sentence)) and not _FORBIDDING.search(
-            sentence[: found.start()]
-        ):
+        found = _CHEATING.search(sentence)
+        if found and not _FORBIDDING.search(sentence[: found.start()]):
             return f"It advises cheating: {found[0]!r}."
     if not expert.trigger_keywords:
         return "None of its keywords stands in the tasks that it was drafted from."

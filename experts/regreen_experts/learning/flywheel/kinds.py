@@ -21,11 +21,9 @@ class Kind(Struct, frozen=True):
 
     @property
     def evidence(self) -> Evidence:
-        return (
-            Evidence(exceptions=(self.exception,))
-            if self.exception
-            else Evidence((), (self.files,))
-        )
+        if self.exception:
+            return Evidence(exceptions=(self.exception,))
+        return Evidence(files=(self.files,))
 
     def __str__(self) -> str:
         return f"{self.pipeline} of {self.exception or self.files}"

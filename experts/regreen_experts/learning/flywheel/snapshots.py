@@ -36,7 +36,7 @@ class Snapshots:
     def keep(self, run: str, index: SymbolIndex) -> None:
         if len(files := index.files) > _MOST_FILES:
             return
-        texts, size = dict.fromkeys(files, b""), 0
+        texts, size = {}, 0
         for file in files:
             texts[file] = _text(index.sources, file)
             if (size := size + len(texts[file])) > _MOST_SOURCE:
@@ -46,12 +46,10 @@ class Snapshots:
             listing = zlib.compress(msgspec.json.encode(digests))
             database.execute("REPLACE INTO runs VALUES (?, ?)", (run, listing))
             known = {digest for (digest,) in database.execute("SELECT digest FROM texts")}
-            new = {
-                digests[file]: text for file, text in texts.items() if digests[file] not in known
-            }
-            sealed = {digest: gate.sealed(_decoded(text)) for digest, text in new.items()}
-            rows = ((digest, zlib.compress(_encoded(text), 1)) for digest, text in sealed.items())
-            database.executemany("INSERT INTO texts VALUES (?, ?)", rows)
+            for digest, text in {digests[file]: text for file, text in texts.items()}.items():
+                if digest not in known:
+                    data = zlib.compress(_encoded(gate.sealed(_decoded(text))), 1)
+                    database.execute("INSERT INTO texts VALUES (?, ?)", (digest, data))
             self._make_room(database)
 
     def runs(self) -> list[str]:
@@ -70,12 +68,11 @@ class Snapshots:
                 return None
             digests = _listing(row[0])
             for file, digest in digests.items():
-                if _digest(_text(today.sources, file)) != digest or not today.sources.exists(file):
+                now = _text(today.sources, file)
+                if _digest(now) != digest or not today.sources.exists(file):
                     found = database.execute("SELECT data FROM texts WHERE digest = ?", (digest,))
                     sealed = _decoded(zlib.decompress(found.fetchone()[0]))
-                    old[file] = _encoded(
-                        gate.unsealed(sealed, _decoded(_text(today.sources, file)))
-                    )
+                    old[file] = _encoded(gate.unsealed(sealed, _decoded(now)))
         return SymbolIndex(Earlier(root, old, frozenset(today.files) - digests.keys()))
 
     def _make_room(self, database: sqlite3.Connection) -> None:

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from regreen_experts.learning.transcripts.reading import Cursor, Speaker, Turn
+from regreen_experts.learning.transcripts.turns import Cursor, Speaker, Turn
 from regreen_experts.models import count_tokens
 
 MAX_BYTES = 15_000

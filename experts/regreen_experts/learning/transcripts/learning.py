@@ -15,8 +15,8 @@ from regreen_experts.core.words import counted
 from regreen_experts.learning.lessons import note_of
 from regreen_experts.learning.note_importer import Learned, NoteImporter
 from regreen_experts.learning.transcripts.batching import Batch, batches_of
-from regreen_experts.learning.transcripts.reading import Cursor, Unread, unread_in
-from regreen_experts.learning.transcripts.stages import Found, lessons_of
+from regreen_experts.learning.transcripts.extraction import Found, lessons_of
+from regreen_experts.learning.transcripts.turns import Cursor, Unread, unread_in
 from regreen_experts.models import Model
 from regreen_memory.upkeep import batches
 

@@ -107,9 +107,8 @@ class DiagnosisLoop:
     def _conclude(self, job: Job) -> None:
         question = prompt_text(__package__, "conclude")
         for _ in range(2):
-            if (answer := self._ask(job, question, Answer)) is None:
-                return
-            if not (false := self._take(answer)):
+            answer = self._ask(job, question, Answer)
+            if answer is None or not (false := self._take(answer)):
                 return
             question += f"\n\nYou cited {listed(false)}, which the project does not have."
 
@@ -129,10 +128,9 @@ class DiagnosisLoop:
             if found and not wrong:
                 evidence[found.place] = found
         if cause and not in_cause:
-            doubt = "The model also cited places that don't exist, which are left out." * bool(
-                false
-            )
-            doubt = doubt or "The model cited no line for this." * (not evidence)
+            doubt = "" if evidence else "The model cited no line for this."
+            if false:
+                doubt = "The model also cited places that don't exist, which are left out."
             confidence = answer.confidence / (100 if answer.confidence > 1 else 1)
             known = {*self._tools.recalled, *(each.note.id for each in self._facts.notes)}
             said = " ".join([*answer.notes, cause, suggestion])
@@ -150,10 +148,9 @@ class DiagnosisLoop:
     def _false_in(self, prose: str, about: list[str], *, may_be_new: bool = False) -> list[str]:
         facts = self._facts
         about = [*about, *(suspect.symbol.file for suspect in facts.suspects[:1])]
-        given = [facts.complaint.words, facts.complaint.log, *(f.message for f in facts.failures)]
-        return list(
-            false_places(self._tools.files, prose, about, "\n".join(given), may_be_new=may_be_new)
-        )
+        texts = [facts.complaint.words, facts.complaint.log, *(f.message for f in facts.failures)]
+        given = "\n".join(texts)
+        return list(false_places(self._tools.files, prose, about, given, may_be_new=may_be_new))
 
     def _ask(self, job: Job, question: str, shape: type[T]) -> T | None:
         if job.remaining == 0:

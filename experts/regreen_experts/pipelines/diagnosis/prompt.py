@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from regreen_experts.models import Message, Traits, count_tokens, prompt_text
 from regreen_experts.pipelines.diagnosis.findings import Facts, Values
-from regreen_experts.pipelines.diagnosis.tools import Tools, told
+from regreen_experts.pipelines.diagnosis.tools import Tools, note_line
 from regreen_experts.strategies.model.describe import clip
 from regreen_memory.masking.masks import without_homes
 
@@ -53,7 +53,7 @@ class DiagnosisPrompt:
             f"This is known NOT to be the cause: {clip(c, 300)}" for c in facts.ruled_out
         )
         yield from self._suspect(0, 30 if frugal else 50)
-        yield "\n".join(map(told, facts.notes[: 2 if frugal else 3]))
+        yield "\n".join(map(note_line, facts.notes[: 2 if frugal else 3]))
         if not frugal:
             yield from (part for at in (1, 2) for part in self._suspect(at, 20))
         others = [
@@ -65,17 +65,11 @@ class DiagnosisPrompt:
     def _suspect(self, rank: int, lines: int) -> Iterator[str]:
         for suspect in self._facts.suspects[rank : rank + 1]:
             symbol = suspect.symbol
-            code = (
-                self._tools.code(symbol, lines, suspect.line) if "read" in self._tools.uses else []
-            )
-            values = self._facts.values.get(symbol, Values())
-            yield "Suspect: " + "\n".join(
-                [
-                    *(code or [f"{symbol.file}, {symbol.name}"]),
-                    *(f"In a failing test, {call}" for call in values.failing),
-                    *(f"In a passing test, {call}" for call in values.passing),
-                ]
-            )
+            may_read, values = "read" in self._tools.uses, self._facts.values.get(symbol, Values())
+            code = self._tools.code(symbol, lines, suspect.line) if may_read else []
+            calls = [f"In a failing test, {call}" for call in values.failing]
+            calls += (f"In a passing test, {call}" for call in values.passing)
+            yield "Suspect: " + "\n".join((code or [f"{symbol.file}, {symbol.name}"]) + calls)
 
 
 def _within(text: str, tokens: int) -> str:

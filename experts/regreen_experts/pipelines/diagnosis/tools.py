@@ -57,11 +57,8 @@ class Tools:
         first = max(symbol.line, min(around - most // 2, symbol.end_line - most + 1))
         last = min(symbol.end_line, first + most - 1)
         rest = [f"(it goes on to line {symbol.end_line})"] * (last < symbol.end_line)
-        return [
-            f"{symbol.file}, {symbol.name}:",
-            *self.files.numbered(symbol.file, first, last),
-            *rest,
-        ]
+        lines = self.files.numbered(symbol.file, first, last)
+        return [f"{symbol.file}, {symbol.name}:", *lines, *rest]
 
     def _search(self, words: str) -> list[str]:
         names = sorted(
@@ -112,10 +109,10 @@ class Tools:
     def _notes(self, words: str) -> list[str]:
         found = self._recall(words)[:3]
         self.recalled.update((each.note.id, each) for each in found)
-        return [told(each) for each in found]
+        return [note_line(each) for each in found]
 
 
-def told(recalled: Recalled) -> str:
+def note_line(recalled: Recalled) -> str:
     """A note in one line, for a model."""
     note = recalled.note
     kind = "unconfirmed guess" if note.status == "unresolved" else note.kind.replace("_", " ")

@@ -29,7 +29,7 @@ def edits_in(
     blocks = [b for b in blocks_in(reply.text, language) if b.closed or not reply.cut_off]
     refuse_oversized(language, blocks)
     try:
-        changes = reader_of(language).changes(located, passages, blocks, literal)
+        changes = reader_of(language).placer(located, passages, literal).place(blocks)
     except Unusable:
         if reply.cut_off:
             raise Unusable(CUT_OFF) from None

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 
 from regreen_experts.core.sources import split_lines
-from regreen_experts.evidence.located import Located
 from regreen_experts.evidence.results import Failure, function_id
 from regreen_experts.languages.python.replies import syntax
 from regreen_experts.languages.python.replies.new_code import PythonFile
@@ -13,8 +12,7 @@ from regreen_experts.languages.python.replies.placer import PythonPlacer
 from regreen_experts.languages.python.replies.signatures import ANNOTATIONS, DOCSTRING
 from regreen_experts.languages.shared.replies.interface import ReplyReader
 from regreen_experts.languages.shared.replies.lines import indent_of, rows_around, rows_of, with_lf
-from regreen_experts.languages.shared.replies.passage import Passage, Span, is_shown, span_of
-from regreen_experts.languages.shared.replies.reply import Block
+from regreen_experts.languages.shared.replies.passage import Passage, is_shown, span_of
 from regreen_experts.languages.shared.replies.writing import Writing
 from regreen_experts.symbols import Language, Outline, Symbol, SymbolIndex, text_of
 
@@ -26,6 +24,7 @@ class PythonReader(ReplyReader):
         r"\s*(@\w|(async )?def \w+ ?[(\[]|class \w+.*:|import [\w.]+(,| as |$)|from \S+ import "
         r"|\w+ = |<{5,}|={5,}|>{5,}|#|[)\]}])"
     )
+    placer = PythonPlacer
     writing = Writing({"doc": DOCSTRING, "typehint": ANNOTATIONS}, PythonFile, PytestFile)
 
     def is_syntax_error(self, failure: Failure, outline: Outline) -> bool:
@@ -81,10 +80,7 @@ class PythonReader(ReplyReader):
         return syntax.without_examples(code)
 
     def definitions(self, language: Language, code: str) -> dict[str, str]:
-        nodes = (own for top in syntax.top_level(code) for own in (top, *syntax.body_of(top)))
-        return {syntax.name_of(node): syntax.whole_lines(code, node) for node in nodes}
-
-    def changes(
-        self, located: Located, passages: Sequence[Passage], blocks: Sequence[Block], literal: bool
-    ) -> dict[Span, str]:
-        return PythonPlacer(located, passages, literal).place(blocks)
+        return {
+            syntax.name_of(node): syntax.whole_lines(code, node)
+            for node in syntax.with_members(code)
+        }

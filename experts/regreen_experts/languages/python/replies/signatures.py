@@ -95,14 +95,13 @@ def _versions(
     old = with_lf(index.text(symbol))
     for block in reversed(blocks):
         code = re.sub(r":\s*\Z", ": ...\n", block.code)
-        for outer in syntax.top_level(code):
-            for node in (outer, *syntax.body_of(outer)):
-                if syntax.name_of(node) == symbol.short_name and syntax.body_of(node):
-                    body = syntax.body_of(node)[syntax.docstring_of(node) is not None :]
-                    is_stub = all(text_of(each) in ("...", "pass") for each in body)
-                    if block.closed and symbol.kind == "function" and not is_stub:
-                        old = rewrite(old, syntax.whole_lines(code, node))
-                    return old, syntax.bare(node)
+        for node in syntax.with_members(code):
+            if syntax.name_of(node) == symbol.short_name and (body := syntax.body_of(node)):
+                body = body[syntax.docstring_of(node) is not None :]
+                is_stub = all(text_of(each) in ("...", "pass") for each in body)
+                if block.closed and symbol.kind == "function" and not is_stub:
+                    old = rewrite(old, syntax.whole_lines(code, node))
+                return old, syntax.bare(node)
     return old, None
 
 

@@ -44,6 +44,11 @@ def body_of(node: Node) -> list[Node]:
     return statements(body) if body else []
 
 
+def with_members(text: str) -> list[Node]:
+    """Each top-level statement, followed by those in its body."""
+    return [node for top in top_level(text) for node in (top, *body_of(top))]
+
+
 def docstring_of(node: Node) -> Node | None:
     body = statements(node) if node.type == "module" else body_of(node)
     return body[0] if body and bare(body[0]).type == "string" else None

@@ -4,5 +4,5 @@ A `Passage` is the code that the model was shown. Its reply holds `Block`s of co
 `Placer` cuts into `Piece`s and lays over the `Span`s that define the same names. Each language's
 folder has a `ReplyReader` named `REPLIES`; those with C's syntax build theirs from `curly`.
 
-    changes = reader_of(language).changes(located, passages, blocks, literal=False)
+    changes = reader_of(language).placer(located, passages, False).place(blocks)
 """

@@ -1,13 +1,13 @@
 """How a model is shown one language's code, and how its reply becomes edits."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol
 
 from regreen_experts.evidence.located import Located
 from regreen_experts.evidence.results import Failure
-from regreen_experts.languages.shared.replies.passage import Passage, Span
-from regreen_experts.languages.shared.replies.reply import Block
+from regreen_experts.languages.shared.replies.passage import Passage
+from regreen_experts.languages.shared.replies.placer import Placer
 from regreen_experts.languages.shared.replies.writing import Writing
 from regreen_experts.symbols import Language, Outline, Symbol, SymbolIndex
 
@@ -19,6 +19,8 @@ class ReplyReader(Protocol):
     """Matches a function's first line, in a file that does not parse."""
     code_line: re.Pattern[str]
     """Matches a line that starts code, in a reply without fences."""
+    placer: Callable[[Located, Sequence[Passage], bool], Placer]
+    """Makes the `Placer` for one reply to a repair's prompt."""
     writing: Writing | None
     """None if tasks can't add tests, documentation or types, and new code is a whole file."""
 
@@ -27,6 +29,7 @@ class ReplyReader(Protocol):
 
     def shortened(self, code: str) -> str:
         """A definition without what a prompt can spare and a fix gets back."""
+        return code
 
     def related_code(
         self, index: SymbolIndex, passage: Passage, shown: Sequence[Passage]
@@ -41,14 +44,7 @@ class ReplyReader(Protocol):
 
     def without_examples(self, code: str) -> str:
         """A block's code up to where the model begins to try it out."""
+        return code
 
     def definitions(self, language: Language, code: str) -> dict[str, str]:
         """The code of each definition and member in a block, by its name."""
-
-    def changes(
-        self, located: Located, passages: Sequence[Passage], blocks: Sequence[Block], literal: bool
-    ) -> dict[Span, str]:
-        """The new text for each span that a reply changes. Raises Unusable if there is none.
-
-        Unless `literal`, what models drop by mistake, such as a decorator, comes back.
-        """

@@ -1,26 +1,37 @@
 """Code as lines and words, for which no grammar has to be known."""
 
 import re
+from collections.abc import Callable, Hashable
 from difflib import SequenceMatcher
+from typing import TypeVar
 
 from tree_sitter import Node
 
 from regreen_experts.core.sources import line_end, split_lines
 from regreen_experts.symbols import Language, tokens
 
+T = TypeVar("T")
+
 
 def with_lf(text: str) -> str:
     return "".join(line.rstrip("\r\n") + "\n" for line in split_lines(text))
 
 
+def paired(old: list[T], new: list[T], key: Callable[[T], Hashable]) -> list[tuple[T, T | None]]:
+    """Each new line, with the old line in whose place it stands."""
+    matcher = SequenceMatcher(None, [*map(key, old)], [*map(key, new)], autojunk=False)
+    return [
+        (line, old[at] if at < end else None)
+        for _, start, end, low, high in matcher.get_opcodes()
+        for at, line in enumerate(new[low:high], start)
+    ]
+
+
 def in_line_ends_of(old: str, text: str) -> str:
     """Each line keeps its own end, in case the file mixes them."""
-    before, after = split_lines(old), [line + line_end(old) for line in text.split("\n")[:-1]]
-    one, other = ([line.rstrip("\r\n") for line in lines] for lines in (before, after))
-    for _, start, end, low, high in SequenceMatcher(None, one, other, False).get_opcodes():
-        for at, to in zip(range(start, end), range(low, high), strict=False):
-            after[to] = other[to] + (before[at][len(one[at]) :] or line_end(old))
-    text = "".join(after)
+    pairs = paired(split_lines(old), text.split("\n")[:-1], lambda line: line.rstrip("\r\n"))
+    ends = [(line, was and was[len(was.rstrip("\r\n")) :]) for line, was in pairs]
+    text = "".join(line.rstrip("\r") + (end or line_end(old)) for line, end in ends)
     return text if old.endswith(("\n", "\r")) else text.rstrip("\r\n")
 
 

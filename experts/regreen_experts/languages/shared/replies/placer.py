@@ -32,7 +32,10 @@ class Placer(ABC):
     def __init__(
         self, located: Located, passages: Sequence[Passage], literal: bool, missing: set[str]
     ) -> None:
-        """`missing` holds the names that the failures say are not defined."""
+        """Unless `literal`, what models drop by mistake, such as a decorator, comes back.
+
+        `missing` holds the names that the failures say are not defined.
+        """
         self._index, self._failures = located.index, located.failures
         self._passages, self._language = passages, passages[0].language
         self._literal, self._missing = literal, missing
@@ -42,7 +45,7 @@ class Placer(ABC):
         self._complaint = "Your last reply had no corrected code from above."
 
     def place(self, blocks: Sequence[Block]) -> dict[Span, str]:
-        """The changes, with the helpers and imports that they need."""
+        """The changes, with the helpers and imports that they need. Raises Unusable if none."""
         for block in blocks:
             self._read(block)
         if not self._changes:

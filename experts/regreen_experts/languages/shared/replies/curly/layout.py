@@ -2,14 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from difflib import SequenceMatcher
 
 from msgspec import Struct, structs
 
 from regreen_experts.core.sources import split_lines
 from regreen_experts.languages.shared.replies.curly.rules import CurlyRules
-from regreen_experts.languages.shared.replies.lines import in_line_ends_of, indent_of, with_lf
+from regreen_experts.languages.shared.replies.lines import (
+    in_line_ends_of,
+    indent_of,
+    paired,
+    with_lf,
+)
 from regreen_experts.languages.shared.replies.reply import refuse_elisions
 from regreen_experts.symbols import leaves, text_of
 
@@ -41,7 +44,7 @@ def rewrite(rules: CurlyRules, old: str, new: str, step: str, *, literal: bool) 
     before, after = _rows(rules, with_lf(old), moved), _rows(rules, new, moved)
     if not before or not after:
         return old
-    pairs = list(_paired(before, after if literal else _with_head(before, after)))
+    pairs = paired(before, after if literal else _with_head(before, after), lambda row: row.key)
     margins = {after[0].width: indent_of(old)}
     for row, was in pairs:
         if was and (was.key, was.depth) == (row.key, row.depth) and not row.in_string:
@@ -122,14 +125,6 @@ def _with_head(before: list[_Row], after: list[_Row]) -> list[_Row]:
         structs.replace(row, code=indent_of(first.code) + row.code.lstrip()) for row in before[:old]
     ]
     return [*marks, first, *after[new + 1 :]]
-
-
-def _paired(before: list[_Row], after: list[_Row]) -> Iterator[tuple[_Row, _Row | None]]:
-    """Each row of the result, with the original row in whose place it stands."""
-    one, other = ([row.key for row in rows] for rows in (before, after))
-    for _, start, end, low, high in SequenceMatcher(None, one, other, False).get_opcodes():
-        for at, row in enumerate(after[low:high], start):
-            yield row, before[at] if at < end else None
 
 
 def _indent(row: _Row, margins: dict[int, str], step: str, rows: list[_Row]) -> str:

@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from regreen_experts.core.sources import split_lines
-from regreen_experts.evidence.located import Located
 from regreen_experts.evidence.results import Failure
 from regreen_experts.languages.shared.replies.curly.pieces import pieces_in
 from regreen_experts.languages.shared.replies.curly.placer import CurlyPlacer
 from regreen_experts.languages.shared.replies.curly.rules import CurlyRules
 from regreen_experts.languages.shared.replies.interface import ReplyReader
 from regreen_experts.languages.shared.replies.lines import block_at, with_lf
-from regreen_experts.languages.shared.replies.passage import Passage, Span, is_shown, span_of
-from regreen_experts.languages.shared.replies.reply import Block
+from regreen_experts.languages.shared.replies.passage import Passage, is_shown, span_of
 from regreen_experts.symbols import Language, Outline, Symbol, SymbolIndex, parse, text_of
 from regreen_experts.symbols.ids import test_symbol
 from regreen_experts.symbols.links import Links
@@ -27,13 +26,11 @@ class CurlyReader(ReplyReader):
     def __init__(self, rules: type[CurlyRules]) -> None:
         self._rules = rules
         self.owner_label = rules.owner_label
+        self.placer = partial(CurlyPlacer, rules)
 
     def is_syntax_error(self, failure: Failure, outline: Outline) -> bool:
         is_unbuilt = failure.exception == "CompileError" or failure.phase == "collect"
         return is_unbuilt and outline.has_errors
-
-    def shortened(self, code: str) -> str:
-        return code
 
     def related_code(
         self, index: SymbolIndex, passage: Passage, shown: Sequence[Passage]
@@ -61,14 +58,6 @@ class CurlyReader(ReplyReader):
         last = max((row for row in rows if 0 <= row < len(lines)), default=len(lines) - 1)
         return block_at(lines, last)[1] if len(code) > length else None
 
-    def without_examples(self, code: str) -> str:
-        return code
-
     def definitions(self, language: Language, code: str) -> dict[str, str]:
         pieces = pieces_in(self._rules(language), code, "")
         return {own.name: own.code for piece, members in pieces for own in (piece, *members)}
-
-    def changes(
-        self, located: Located, passages: Sequence[Passage], blocks: Sequence[Block], literal: bool
-    ) -> dict[Span, str]:
-        return CurlyPlacer(self._rules, located, passages, literal).place(blocks)

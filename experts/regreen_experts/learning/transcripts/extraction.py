@@ -1,4 +1,4 @@
-"""Stages 1 and 2: a model picks the valuable passages, and then makes lessons of them."""
+"""A model picks the valuable passages, and then makes lessons of them."""
 
 from msgspec import Struct
 

@@ -1,4 +1,4 @@
-"""Stage 0: a transcript's lines as what was said in this project, with the noise taken out."""
+"""A transcript's lines as what was said in this project, with the noise taken out."""
 
 import hashlib
 import re
@@ -73,11 +73,9 @@ def unread_in(path: Path, root: Path, cursor: Cursor, gate: Gate) -> Unread:
         # Lines that end in CR alone are one broken line here, and not an unfinished one.
         if line.endswith(b"\n") or b"\r" in line.strip() or (line.strip() and not turn.fault):
             turns.append(turn)
-    return (
-        unread_in(path, root, Cursor(), gate)
-        if count < cursor.lines
-        else Unread(cursor, turns, ids)
-    )
+    if count < cursor.lines:
+        return unread_in(path, root, Cursor(), gate)
+    return Unread(cursor, turns, ids)
 
 
 def _turn(line: bytes, root: Path, after: Cursor, gate: Gate) -> Turn:
