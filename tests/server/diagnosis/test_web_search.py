@@ -11,6 +11,7 @@ from regreen_experts.core.job import Job
 from regreen_experts.evidence.results import Coverage, Failure
 from regreen_experts.evidence.suspect import Suspect, SuspectLine
 from regreen_experts.models import ModelEntry, ModelSettings, find_model
+from tests.experts.strategies.logs import scripted_log
 from tests.model_server import ModelServer
 from tests.web_server import ADVICE, WebServer, stackexchange
 
@@ -71,9 +72,9 @@ def test_an_expert_without_the_tool_searches_nothing(project, site, expert):
     with ModelServer("No idea.") as server:
         models = ModelSettings(ModelEntry("openai:scripted", server.url))
         repairer = workspace.repairs.repairer(find_model(models, "repair"))
-        may = repairer.counsel.may_use_web(expert)
+        may = repairer.advice.may_use_web(expert)
         problem = Context(index, None, (failure,), (suspect,), Coverage(), may_use_web=may)
-        repairer.model.generate(Job(), problem, verify=None)
+        repairer.model(Job(), problem, scripted_log(problem))
     assert (len(server.prompts), bool(site.requests)) == (3, expert == "api")
 
 
