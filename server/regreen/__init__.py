@@ -1,1 +1,8 @@
-"""Regreen's front doors: LSP, the command line, MCP and the web view. All names are internal."""
+"""Regreen's front doors: `lsp`, `cli`, `mcp` and `web`. All Python names are internal.
+
+Each door turns its user's requests into calls to `api`, the facade, and shows the results.
+Only `api` reaches the engine, memory and `settings`. `regreen fix`, at heart:
+
+    workspace = api.Workspace(api.project_root(Path.cwd()))
+    print(workspace.repairs.fix(api.Job()).patch.diff())
+"""

@@ -4,7 +4,7 @@ import json
 import re
 
 from regreen.api import Workspace
-from tests.server.growth.test_eval import check_files
+from tests.server.api.growth.test_eval import check_files
 from tests.server.tasks.conftest import regreen
 from tests.server.tasks.shop import code
 

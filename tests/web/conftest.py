@@ -11,7 +11,7 @@ import pytest
 
 from tests.editors.vscode import chromium
 from tests.projects import private_environment
-from tests.server.doors.shop import open_shop
+from tests.server.shop import open_shop
 from tests.web.furniture import furnish
 
 

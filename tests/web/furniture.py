@@ -10,7 +10,7 @@ from regreen_experts.learning.flywheel.drafts import Draft
 from regreen_experts.learning.flywheel.kinds import Kind
 from regreen_experts.pipelines.trajectory import Step, Suspected, Trajectory, Tried
 from regreen_memory.notes.blocks import fenced
-from tests.server.doors.shop import FAILING, LOG, write_note
+from tests.server.shop import FAILING, LOG, write_note
 
 SHIPPING, DISCOUNT = "shop/pricing.py::shipping", "shop/pricing.py::discount"
 EXPERT = """\

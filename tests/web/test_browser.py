@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import psutil
 from playwright.sync_api import expect
 
-from tests.server.doors.shop import BODY, FAILING, MARKUP
+from tests.server.shop import BODY, FAILING, MARKUP
 from tests.serving import serving
 
 

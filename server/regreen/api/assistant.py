@@ -1,23 +1,25 @@
-"""What a coding assistant may do to the notes. It is no person, so none of it lands in git."""
+"""What a coding assistant reads and writes. It is no person, so no note of its lands in git."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import PurePosixPath
+from typing import Literal
 
 from msgspec.structs import replace
 
+from regreen.api.codebase import Codebase
 from regreen.api.notes import reported
+from regreen.api.workspace import Workspace
 from regreen_experts.core.errors import RegreenError
-from regreen_experts.notes.anchors import anchor_at
-from regreen_memory import Note, body_of
+from regreen_experts.core.patch import Patch
+from regreen_experts.core.sendable_diff import sendable_diff
+from regreen_experts.notes.anchors import anchor_at, is_stale
+from regreen_memory import Note, Recalled, body_of
 from regreen_memory.exchange.debugmind import note_from
 from regreen_memory.memory import prepared
 from regreen_memory.notes.fields import keyed
 from regreen_memory.recall.duplicates import duplicate_of, merged
 from regreen_memory.store.files import locked
 from regreen_memory.store.ledger import Event, now
-
-if TYPE_CHECKING:
-    from regreen.api import Workspace
 
 SOURCE = "assistant"
 _RIGHT, _WRONG = "mcp verify correct", "mcp verify wrong"
@@ -35,9 +37,38 @@ def disputed(events: Iterable[Event]) -> set[str]:
 
 
 class Assistant:
-    def __init__(self, workspace: "Workspace") -> None:
+    def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._memory = workspace.notes.memory
+
+    def notes_at(self, place: str) -> Iterator[Recalled]:
+        """Those on the place and on what is in it, then those on what is around it."""
+        notes, index = self._workspace.notes, self._workspace.snapshot()
+        anchor = anchor_at(index, place, self._workspace.root)
+        notes.refresh()
+        for symbol in index.outline(anchor.file).symbols:
+            names = sorted([f"{symbol.name}.", f"{anchor.symbol}."], key=len)
+            if not anchor.symbol or names[1].startswith(names[0]):
+                yield from (
+                    each for each in notes.at(index, symbol) if each.note.status != "dead_end"
+                )
+        path = PurePosixPath(anchor.file)
+        for file, anchored in notes.memory.catalog.by_file.items():
+            inside = not anchor.symbol and PurePosixPath(file).is_relative_to(path)
+            for own, note in anchored if inside or path.is_relative_to(file) else ():
+                if (
+                    (inside or not own.symbol)
+                    and note.status != "dead_end"
+                    and note.layer != "pattern"
+                ):
+                    yield Recalled(note, stale=is_stale(index, note))
+
+    def general_constraints(self) -> list[Recalled]:
+        return [Recalled(note) for note in self._memory.catalog.general_constraints]
+
+    def diff_of(self, patch: Patch, codebase: Codebase) -> str:
+        """One that `git apply` takes, and that shows no secret."""
+        return sendable_diff(patch, codebase.index.sources, self._workspace.secrets.gate())
 
     @reported()
     def save(

@@ -2,18 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from regreen.api.notes import reported
+from regreen.api.workspace import Workspace
 from regreen_experts.notes.anchors import is_stale
 from regreen_memory import Note, Recalled
 from regreen_memory.notes.note import Relation
-
-if TYPE_CHECKING:
-    from regreen.api import Workspace
 
 _MOST_RECALLED = 20
 
@@ -27,15 +24,16 @@ class Link(Struct, frozen=True):
 class Browsing:
     """The notes at one moment."""
 
-    def __init__(self, workspace: "Workspace") -> None:
+    def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._memory = workspace.notes.memory
         self._memory.refresh()
-        self.catalog = self._memory.catalog
+        catalog = self._memory.catalog
+        self.notes, self.broken = catalog.notes, catalog.broken
 
     def find(self, words: str) -> list[Note]:
         """Newest first. With words: what recall gives, then every note that has them all."""
-        notes = sorted(self.catalog.notes.values(), key=lambda note: (-note.timestamp, note.id))
+        notes = sorted(self.notes.values(), key=lambda note: (-note.timestamp, note.id))
         if not (wanted := words.casefold().split()):
             return notes
         recalled = self._workspace.notes.search(words, limit=_MOST_RECALLED)
@@ -52,10 +50,10 @@ class Browsing:
     def links(self) -> dict[str, list[Link]]:
         """For each linked note, its links either way. One to a note that is gone is left out."""
         links = defaultdict(list)
-        for note in self.catalog.notes.values():
+        for note in self.notes.values():
             for relation, targets in note.links.items():
                 for target in dict.fromkeys(targets):
-                    if target in self.catalog.notes and target != note.id:
+                    if target in self.notes and target != note.id:
                         link = Link(note.id, relation, target)
                         links[note.id].append(link)
                         links[target].append(link)

@@ -1,34 +1,39 @@
 """The experts of a workspace, and their files."""
 
 import zipfile
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
 from string import Template
 from typing import TYPE_CHECKING
 
+from regreen.api.base import BaseWorkspace
+from regreen.api.codebase import Codebase
 from regreen.folders import config_folder, project_folder
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
+from regreen_experts.evidence.results import Failure
+from regreen_experts.evidence.suspect import Suspect
+from regreen_experts.models import find_model
+from regreen_experts.pipelines.trajectories import Trajectories
 from regreen_experts.registry import Expert, Registry, packages
 from regreen_experts.registry.reading import check_name
+from regreen_experts.symbols import Symbol, language_of
 
 if TYPE_CHECKING:
-    from regreen.api import Workspace
     from regreen.api.growth import Growth
     from regreen_experts.learning.flywheel.drafts import Standing
 
 
 class Experts:
-    def __init__(self, workspace: "Workspace") -> None:
+    def __init__(self, workspace: BaseWorkspace, store: Trajectories) -> None:
         self._workspace = workspace
+        self._store = store
         self._root = workspace.root
         self.folder = project_folder(workspace.root) / "experts"
         self.registry = Registry(
-            workspace.root,
-            config_folder() / "experts",
-            self.folder,
-            lambda message: workspace.warn(message),
+            workspace.root, config_folder() / "experts", self.folder, workspace.warn
         )
         self.registry.challengers = lambda: self.growth.challengers()
 
@@ -36,7 +41,43 @@ class Experts:
     def growth(self) -> "Growth":
         from regreen.api.growth import Growth
 
-        return Growth(self._workspace)
+        return Growth(self._workspace, self.registry, self.folder, self._store)
+
+    def all(self) -> list[Expert]:
+        return self.registry.all()
+
+    def get(self, name: str) -> Expert:
+        return self.registry.get(name)
+
+    def specialists(
+        self,
+        codebase: Codebase,
+        file: str,
+        failures: Sequence[Failure],
+        suspects: Sequence[Suspect],
+    ) -> list[Expert]:
+        """Those that suit a repair of these failures in a file of tests, best first."""
+        from regreen_experts.pipelines.expert_advice import specialists_for
+
+        return specialists_for(self.registry, codebase.index, failures, suspects, [file])
+
+    def for_tasks(
+        self, codebase: Codebase, function: Symbol, tasks: Iterable[str]
+    ) -> Iterator[tuple[str, Expert]]:
+        """Each of these tasks that a model could do for a function, and the expert to do it."""
+        from regreen_experts.strategies.writing.signatures import is_wanted
+
+        if not ((language := language_of(function.file)) and language.has_writing_tasks):
+            return
+        if find_model(self._workspace.settings().models, "repair") is None:
+            return
+        experts = sorted(self.all(), key=lambda expert: expert.origin == "built-in")
+        for task in tasks:
+            able = (e for e in experts if e.task == task and e.lifecycle != "archived")
+            expert = next((e for e in able if e.speciality and not e.lacks(e.speciality)), None)
+            is_done = task in ("doc", "typehint") and not is_wanted(codebase.index, function, task)
+            if expert and not is_done:
+                yield task, expert
 
     def standings(self) -> list["Standing"]:
         """The experts in force, and then the drafts."""
@@ -54,7 +95,7 @@ class Experts:
 
     def draft(self, job: Job) -> None:
         """Have a model draft the experts that are due, if there is one. No test is run."""
-        if self.draft_is_due() and (model := self.growth.model("distil")):
+        if self.draft_is_due() and (model := self._workspace.model("distil")):
             self.growth.wheel.draft(job, model)
 
     def create(self, name: str, *, in_project: bool) -> Path:

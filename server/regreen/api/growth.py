@@ -1,36 +1,41 @@
 """The facade's side for the flywheel."""
 
+from collections.abc import Callable
 from copy import copy
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from regreen.api.base import BaseWorkspace
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.learning.flywheel.drafts import Draft
-from regreen_experts.learning.flywheel.wheel import Flywheel
+from regreen_experts.learning.flywheel.wheel import FEWEST_SUCCESSES, Flywheel
 from regreen_experts.models import Model, Stage
+from regreen_experts.pipelines.trajectories import Trajectories
 from regreen_experts.pipelines.trajectory import Trajectory
-from regreen_experts.registry import Expert
+from regreen_experts.registry import Expert, Registry
 from regreen_experts.symbols import SymbolIndex
 
 if TYPE_CHECKING:
-    from regreen.api import Workspace
+    from regreen_experts.pipelines.repair import Repairer
 
 
 class Growth:
-    def __init__(self, workspace: "Workspace") -> None:
-        self._workspace = workspace
-        experts, runs = workspace.experts, workspace.runs.store
-        self.wheel = Flywheel(
-            experts.folder,
-            experts.registry,
-            runs,
-            lambda m: workspace.warn(m),
-            workspace.secrets.gate,
-        )
+    successes_needed = FEWEST_SUCCESSES
+
+    def __init__(
+        self, workspace: BaseWorkspace, registry: Registry, folder: Path, runs: Trajectories
+    ) -> None:
+        self._workspace, self._registry = workspace, registry
+        self.wheel = Flywheel(folder, registry, runs, workspace.warn, workspace.secrets.gate)
 
     def is_on(self) -> bool:
         settings = self._workspace.settings()
         return settings.learn.flywheel and settings.memory.captures
+
+    def successes(self) -> dict[str, int]:
+        """How many runs of each kind count towards a new draft."""
+        return {str(kind): len(runs) for kind, runs in self.wheel.successes().items()}
 
     def challengers(self) -> list[Expert]:
         experts = [draft.expert for draft in self.wheel.drafts() if draft.has_turn]
@@ -48,7 +53,7 @@ class Growth:
                 " and runs tests. Start it with `regreen expert grow`."
             )
 
-    def grow(self, job: Job) -> list[Draft]:
+    def grow(self, job: Job, repairer: Callable[[Model], "Repairer"]) -> list[Draft]:
         """Draft what is due and run the backtests. Returns the drafts that moved, or still wait."""
         from regreen_experts.learning.flywheel.backtest import Backtest
 
@@ -58,18 +63,13 @@ class Growth:
         settled = [draft.runs for draft in self.wheel.drafts() if draft.state != "waiting"]
         if self.wheel.due():
             self.wheel.draft(job, self._needed("distil"))
-        incumbents = copy(workspace.experts.registry)
+        incumbents = copy(self._registry)
         incumbents.challengers = tuple
-        backtest = Backtest(
-            incumbents, lambda: self._needed("repair"), workspace.repairs.repairer, settings.budget
-        )
+        backtest = Backtest(incumbents, lambda: self._needed("repair"), repairer, settings.budget)
         self.wheel.backtest(job, backtest, workspace.root)
         return [draft for draft in self.wheel.drafts() if draft.runs not in settled]
-
-    def model(self, stage: Stage) -> Model | None:
-        return self._workspace.model(stage)
 
     def _needed(self, stage: Stage) -> Model:
         from regreen_experts.pipelines.tasks import needed
 
-        return needed(self.model(stage), "Growing an expert")
+        return needed(self._workspace.model(stage), "Growing an expert")

@@ -5,13 +5,11 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from regreen.api import Workspace
+from regreen.api.workspace import Workspace
 from regreen.folders import config_folder
 from regreen.settings import weigh
 from regreen.settings.approvals import describe
 from regreen_experts.core.errors import RegreenError
-from regreen_experts.core.job import Job
-from regreen_experts.models import model_status
 from regreen_experts.runners.confinement.layers import DESCRIPTIONS, WHOLE, layer_for
 from regreen_experts.runners.confinement.sandbox import bubblewrap
 from regreen_experts.runners.pytest.frameworks import find_frameworks
@@ -26,7 +24,7 @@ class Check(Struct, frozen=True):
     remedy: str = ""
 
 
-def check_health(workspace: Workspace, job: Job) -> list[Check]:
+def check_health(workspace: Workspace) -> list[Check]:
     """Runs the interpreter, and no test."""
     if (project := _project(workspace)).state == "broken":
         return [project]
@@ -62,8 +60,7 @@ def _runner(workspace: Workspace) -> list[Check]:
         packages = workspace.testing.packages()
     except RegreenError as error:
         return [Check("runner", "broken", str(error))]
-    has_python = packages.is_python_only or None in packages.parts
-    checks = [*(_python(workspace) if has_python else ()), *map(_tool, packages.tools)]
+    checks = [*(_python(workspace) if packages.has_default else ()), *map(_tool, packages.tools)]
     if not any((check.name, check.state) == ("runner", "ok") for check in checks):
         return checks
     # The packages that work can still be repaired.
@@ -112,7 +109,7 @@ def _confinement(workspace: Workspace) -> Check:
 
 
 def _model(workspace: Workspace) -> Check:
-    status = model_status(workspace.settings().models)
+    status = workspace.model_status()
     state: Literal["ok", "note", "broken"]
     state = "broken" if status.broken else "ok" if status.name else "note"
     return Check(

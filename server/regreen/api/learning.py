@@ -1,7 +1,6 @@
 """The facade's side for learning. What it does unasked never fails the work that it watches."""
 
 import os
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,7 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from regreen.api.notes import reported
+from regreen.api.base import BaseWorkspace
+from regreen.api.experts import Experts
+from regreen.api.notes import Notes, reported
 from regreen.folders import cache_folder, project_folder
 from regreen_experts.core.errors import Cancelled, RegreenError
 from regreen_experts.core.job import Job
@@ -17,26 +18,28 @@ from regreen_experts.core.sources import Sources
 from regreen_experts.evidence.results import Run
 from regreen_experts.learning.note_importer import Learned, NoteImporter
 from regreen_experts.models.settings import ModelEntry
+from regreen_experts.pipelines.trajectories import Trajectories
+from regreen_experts.runners.pytest.last_failed import last_failed, last_failed_path
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.vcs.git import Git
 from regreen_memory.upkeep import batches
 
 if TYPE_CHECKING:
-    from regreen.api import Workspace
     from regreen_experts.learning.distilling import Queue
     from regreen_experts.models import Model
     from regreen_experts.pipelines.report import Repair
     from regreen_experts.pipelines.trajectory import Trajectory
 
-_IDLE_SECONDS = 5.0
-"""How long background work waits, so that what the user does next comes first."""
 _RETRY_SECONDS = 600
 _SOME_HISTORY = 50
 
 
 class Learning:
-    def __init__(self, workspace: "Workspace") -> None:
+    def __init__(
+        self, workspace: BaseWorkspace, notes: Notes, experts: Experts, store: Trajectories
+    ) -> None:
         self._workspace = workspace
+        self._notes, self._experts, self._store = notes, experts, store
         self._folder = project_folder(workspace.root)
         self._cache = cache_folder() / "learning" / self._folder.name
         self.has_news = False
@@ -53,7 +56,7 @@ class Learning:
         """True once for a project with a history worth reading: the caller then makes the offer."""
         from regreen_experts.learning.history import CURSOR, Cursor
 
-        offered, memory = self._folder / "history-offered", self._workspace.notes.memory
+        offered, memory = self._folder / "history-offered", self._notes.memory
         with suppress(OSError, RegreenError), reported():
             if offered.exists() or not self._captures or batches.cursor(memory, CURSOR, Cursor):
                 return False
@@ -79,14 +82,14 @@ class Learning:
 
         intake = self._asked(dry_run)
         with self._alone("runs"):
-            learned = distil(job, intake, self._queue, self._workspace.runs.get, self._model)
-            if not dry_run and self._workspace.experts.draft_is_due():
-                self._workspace.experts.draft(job)
+            learned = distil(job, intake, self._queue, self._store.get, self._model)
+            if not dry_run and self._experts.draft_is_due():
+                self._experts.draft(job)
         return learned
 
     @reported()
     def undo(self, *, dry_run: bool = False) -> batches.Undone | None:
-        return batches.undo(self._workspace.notes.memory, dry_run=dry_run)
+        return batches.undo(self._notes.memory, dry_run=dry_run)
 
     def saw_tests(self, index: SymbolIndex, run: Run) -> None:
         """Tests have run on the user's own code."""
@@ -94,25 +97,21 @@ class Learning:
             if self._watches:
                 from regreen_experts.learning.own_fixes import watching
 
-                watching.saw_tests(
-                    NoteImporter(self._workspace.notes.memory, index), self._cache, run
-                )
+                watching.saw_tests(NoteImporter(self._notes.memory, index), self._cache, run)
 
     def saw_last_failed(self) -> None:
         """pytest's list of failures has changed, after a run in a terminal."""
-        from regreen_experts.runners.pytest.last_failed import last_failed
-
         workspace = self._workspace
         # A file that is gone or still empty doesn't say that every test passed.
         with workspace.harmless("learn from your work"), suppress(FileNotFoundError):
-            status = os.stat(workspace.testing.last_failed_path)
+            status = os.stat(last_failed_path(workspace.root))
             if self._watches and status.st_size:
                 from regreen_experts.learning.own_fixes import watching
 
                 # A terminal runs what is on disk, not what is in the buffers.
                 saved = workspace.snapshot().over(Sources(workspace.root))
                 intake, failing = (
-                    NoteImporter(workspace.notes.memory, saved),
+                    NoteImporter(self._notes.memory, saved),
                     last_failed(workspace.root),
                 )
                 watching.saw_last_failed(intake, self._cache, failing, status.st_mtime)
@@ -138,43 +137,21 @@ class Learning:
         """How many runs have yet to be distilled."""
         return len(self._queue.ids())
 
-    def has_work(self) -> bool:
-        """Whether `catch_up` is worth a call."""
-        if time.monotonic() < self._resting_until:
-            return False
-        return self.has_news or any((self._folder / "to-distil").glob("*.run"))
-
     def catch_up(self, job: Job) -> None:
-        """`runs` for the background. Without a model that answers, they go on waiting."""
-        self.has_news = False
-        self._resting_until = time.monotonic() + _RETRY_SECONDS
+        """`runs` as a worker's chore. Without a model that answers, they go on waiting."""
+        if time.monotonic() < self._resting_until:
+            return
         with self._workspace.harmless("learn from your work"), suppress(RegreenError):
+            if not (self.has_news or any((self._folder / "to-distil").glob("*.run"))):
+                return
+            self.has_news = False
+            self._resting_until = time.monotonic() + _RETRY_SECONDS
             with suppress(Cancelled):
                 if self._workspace.settings().learn.distil:
                     self.runs(job)
                 else:
-                    self._workspace.experts.draft(job)
+                    self._experts.draft(job)
             self._resting_until = 0.0
-
-    @contextmanager
-    def in_background(self) -> Iterator[None]:
-        """Catch up in a thread for as long as this block lasts, and no longer."""
-        job = Job()
-
-        def keep_up() -> None:
-            with suppress(Cancelled):
-                while True:
-                    job.sleep(_IDLE_SECONDS)
-                    if self.has_work():
-                        self.catch_up(job)
-
-        thread = threading.Thread(target=keep_up, daemon=True)
-        thread.start()
-        try:
-            yield
-        finally:
-            job.cancel()
-            thread.join()
 
     @cached_property
     def _queue(self) -> "Queue":
@@ -193,9 +170,7 @@ class Learning:
     def _asked(self, dry_run: bool) -> NoteImporter:
         if not dry_run and not self._captures:
             raise RegreenError("Learning is turned off by `memory.enabled` or `memory.capture`.")
-        return NoteImporter(
-            self._workspace.notes.memory, self._workspace.snapshot(), dry_run=dry_run
-        )
+        return NoteImporter(self._notes.memory, self._workspace.snapshot(), dry_run=dry_run)
 
     def _model(self) -> "Model":
         if model := self._workspace.model("distil"):

@@ -1,12 +1,13 @@
 """The notes of a workspace, seen against its code as it is now."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from regreen.api.base import BaseWorkspace
+from regreen.api.codebase import Codebase
 from regreen.folders import cache_folder, data_folder, project_folder
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.evidence.results import Failure
@@ -16,14 +17,12 @@ from regreen_experts.notes.diagnosed import confirmed, rests_on
 from regreen_experts.notes.failures import query_of
 from regreen_experts.notes.logs import symptoms_in
 from regreen_experts.notes.placing import notes_at
+from regreen_experts.notes.retyped import Retyped, retyped
 from regreen_experts.notes.servers import completed
-from regreen_experts.symbols import Symbol, SymbolIndex
+from regreen_experts.symbols import Reference, Symbol, SymbolIndex
 from regreen_memory import Folders, Kind, Memory, Note, NoteError, Query, Recalled, Symptom
 from regreen_memory.notes.note import Relation
 from regreen_memory.settings import MemorySettings
-
-if TYPE_CHECKING:
-    from regreen.api import Workspace
 
 
 @contextmanager
@@ -36,31 +35,60 @@ def reported() -> Iterator[None]:
 
 
 class Notes:
-    """`at` answers from the last `refresh`; the rest read the disk, and may block."""
+    """The methods down to `retyped` answer from the last `refresh`. The rest may block."""
 
-    def __init__(self, workspace: "Workspace") -> None:
+    def __init__(self, workspace: BaseWorkspace) -> None:
         self._workspace = workspace
         self._shown: bool | None = None
         own = project_folder(workspace.root)
         folders = Folders(workspace.root, own, data_folder(), cache_folder() / "memory" / own.name)
+        self.shared_folder = folders.shared
         self.memory = Memory(
-            folders,
-            self._settings,
-            lambda message: workspace.warn(message),
-            lambda: workspace.secrets.gate(),
+            folders, self._settings, workspace.warn, lambda: workspace.secrets.gate()
         )
 
-    def refresh(self) -> bool:
-        """Pick up changes to the notes and the off switches, and say whether there were any."""
-        before = self._shown
-        try:
-            self._shown = self._settings().recalls
-        except RegreenError:
-            self._shown = before is not False
-        return self.memory.refresh() or self._shown != before
+    @property
+    def by_id(self) -> Mapping[str, Note]:
+        return self.memory.catalog.notes
+
+    @property
+    def revision(self) -> object:
+        """Equal to an earlier one unless the notes or the off switches have changed since."""
+        return self.memory.catalog, self._shown
 
     def at(self, index: SymbolIndex, symbol: Symbol) -> list[Recalled]:
         return notes_at(self.memory.catalog, index, symbol) if self._is_on() else []
+
+    def on(self, codebase: Codebase, symbol: Symbol) -> list[Recalled]:
+        return self.at(codebase.index, symbol)
+
+    def noted_uses(self, codebase: Codebase, file: str) -> list[Reference]:
+        """One use in this file of each name that a note is about."""
+        noted = self.memory.catalog.by_name
+        uses = (
+            [use for use in codebase.index.references(file) if use.name in noted] if noted else []
+        )
+        return list({(use.receiver, use.name): use for use in uses}.values())
+
+    def retyped(
+        self, codebase: Codebase, file: str, placed: Mapping[Symbol, Sequence[Recalled]]
+    ) -> list[Retyped]:
+        """The rejected solutions that stand in a file again, of the notes `on` its symbols."""
+        return retyped(codebase.index, file, placed)
+
+    def refresh(self) -> None:
+        """Pick up changes to the notes and the off switches."""
+        try:
+            self._shown = self._settings().recalls
+        except RegreenError:
+            self._shown = self._shown is not False
+        self.memory.refresh()
+
+    def folders(self) -> list[Path]:
+        """Those that notes are read from, whether or not they exist."""
+        folders = self.memory.folders
+        shared = [] if self.memory.store.leaves_project() else [folders.shared]
+        return [*shared, folders.private, folders.patterns]
 
     def recall(
         self,

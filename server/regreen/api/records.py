@@ -1,14 +1,15 @@
 """Results as plain data, as `--json` prints them and MCP returns them. These keys are public."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
-from regreen_experts.core.sources import Sources
+from regreen.api.codebase import Codebase
 from regreen_experts.evidence.results import Failure
 from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.pipelines.diagnosis.findings import Conclusion, Values
 from regreen_experts.pipelines.report import Location, Repair
-from regreen_memory import Recalled
+from regreen_memory import Note, Recalled
+from regreen_memory.store.ledger import Usage
 
 if TYPE_CHECKING:
     from regreen_experts.pipelines.diagnose import Diagnosis
@@ -16,11 +17,11 @@ if TYPE_CHECKING:
 _MOST_SUSPECTS = 20
 
 
-def repair_record(repair: Repair, sources: Sources) -> dict[str, object]:
+def repair_record(repair: Repair, codebase: Codebase) -> dict[str, object]:
     return {
         "status": repair.status,
         "message": repair.message,
-        "diff": repair.patch.diff(sources),
+        "diff": repair.patch.diff(codebase.index.sources),
         "rung": repair.rung,
         "pipeline": repair.task.pipeline if repair.task else "repair",
         "expert": repair.expert or None,
@@ -58,6 +59,12 @@ def location_record(location: Location) -> dict[str, object]:
         "suspects": suspect_records(location.suspects[:_MOST_SUSPECTS]),
         "failures": failure_records(location.failures),
     }
+
+
+def note_record(note: Note, usage: Mapping[str, Usage]) -> dict[str, object]:
+    from regreen_memory.exchange.export import record_of
+
+    return record_of(note, usage)
 
 
 def recalled_records(found: Iterable[Recalled]) -> list[dict[str, object]]:

@@ -1,15 +1,24 @@
 """The facade's side for running tests, locating and fixing. Its calls block."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from regreen.api.base import BaseWorkspace
+from regreen.api.experts import Experts
+from regreen.api.learning import Learning
+from regreen.api.notes import Notes
+from regreen.api.runs import Runs
+from regreen.api.testing import Testing
 from regreen.folders import cache_folder, project_folder
 from regreen_experts.context.context import Context
 from regreen_experts.context.limits import Limits
+from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
-from regreen_experts.evidence.results import Run
+from regreen_experts.core.words import listed
+from regreen_experts.evidence.results import Run, is_within
 from regreen_experts.locator.passes import Passes
 from regreen_experts.pipelines.failures import run_tests
 from regreen_experts.pipelines.locate import locate
@@ -19,25 +28,38 @@ from regreen_experts.pipelines.unasked import question_before_writing
 from regreen_experts.symbols import SymbolIndex
 
 if TYPE_CHECKING:
-    from regreen.api import Workspace
     from regreen_experts.models import Model
     from regreen_experts.models.web.search import WebSearch
     from regreen_experts.pipelines.repair import Repairer
     from regreen_experts.registry import Expert
-    from regreen_experts.vcs.branch import NewBranch
 
 
 class Repairs:
-    def __init__(self, workspace: "Workspace") -> None:
+    def __init__(
+        self,
+        workspace: BaseWorkspace,
+        notes: Notes,
+        testing: Testing,
+        experts: Experts,
+        learning: Learning,
+        runs: Runs,
+    ) -> None:
         self._workspace = workspace
+        self._notes, self._testing, self._experts, self._learning, self._runs = (
+            notes,
+            testing,
+            experts,
+            learning,
+            runs,
+        )
         self.limits = Limits()
 
     def run_tests(self, job: Job, tests: Sequence[str] = ()) -> Run:
         index = self._workspace.snapshot()
-        with self._workspace.testing.runner().open(index) as session:
+        with self._testing.runner().open(index) as session:
             run = run_tests(job, Context(index, session), tests)
         self._passes().record(run)
-        self._workspace.learning.saw_tests(index, run)
+        self._learning.saw_tests(index, run)
         return run
 
     def _passes(self) -> Passes:
@@ -45,11 +67,11 @@ class Repairs:
         return Passes(root, cache_folder() / "passes" / f"{project_folder(root).name}.json")
 
     def locate(self, job: Job, tests: Sequence[str] = (), *, values: bool = False) -> Location:
-        workspace, index = self._workspace, self._workspace.snapshot()
-        passes, memory = self._passes(), workspace.notes.memory
-        with workspace.testing.runner().open(index) as session:
+        index = self._workspace.snapshot()
+        passes, memory = self._passes(), self._notes.memory
+        with self._testing.runner().open(index) as session:
             location = locate(job, Context(index, session), tests, passes, memory, values=values)
-        workspace.learning.saw_tests(index, location.run)
+        self._learning.saw_tests(index, location.run)
         return location
 
     def fix(
@@ -60,15 +82,34 @@ class Repairs:
         expert: str | None = None,
     ) -> Repair:
         workspace, settings = self._workspace, self._workspace.settings(ask=True)
-        named = workspace.experts.registry.get(expert).require("repair") if expert else None
+        named = self._experts.registry.get(expert).require("repair") if expert else None
         repairer = self.repairer(workspace.model("repair"), named)
         index = workspace.snapshot()
         basis = self.basis(index)
-        with workspace.runs.recording(job, tests=tests) as (recorded, recording):
+        with self._runs.recording(job, tests=tests) as (recorded, recording):
             repair = repairer.repair(recorded, index, tests, budget or settings.budget)
-        workspace.learning.saw_tests(index, repair.run)
+        self._learning.saw_tests(index, repair.run)
         repair = replace(repair, basis=basis)
-        return workspace.runs.repaired(recording, index, repair, named_expert=bool(named))
+        return self._runs.repaired(recording, index, repair, named_expert=bool(named))
+
+    def fix_reported(
+        self, job: Job, reports: Sequence[str], ids: list[str], expert: str | None
+    ) -> Repair:
+        """Repair the tests that failed in JUnit reports, or those of them that `ids` name."""
+        listed_there = self._testing.failed_in([Path(report).absolute() for report in reports])
+        failed = [test for test in listed_there if not ids or any(is_within(test, i) for i in ids)]
+        if not failed:
+            among = f" within {listed(ids)}" if ids else ""
+            message = f"No test{among} failed in {listed(reports)}, so none was run."
+            return Repair("passing", message, Run({}))
+        repair = self.fix(job, failed, expert=expert)
+        if repair.status != "passing":
+            return repair
+        message = (
+            f"What failed in {listed(reports)} passes here. The report may be of other code, or"
+            " the failure may be flaky or depend on that machine."
+        )
+        return replace(repair, message=message)
 
     def repairer(self, model: "Model | None", expert: "Expert | None" = None) -> "Repairer":
         from regreen_experts.pipelines.expert_advice import ExpertAdvice
@@ -80,9 +121,9 @@ class Repairs:
             from regreen_experts.strategies.writing.defining import DefiningStrategy
 
             asking = DefiningStrategy(model, self._web()).run
-        runner = self._workspace.testing.runner(ask=False)
-        advice = ExpertAdvice(self._workspace.experts.registry, expert)
-        memory = self._workspace.notes.memory
+        runner = self._testing.runner(ask=False)
+        advice = ExpertAdvice(self._experts.registry, expert)
+        memory = self._notes.memory
         return Repairer(runner, memory, self._passes(), search, asking, advice, self.limits)
 
     def _web(self) -> "WebSearch | None":
@@ -96,7 +137,7 @@ class Repairs:
     def verify_again(self, job: Job, repair: Repair) -> Repair | None:
         from regreen_experts.pipelines.reverify import verify_again
 
-        runner, index = self._workspace.testing.runner(), self._workspace.snapshot()
+        runner, index = self._testing.runner(), self._workspace.snapshot()
         basis = self.basis(index)
         if repair.task:
             from regreen_experts.pipelines.tasks import verify_task_again
@@ -107,6 +148,18 @@ class Repairs:
         if again and repair.status == "partial":
             again = replace(again, status="partial")
         return again and replace(again, trajectory=repair.trajectory, basis=basis)
+
+    def current(self, job: Job, repair: Repair) -> Repair:
+        """The repair, verified again if the user or git changed any file meanwhile."""
+        if not self.is_outdated(repair):
+            return repair
+        edited = repair.patch.outdated_files(self._workspace.snapshot().sources) or ["The project"]
+        if again := self.verify_again(job, repair):
+            return again
+        raise RegreenError(
+            f"{', '.join(edited)} changed during the repair, and the fix does not hold for the new"
+            " text. Run the repair again."
+        )
 
     def basis(self, index: SymbolIndex) -> str:
         return basis_of(index.sources, self._workspace.settings().runner)
@@ -121,14 +174,6 @@ class Repairs:
     def question_before_writing(self, repair: Repair) -> str:
         return question_before_writing(self._workspace.snapshot(), repair)
 
-    def check_alone(self, job: Job, repair: Repair, branch: "NewBranch") -> None:
-        """A branch leaves out the user's uncommitted changes, so the fix must hold without them."""
-        from regreen_experts.pipelines.reverify import check_alone
-
-        if committed := branch.committed(self._workspace.root):
-            index = self._workspace.snapshot().over(committed)
-            check_alone(job, self._workspace.testing.runner(), index, repair)
-
     def apply(self, repair: Repair) -> None:
         repair.patch.write(self._workspace.snapshot().sources)
         self.accepted(repair)
@@ -136,12 +181,12 @@ class Repairs:
     def accepted(self, repair: Repair) -> None:
         from regreen_experts.pipelines.remember import remember_accepted
 
-        remember_accepted(self._workspace.notes.memory, self._workspace.snapshot(), repair)
-        self._workspace.learning.saw_applied(repair)
-        self._workspace.runs.decided(repair, "accepted")
+        remember_accepted(self._notes.memory, self._workspace.snapshot(), repair)
+        self._learning.saw_applied(repair)
+        self._runs.decided(repair, "accepted")
 
     def rejected(self, repair: Repair, reason: str = "") -> None:
         from regreen_experts.pipelines.remember import remember_rejected
 
-        remember_rejected(self._workspace.notes.memory, self._workspace.snapshot(), repair, reason)
-        self._workspace.runs.decided(repair, "rejected", reason)
+        remember_rejected(self._notes.memory, self._workspace.snapshot(), repair, reason)
+        self._runs.decided(repair, "rejected", reason)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from regreen.folders import project_folder
+from regreen.api.base import BaseWorkspace
+from regreen.api.experts import Experts
+from regreen.api.learning import Learning
 from regreen_experts.core.errors import Cancelled, RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.pipelines.recording import Recording, safe
@@ -15,15 +16,13 @@ from regreen_experts.pipelines.trajectories import Trajectories
 from regreen_experts.pipelines.trajectory import Decision, Trajectory
 from regreen_experts.symbols import SymbolIndex
 
-if TYPE_CHECKING:
-    from regreen.api import Workspace
-
 
 class Runs:
-    def __init__(self, workspace: "Workspace") -> None:
+    def __init__(
+        self, workspace: BaseWorkspace, experts: Experts, learning: Learning, store: Trajectories
+    ) -> None:
         self._workspace = workspace
-        folder = project_folder(workspace.root) / "runs"
-        self.store = Trajectories(folder, lambda message: workspace.warn(message))
+        self._experts, self._learning, self.store = experts, learning, store
 
     def list(self, limit: int | None = None) -> list[Trajectory]:
         """Newest first."""
@@ -50,7 +49,7 @@ class Runs:
         with self._workspace.harmless("keep the run"):
             self.store.put(trajectory)
         with self._workspace.harmless("learn from the run"):
-            self._workspace.learning.saw_run(trajectory)
+            self._learning.saw_run(trajectory)
 
     def repaired(
         self, recording: Recording, index: SymbolIndex, repair: Repair, *, named_expert: bool
@@ -58,7 +57,7 @@ class Runs:
         """Keep a repair or a task that ran on `index`, and give it its trajectory's id."""
         trajectory = recording.of_repair(repair)
         with self._workspace.harmless("update the experts' records"):
-            self._workspace.experts.growth.saw(trajectory, index, named_expert=named_expert)
+            self._experts.growth.saw(trajectory, index, named_expert=named_expert)
         self.keep(trajectory)
         return replace(repair, trajectory=trajectory.id)
 
@@ -69,4 +68,4 @@ class Runs:
                 reason = safe(reason, self._workspace.secrets.gate())
                 trajectory = replace(trajectory, decision=decision, reason=reason)
                 self.store.put(trajectory)
-                self._workspace.experts.growth.wheel.note(trajectory)
+                self._experts.growth.wheel.note(trajectory)

@@ -1,30 +1,34 @@
 """Gathers the real secrets around a project, for the gate that keeps them in."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, get_args
+from pathlib import Path
+from typing import TypeVar, get_args
 
+from regreen.settings import Settings
 from regreen_experts.core.env_files import Variable, variables_around, variables_in
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.models import Stage
 from regreen_experts.models.masking import Masking
 from regreen_experts.runners.environment import env_file_of
+from regreen_experts.symbols import SymbolIndex
 from regreen_memory.masking import Gate
 from regreen_memory.masking.values import secrets_in
 
-if TYPE_CHECKING:
-    from regreen.api import Workspace
+_Data = TypeVar("_Data")
 
 
 class Secrets:
-    def __init__(self, workspace: "Workspace") -> None:
-        self._workspace = workspace
+    def __init__(
+        self, root: Path, settings: Callable[[], Settings], snapshot: Callable[[], SymbolIndex]
+    ) -> None:
+        self._root, self._settings, self._snapshot = root, settings, snapshot
         self._gate = Gate()
 
     def gate(self) -> Gate:
         """It knows today's values, and those that have been replaced since it first looked."""
-        root = self._workspace.root
+        root = self._root
         variables, configured = variables_around(root)
         # Broken settings stop the work that they are for, and its error passes the gate too.
         with suppress(RegreenError):
@@ -38,21 +42,29 @@ class Secrets:
             self._gate = Gate(values | self._gate.values)
         return self._gate
 
+    def refresh(self) -> None:
+        self.gate()
+
+    def masked(self, data: _Data) -> _Data:
+        """Text, or lists and mappings of it, without the secrets known at the last `refresh`."""
+        masked: _Data = self._gate.masked_data(data)
+        return masked
+
     def masking(self, stage: Stage) -> Masking:
         """Only a model that writes code needs the secrets of the code put back."""
         return Masking(self.gate, self._code) if stage == "repair" else Masking(self.gate)
 
     def _code(self) -> str:
-        index, texts = self._workspace.snapshot(), []
+        index, texts = self._snapshot(), []
         for file in index.files:
             with suppress(RegreenError):
                 texts.append(index.sources.read(file).replace("\r\n", "\n"))
         return "\0".join(texts)
 
     def _in_settings(self) -> Iterator[Variable]:
-        settings = self._workspace.settings()
+        settings = self._settings()
         if settings.runner.env_file:
-            yield from variables_in(env_file_of(settings.runner, self._workspace.root))
+            yield from variables_in(env_file_of(settings.runner, self._root))
         yield from settings.runner.variables.items()
         memory = settings.memory
         models = [entry for stage in get_args(Stage) for entry in settings.models.chain(stage)]

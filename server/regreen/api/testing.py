@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from regreen.api.base import BaseWorkspace
 from regreen.folders import cache_folder, project_folder
 from regreen.settings.approvals import approve_services, is_service_approved
 from regreen_experts.core.errors import RegreenError
@@ -14,12 +15,11 @@ from regreen_experts.runners.session import Runner
 from regreen_experts.symbols.ids import test_symbol
 
 if TYPE_CHECKING:
-    from regreen.api import Workspace
-    from regreen_experts.runners.tools.packages import Packages
+    from regreen_experts.runners.project.packages import Packages
 
 
 class Testing:
-    def __init__(self, workspace: "Workspace") -> None:
+    def __init__(self, workspace: BaseWorkspace) -> None:
         self._workspace = workspace
 
     @property
@@ -43,8 +43,8 @@ class Testing:
 
     def runner(self, *, ask: bool = True) -> Runner:
         from regreen_experts.runners.confinement.permissions import Permissions
+        from regreen_experts.runners.project.runner import ProjectRunner
         from regreen_experts.runners.pytest.runner import PytestRunner
-        from regreen_experts.runners.tools.project import ProjectRunner
 
         self._workspace.require_project()
         workspace, settings = self._workspace, self._workspace.settings(ask=ask)
@@ -55,7 +55,7 @@ class Testing:
         return ProjectRunner(python, self._builds(), workspace.warn, permissions)
 
     def packages(self) -> "Packages":
-        from regreen_experts.runners.tools.packages import Packages
+        from regreen_experts.runners.project.packages import Packages
 
         self._workspace.require_project()
         sources = self._workspace.snapshot().sources

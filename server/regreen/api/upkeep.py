@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from regreen.api.notes import reported
+from regreen.api.base import BaseWorkspace
+from regreen.api.notes import Notes, reported
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.notes.anchors import followed
@@ -15,14 +15,12 @@ from regreen_memory.store.files import write_all
 from regreen_memory.store.ledger import Event, Usage
 from regreen_memory.upkeep import ageing as upkeep
 
-if TYPE_CHECKING:
-    from regreen.api import Workspace
-
 
 class Upkeep:
-    def __init__(self, workspace: "Workspace") -> None:
+    def __init__(self, workspace: BaseWorkspace, notes: Notes) -> None:
         self._workspace = workspace
-        self._memory = workspace.notes.memory
+        self._notes = notes
+        self._memory = self._notes.memory
 
     @reported()
     def init(self) -> tuple[list[Note], int]:
@@ -34,16 +32,16 @@ class Upkeep:
     @reported()
     def bring_in(self, paths: Iterable[Path]) -> tuple[list[Note], int]:
         """The notes that were added, and how many were there already."""
-        read_log = self._workspace.notes.symptoms_in
+        read_log = self._notes.symptoms_in
         found = [each for path in paths for each in importing.read(path, read_log)]
         added = importing.bring_in(self._memory, found)
         return added, len(found) - len(added)
 
     def export(self) -> dict[str, object]:
-        return export.export_of(self._notes(), self.usage(), self._memory.gate())
+        return export.export_of(self._all(), self.usage(), self._memory.gate())
 
     def write_digests(self, folder: Path) -> list[Path]:
-        texts = export.digests_of(self._notes(), self._memory.gate())
+        texts = export.digests_of(self._all(), self._memory.gate())
         digests = {folder / name: text.encode() for name, text in texts.items()}
         try:
             for path in digests:
@@ -89,6 +87,6 @@ class Upkeep:
 
         return upkeep.doctor(self._memory, anchors, fix=fix)
 
-    def _notes(self) -> Iterable[Note]:
+    def _all(self) -> Iterable[Note]:
         self._memory.refresh()
         return self._memory.catalog.notes.values()

@@ -1,13 +1,15 @@
 """Distilling after a command has ended, so that the user has the prompt back at once."""
 
+from __future__ import annotations
+
 import subprocess
 import sys
 from contextlib import suppress
 
-from regreen.api import Workspace
+from regreen import api
 
 
-def distil_afterwards(workspace: Workspace) -> None:
+def distil_afterwards(workspace: api.Workspace) -> None:
     """If this can't start or finds no model, the runs go on waiting."""
     if not workspace.learning.has_news:
         return

@@ -7,6 +7,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
+from regreen.api import Cancelled, RegreenError
 from regreen.cli import (
     approve,
     demo,
@@ -26,7 +27,7 @@ from regreen.cli import (
     web,
 )
 from regreen.cli import run as run_command
-from regreen_experts.core.errors import Cancelled, RegreenError
+from regreen.cli.output import print_json, stderr, text
 
 _DISK_TROUBLE = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES)
 
@@ -94,16 +95,12 @@ def run(arguments: list[str]) -> NoReturn:
             _fail(arguments, f"Can't use {error.filename or 'the disk'}: {error.strerror}.")
         import traceback
 
-        from regreen.cli.output import stderr
-
         stderr().line(traceback.format_exc())
         _fail(arguments, f"This is a bug in Regreen, not in your code: {error!r}")
     sys.exit(status or 0)
 
 
 def _fail(arguments: list[str], message: str, status: int = 2) -> NoReturn:
-    from regreen.cli.output import print_json, stderr, text
-
     if "--json" in arguments:
         print_json({"status": "error", "message": message, "diff": "", "rung": None})
     stderr().line(text("error: " if status == 2 else "", "bold red"), message)

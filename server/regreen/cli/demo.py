@@ -6,19 +6,17 @@ import sys
 import tempfile
 from pathlib import Path
 
+from regreen import api
 from regreen.cli.options import AsJson
+from regreen.cli.output import print_json, stdout, text
+from regreen.cli.terminal import Terminal
+from regreen.cli.views import show_repair
 
 _PROJECT = Path(__file__).parent.parent / "demo_project"
 
 
 def demo(as_json: AsJson = False) -> int:
     """Repair a small bundled project, with no model."""
-    from regreen.api import Workspace
-    from regreen.api.records import repair_record
-    from regreen.cli.output import print_json, stdout, text
-    from regreen.cli.terminal import Terminal
-    from regreen.cli.views import show_repair
-
     terminal, out = Terminal(), stdout()
     if not as_json:
         out.line(text("A copy of a small shop, with one failing test. No model is used.", "dim"))
@@ -32,13 +30,13 @@ def demo(as_json: AsJson = False) -> int:
         os.environ.update(REGREEN_HOME=f"{scratch}/home", PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
         # It ends in seconds; the budget only keeps a busy machine from cutting it short.
         flags = {"python": sys.executable, "model": "none", "budget": 300}
-        workspace = Workspace(root, flags=flags, warn=terminal.warn)
+        workspace = api.Workspace(root, flags=flags, warn=terminal.warn)
         repair = terminal.work(workspace.repairs.fix)
-        sources = workspace.snapshot().sources
+        codebase = workspace.codebase()
         if as_json:
-            print_json(repair_record(repair, sources))
+            print_json(api.repair_record(repair, codebase))
         else:
-            show_repair(out, repair, sources)
+            show_repair(out, repair, codebase)
             out.line()
             out.line(
                 text("Now try `regreen fix` in a project of yours that has a failing test.", "dim")

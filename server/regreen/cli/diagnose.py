@@ -5,8 +5,14 @@ from typing import Annotated
 
 import typer
 
+from regreen import api
+from regreen.api import RegreenError
+from regreen.cli.diagnosis_views import show_diagnosis
+from regreen.cli.logs import read_log
 from regreen.cli.options import AllowServices, AsJson, Log, Model, ModelUrl, Python, Tests
-from regreen_experts.core.errors import RegreenError
+from regreen.cli.output import print_json, stdout
+from regreen.cli.terminal import Terminal
+from regreen.cli.views import show_outcome
 
 
 def diagnose(
@@ -30,19 +36,10 @@ def diagnose(
     as_json: AsJson = False,
 ) -> None:
     """Find the cause of a failing test, a symptom or a log. It changes no source file."""
-    from regreen.api.complaints import context_of, tests_for
-    from regreen.api.records import diagnosis_record
-    from regreen.cli.diagnosis_views import show_diagnosis
-    from regreen.cli.logs import read_log
-    from regreen.cli.output import print_json, stdout
-    from regreen.cli.terminal import Terminal
-    from regreen.cli.views import show_outcome
-    from regreen_experts.pipelines.diagnosis.findings import Complaint
-
     words = "\n".join(symptoms or ()).strip()
     if symptoms and not words:
         raise RegreenError("--symptom is empty. Say what goes wrong.")
-    complaint = Complaint(words, read_log(log), context_of(context or []))
+    complaint = api.Complaint(words, read_log(log), api.context_of(context or []))
     terminal = Terminal()
     workspace = terminal.project(
         tests,
@@ -52,12 +49,12 @@ def diagnose(
         budget=budget,
         allow_services=allow_services,
     )
-    ids = tests_for(complaint, tests or (), workspace.root, Path())
+    ids = api.tests_for(complaint, tests or (), workspace.root, Path())
     _, diagnosis = terminal.work(lambda job: workspace.diagnoses.diagnose(job, ids, complaint))
     if as_json:
         extra = {"root": str(workspace.root), "warnings": terminal.warnings}
-        print_json(diagnosis_record(diagnosis) | extra)
+        print_json(api.diagnosis_record(diagnosis) | extra)
     elif diagnosis:
-        show_diagnosis(stdout(), diagnosis, workspace.snapshot().sources)
+        show_diagnosis(stdout(), diagnosis, workspace.codebase())
     else:
         show_outcome(stdout(), "passing", "No test fails. Give a --symptom or a --log to diagnose.")

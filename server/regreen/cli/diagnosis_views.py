@@ -1,18 +1,19 @@
 """A diagnosis for a person to read."""
 
+from __future__ import annotations
+
+from regreen import api
 from regreen.cli.note_views import show_heading
 from regreen.cli.output import Stream, text
 from regreen.cli.views import show_failures, show_suspects
-from regreen_experts.core.sources import Sources
-from regreen_experts.pipelines.diagnose import Diagnosis
 
 _SUSPECTS = 3
 
 
-def show_diagnosis(out: Stream, diagnosis: Diagnosis, sources: Sources) -> None:
+def show_diagnosis(out: Stream, diagnosis: api.Diagnosis, codebase: api.Codebase) -> None:
     facts, found = diagnosis.facts, diagnosis.conclusion
     show_failures(out, facts.failures)
-    show_suspects(out, facts.suspects[:_SUSPECTS], sources)
+    show_suspects(out, facts.suspects[:_SUSPECTS], codebase)
     for symbol in (s.symbol for s in facts.suspects[:_SUSPECTS] if s.symbol in facts.values):
         out.line(text(f"Values in {symbol.name}", "bold"))
         for call in facts.values[symbol].failing:

@@ -1,6 +1,9 @@
 """`regreen doctor`."""
 
+from regreen import api
 from regreen.cli.options import AsJson, Model, ModelUrl, Python
+from regreen.cli.output import print_json, stdout, text
+from regreen.cli.terminal import Terminal
 
 _SIGNS = {"ok": ("✓", "green"), "note": ("·", "yellow"), "broken": ("✗", "red")}
 
@@ -11,13 +14,9 @@ def doctor(
     """Say what was found, and how to mend what was not."""
     import msgspec
 
-    from regreen.api.health import check_health
-    from regreen.cli.output import print_json, stdout, text
-    from regreen.cli.terminal import Terminal
-
     terminal, out = Terminal(), stdout()
     workspace = terminal.workspace(python=python, model=model, model_url=model_url)
-    checks = terminal.work(lambda job: check_health(workspace, job))
+    checks = terminal.work(lambda job: api.check_health(workspace))
     broken = [check.found for check in checks if check.state == "broken"]
     if as_json:
         status = "error" if broken else "ok"

@@ -1,15 +1,16 @@
 """`regreen eval`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from regreen import api
+from regreen.api import RegreenError
+from regreen.cli.logs import read_log
 from regreen.cli.options import AllowServices, AsJson, Budget, Model, ModelUrl, Python
-
-if TYPE_CHECKING:
-    from regreen.cli.terminal import Terminal
-    from regreen_experts.evaluation.report import Experiment, Report
+from regreen.cli.output import print_json, stdout, text
+from regreen.cli.terminal import Terminal
 
 app = typer.Typer(help="Measure recall and repairs on your own cases.")
 
@@ -30,17 +31,13 @@ def search(
     as_json: AsJson = False,
 ) -> int:
     """Ask memory the questions: hit@k and MRR."""
-    from regreen.api.evaluation import Evaluation
-    from regreen.cli.logs import read_log
-    from regreen.cli.terminal import Terminal
-
     terminal = Terminal()
-    evaluation = Evaluation(terminal.workspace(), cases, output)
+    evaluation = api.Evaluation(terminal.workspace(), cases, output)
     report = terminal.work(lambda job: evaluation.search(job, top_k, read_log))
     return _conclude(terminal, report, evaluation.written, as_json)
 
 
-def _repairing(name: "Experiment", about: str) -> None:
+def _repairing(name: "api.Experiment", about: str) -> None:
     @app.command(name, help=about)
     def command(
         cases: CaseFile,
@@ -62,16 +59,12 @@ def _repairing(name: "Experiment", about: str) -> None:
         model_url: ModelUrl = None,
         as_json: AsJson = False,
     ) -> int:
-        from regreen.api.evaluation import Evaluation
-        from regreen.cli.terminal import Terminal
-        from regreen_experts.core.errors import RegreenError
-
         if runs > 1 and name != "ablation":
             raise RegreenError("--runs is for `regreen eval ablation`.")
         terminal = Terminal()
         flags = {"python": python, "model": model, "model_url": model_url, "budget": budget}
         workspace = terminal.workspace(None, allow_services=allow_services, **flags)
-        evaluation = Evaluation(workspace, cases, output)
+        evaluation = api.Evaluation(workspace, cases, output)
         report = terminal.work(lambda job: evaluation.repairs(job, name, runs))
         return _conclude(terminal, report, evaluation.written, as_json)
 
@@ -81,12 +74,10 @@ _repairing("ablation", "Repair each bug with memory on and off: pass^k.")
 _repairing("learning-curve", "Repair the bugs in order, with a memory that learns each fix.")
 
 
-def _conclude(terminal: "Terminal", report: "Report", files: list[Path], as_json: bool) -> int:
+def _conclude(terminal: Terminal, report: "api.Report", files: list[Path], as_json: bool) -> int:
     from msgspec import to_builtins
 
     from regreen.cli.evaluation_views import show_report
-    from regreen.cli.output import print_json, stdout, text
-    from regreen_experts.evaluation.outcomes import Outcome
 
     names, out = [str(file) for file in files], stdout()
     if as_json:
@@ -96,4 +87,6 @@ def _conclude(terminal: "Terminal", report: "Report", files: list[Path], as_json
         out.line(text(f"Wrote {' and '.join(names)}.", "dim"))
     if not report.left_out:
         return 0
-    return 2 if all(isinstance(r, Outcome) and r.failure == "error" for r in report.results) else 1
+    return (
+        2 if all(isinstance(r, api.Outcome) and r.failure == "error" for r in report.results) else 1
+    )

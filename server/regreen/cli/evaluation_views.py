@@ -2,12 +2,18 @@
 
 from collections.abc import Sequence
 
+from regreen.api import (
+    Ablation,
+    Answer,
+    Curve,
+    Outcome,
+    Report,
+    Scores,
+    Totals,
+    counted,
+    first_line,
+)
 from regreen.cli.output import Stream, text
-from regreen_experts.core.words import counted, first_line
-from regreen_experts.evaluation.experiments import Ablation, Curve
-from regreen_experts.evaluation.outcomes import Outcome, Totals
-from regreen_experts.evaluation.report import Report
-from regreen_experts.evaluation.search import Answer, Scores
 
 _Row = Sequence[object]
 

@@ -1,15 +1,14 @@
 """`regreen expert`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from regreen import api
 from regreen.cli.options import AllowServices, AsJson, Budget, Model, ModelUrl, Python
-
-if TYPE_CHECKING:
-    from regreen.api.experts import Experts
-    from regreen_experts.learning.flywheel.drafts import Standing
+from regreen.cli.output import answer, print_json, stdout, text
+from regreen.cli.terminal import Terminal
 
 app = typer.Typer(help="List, write, grow and exchange experts.")
 
@@ -22,9 +21,7 @@ InProject = Annotated[
 @app.command("list")
 def list_all(as_json: AsJson = False) -> None:
     """List the experts in force, and the drafts."""
-    from regreen.cli.output import print_json, stdout, text
-
-    standings, out = _experts().standings(), stdout()
+    standings, out = Terminal().workspace().experts.standings(), stdout()
     if as_json:
         print_json(
             {
@@ -45,9 +42,7 @@ def list_all(as_json: AsJson = False) -> None:
 @app.command()
 def info(name: Name, as_json: AsJson = False) -> None:
     """Show what an expert knows, what calls for it, and its record."""
-    from regreen.cli.output import print_json, stdout, text
-
-    standing, out = _experts().standing(name), stdout()
+    standing, out = Terminal().workspace().experts.standing(name), stdout()
     if as_json:
         print_json(_record(standing))
         return
@@ -83,15 +78,11 @@ def grow(
     as_json: AsJson = False,
 ) -> None:
     """Draft experts from this project's successes, and backtest them. It runs tests."""
-    from regreen.cli.output import print_json, stdout, text
-    from regreen.cli.terminal import Terminal
-    from regreen_experts.learning.flywheel.wheel import FEWEST_SUCCESSES
-
     terminal, out = Terminal(), stdout()
     flags = {"python": python, "model": model, "model_url": model_url, "budget": budget}
-    experts = terminal.project(None, allow_services=allow_services, **flags).experts
-    drafts = terminal.work(experts.growth.grow)
-    counts = {str(kind): len(runs) for kind, runs in experts.growth.wheel.successes().items()}
+    workspace = terminal.project(None, allow_services=allow_services, **flags)
+    experts, drafts = workspace.experts, terminal.work(workspace.grow_experts)
+    counts = experts.growth.successes()
     if as_json:
         records = [_record(each) for each in experts.standings() if each.draft in drafts]
         print_json({"drafts": records, "successes": counts})
@@ -99,7 +90,8 @@ def grow(
     for draft in drafts:
         out.line(text(draft.expert.name, "bold"), "  ", draft.progress)
     if not drafts:
-        out.line(f"Nothing to grow yet: a draft takes {FEWEST_SUCCESSES} successes of one kind.")
+        needed = experts.growth.successes_needed
+        out.line(f"Nothing to grow yet: a draft takes {needed} successes of one kind.")
         for kind, count in counts.items():
             out.line(f"{kind}: {count}", indent=2)
 
@@ -107,7 +99,7 @@ def grow(
 @app.command()
 def create(name: Name, project: InProject = False, as_json: AsJson = False) -> None:
     """Write an expert's file for you to fill in."""
-    path = _experts().create(name, in_project=project)
+    path = Terminal().workspace().experts.create(name, in_project=project)
     _done(as_json, name, path, f"Created {path}. Your edits take effect as you save them.")
 
 
@@ -120,7 +112,7 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Pack an expert as NAME-VERSION.kwx."""
-    path = _experts().export(name, output).absolute()
+    path = Terminal().workspace().experts.export(name, output).absolute()
     _done(as_json, name, path, f"Wrote {path}.")
 
 
@@ -134,24 +126,18 @@ def install(
     as_json: AsJson = False,
 ) -> None:
     """Add an expert from a package."""
-    expert, path = _experts().install(source, in_project=project, force=force)
+    expert, path = Terminal().workspace().experts.install(source, in_project=project, force=force)
     _done(as_json, expert.name, path, f"Installed {expert.name} {expert.version} in {path}.")
 
 
 @app.command()
 def remove(name: Name, as_json: AsJson = False) -> None:
     """Delete an expert of yours or of the project, or a draft. Its notes stay."""
-    path = _experts().remove(name)
+    path = Terminal().workspace().experts.remove(name)
     _done(as_json, name, path, f"Removed {path or 'the draft'}.")
 
 
-def _experts() -> "Experts":
-    from regreen.cli.terminal import Terminal
-
-    return Terminal().workspace().experts
-
-
-def _record(standing: "Standing") -> dict[str, object]:
+def _record(standing: "api.Standing") -> dict[str, object]:
     from msgspec import to_builtins
 
     expert, draft = standing.expert, standing.draft
@@ -171,9 +157,4 @@ def _record(standing: "Standing") -> dict[str, object]:
 
 
 def _done(as_json: bool, name: str, path: Path | None, message: str) -> None:
-    from regreen.cli.output import print_json, stdout
-
-    if as_json:
-        print_json({"name": name, "path": path and str(path), "message": message})
-    else:
-        stdout().line(message)
+    answer(as_json, message, {"name": name, "path": path and str(path), "message": message})

@@ -1,17 +1,16 @@
 """`regreen init`."""
 
+from regreen.api import counted
+from regreen.cli.note_views import nearby, report
 from regreen.cli.options import AsJson
-from regreen_experts.core.words import counted
+from regreen.cli.terminal import Terminal
 
 
 def init(as_json: AsJson = False) -> None:
     """Write the project's first notes: its stack, its layout and its test command."""
-    from regreen.cli.note_views import nearby, report
-    from regreen.cli.terminal import Terminal
-
     workspace = Terminal().project()
     added, known = workspace.upkeep.init()
-    folder = nearby(str(workspace.notes.memory.folders.shared))
+    folder = nearby(str(workspace.notes.shared_folder))
     if added:
         message = f"Wrote {counted(len(added), 'note')} to {folder}, to edit and commit."
     elif known:

@@ -2,17 +2,15 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from regreen import api
+from regreen.api import counted
+from regreen.cli.note_views import report, show_learned
 from regreen.cli.options import AsJson, Model, ModelUrl
-from regreen_experts.core.words import counted
-
-if TYPE_CHECKING:
-    from regreen.api.learning import Learning
-    from regreen_experts.core.job import Job
-    from regreen_experts.learning.note_importer import Learned
+from regreen.cli.terminal import Terminal
 
 app = typer.Typer(help="Fill the memory from git, past runs and assistants' transcripts.")
 
@@ -23,7 +21,10 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change;
 def history(dry_run: DryRun = False, as_json: AsJson = False) -> int:
     """Note the changes that were reverted, and the bug fixes that came with a test."""
     return _learn(
-        lambda learning, job: learning.history(job, dry_run=dry_run), "commit", dry_run, as_json
+        lambda workspace, job: workspace.learning.history(job, dry_run=dry_run),
+        "commit",
+        dry_run,
+        as_json,
     )
 
 
@@ -39,7 +40,9 @@ def transcripts(
 ) -> int:
     """Have a model draw notes from your conversations about this project."""
     return _learn(
-        lambda learning, job: learning.transcripts(job, folder.expanduser(), dry_run=dry_run),
+        lambda workspace, job: workspace.learning.transcripts(
+            job, folder.expanduser(), dry_run=dry_run
+        ),
         "excerpt",
         dry_run,
         as_json,
@@ -57,7 +60,7 @@ def runs(
 ) -> int:
     """Have a model draw notes from past runs now. Mostly this happens by itself."""
     return _learn(
-        lambda learning, job: learning.runs(job, dry_run=dry_run),
+        lambda workspace, job: workspace.learning.runs(job, dry_run=dry_run),
         "run",
         dry_run,
         as_json,
@@ -69,9 +72,6 @@ def runs(
 @app.command()
 def undo(dry_run: DryRun = False, as_json: AsJson = False) -> None:
     """Take back the last batch that was learned."""
-    from regreen.cli.note_views import report
-    from regreen.cli.terminal import Terminal
-
     undone = Terminal().project().learning.undo(dry_run=dry_run)
     if undone is None:
         report(as_json, "There is no learned batch to take back.", kept=0)
@@ -87,19 +87,16 @@ def undo(dry_run: DryRun = False, as_json: AsJson = False) -> None:
 
 
 def _learn(
-    task: Callable[["Learning", "Job"], "Learned"],
+    task: Callable[["api.Workspace", "api.Job"], "api.Learned"],
     unit: str,
     dry_run: bool,
     as_json: bool,
     **flags: object,
 ) -> int:
-    from regreen.cli.note_views import show_learned
-    from regreen.cli.terminal import Terminal
-
     terminal = Terminal()
     workspace = terminal.project(None, **flags)
     if flags:
         workspace.settings(ask=True)
-    learned = terminal.work(lambda job: task(workspace.learning, job))
+    learned = terminal.work(lambda job: task(workspace, job))
     show_learned(learned, unit, terminal.warnings, dry_run=dry_run, as_json=as_json)
     return 1 if learned.failed else 0

@@ -2,7 +2,11 @@
 
 from pathlib import Path
 
+from regreen import api
 from regreen.cli.options import AllowServices, AsJson, Python, Tests
+from regreen.cli.output import print_json, stdout
+from regreen.cli.terminal import Terminal
+from regreen.cli.views import show_failures, show_outcome, show_suspects
 
 _SHOWN = 5
 
@@ -14,24 +18,18 @@ def locate(
     as_json: AsJson = False,
 ) -> int:
     """Rank the functions that may be behind failing tests."""
-    from regreen.api.records import location_record
-    from regreen.api.targets import ids_of
-    from regreen.cli.output import print_json, stdout
-    from regreen.cli.terminal import Terminal
-    from regreen.cli.views import show_failures, show_outcome, show_suspects
-
     terminal, out = Terminal(), stdout()
     workspace = terminal.project(tests, python=python, allow_services=allow_services)
-    ids = ids_of(tests or (), workspace.root, Path())
+    ids = api.ids_of(tests or (), workspace.root, Path())
     location = terminal.work(lambda job: workspace.repairs.locate(job, ids))
     if as_json:
         extra = {"root": str(workspace.root), "warnings": terminal.warnings}
-        print_json(location_record(location) | extra)
+        print_json(api.location_record(location) | extra)
     elif not location.failures:
         show_outcome(out, "passing", "No test fails, so nothing is suspect.")
     else:
         show_failures(out, location.failures)
-        show_suspects(out, location.suspects[:_SHOWN], workspace.snapshot().sources)
+        show_suspects(out, location.suspects[:_SHOWN], workspace.codebase())
         if not location.suspects:
             out.line("No suspect: the failing tests ran none of the project's source.")
     return 0

@@ -3,7 +3,7 @@
 import sys
 from contextlib import nullcontext
 
-from regreen_experts.core.errors import RegreenError
+from regreen.api import RegreenError
 
 _MAX_BYTES = 50_000_000
 

@@ -9,6 +9,6 @@ def lsp(
     stdio: Annotated[bool, typer.Option("--stdio", hidden=True)] = True,
 ) -> None:
     """Serve the Language Server Protocol on stdin and stdout."""
-    from regreen.lsp import serve
+    from regreen.lsp.stdio import serve
 
     serve()

@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
+from regreen import api
+from regreen.api import RegreenError
 from regreen.cli.options import AllowServices, Model, ModelUrl, Python
-from regreen_experts.core.errors import RegreenError
 
 
 def mcp(
@@ -31,15 +32,11 @@ def mcp(
     model_url: ModelUrl = None,
 ) -> None:
     """Serve the Model Context Protocol on stdin and stdout, for a coding assistant."""
-    from regreen.api import project_root
-    from regreen.cli.targets import root_for
-    from regreen_experts.core.sources import is_too_wide
-
     if project and not (project := project.expanduser()).is_dir():
         raise RegreenError(f"--project names {project}, which is not a folder.")
-    root = project_root(project) if project else root_for(())
+    root = api.project_root(project) if project else api.root_for(())
     # Desktop clients start their servers in one of these, and a tool would search all of it.
-    if is_too_wide(root):
+    if not api.can_be_project(root):
         raise RegreenError(f"{root} is not a project. Name one with --project FOLDER.")
 
     from regreen.mcp.guard import Guard

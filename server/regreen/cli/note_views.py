@@ -1,28 +1,24 @@
 """Notes for a person to read and as `--json` prints them."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
-from regreen.cli.output import Stream, print_json, stdout, text
-from regreen_memory import Note, Recalled
-from regreen_memory.exchange.export import record_of
-from regreen_memory.store.ledger import Usage
-
-if TYPE_CHECKING:
-    from regreen_experts.learning.note_importer import Learned
+from regreen import api
+from regreen.cli.output import Stream, answer, print_json, stdout, text
 
 _MOST_LISTED = 20
 _COLOURS = {"case": "green", "rejected_solution": "red", "pitfall": "yellow", "constraint": "blue"}
 
 
-def note_records(found: Iterable[Recalled], usage: Mapping[str, Usage]) -> list[dict[str, object]]:
-    return [record_of(each.note, usage) | {"stale": each.stale} for each in found]
+def note_records(
+    found: Iterable[api.Recalled], usage: Mapping[str, api.Usage]
+) -> list[dict[str, object]]:
+    return [api.note_record(each.note, usage) | {"stale": each.stale} for each in found]
 
 
-def show_heading(out: Stream, found: Recalled, *marks: str) -> None:
+def show_heading(out: Stream, found: api.Recalled, *marks: str) -> None:
     note = found.note
     states = {
         "stale": found.stale,
@@ -54,7 +50,7 @@ def show_markdown(out: Stream, markdown: str, indent: int = 0) -> None:
             out.line(text(line, "bold" if line.startswith("#") else ""), indent=indent)
 
 
-def report(as_json: bool, message: str, notes: Iterable[Note] = (), **keys: object) -> None:
+def report(as_json: bool, message: str, notes: Iterable[api.Note] = (), **keys: object) -> None:
     """The outcome of a command that changed or picked some notes."""
     if as_json:
         brief = [{"id": n.id, "kind": n.kind, "title": n.title, "path": n.path} for n in notes]
@@ -62,16 +58,18 @@ def report(as_json: bool, message: str, notes: Iterable[Note] = (), **keys: obje
         return
     out = stdout()
     for note in notes:
-        show_heading(out, Recalled(note))
+        show_heading(out, api.Recalled(note))
     out.line(message)
 
 
 def show_learned(
-    learned: "Learned", unit: str, warnings: list[str], *, dry_run: bool, as_json: bool
+    learned: api.Learned, unit: str, warnings: list[str], *, dry_run: bool, as_json: bool
 ) -> None:
+    from msgspec.structs import replace
+
     message = learned.message(unit, dry_run=dry_run)
     if as_json:
-        notes = [record_of(step.note, {}) | {"action": step.action} for step in learned.steps]
+        notes = [api.note_record(step.note, {}) | {"action": step.action} for step in learned.steps]
         counts = {"read": learned.read, "failed": learned.failed, "dry_run": dry_run}
         print_json({"message": message, "notes": notes, **counts, "warnings": warnings})
         return
@@ -81,7 +79,7 @@ def show_learned(
     for step in steps if dry_run else steps[-_MOST_LISTED:]:
         note = step.note
         action = "" if step.action == "add" else f"{step.action}d"
-        show_heading(out, Recalled(replace(note, shared=True, links={})), action)
+        show_heading(out, api.Recalled(replace(note, shared=True, links={})), action)
         if dry_run:
             out.line(text(", ".join(dict.fromkeys(map(str, note.anchors))), "dim"), indent=4)
             show_markdown(out, note.body, indent=4)
@@ -96,11 +94,8 @@ def show_learned(
         )
 
 
-def report_one(as_json: bool, message: str, note: Note) -> None:
-    if as_json:
-        print_json({"message": message, "id": note.id, "path": note.path})
-    else:
-        stdout().line(message)
+def report_one(as_json: bool, message: str, note: api.Note) -> None:
+    answer(as_json, message, {"message": message, "id": note.id, "path": note.path})
 
 
 def nearby(path: str) -> str:

@@ -1,16 +1,14 @@
 """The two streams. Results go to stdout, progress and trouble to stderr."""
 
 import io
+import json
 import sys
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
-from rich.console import Console
+from rich.console import Console, RenderableType
 from rich.text import Text
 
-from regreen_experts.core.controls import printable, spelled_out
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
+from regreen.api import printable, spelled_out
 
 _ASCII = str.maketrans({"✓": "+", "✗": "x", "·": "-", "…": "...", "→": "->", "│": "|"})
 
@@ -49,7 +47,7 @@ class Stream:
             self.row(Text.assemble(label or (" " * indent if row else ""), row))
             label = None
 
-    def row(self, content: "RenderableType") -> None:
+    def row(self, content: RenderableType) -> None:
         self.console.print(content, soft_wrap=True)
 
 
@@ -62,7 +60,13 @@ def stderr() -> Stream:
 
 
 def print_json(content: object) -> None:
-    import json
-
     # ASCII reads the same in every encoding that a console or a caller may assume.
     print(json.dumps(content, indent=2, ensure_ascii=True))
+
+
+def answer(as_json: bool, message: str, content: object) -> None:
+    """The end of a command whose outcome is one line for a person."""
+    if as_json:
+        print_json(content)
+    else:
+        stdout().line(message)

@@ -1,19 +1,19 @@
 """`regreen` with no command: one task after another, at a prompt."""
 
+from __future__ import annotations
+
 import os
 import sys
 from contextlib import suppress
 from pathlib import Path
 
-from regreen.api import Workspace
+from regreen import api
+from regreen.api import Cancelled, RegreenError
 from regreen.cli.output import stderr, stdout, text
 from regreen.cli.results import apply_if_agreed
 from regreen.cli.run import perform
 from regreen.cli.terminal import Terminal
 from regreen.cli.views import show_repair
-from regreen_experts.core.errors import Cancelled, RegreenError
-from regreen_experts.models import model_status
-from regreen_experts.registry import Pipeline
 
 _HELP = {
     "TASK": 'Do it, and ask before changing a file. For example "add type hints to cart.py".',
@@ -23,7 +23,7 @@ _HELP = {
     "/help": "Show this.",
     "/exit": "Leave. So does Ctrl-D; Ctrl-C stops a task.",
 }
-_PLANS: dict[Pipeline, str] = {
+_PLANS: dict[api.Pipeline, str] = {
     "repair": "locate, generate, verify: a test that fails now must pass, and no other may break",
     "codegen": "generate, verify: it must land in its file, parse, and pass the tests",
     "refactor": "locate, generate, verify: the tests that passed must still pass",
@@ -88,7 +88,7 @@ class Prompt:
         else:
             self._run(line)
 
-    def _workspace(self) -> Workspace:
+    def _workspace(self) -> api.Workspace:
         return self._terminal.project(None, **self._flags)
 
     def _help(self, rest: str) -> None:
@@ -97,9 +97,8 @@ class Prompt:
 
     def _model(self, rest: str) -> None:
         flags = dict(zip(("model", "model_url"), rest.split(), strict=False)) or self._flags
-        settings = self._terminal.workspace(None, **flags).settings(ask=True)
+        status = self._terminal.workspace(None, **flags).model_status(ask=True)
         self._flags = dict(flags)
-        status = model_status(settings.models)
         self._out.line(f"{status.detail} {status.remedy}".strip())
 
     def _cd(self, rest: str) -> None:
@@ -133,7 +132,7 @@ class Prompt:
         repair = perform(terminal, workspace, words, None)
         for warning in repair.warnings:
             terminal.warn(warning)
-        show_repair(self._out, repair, workspace.snapshot().sources)
+        show_repair(self._out, repair, workspace.codebase())
         if not repair.patch.changes:
             return
         question = workspace.repairs.question_before_writing(repair) or "Apply it?"

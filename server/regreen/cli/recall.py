@@ -4,7 +4,13 @@ from typing import Annotated
 
 import typer
 
+from regreen import api
+from regreen.api import RegreenError
+from regreen.cli.logs import read_log
+from regreen.cli.note_views import nearby, show_heading, show_markdown
 from regreen.cli.options import AsJson, Log
+from regreen.cli.output import print_json, stdout, text
+from regreen.cli.terminal import Terminal
 
 
 def recall(
@@ -18,13 +24,6 @@ def recall(
     as_json: AsJson = False,
 ) -> None:
     """Find the notes on a question or a failure."""
-    from regreen.api.records import recalled_records
-    from regreen.cli.logs import read_log
-    from regreen.cli.note_views import nearby, show_heading, show_markdown
-    from regreen.cli.output import print_json, stdout, text
-    from regreen.cli.terminal import Terminal
-    from regreen_experts.core.errors import RegreenError
-
     asked = " ".join(words or ()).strip()
     if not asked and log is None:
         raise RegreenError("Say what to recall: some TEXT, or a failure's output with --log FILE.")
@@ -33,7 +32,7 @@ def recall(
     workspace.settings(ask=True)
     found = workspace.notes.search(asked, read_log(log), top_k)
     if as_json:
-        print_json({"notes": recalled_records(found), "warnings": terminal.warnings})
+        print_json({"notes": api.recalled_records(found), "warnings": terminal.warnings})
         return
     for each in found:
         show_heading(out, each, f"score {each.score:.2f}")

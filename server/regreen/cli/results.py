@@ -1,54 +1,43 @@
 """What `regreen fix` and `regreen run` do with their result."""
 
-from contextlib import suppress
+from __future__ import annotations
+
 from functools import partial
 
-from regreen.api import Workspace
-from regreen.api.current import current
-from regreen.api.records import repair_record
+from regreen import api
+from regreen.api import Cancelled, RegreenError
 from regreen.cli.output import print_json, stdout, text
 from regreen.cli.terminal import Terminal
 from regreen.cli.views import show_repair
-from regreen_experts.core.errors import Cancelled, RegreenError
-from regreen_experts.core.words import counted, first_line, listed
-from regreen_experts.pipelines.report import Repair
-from regreen_experts.symbols.ids import split_id
-from regreen_experts.vcs.branch import NewBranch
 
-_SUBJECT_WIDTH = 72
 _WHAT_NEXT = "A larger --budget or a model may find more; `regreen doctor` shows the model in use."
 
 
 def conclude(
     terminal: Terminal,
-    workspace: Workspace,
-    repair: Repair,
+    workspace: api.Workspace,
+    repair: api.Repair,
     *,
     apply: bool,
     as_json: bool,
-    branch: NewBranch | None = None,
+    branch: api.Branch | None = None,
 ) -> int:
     """Show a result, apply or commit it if that was asked for, and give the exit status."""
-
     out = stdout()
     for warning in repair.warnings:
         terminal.warn(warning)
-    sources = workspace.snapshot().sources
-    record = repair_record(repair, sources)
+    codebase = workspace.codebase()
+    record = api.repair_record(repair, codebase)
     if not as_json:
-        show_repair(out, repair, sources)
+        show_repair(out, repair, codebase)
     question = workspace.repairs.question_before_writing(repair) if repair.patch.changes else ""
     applied, commit = False, None
     try:
         if apply and repair.patch.changes and not (question and as_json):
             applied = apply_if_agreed(terminal, workspace, repair, question)
         elif branch and repair.status == "fixed":
-            terminal.work(partial(workspace.repairs.check_alone, repair=repair, branch=branch))
-            message = workspace.secrets.gate().stored(_commit_message(repair))
-            made = branch.commit(repair.patch, sources, message)
-            commit = made.commit
-            if made.warning:
-                terminal.warn(made.warning)
+            terminal.work(partial(branch.check, repair=repair))
+            commit = branch.commit(repair, codebase)
     except RegreenError as error:
         if not as_json:
             raise
@@ -76,33 +65,28 @@ def conclude(
     return statuses.get(str(record["status"]), 1)
 
 
-def _commit_message(repair: Repair) -> str:
-
-    tests = [failure.test for failure in repair.failures]
-    name = " ".join(split_id(tests[0])[1]) or tests[0]
-    subject = f"Fix {name if len(tests) == 1 else counted(len(tests), 'failing test')}"
-    return "\n\n".join(
-        [
-            first_line(subject, _SUBJECT_WIDTH),
-            repair.summary,
-            f"{repair.evidence}\nFailed before: {listed(tests, 10)}",
-            f"Found by Regreen ({repair.rung}).",
-        ]
-    )
-
-
 def apply_if_agreed(
-    terminal: Terminal, workspace: Workspace, repair: Repair, question: str
+    terminal: Terminal, workspace: api.Workspace, repair: api.Repair, question: str
 ) -> bool:
     """Write the patch; after a yes, if there is a question."""
     if question:
         if not (terminal.can_ask and terminal.ask(f"\n{question}")):
             return False
         # The user may have worked on while the question stood.
-        agreed, repair = repair, terminal.work(partial(current, workspace=workspace, repair=repair))
+        agreed, repair = repair, terminal.work(partial(workspace.repairs.current, repair=repair))
         if repair.is_weaker_than(agreed):
             raise RegreenError(f"The project changed, so nothing was applied. {repair.message}")
-    # Writing is not interrupted, so a Ctrl-C now must not be reported as if it had been.
-    with suppress(Cancelled):
-        terminal.work(lambda job: workspace.repairs.apply(repair))
+    has_begun = False
+
+    def write(job: api.Job) -> None:
+        nonlocal has_begun
+        has_begun = True
+        workspace.repairs.apply(repair)
+
+    try:
+        terminal.work(write)
+    except Cancelled:
+        # Writing is not interrupted, so a Ctrl-C then must not be reported as if it had been.
+        if not has_begun:
+            raise
     return True

@@ -1,16 +1,14 @@
 """`regreen run`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from regreen import api
 from regreen.cli.options import AllowServices, AsJson, Budget, Expert, Model, ModelUrl, Python
-
-if TYPE_CHECKING:
-    from regreen.api import Workspace
-    from regreen.cli.terminal import Terminal
-    from regreen_experts.pipelines.report import Repair
+from regreen.cli.results import conclude
+from regreen.cli.terminal import Terminal
 
 
 def run(
@@ -27,9 +25,6 @@ def run(
     as_json: AsJson = False,
 ) -> int:
     """Do a task in words: repair, write, refactor, document, add type hints or tests."""
-    from regreen.cli.results import conclude
-    from regreen.cli.terminal import Terminal
-
     terminal = Terminal()
     workspace = terminal.project(
         python=python,
@@ -43,10 +38,9 @@ def run(
 
 
 def perform(
-    terminal: "Terminal", workspace: "Workspace", words: str, expert: str | None
-) -> "Repair":
-    from regreen.api.current import current
-
+    terminal: Terminal, workspace: "api.Workspace", words: str, expert: str | None
+) -> "api.Repair":
+    repairs, tasks = workspace.repairs, workspace.tasks
     return terminal.work(
-        lambda job: current(job, workspace, workspace.tasks.run(job, words, expert, Path.cwd()))
+        lambda job: repairs.current(job, tasks.run(job, words, expert, Path.cwd()))
     )

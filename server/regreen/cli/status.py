@@ -2,25 +2,23 @@
 
 from collections import Counter
 
+from regreen.api import counted, listed
 from regreen.cli.options import AsJson, Model, ModelUrl
+from regreen.cli.output import print_json, stdout, text
+from regreen.cli.terminal import Terminal
 
 _NO_FAILURE = "None in pytest's cache. `regreen locate` runs the tests."
 
 
 def status(model: Model = None, model_url: ModelUrl = None, as_json: AsJson = False) -> None:
     """Show the project, its memory, the experts and the model. It runs no test."""
-    from regreen.cli.output import print_json, stdout, text
-    from regreen.cli.terminal import Terminal
-    from regreen_experts.core.words import counted, listed
-    from regreen_experts.models import model_status
-
     workspace, out = Terminal().project(model=model, model_url=model_url), stdout()
-    found = model_status(workspace.settings().models)
+    found = workspace.model_status()
     failing = workspace.testing.last_failed()
     notes = [each for each in workspace.notes.all() if each.note.in_force]
     kinds = Counter(each.note.kind for each in notes)
     stale = sum(each.stale for each in notes)
-    experts = workspace.experts.registry.all()
+    experts = workspace.experts.all()
     waiting = workspace.learning.waiting()
     if as_json:
         print_json(

@@ -1,5 +1,7 @@
 """A command's link to its user while it works: progress, questions, warnings and Ctrl-C."""
 
+from __future__ import annotations
+
 import atexit
 import math
 import os
@@ -7,8 +9,8 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from concurrent.futures import wait
+from contextlib import closing, contextmanager
 from queue import Empty, SimpleQueue
 from typing import TypeVar
 
@@ -16,14 +18,11 @@ from rich.live import Live
 from rich.spinner import Spinner
 from rich.text import Text
 
-from regreen.api import Workspace
+from regreen import api
+from regreen.api import Cancelled
 from regreen.cli.afterwards import distil_afterwards
 from regreen.cli.diffs import show_provisional
 from regreen.cli.output import stderr, text
-from regreen.cli.targets import root_for
-from regreen_experts.core.errors import Cancelled
-from regreen_experts.core.events import Event, ProvisionalFix, as_progress
-from regreen_experts.core.job import Job
 
 _Result = TypeVar("_Result")
 # A second signal this long after the first means that the work does not heed its job.
@@ -59,16 +58,16 @@ class Terminal:
         self._questions: SimpleQueue[str] | None = None
         self._answers: SimpleQueue[bool] = SimpleQueue()
 
-    def project(self, tests: Sequence[str] | None = None, **flags: object) -> Workspace:
+    def project(self, tests: Sequence[str] | None = None, **flags: object) -> api.Workspace:
         """For a command that works on a project's code."""
         workspace = self.workspace(tests, **flags)
         workspace.require_project()
         return workspace
 
-    def workspace(self, tests: Sequence[str] | None = None, **flags: object) -> Workspace:
-        root = root_for(tests or ())
+    def workspace(self, tests: Sequence[str] | None = None, **flags: object) -> api.Workspace:
+        root = api.root_for(tests or ())
         ask = self.ask if self.can_ask else None
-        workspace = Workspace(root, flags=flags, ask=ask, warn=self.warn)
+        workspace = api.Workspace(root, flags=flags, ask=ask, warn=self.warn)
         # A script or a CI job expects to leave no process behind.
         if self.can_ask:
             atexit.register(distil_afterwards, workspace)
@@ -90,27 +89,27 @@ class Terminal:
             self._declined.add(question)
         return is_yes
 
-    def work(self, task: Callable[[Job], _Result]) -> _Result:
+    def work(self, task: Callable[[api.Job], _Result]) -> _Result:
         """Do long work in a thread, so that this one is free to cancel it on a signal."""
-        job = Job(self._report)
+        worker, work = api.Worker(), api.Work(task, self._report)
         self._questions = SimpleQueue()
         try:
-            with self._signals(job), ThreadPoolExecutor(1) as pool:
-                future = pool.submit(task, job)
-                while not future.done():
+            with self._signals(work.job), closing(worker):
+                worker.submit(work)
+                while not work.future.done():
                     if self._stream.console.is_interactive:
                         self._live.start()
-                    wait([future], timeout=0.1)
-                    self._answer(job, self._questions)
+                    wait([work.future], timeout=0.1)
+                    self._answer(work.job, self._questions)
         finally:
             self._live.stop()
             self._questions = None
-        result = future.result()
-        job.check()
+        result = work.future.result()
+        work.job.check()
         return result
 
     @contextmanager
-    def _signals(self, job: Job) -> Iterator[None]:
+    def _signals(self, job: api.Job) -> Iterator[None]:
         first = math.inf
 
         def cancel(number: int, frame: object) -> None:
@@ -133,7 +132,7 @@ class Terminal:
             for number, handler in before.items():
                 signal.signal(number, handler)
 
-    def _answer(self, job: Job, questions: SimpleQueue[str]) -> None:
+    def _answer(self, job: api.Job, questions: SimpleQueue[str]) -> None:
         try:
             question = questions.get_nowait()
         except Empty:
@@ -154,22 +153,29 @@ class Terminal:
         self._stream.console.print(text("[y/N] ", "bold"), end="")
         return sys.stdin.readline().strip().lower() in ("y", "yes")
 
-    def _report(self, event: Event) -> None:
-        if not (step := as_progress(event)):
-            return
-        stage, message = step.stage, step.message
-        if step is not event:
-            diff = event.diff if isinstance(event, ProvisionalFix) else ""
-            if diff != self._provisional:
-                self._provisional = diff
-                show_provisional(self._stream, message, diff)
-            stage, message = "verify", f"{stage.capitalize()}: {message}"
+    def _report(self, event: api.Event) -> None:
+        match event:
+            case api.Spent():
+                return
+            case api.Progress():
+                stage, message = event.stage, event.message
+            case api.ProvisionalFix():
+                self._show_provisional(event.message, event.diff)
+                stage, message = "verify", f"Provisional: {event.message}"
+            case api.Withdrawn():
+                self._show_provisional(event.reason, "")
+                stage, message = "verify", f"Withdrawn: {event.reason}"
         now = time.monotonic()
         # A log gets each stage's first line, and then one every few seconds.
         if not self._stream.console.is_interactive and now - self._printed.get(stage, -10) >= 5:
             self._printed[stage] = now
             self._stream.line(f"{stage}: {message}")
         self._progress = (stage, message)
+
+    def _show_provisional(self, message: str, diff: str) -> None:
+        if diff != self._provisional:
+            self._provisional = diff
+            show_provisional(self._stream, message, diff)
 
     def _status(self) -> Text:
         stage, message = self._progress

@@ -1,17 +1,15 @@
 """Failures, suspects and fixes, for a person to read."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 
 from rich.text import Text
 
+from regreen import api
 from regreen.cli.diffs import show_diff
 from regreen.cli.output import Stream, text
-from regreen_experts.core.errors import RegreenError
-from regreen_experts.core.sources import Sources, split_lines
-from regreen_experts.evidence.results import Failure
-from regreen_experts.evidence.suspect import Suspect
-from regreen_experts.pipelines.report import Repair
 
 _OUTCOMES = {
     "fixed": ("✓", "Fixed", "green"),
@@ -35,14 +33,14 @@ _MESSAGE_WIDTH = 240
 _FILLER = re.compile(r"\s*(\? [\s^+-]*)?")
 
 
-def show_repair(out: Stream, repair: Repair, sources: Sources) -> None:
+def show_repair(out: Stream, repair: api.Repair, codebase: api.Codebase) -> None:
     pipeline = repair.task.pipeline if repair.task else "repair"
     if pipeline in ("chat", "office"):
         out.line(repair.message)
         return
     show_failures(out, repair.failures)
     best = [episode.suspects[:3] for episode in repair.episodes]
-    show_suspects(out, best[0] if len(best) == 1 else [s[0] for s in best if s], sources)
+    show_suspects(out, best[0] if len(best) == 1 else [s[0] for s in best if s], codebase)
     if repair.patch.changes:
         title = "Guess" if repair.doubt else "Fix"
         title = title if pipeline == "repair" else "Change"
@@ -61,7 +59,7 @@ def show_outcome(out: Stream, status: str, message: str, *, is_repair: bool = Tr
     out.line(message, indent=2)
 
 
-def show_failures(out: Stream, failures: Sequence[Failure]) -> None:
+def show_failures(out: Stream, failures: Sequence[api.Failure]) -> None:
     if not failures:
         return
     out.line(text("Failure" if len(failures) == 1 else f"{len(failures)} failures", "bold"))
@@ -83,7 +81,7 @@ def show_failures(out: Stream, failures: Sequence[Failure]) -> None:
     out.line()
 
 
-def show_suspects(out: Stream, suspects: Sequence[Suspect], sources: Sources) -> None:
+def show_suspects(out: Stream, suspects: Sequence[api.Suspect], codebase: api.Codebase) -> None:
     if not suspects:
         return
     out.line(text("Suspects", "bold"))
@@ -94,16 +92,9 @@ def show_suspects(out: Stream, suspects: Sequence[Suspect], sources: Sources) ->
                 f"  {suspect.score:4.0%}  ", place, "  ", text(suspect.symbol.name, "bold")
             )
         )
-        if code := _line_of(sources, suspect.symbol.file, suspect.line):
+        if code := codebase.line(suspect.symbol.file, suspect.line).strip():
             out.line(text(code[:_MESSAGE_WIDTH], exact=True), indent=8)
         if suspect.reasons:
             reasons = "; ".join(reason.rstrip(".") for reason in suspect.reasons[:3])
             out.line(text(reasons, "dim"), indent=8)
     out.line()
-
-
-def _line_of(sources: Sources, file: str, line: int) -> str:
-    try:
-        return "".join(split_lines(sources.read(file))[line - 1 : line]).strip()
-    except RegreenError:
-        return ""

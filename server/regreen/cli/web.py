@@ -5,6 +5,8 @@ from typing import Annotated
 import typer
 
 from regreen.cli.options import AllowServices, Model, ModelUrl, Python
+from regreen.cli.output import stderr
+from regreen.cli.terminal import Terminal
 
 
 def web(
@@ -17,8 +19,6 @@ def web(
     model_url: ModelUrl = None,
 ) -> None:
     """Browse the notes, the runs and the experts, and diagnose, in a web browser."""
-    from regreen.cli.output import stderr
-    from regreen.cli.terminal import Terminal
     from regreen.web.server import serve
 
     workspace = Terminal().project(

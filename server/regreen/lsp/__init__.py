@@ -1,9 +1,10 @@
-"""The language server. `server.py` lists every message and the file that handles it."""
+"""The language server. `handlers.py` lists every message and the function that handles it.
 
+A `Session` holds one client's folders and documents, and a `Project` for each project in them.
+Only the event loop changes those. A read takes a `View`, the code in the client's positions, to a
+thread. Long work goes through `work.perform` to the project's worker. A command is a function:
 
-def serve() -> None:
-    """Speak LSP on stdin and stdout until the client leaves."""
-    from regreen.lsp.server import Server
-    from regreen.lsp.stdio import run
+    async def cancel(session: Session, argument: Nothing) -> Reply: ...
 
-    raise SystemExit(run(Server()))
+Imports run one way: handlers, then `session.py`, then `project.py` and `client.py`.
+"""

@@ -6,15 +6,13 @@ from itertools import islice
 
 from lsprotocol import types
 
+from regreen.api import Note, language_name
 from regreen.lsp import experts, wording
 from regreen.lsp.failures import Failing
 from regreen.lsp.hover import notes_named_at
 from regreen.lsp.project import Project
 from regreen.lsp.session import Session
-from regreen.lsp.targets import test_at
 from regreen.lsp.view import View
-from regreen_experts.symbols import language_of
-from regreen_memory import Note
 
 RECALL = ("Recall pitfalls", "regreen.recall")
 ON_A_TEST = (("Diagnose", "regreen.diagnose"), ("Fix with expert", "regreen.fix"), RECALL)
@@ -71,7 +69,7 @@ def _at(
     if at != params.range.end:
         place["range"] = params.range
     failures = [each for each in here if each.data and "test" in each.data]
-    test = test_at(view, file, at.line + 1)
+    test = view.codebase.test_at(file, at.line + 1)
     is_asked = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
     if is_on_a_test := bool(failures or (test and test.is_test)):
         tests = {each.data["test"] for each in failures if each.data}
@@ -87,22 +85,20 @@ def _at(
     # The rest fits any line of code, and a bulb on every line would be noise.
     if is_asked and is_on_a_test:
         yield _action("Run test", "regreen.runTests", argument, Kind.Empty)
-    if is_asked and language_of(file):
+    if is_asked and language_name(file):
         if not is_on_a_test:
             yield _action(*RECALL, place, Kind.Empty)
         yield _action("Remember this", "regreen.remember", place, Kind.Empty)
         for title, name in experts.tasks_at(project, view, file, at.line + 1):
             yield _action(title, "regreen.fix", {**place, "expert": name}, Kind.RefactorRewrite)
     notes = project.workspace.notes
-    linked = (
-        notes.memory.catalog.notes.get(each.data.get("note", "")) for each in here if each.data
-    )
+    linked = (notes.by_id.get(each.data.get("note", "")) for each in here if each.data)
     marked: dict[str, Note] = {note.id: note for note in linked if note}
     if is_asked:
-        around = view.index.outline(file).at(at.line + 1)
+        around = view.codebase.outline(file).at(at.line + 1)
         for each in (
             *notes_named_at(project, view, file, at.line + 1, view.column(file, at)),
-            *(notes.at(view.index, around) if around else ()),
+            *(notes.on(view.codebase, around) if around else ()),
         ):
             if each.note.status == "active":
                 marked.setdefault(each.note.id, each.note)

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from regreen.api import CAUSE, FIX, Note, Recalled
 from regreen.lsp import markdown, wording
 from regreen.lsp.view import View
-from regreen_memory import CAUSE, FIX, Note, Recalled
 
 _KINDS = {
     "rejected_solution": "Rejected",

@@ -1,9 +1,11 @@
 """What the server says to the user, and the one place where an error becomes words."""
 
+import asyncio
 import logging
+import re
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import reduce
 
 import msgspec
@@ -11,27 +13,31 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
-from regreen.lsp.plain import plain
-from regreen_experts.core.errors import Cancelled, RegreenError
+from regreen.api import Cancelled, RegreenError, printable
 
 Level = types.MessageType
+_LINK = re.compile(r"\]\((?=(?:https?|command|file):)", re.IGNORECASE)
 
 
 class Client:
     def __init__(self, server: LanguageServer, *, is_plugin: bool) -> None:
-        self._server = server
+        self.server = server
         self.is_plugin = is_plugin
+        self.loop = asyncio.get_running_loop()
         self._said: set[str] = set()
+
+    def on_loop(self, call: Callable[..., object], *arguments: object) -> None:
+        """For other threads, which may call nothing else here."""
+        with suppress(RuntimeError):  # The loop has closed.
+            self.loop.call_soon_threadsafe(call, *arguments)
 
     def supports(self, capability: str) -> bool:
         """Whether the client declared a capability such as `window.show_document.support`."""
-        declared: object = self._server.client_capabilities
+        declared: object = self.server.client_capabilities
         return bool(reduce(lambda at, key: getattr(at, key, None), capability.split("."), declared))
 
     def show(self, message: str, level: Level = Level.Info) -> None:
-        self._server.window_show_message(
-            types.ShowMessageParams(type=level, message=plain(message))
-        )
+        self.server.window_show_message(types.ShowMessageParams(type=level, message=plain(message)))
 
     def warn_once(self, message: str) -> None:
         if message not in self._said:
@@ -43,7 +49,7 @@ class Client:
     ) -> str | None:
         """The button that the user pressed. A client with no buttons is told what `otherwise`."""
         try:
-            chosen = await self._server.window_show_message_request_async(
+            chosen = await self.server.window_show_message_request_async(
                 types.ShowMessageRequestParams(
                     type=level,
                     message=plain(message),
@@ -60,7 +66,7 @@ class Client:
         if not self.supports("window.show_document.support"):
             return False
         try:
-            shown = await self._server.window_show_document_async(
+            shown = await self.server.window_show_document_async(
                 types.ShowDocumentParams(uri=uri, take_focus=focus)
             )
         except JsonRpcException:
@@ -69,11 +75,11 @@ class Client:
 
     def tell_plugin(self, name: str, params: object) -> None:
         if self.is_plugin:
-            self._server.protocol.notify(f"regreen/{name}", params)
+            self.server.protocol.notify(f"regreen/{name}", params)
 
     async def input(self, prompt: str) -> str:
         """A line that the user of a plugin typed; empty if they gave up."""
-        typed = await self._server.protocol.send_request_async("regreen/input", {"prompt": prompt})
+        typed = await self.server.protocol.send_request_async("regreen/input", {"prompt": prompt})
         return typed.strip() if isinstance(typed, str) else ""
 
     @contextmanager
@@ -85,6 +91,11 @@ class Client:
             pass
         except Exception as error:
             self.warn_once(words(error))
+
+
+def plain(message: str) -> str:
+    """VS Code makes a link, even to a command, of Markdown's syntax in a plain message."""
+    return _LINK.sub("] (", printable(message))
 
 
 def words(error: Exception) -> str:

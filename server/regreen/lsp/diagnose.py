@@ -2,8 +2,9 @@
 
 import asyncio
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from regreen import api
+from regreen.api import Job, Run
 from regreen.lsp import diagnostics, markdown, reports, run_tests, wording, work
 from regreen.lsp.commands import Reply
 from regreen.lsp.failures import Failing, Place, failing_in
@@ -11,18 +12,13 @@ from regreen.lsp.reports import Report
 from regreen.lsp.session import Session
 from regreen.lsp.targets import Target, aim
 from regreen.lsp.view import View
-from regreen_experts.core.job import Job
-from regreen_experts.evidence.results import Run
-
-if TYPE_CHECKING:
-    from regreen_experts.pipelines.diagnose import Diagnosis
 
 
 async def diagnose(session: Session, argument: Target) -> Reply:
     project, tests = aim(session, argument)
     tests = tests or project.failures.to_run(project.view)
 
-    def task(job: Job) -> tuple[View, Run, list[Failing], "Diagnosis | None"]:
+    def task(job: Job) -> tuple[View, Run, list[Failing], "api.Diagnosis | None"]:
         view = project.snapshot()
         location, diagnosis = project.workspace.diagnoses.diagnose(
             job, tests, None, argument.expert
@@ -43,7 +39,7 @@ async def diagnose(session: Session, argument: Target) -> Reply:
     return Reply("failing", report.summary)
 
 
-def _report(then: View, view: View, diagnosis: "Diagnosis", failures: list[Failing]) -> Report:
+def _report(then: View, view: View, diagnosis: "api.Diagnosis", failures: list[Failing]) -> Report:
     """`then` holds the text that was diagnosed. The user may have typed since."""
     facts, conclusion = diagnosis.facts, diagnosis.conclusion
     names = wording.tests([failure.test for failure in facts.failures])
@@ -59,14 +55,14 @@ def _report(then: View, view: View, diagnosis: "Diagnosis", failures: list[Faili
     return Report("diagnosis", title, parts, summary, reports.locations(view, failures))
 
 
-def _conclusion(then: View, view: View, diagnosis: "Diagnosis") -> Iterator[str]:
+def _conclusion(then: View, view: View, diagnosis: "api.Diagnosis") -> Iterator[str]:
     conclusion = diagnosis.conclusion
     yield "## Root cause"
     yield markdown.text(conclusion.root_cause)
     yield markdown.text(f"({conclusion.standing}) {conclusion.doubt}")
     # Without a model, the evidence is the top suspect over again.
     for cited in conclusion.evidence if conclusion.basis == "model" else ():
-        if line := Place(cited.file, cited.line, then.text(cited.file)).now(view):
+        if line := Place(cited.file, cited.line, then.codebase.text(cited.file)).now(view):
             place = markdown.link(markdown.text(f"{cited.file}:{line}"), view.uri(cited.file), line)
             yield f"- {place} {markdown.code(cited.text)}: {markdown.text(cited.remark)}"
     if conclusion.suggestion:

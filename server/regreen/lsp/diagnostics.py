@@ -5,23 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from regreen.api import Note, Recalled, Symbol, function_id, language_name, printable
 from regreen.lsp import wording
 from regreen.lsp.failures import Failing
 from regreen.lsp.project import Project
+from regreen.lsp.session import Session
 from regreen.lsp.view import View
-from regreen_experts.core.controls import printable
-from regreen_experts.evidence.results import function_id
-from regreen_experts.notes.retyped import retyped
-from regreen_experts.symbols import Symbol, language_of
-from regreen_memory import Note, Recalled
-
-if TYPE_CHECKING:
-    from regreen.lsp.session import Session
 
 SOURCE = "regreen"
 _SUSPECTS = 3
@@ -31,15 +24,16 @@ _RECALLS = 20
 ByFile = dict[str, list[types.Diagnostic]]
 
 
-async def publish(session: "Session", project: Project) -> None:
+async def publish(session: Session, project: Project) -> None:
     async with project.publishing:
         view, failures, seen = project.view, list(project.failures), project.seen
+        project.watched = frozenset(file for each in failures for file in each.files)
         found = await asyncio.to_thread(_diagnostics, project, view, failures, seen)
         if session.projects.get(project.root) is project:
             send(session, project, found)
 
 
-def send(session: "Session", project: Project, found: ByFile) -> None:
+def send(session: Session, project: Project, found: ByFile) -> None:
     before, project.diagnostics = project.diagnostics, found
     shifted, project.shifted = project.shifted, set()
     for file in before.keys() | found.keys():
@@ -60,12 +54,12 @@ def _tests(found: ByFile) -> set[str]:
     return {each.data.get("test", "") for own in found.values() for each in own if each.data}
 
 
-async def _refresh_lenses(session: "Session") -> None:
+async def _refresh_lenses(session: Session) -> None:
     with suppress(JsonRpcException):
         await session.server.workspace_code_lens_refresh_async(None)
 
 
-async def recall_cases(session: "Session", project: Project) -> None:
+async def recall_cases(session: Session, project: Project) -> None:
     """Ask memory about the failures. It may take seconds, so they were shown without it first."""
     groups = _by_function(each for each in project.failures if each.failure)[:_RECALLS]
     if groups or project.seen:
@@ -102,12 +96,12 @@ def _diagnostics(
         if (where := group[0].where(view)) is not None:
             found[group[0].file].append(_failure(view, group, where, seen.get(group[0].test)))
     known = project.warnings
-    for file, text in view.sources.buffers.items():
-        if language_of(file) and (file not in known or known[file][0] != text):
+    for file, text in view.codebase.buffers.items():
+        if language_name(file) and (file not in known or known[file][0] != text):
             known[file] = text, list(_typed_again(project, view, file))
         for warning in known.get(file, ("", []))[1]:
             found[file].append(warning)
-    for file in known.keys() - view.sources.buffers.keys():
+    for file in known.keys() - view.codebase.buffers.keys():
         del known[file]
     for diagnostic in (each for own in found.values() for each in own):
         diagnostic.message = printable(str(diagnostic.message))
@@ -142,7 +136,7 @@ def _failure(
 
 
 def _typed_again(project: Project, view: View, file: str) -> Iterator[types.Diagnostic]:
-    for each in retyped(view.index, file, project.notes_in(view, file)):
+    for each in project.workspace.notes.retyped(view.codebase, file, project.notes_in(view, file)):
         warning = types.Diagnostic(
             range=view.code(file, each.line, each.end_line),
             message=wording.rejected_before(each.note),

@@ -5,8 +5,8 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.workspace import TextDocument
 
+from regreen.api import language_name
 from regreen.lsp.session import Session
-from regreen_experts.symbols import language_of
 
 
 def changed(
@@ -35,10 +35,10 @@ def _set(session: Session, path: Path, document: TextDocument | None) -> None:
         session.documents[path] = document
         session.spellings.learn(document.uri)
     for project, file in session.holders(path):
-        before = project.view.text(file)
+        before = project.view.codebase.text(file)
         project.set_buffer(file, document.source if document else None)
-        now = project.view.text(file)
-        if now != before and language_of(file):
+        now = project.view.codebase.text(file)
+        if now != before and language_name(file):
             project.edits += 1
         if project.accepted:
             patch, failures = project.accepted

@@ -5,9 +5,8 @@ from itertools import takewhile
 
 from lsprotocol import types
 
+from regreen.api import Change, Patch, split_lines
 from regreen.lsp.view import View
-from regreen_experts.core.patch import Change, Patch
-from regreen_experts.core.sources import split_lines
 
 
 def workspace_edit(

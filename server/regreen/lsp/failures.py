@@ -6,13 +6,19 @@ from functools import lru_cache
 from msgspec import Struct
 from msgspec.structs import replace
 
+from regreen.api import (
+    Change,
+    Episode,
+    Failure,
+    Hunk,
+    Run,
+    Suspect,
+    Symbol,
+    file_of,
+    function_id,
+    is_within,
+)
 from regreen.lsp.view import View
-from regreen_experts.core.patch import Change, Hunk
-from regreen_experts.evidence.results import Failure, Run, file_of, function_id, is_within
-from regreen_experts.evidence.suspect import Suspect
-from regreen_experts.pipelines.report import Episode
-from regreen_experts.symbols import Symbol
-from regreen_experts.symbols.ids import test_symbol
 
 _SUSPECTS = 5
 
@@ -27,7 +33,7 @@ class Place(Struct, frozen=True):
     def now(self, view: View) -> int | None:
         """Today's number of that line; None if it was deleted."""
         at, shift = self.line - 1, 0
-        for hunk in _hunks(self.text, view.text(self.file)):
+        for hunk in _hunks(self.text, view.codebase.text(self.file)):
             if hunk.start > at:
                 break
             if at < hunk.end:
@@ -57,6 +63,10 @@ class Failing(Struct, frozen=True):
         known = self.symbol or self.place
         return known.file if known else file_of(self.test)
 
+    @property
+    def files(self) -> list[str]:
+        return [self.file, *(place.file for _, place in self.suspects)]
+
     def is_like(self, other: "Failing") -> bool:
         ours, theirs = self.failure, other.failure
         return bool(ours and theirs and ours.message == theirs.message)
@@ -65,8 +75,8 @@ class Failing(Struct, frozen=True):
         """Today's line that failed, or else today's test. None if the test is gone."""
         line = self.place.now(view) if self.place else None
         if self.symbol is None:
-            return (line or 1) if view.sources.exists(self.file) else None
-        outline = view.index.outline(self.file)
+            return (line or 1) if view.codebase.exists(self.file) else None
+        outline = view.codebase.outline(self.file)
         symbol = outline.named(self.symbol.name)
         if symbol is None:
             # Half-typed code may hide a test that is still there.
@@ -82,10 +92,10 @@ def failing_in(view: View, run: Run, episodes: Sequence[Episode] = ()) -> list[F
 
 def _failing(view: View, failure: Failure, suspects: Sequence[Suspect]) -> Failing:
     defined = failure.place
-    symbol = view.index.outline(defined.file).at(defined.line) if defined else None
+    symbol = view.codebase.outline(defined.file).at(defined.line) if defined else None
     # Not every runner says where a test is, and two JavaScript tests may share a line.
     if not symbol or symbol.titles:
-        symbol = test_symbol(view.index, failure.test) or symbol
+        symbol = view.codebase.test_symbol(failure.test) or symbol
     if symbol and symbol.kind == "function" and failure.phase != "collect":
         inside = [
             frame
@@ -103,8 +113,10 @@ def _failing(view: View, failure: Failure, suspects: Sequence[Suspect]) -> Faili
         failure.test,
         failure,
         symbol,
-        Place(file, line, view.text(file)),
-        tuple((s, Place(s.symbol.file, s.line, view.text(s.symbol.file))) for s in suspects),
+        Place(file, line, view.codebase.text(file)),
+        tuple(
+            (s, Place(s.symbol.file, s.line, view.codebase.text(s.symbol.file))) for s in suspects
+        ),
     )
 
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterator
 
+from regreen.api import Job, Repair, counted
 from regreen.lsp import diagnostics, experts, markdown, proposals, reports, run_tests, wording, work
 from regreen.lsp.client import Level
 from regreen.lsp.commands import Reply
@@ -10,9 +11,6 @@ from regreen.lsp.failures import Failing, failing_in
 from regreen.lsp.reports import Report
 from regreen.lsp.session import Session
 from regreen.lsp.targets import Target, aim
-from regreen_experts.core.job import Job
-from regreen_experts.core.words import counted
-from regreen_experts.pipelines.report import Repair
 
 _ATTEMPTS = 8
 
@@ -20,7 +18,7 @@ _ATTEMPTS = 8
 async def fix(session: Session, argument: Target) -> Reply:
     project, tests = aim(session, argument)
     if argument.expert:
-        expert = await asyncio.to_thread(project.workspace.experts.registry.get, argument.expert)
+        expert = await asyncio.to_thread(project.workspace.experts.get, argument.expert)
         if experts.does_tasks(expert):
             return await experts.perform(session, argument, expert)
     tests = tests or project.failures.to_run(project.view)

@@ -3,24 +3,19 @@
 import asyncio
 import re
 from functools import partial
-from typing import TYPE_CHECKING
 
 from lsprotocol import types
 
+from regreen.api import Recalled, counted
 from regreen.lsp.cards import card, fixed_before
 from regreen.lsp.project import Project
+from regreen.lsp.session import Session
 from regreen.lsp.view import View
-from regreen_experts.core.words import counted
-from regreen_experts.symbols.resolution import symbol_named_at
-from regreen_memory import Recalled
-
-if TYPE_CHECKING:
-    from regreen.lsp.session import Session
 
 _CARDS = 5
 
 
-async def hover(session: "Session", params: types.HoverParams) -> types.Hover | None:
+async def hover(session: Session, params: types.HoverParams) -> types.Hover | None:
     if not (found := session.find(params.text_document.uri)):
         return None
     project, file = found
@@ -35,16 +30,15 @@ async def hover(session: "Session", params: types.HoverParams) -> types.Hover | 
 
 def prepare(project: Project, view: View, file: str) -> None:
     """Do in a pause what the first hover in this file would have to wait for."""
-    prepared, noted = project.prepared, project.workspace.notes.memory.catalog.by_name
-    uses = [each for each in view.index.references(file) if each.name in noted] if noted else []
-    for each in {(each.receiver, each.name): each for each in uses}.values():
+    prepared = project.prepared
+    for each in project.workspace.notes.noted_uses(view.codebase, file):
         _markdown(view, notes_named_at(project, view, file, each.line, each.column))
     prepared.add(file)
 
 
 def _hover(project: Project, view: View, file: str, position: types.Position) -> types.Hover | None:
     line, column = position.line + 1, view.column(file, position)
-    words = re.finditer(r"\w+", view.line(file, line))
+    words = re.finditer(r"\w+", view.codebase.line(file, line))
     word = next((word for word in words if word.start() <= column <= word.end()), None)
     notes = notes_named_at(project, view, file, line, word.start()) if word else []
     text = _markdown(view, notes)
@@ -59,12 +53,12 @@ def _hover(project: Project, view: View, file: str, position: types.Position) ->
 def notes_named_at(
     project: Project, view: View, file: str, line: int, column: int
 ) -> list[Recalled]:
-    if not (symbol := symbol_named_at(view.index, file, line, column)):
+    if not (symbol := view.codebase.named_at(file, line, column)):
         return []
     notes = project.notes_at(view, symbol)
     # Calling a class runs its `__init__`.
     if symbol.kind == "class" and (
-        constructor := view.index.outline(symbol.file).named(f"{symbol.name}.__init__")
+        constructor := view.codebase.outline(symbol.file).named(f"{symbol.name}.__init__")
     ):
         notes = [*project.notes_at(view, constructor), *notes]
     return notes

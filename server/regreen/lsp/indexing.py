@@ -5,11 +5,10 @@ from contextlib import suppress
 from subprocess import DEVNULL
 
 from regreen.lsp.project import Project
-from regreen_experts.symbols.indexer import command_for
 
 
 async def index(project: Project) -> None:
-    if command := await asyncio.to_thread(command_for, project.workspace.snapshot()):
+    if command := await asyncio.to_thread(project.workspace.codebase().indexer_command):
         process = await asyncio.create_subprocess_exec(*command, stdin=DEVNULL, stdout=DEVNULL)
         try:
             await process.wait()

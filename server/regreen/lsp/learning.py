@@ -1,33 +1,27 @@
 """Learning in the editor: the offer to read git's history, and distilling while it is idle."""
 
 import asyncio
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from regreen.lsp import watch, work
 from regreen.lsp.commands import Reply
 from regreen.lsp.project import Project
-from regreen_experts.core.job import Job
-
-if TYPE_CHECKING:
-    from regreen.lsp.session import Session
+from regreen.lsp.session import Session
 
 _OFFER_SECONDS = 2.0
 """The first hover and diagnostics come before the offer."""
-_IDLE_SECONDS = 5.0
 
 
 class Whose(Struct, frozen=True):
     uri: str | None = None
 
 
-async def learn_history(session: "Session", argument: Whose) -> Reply:
+async def learn_history(session: Session, argument: Whose) -> Reply:
     return await _learn_history(session, session.choose(argument.uri)[0])
 
 
-async def offer_history(session: "Session", project: Project) -> None:
-    await session.settings.current.wait()
+async def _offer_history(session: Session, project: Project) -> None:
     await asyncio.sleep(_OFFER_SECONDS)
     if not await asyncio.to_thread(lambda: project.workspace.learning.offers_history()):
         return
@@ -43,7 +37,7 @@ async def offer_history(session: "Session", project: Project) -> None:
         await _learn_history(session, project)
 
 
-async def _learn_history(session: "Session", project: Project) -> Reply:
+async def _learn_history(session: Session, project: Project) -> Reply:
     title = "Learning from git history"
     learned = await work.perform(session, project, title, project.workspace.learning.history)
     await asyncio.to_thread(project.workspace.notes.refresh)
@@ -52,19 +46,8 @@ async def _learn_history(session: "Session", project: Project) -> Reply:
     return Reply("done", message)
 
 
-async def distil(session: "Session", project: Project) -> None:
-    """The user's own work needs the model more, so it stops this, which later starts again."""
+async def begin(session: Session, project: Project) -> None:
+    """The user's own work needs the model more, so distilling is a chore of the worker."""
     await session.settings.current.wait()
-    while session.projects.get(project.root) is project:
-        await asyncio.sleep(_IDLE_SECONDS)
-        learning = await asyncio.to_thread(lambda: project.workspace.learning)
-        if project.work or not await asyncio.to_thread(learning.has_work):
-            continue
-        job = Job()
-        running = asyncio.ensure_future(asyncio.to_thread(learning.catch_up, job))
-        try:
-            while not running.done() and not project.work:
-                await asyncio.wait([running], timeout=0.2)
-        finally:
-            job.cancel()
-            await running
+    project.worker.when_idle(lambda job: project.workspace.learning.catch_up(job))
+    await _offer_history(session, project)

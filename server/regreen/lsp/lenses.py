@@ -27,7 +27,7 @@ def _lenses(view: View, file: str, uri: str, failing: set[str]) -> list[types.Co
                 arguments=[{"uri": uri, "position": view.name(symbol).start}],
             ),
         )
-        for symbol in view.index.outline(file).symbols
+        for symbol in view.codebase.outline(file).symbols
         if symbol.is_test
         for title, command in (
             ("Run test", "regreen.runTests"),

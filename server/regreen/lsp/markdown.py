@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from regreen_experts.core.controls import printable
-from regreen_experts.core.sources import split_lines
+from regreen.api import printable, split_lines
 
 _LONGEST = 10_000
 _SPAN = re.compile(r"(?<![`\\])(`+)(?!`)(.+?)(?<!`)\1(?!`)")

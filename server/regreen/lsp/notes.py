@@ -5,13 +5,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from regreen.api.browsing import has_words
+from regreen.api import Recalled, RegreenError, has_words
 from regreen.lsp import watch, wording
 from regreen.lsp.commands import Reply
 from regreen.lsp.project import Project
 from regreen.lsp.session import Session
-from regreen_experts.core.errors import RegreenError
-from regreen_memory import Recalled
 
 
 class Mark(Struct, frozen=True):
@@ -57,8 +55,8 @@ def _entry(session: Session, recalled: Recalled) -> object:
 async def mark(session: Session, argument: Mark) -> Reply:
     for project in _projects(session, argument.uri):
         notes = project.workspace.notes
-        await asyncio.to_thread(notes.memory.refresh)
-        if argument.id in notes.memory.catalog.notes:
+        await asyncio.to_thread(notes.refresh)
+        if argument.id in notes.by_id:
             note = await asyncio.to_thread(notes.verify, argument.id, argument.correct)
             watch.notes_changed(session, project)
             word = "right" if argument.correct else "wrong, so it is no longer shown"

@@ -1,31 +1,43 @@
 """What the server keeps for one project."""
 
 import asyncio
+import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import Any
 
 from lsprotocol import types
+from msgspec import Struct
 
-from regreen.api import Workspace
+from regreen.api import Codebase, Patch, Recalled, Repair, Symbol, Worker, Workspace
 from regreen.lsp.failures import Failing, Failures
+from regreen.lsp.progress import ShownWork
 from regreen.lsp.view import View
-from regreen_experts.core.patch import Patch
-from regreen_experts.symbols import Symbol, SymbolIndex
 
-if TYPE_CHECKING:
-    from regreen.lsp.proposals import Proposal
-    from regreen.lsp.work import Work
-    from regreen_memory import Recalled
+_VIEW_SECONDS = 1.0
+"""Source files are not watched, so what was read of them is trusted for this long."""
+
+
+class Proposal(Struct, frozen=True):
+    id: str
+    repair: Repair
+    failures: list[Failing]
+    edits: int
+    """The project's count of edits when the fix was verified."""
+
+    @property
+    def title(self) -> str:
+        files = ", ".join(change.file for change in self.repair.patch.changes)
+        return self.repair.summary or f"Change {files}"
 
 
 class Project:
-    def __init__(self, workspace: Workspace, view_of: Callable[[SymbolIndex], View]) -> None:
+    def __init__(self, workspace: Workspace, view_of: Callable[[Codebase], View]) -> None:
         self.workspace = workspace
         self.root = workspace.root
         self.failures = Failures()
         self.seen: dict[str, Recalled] = {}
         """The case that is remembered for a failing test."""
-        self.catalog: object = None
+        self.notes_revision: object = None
         """The notes that the client was last told of."""
         self.proposal: Proposal | None = None
         self.settling = asyncio.Lock()
@@ -34,9 +46,11 @@ class Project:
         """The last fix and the failures that it ended, which an undo brings back."""
         self.edits = 0
         """Counts the changes to source code, to tell whether a verdict is still about today's."""
-        self.work: list[Work] = []
+        self.work: list[ShownWork[Any]] = []
         """The long work that is running, then any that waits its turn."""
-        self.turn = asyncio.Lock()
+        self.worker = Worker()
+        self.tasks: list[asyncio.Task[None]] = []
+        """What goes on in the background for as long as the project is open."""
         self.diagnostics: dict[str, list[types.Diagnostic]] = {}
         """As last published, by file."""
         self.shifted: set[str] = set()
@@ -44,38 +58,42 @@ class Project:
         self.publishing = asyncio.Lock()
         self.stale = asyncio.Event()
         """Set when the diagnostics may have to change."""
+        self.disk_changed = asyncio.Event()
+        self.watched: frozenset[str] = frozenset()
+        """The files that the failures point into."""
         self.prepared: set[str] = set()
         """The open files for which all that a hover needs has been read."""
         self.warnings: dict[str, tuple[str, list[types.Diagnostic]]] = {}
         """For each open file, its text and the rejected solutions that are typed in it."""
         self._view_of = view_of
         self._view: View | None = None
+        self._viewed_at = 0.0
         self._placed: dict[tuple[str, str], tuple[object, list[Recalled]]] = {}
 
     @property
     def view(self) -> View:
         """A snapshot that all reads share until something changes."""
-        if self._view is None:
-            self._view = self.snapshot()
+        if self._view is None or time.monotonic() - self._viewed_at > _VIEW_SECONDS:
+            self._view, self._viewed_at = self.snapshot(), time.monotonic()
         return self._view
 
     def snapshot(self) -> View:
-        return self._view_of(self.workspace.snapshot())
+        return self._view_of(self.workspace.codebase())
 
     def forget_view(self) -> None:
         self._view = None
 
-    def notes_at(self, view: View, symbol: Symbol) -> "list[Recalled]":
+    def notes_at(self, view: View, symbol: Symbol) -> list[Recalled]:
         """Kept until the symbol, the names beside it or the notes change, or a file is saved."""
         placed, key = self._placed, (symbol.file, symbol.name)
-        code = view.lines(symbol.file)[symbol.line - 1 : symbol.end_line]
+        code = view.codebase.lines(symbol.file)[symbol.line - 1 : symbol.end_line]
         state = code, view.names(symbol.file)
         if key not in placed or placed[key][0] != state:
-            placed[key] = state, self.workspace.notes.at(view.index, symbol)
+            placed[key] = state, self.workspace.notes.on(view.codebase, symbol)
         return placed[key][1]
 
-    def notes_in(self, view: View, file: str) -> "dict[Symbol, list[Recalled]]":
-        symbols = view.index.outline(file).symbols
+    def notes_in(self, view: View, file: str) -> dict[Symbol, list[Recalled]]:
+        symbols = view.codebase.outline(file).symbols
         return {symbol: notes for symbol in symbols if (notes := self.notes_at(view, symbol))}
 
     def forget_places(self) -> None:
@@ -85,7 +103,7 @@ class Project:
         self.stale.set()
 
     def forget_notes(self) -> None:
-        self.catalog = self.workspace.notes.memory.store.catalog
+        self.notes_revision = self.workspace.notes.revision
         self.forget_places()
 
     def set_buffer(self, file: str, text: str | None) -> None:
@@ -96,3 +114,18 @@ class Project:
         self.shifted.add(file)
         self.forget_view()
         self.stale.set()
+
+    async def stop_work(self) -> bool:
+        """Cancel all work and wait for its processes to end. False if there was none."""
+        running = list(self.work)
+        for work in running:
+            work.job.cancel()
+        for work in running:
+            await work.ended.wait()
+        return bool(running)
+
+    async def close(self) -> None:
+        for task in self.tasks:
+            task.cancel()
+        await asyncio.gather(self.stop_work(), asyncio.to_thread(self.worker.close))
+        await asyncio.wait(self.tasks)

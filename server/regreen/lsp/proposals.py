@@ -1,4 +1,4 @@
-"""A verified fix that waits for the user: showing it, keeping it true to the text, rejecting it."""
+"""A verified fix that waits for the user: keeping it true to the text, and taking their answer."""
 
 import asyncio
 import itertools
@@ -6,31 +6,18 @@ from typing import Literal
 
 from msgspec import Struct, structs
 
-from regreen.lsp import markdown, reports, watch, wording, work
+from regreen.api import Job, RegreenError, Repair
+from regreen.lsp import diagnostics, markdown, reports, watch, wording, work
+from regreen.lsp.applying import apply
 from regreen.lsp.client import Level
-from regreen.lsp.commands import Reply, execute
+from regreen.lsp.commands import Command, Reply
 from regreen.lsp.failures import Failing
-from regreen.lsp.project import Project
+from regreen.lsp.project import Project, Proposal
 from regreen.lsp.reports import Report
 from regreen.lsp.session import Session
-from regreen_experts.core.errors import RegreenError
-from regreen_experts.core.job import Job
-from regreen_experts.pipelines.report import Repair
 
+_VERIFICATIONS = 3
 _ids = map(str, itertools.count(1))
-
-
-class Proposal(Struct, frozen=True):
-    id: str
-    repair: Repair
-    failures: list[Failing]
-    edits: int
-    """The project's count of edits when the fix was verified."""
-
-    @property
-    def title(self) -> str:
-        files = ", ".join(change.file for change in self.repair.patch.changes)
-        return self.repair.summary or f"Change {files}"
 
 
 class Named(Struct, frozen=True):
@@ -46,7 +33,7 @@ async def propose(
 ) -> Reply:
     close(session, project, "withdrawn")
     proposal: Proposal | None = Proposal(next(_ids), repair, failures, edits)
-    if proposal and repair.patch.outdated_files(project.snapshot().sources):
+    if proposal and not _fits(project, repair):
         proposal = await verified_again(session, project, proposal)
     return offer(session, project, proposal) if proposal else withdrawn(session)
 
@@ -67,6 +54,10 @@ async def verified_again(session: Session, project: Project, proposal: Proposal)
         return structs.replace(proposal, repair=repair, edits=edits) if repair else None
 
     return await work.perform(session, project, "Verifying the fix on your latest text", task)
+
+
+def _fits(project: Project, repair: Repair) -> bool:
+    return project.workspace.codebase().fits(repair.patch)
 
 
 def withdrawn(session: Session) -> Reply:
@@ -90,6 +81,36 @@ def find(session: Session, id: str) -> tuple[Project, Proposal]:
         if project.proposal and project.proposal.id == id:
             return project, project.proposal
     raise RegreenError("That fix is no longer on offer. Run Fix with expert again.")
+
+
+async def accept(session: Session, argument: Named) -> Reply:
+    project, _ = find(session, argument.id)
+    async with project.settling:
+        _, shown = find(session, argument.id)
+        if await asyncio.to_thread(project.workspace.repairs.is_outdated, shown.repair):
+            project.edits += 1
+        proposal, verifications = shown, 0
+        while proposal.edits != project.edits or not _fits(project, proposal.repair):
+            if (verifications := verifications + 1) > _VERIFICATIONS:
+                raise RegreenError("The code keeps changing. Accept the fix when it is at rest.")
+            again = await verified_again(session, project, proposal)
+            find(session, argument.id)
+            if again is None:
+                close(session, project, "withdrawn")
+                return withdrawn(session)
+            if again.repair.is_weaker_than(shown.repair):
+                # The user agreed to a fix, not to a guess.
+                return await propose(session, project, again.repair, again.failures, again.edits)
+            proposal = again
+        await apply(session, project, proposal.repair.patch)
+        if project.proposal is shown:
+            close(session, project, "accepted")
+    repair = proposal.repair
+    project.accepted = repair.patch, project.failures.remove(repair.fixed_tests)
+    await diagnostics.publish(session, project)
+    await asyncio.to_thread(project.workspace.repairs.accepted, repair)
+    watch.notes_changed(session, project)
+    return Reply("done", f"Applied. {repair.evidence}")
 
 
 async def reject(session: Session, argument: Rejection) -> Reply:
@@ -143,8 +164,6 @@ def _show(session: Session, project: Project, proposal: Proposal) -> None:
 
 
 async def _ask(session: Session, project: Project, proposal: Proposal) -> None:
-    from regreen.lsp.accept import accept
-
     repair = proposal.repair
     doubt = f"Doubtful: {wording.sentence(repair.doubt)}" if repair.doubt else ""
     label = {"partial": "Partial fix.", "unverified": "Unverified change."}.get(repair.status)
@@ -161,4 +180,5 @@ async def _ask(session: Session, project: Project, proposal: Proposal) -> None:
         otherwise="Apply or reject it with a code action.",
     )
     if chosen:
-        await execute(session, accept if chosen == "Apply" else reject, [{"id": proposal.id}])
+        command = Command(accept if chosen == "Apply" else reject, Rejection)
+        await command.execute(session, [{"id": proposal.id}])

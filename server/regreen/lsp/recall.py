@@ -2,6 +2,7 @@
 
 import asyncio
 
+from regreen.api import Recalled, Symbol, counted
 from regreen.lsp import reports, wording
 from regreen.lsp.commands import Reply
 from regreen.lsp.failures import Failing, is_among
@@ -11,10 +12,6 @@ from regreen.lsp.run_tests import locate
 from regreen.lsp.session import Session
 from regreen.lsp.targets import Target, aim
 from regreen.lsp.view import View
-from regreen_experts.core.words import counted
-from regreen_experts.symbols import Symbol
-from regreen_experts.symbols.resolution import symbol_named_at
-from regreen_memory import Recalled
 
 
 class Question(Target, frozen=True):
@@ -61,8 +58,8 @@ def _symbol(view: View, file: str, target: Target) -> Symbol | None:
     """The one that is named under the cursor, or else the one around it."""
     if not (at := target.place):
         return None
-    named = symbol_named_at(view.index, file, at.line + 1, view.column(file, at))
-    return named or view.index.outline(file).at(at.line + 1)
+    named = view.codebase.named_at(file, at.line + 1, view.column(file, at))
+    return named or view.codebase.outline(file).at(at.line + 1)
 
 
 def _notes(
@@ -77,5 +74,5 @@ def _notes(
         symbol=None if failures else symbol,
     )
     for each in filter(None, (symbol, *(suspect.symbol for suspect in suspects[:1]))):
-        found += [n for n in notes.at(view.index, each) if n.note.status == "active"]
+        found += [n for n in notes.on(view.codebase, each) if n.note.status == "active"]
     return list({each.note.id: each for each in found}.values())

@@ -5,13 +5,11 @@ import textwrap
 from pathlib import Path
 from typing import Literal
 
+from regreen.api import Anchor, Cancelled, Note, language_name
 from regreen.lsp import markdown, watch, wording
 from regreen.lsp.commands import Reply
 from regreen.lsp.session import Session
 from regreen.lsp.targets import Target
-from regreen_experts.core.errors import Cancelled
-from regreen_experts.symbols import language_of
-from regreen_memory import Anchor, Note
 
 
 class Draft(Target, frozen=True):
@@ -23,8 +21,8 @@ class Draft(Target, frozen=True):
 async def remember(session: Session, argument: Draft) -> Reply:
     project, file = session.choose(argument.uri)
     view, at, kind = project.view, argument.place, argument.kind or "pitfall"
-    symbol = view.index.outline(file).at(at.line + 1) if at else None
-    language = language_of(file)
+    symbol = view.codebase.outline(file).at(at.line + 1) if at else None
+    language = language_name(file)
     subject = symbol.name if symbol else file if language else "this project"
     selected = view.selected(file, argument.range.lsp()).strip("\n") if argument.range else ""
     title = (argument.title or "").strip()
@@ -34,9 +32,7 @@ async def remember(session: Session, argument: Draft) -> Reply:
             raise Cancelled
     if at and selected.strip():
         indent = " " * view.column(file, at)
-        selected = markdown.block(
-            textwrap.dedent(indent + selected), language.name if language else "text"
-        )
+        selected = markdown.block(textwrap.dedent(indent + selected), language or "text")
     note = Note(
         kind=kind,
         title=" ".join(title.split()) or f"{kind.capitalize()} in {subject}",

@@ -9,16 +9,12 @@ from typing import Literal
 
 from msgspec import Struct
 
+from regreen.api import Recalled, Suspect, Symbol, Values, counted, language_name, write_all
 from regreen.lsp import markdown, wording
 from regreen.lsp.cards import card
 from regreen.lsp.failures import Failing
 from regreen.lsp.session import Session
 from regreen.lsp.view import View
-from regreen_experts.core.words import counted
-from regreen_experts.evidence.suspect import Suspect
-from regreen_experts.pipelines.diagnosis.findings import Values
-from regreen_experts.symbols import Symbol, language_of
-from regreen_memory import Recalled
 
 _FAILURES, _SUSPECTS = 5, 5
 
@@ -40,7 +36,7 @@ async def deliver(session: Session, report: Report) -> None:
         session.client.tell_plugin("report", {**fields, "markdown": text})
         return
     path = _folder() / f"{report.kind}.md"
-    path.write_text(text, "utf-8", errors="replace")
+    write_all({path: text.encode(errors="replace")}, durable=False)
     # The user may be typing by now, and those keys must not land in the report.
     is_open = await session.client.open(path.as_uri(), focus=False)
     session.client.show(report.summary if is_open else f"{report.summary} The report is {path}")
@@ -73,8 +69,7 @@ def suspects_part(
             yield "## Suspects"
         place = markdown.link(markdown.text(f"{file}:{line}"), view.uri(file), line)
         yield f"### {rank}. {markdown.code(suspect.symbol.name)} in {place}"
-        language = language_of(file)
-        yield markdown.block(view.line(file, line).strip(), language.name if language else "text")
+        yield markdown.block(view.codebase.line(file, line).strip(), language_name(file) or "text")
         yield "\n".join(f"- {markdown.text(reason)}" for reason in suspect.reasons)
         if own := (values or {}).get(suspect.symbol):
             calls = [f"failing  {call}" for call in own.failing]

@@ -6,17 +6,13 @@ from contextlib import suppress
 
 from lsprotocol import types
 
+from regreen.api import Cancelled, Job, Location, Run, file_of, language_name
 from regreen.lsp import diagnostics, wording, work
 from regreen.lsp.commands import Reply
 from regreen.lsp.failures import Failing, failing_in
 from regreen.lsp.project import Project
 from regreen.lsp.session import Session
 from regreen.lsp.targets import Target, aim
-from regreen_experts.core.errors import Cancelled
-from regreen_experts.core.job import Job
-from regreen_experts.evidence.results import Run, file_of
-from regreen_experts.pipelines.report import Location
-from regreen_experts.symbols import language_of
 
 
 async def run_tests(session: Session, argument: Target) -> Reply:
@@ -81,7 +77,7 @@ def saved(session: Session, params: types.DidSaveTextDocumentParams) -> None:
     # What was saved may be the mark of a new project.
     session.forget_homes()
     found = session.find(params.text_document.uri)
-    if found and language_of(found[1]):
+    if found and language_name(found[1]):
         found[0].forget_places()
         session.start(_on_save(session, *found))
 
@@ -93,12 +89,12 @@ async def _on_save(session: Session, project: Project, file: str) -> None:
     if not (await asyncio.to_thread(project.workspace.settings)).test_on_save:
         return
     tests = project.failures.to_run(project.view)
-    if any(symbol.is_test for symbol in project.view.index.outline(file).symbols):
+    if project.view.codebase.holds_tests(file):
         tests = [file, *(test for test in tests if file_of(test) != file)]
     if tests:
         run = await _run(session, project, tests, "Testing on save", yields=True)
         # A Rust file holds both tests and the code that other tests need.
-        if run.failures or not project.view.index.is_source(file):
+        if run.failures or not project.view.codebase.is_source(file):
             await _find_suspects(session, project, tests, run)
             return
     await _run(session, project, [], "Testing on save", yields=True)

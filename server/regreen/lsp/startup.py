@@ -1,9 +1,15 @@
-"""The workspace's folders, at the start and when they change. Opening one runs nothing."""
+"""Folders and projects, as they come and go. Opening one runs nothing."""
+
+from functools import partial
+from pathlib import Path
 
 from lsprotocol import types
 
-from regreen.lsp import configuration, diagnostics, proposals
+from regreen.api import Workspace, file_in
+from regreen.lsp import configuration, diagnostics, indexing, learning, proposals, watch, work
+from regreen.lsp.project import Project
 from regreen.lsp.session import Session
+from regreen.lsp.view import View
 
 
 def initialized(session: Session, params: types.InitializedParams) -> None:
@@ -20,12 +26,31 @@ def folders_changed(session: Session, params: types.DidChangeWorkspaceFoldersPar
     for project in list(session.projects.values()):
         holds_one = any(folder.is_relative_to(project.root) for folder in session.folders)
         if not holds_one and not session.folder_of(project.root):
-            for work in project.work:
-                work.job.cancel()
+            session.start(project.close())
             proposals.close(session, project, "withdrawn")
-            session.drop(project)
+            del session.projects[project.root]
+            session.forget_homes()
             diagnostics.send(session, project, {})
     session.status.send()
+
+
+def open_project(session: Session, root: Path) -> Project:
+    workspace = Workspace(
+        root,
+        editor=session.settings_of(root),
+        ask=lambda question: work.ask(session.client, project, question),
+        warn=partial(session.client.on_loop, session.client.warn_once),
+    )
+    codec = session.server.workspace.position_codec
+    project = Project(workspace, partial(View, spellings=session.spellings, codec=codec))
+    for path, document in session.documents.items():
+        if file := file_in(root, path):
+            project.set_buffer(file, document.source)
+    session.projects[root] = project
+    background = (watch.disk, watch.typing, learning.begin)
+    project.tasks = [session.start(each(session, project)) for each in background]
+    project.tasks.append(session.start(indexing.index(project)))
+    return project
 
 
 def _add(session: Session, uris: list[str]) -> None:

@@ -1,24 +1,22 @@
 """What a plugin shows in its status bar."""
 
 import asyncio
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from regreen.api import Workspace
+from regreen.lsp.client import Client
 from regreen.lsp.project import Project
-
-if TYPE_CHECKING:
-    from regreen.lsp.session import Session
 
 
 class Status:
-    def __init__(self, session: "Session") -> None:
-        self._session = session
+    def __init__(self, client: Client, projects: Mapping[Path, Project]) -> None:
+        self._client, self._projects = client, projects
         self._model = "auto"
         self._sent: object = None
 
     def send(self) -> None:
-        projects = self._session.projects.values()
+        projects = self._projects.values()
         running = next((project.work[0] for project in projects if project.work), None)
         status = {
             "failing": sum(len(project.failures) for project in projects),
@@ -28,11 +26,11 @@ class Status:
         }
         if status != self._sent:
             self._sent = status
-            self._session.client.tell_plugin("status", status)
+            self._client.tell_plugin("status", status)
 
     async def read_model(self, project: Project | None) -> None:
         try:
-            if project and self._session.client.is_plugin:
+            if project and self._client.is_plugin:
                 self._model = await asyncio.to_thread(model_of, project.workspace)
         finally:
             self.send()

@@ -7,10 +7,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from types import SimpleNamespace
-from typing import Any, BinaryIO
-
-from pygls import io_
+from typing import Any, BinaryIO, NoReturn
 
 from regreen.lsp.server import Server
 
@@ -31,8 +28,9 @@ class _Writer:
             self._pipe.close()
 
 
-def run(server: Server) -> int:
-    """Serve until `exit`, the end of stdin or a signal, and return the exit status."""
+def serve() -> NoReturn:
+    """Speak LSP on stdin and stdout until `exit`, the end of stdin or a signal."""
+    server = Server()
     # A request passes through several threads, and at each it waits this long for a busy repair.
     sys.setswitchinterval(0.0001)
     with open(os.dup(1), "wb") as output, open(os.devnull, "rb") as nothing:
@@ -44,12 +42,12 @@ def run(server: Server) -> int:
         server.protocol.set_writer(writer)
         asyncio.run(_serve(server, pipe))
         writer.close()
-    return 0 if server.was_shut_down else 1
+    sys.exit(0 if server.was_shut_down else 1)
 
 
 async def _serve(server: Server, pipe: int) -> None:
     loop = asyncio.get_running_loop()
-    # Each project's long work holds a thread, and reads must never queue behind them.
+    # A recall or a health check may hold a thread for seconds, and a hover must not wait for it.
     loop.set_default_executor(ThreadPoolExecutor(max_workers=64))
 
     def on_loop(call: Any, *arguments: object) -> None:
@@ -57,20 +55,16 @@ async def _serve(server: Server, pipe: int) -> None:
             loop.call_soon_threadsafe(call, *arguments)
 
     def read() -> None:
-        relay: Any = SimpleNamespace(
-            structure_message=server.protocol.structure_message,
-            handle_message=lambda message: on_loop(server.protocol.handle_message, message),
-        )
         try:
             with open(pipe, "rb") as messages:
-                io_.run(threading.Event(), messages, relay)
+                server.protocol.read_all(messages, on_loop)
         finally:
-            on_loop(server.leaving.set)
+            on_loop(server.protocol.leaving.set)
 
     for name in ("SIGTERM", "SIGINT", "SIGHUP"):
         if hasattr(signal, name):
-            signal.signal(getattr(signal, name), lambda *_: on_loop(server.leaving.set))
+            signal.signal(getattr(signal, name), lambda *_: on_loop(server.protocol.leaving.set))
     # pygls's own reader sits in a pool, which would keep the process alive after a signal.
     threading.Thread(target=read, daemon=True).start()
-    await server.leaving.wait()
+    await server.protocol.leaving.wait()
     await server.stop_work()

@@ -6,12 +6,9 @@ from typing import Annotated
 from lsprotocol import types
 from msgspec import Meta, Struct
 
+from regreen.api import RegreenError
 from regreen.lsp.project import Project
 from regreen.lsp.session import Session
-from regreen.lsp.view import View
-from regreen_experts.core.errors import RegreenError
-from regreen_experts.symbols import Symbol
-from regreen_experts.symbols.ids import test_id
 
 
 class Position(Struct, frozen=True):
@@ -54,19 +51,5 @@ def aim(session: Session, target: Target) -> tuple[Project, list[str]]:
         return found[0], [found[1] + separator + name]
     project, file = session.choose(target.uri)
     if target.place is None:
-        holds_tests = any(symbol.is_test for symbol in project.view.index.outline(file).symbols)
-        return project, [file] if holds_tests else []
-    symbol = test_at(project.view, file, target.place.line + 1)
-    return project, [test_id(symbol)] if symbol else []
-
-
-def test_at(view: View, file: str, line: int) -> Symbol | None:
-    """The test, or else the class, module or suite of tests, around a line."""
-    symbols = view.index.outline(file).symbols
-    for symbol in reversed(symbols):
-        if symbol.line <= line <= symbol.end_line and (
-            symbol.is_test
-            or any(s.is_test and s.path[: len(symbol.path)] == symbol.path for s in symbols)
-        ):
-            return symbol
-    return None
+        return project, [file] if project.view.codebase.holds_tests(file) else []
+    return project, project.view.codebase.test_ids_at(file, target.place.line + 1)

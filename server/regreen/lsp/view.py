@@ -3,18 +3,15 @@
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
+from regreen.api import Codebase, Symbol
 from regreen.lsp.uris import Spellings
-from regreen_experts.core.errors import RegreenError
-from regreen_experts.symbols import Symbol, SymbolIndex
-from regreen_experts.symbols.index import lines_of
 
 
 class View:
     """Lines count from 1 and columns are code points, except within LSP's own types."""
 
-    def __init__(self, index: SymbolIndex, spellings: Spellings, codec: PositionCodec) -> None:
-        self.index = index
-        self.sources = index.sources
+    def __init__(self, codebase: Codebase, spellings: Spellings, codec: PositionCodec) -> None:
+        self.codebase = codebase
         self.spellings = spellings
         self._codec = codec
         self._names: dict[str, list[str]] = {}
@@ -22,35 +19,21 @@ class View:
         """The answers so far, by file, line and character."""
 
     def uri(self, file: str) -> str:
-        return self.spellings.uri(self.sources.root / file)
-
-    def text(self, file: str) -> str:
-        """Empty for a file that is gone or unreadable."""
-        try:
-            return self.sources.read(file)
-        except RegreenError:
-            return ""
-
-    def lines(self, file: str) -> list[str]:
-        return lines_of(file, self.text(file))
-
-    def line(self, file: str, line: int) -> str:
-        lines = self.lines(file)
-        return lines[line - 1].rstrip("\r\n") if 0 < line <= len(lines) else ""
+        return self.spellings.uri(self.codebase.root / file)
 
     def names(self, file: str) -> list[str]:
         if file not in self._names:
-            self._names[file] = [symbol.name for symbol in self.index.outline(file).symbols]
+            self._names[file] = [symbol.name for symbol in self.codebase.outline(file).symbols]
         return self._names[file]
 
     def position(self, file: str, line: int, column: int) -> types.Position:
-        before = self._bom(file, line) + self.line(file, line)[:column]
+        before = self._bom(file, line) + self.codebase.line(file, line)[:column]
         units = len(before) if before.isascii() else self._codec.client_num_units(before)
         return types.Position(line=max(line - 1, 0), character=units)
 
     def column(self, file: str, position: types.Position) -> int:
         bom = self._bom(file, position.line + 1)
-        text = bom + self.line(file, position.line + 1) + "\n"
+        text = bom + self.codebase.line(file, position.line + 1) + "\n"
         if text.isascii():
             return min(position.character, len(text) - 1)
         start = types.Position(line=0, character=position.character)
@@ -67,7 +50,7 @@ class View:
 
     def code(self, file: str, line: int, end_line: int | None = None) -> types.Range:
         """Whole lines, without the white space around them."""
-        first, last = self.line(file, line), self.line(file, end_line or line)
+        first, last = self.codebase.line(file, line), self.codebase.line(file, end_line or line)
         return types.Range(
             start=self.position(
                 file, line, len(first) - len(first.lstrip()) if first.strip() else 0
@@ -77,11 +60,13 @@ class View:
 
     def selected(self, file: str, selection: types.Range) -> str:
         start, end = selection.start, selection.end
-        lines = [self.line(file, line + 1) for line in range(start.line, end.line + 1)] or [""]
+        lines = [
+            self.codebase.line(file, line + 1) for line in range(start.line, end.line + 1)
+        ] or [""]
         lines[-1] = lines[-1][: self.column(file, end)]
         lines[0] = lines[0][self.column(file, start) :]
         return "\n".join(lines)
 
     def _bom(self, file: str, line: int) -> str:
         # Some editors keep a BOM in the buffer, and count it.
-        return "\ufeff" if line == 1 and self.sources.buffers.get(file, "")[:1] == "\ufeff" else ""
+        return "\ufeff" if line == 1 and self.codebase.buffers.get(file, "")[:1] == "\ufeff" else ""

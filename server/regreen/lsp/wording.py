@@ -2,13 +2,20 @@
 
 from collections.abc import Sequence
 
+from regreen.api import (
+    CAUSE,
+    FIX,
+    REASON,
+    Failure,
+    Note,
+    Recalled,
+    Run,
+    Suspect,
+    counted,
+    split_id,
+    test_name,
+)
 from regreen.lsp.failures import Failing
-from regreen_experts.core.words import counted
-from regreen_experts.evidence.results import Failure, Run
-from regreen_experts.evidence.suspect import Suspect
-from regreen_experts.symbols import family_of
-from regreen_experts.symbols.ids import split_id
-from regreen_memory import CAUSE, FIX, REASON, Note, Recalled
 
 _LINES, _WIDTH = 8, 300
 _CHANGED_LINES = 10
@@ -22,13 +29,6 @@ def short(text: str, width: int = 160) -> str:
 def sentence(text: str) -> str:
     text = short(text, _WIDTH)
     return text if not text or text.endswith(tuple(".!?…。！？")) else f"{text}."
-
-
-def test_name(test: str) -> str:
-    """As the language's own tools would write it."""
-    file, names, case = split_id(test)
-    joint = {"javascript": " > ", "java": "."}.get(family_of(file) or "", "::")
-    return joint.join(names) + (f"[{case}]" if case else "") or test
 
 
 def tests(ids: Sequence[str]) -> str:

@@ -6,8 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 
-from regreen_experts.core.errors import RegreenError
-from regreen_experts.core.words import counted
+from regreen.api import RegreenError, counted
 
 _WINDOW_SECONDS = 60
 

@@ -7,7 +7,7 @@ import signal
 import sys
 import traceback
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -15,13 +15,10 @@ from typing import Any
 from mcp import MCPError, stdio_server, types
 from mcp.server import Server, ServerRequestContext
 
-from regreen.api import Workspace
-from regreen.api.worker import Work, Worker
+from regreen.api import Cancelled, RegreenError, Work, Worker, Workspace
 from regreen.mcp.guard import Guard
 from regreen.mcp.tool import Cleared, Tool
 from regreen.mcp.tools import TOOLS
-from regreen_experts.core.errors import Cancelled, RegreenError
-from regreen_memory.masking import Gate
 
 _INSTRUCTIONS = (
     "Regreen remembers this project's past bugs and the fixes that were rejected, and repairs"
@@ -35,15 +32,14 @@ _HEARTBEAT_SECONDS = 5
 """Clients give up on a call that stays silent."""
 
 
-class Desk:
+class ToolServer:
     """One client's server. `protocol` is what the SDK drives."""
 
     def __init__(self, root: Path, flags: Mapping[str, object], guard: Guard) -> None:
         self.workspace = Workspace(root, flags=flags, warn=self._warn)
         self._guard = guard
         self._warnings: deque[str] = deque(maxlen=20)
-        self._gate = Gate()
-        """As of the latest call."""
+        self._secrets = self.workspace.secrets
         # A search must not wait for a repair.
         self._runs, self._notes = Worker(), Worker()
         self.protocol: Server[Any] = Server(
@@ -55,9 +51,12 @@ class Desk:
             on_call_tool=self._call,
         )
 
+    def learn_when_idle(self) -> None:
+        self._runs.when_idle(self.workspace.learning.catch_up)
+
     def close(self) -> None:
-        self._runs.stop()
-        self._notes.stop()
+        self._runs.close()
+        self._notes.close()
 
     async def _list(
         self, context: ServerRequestContext[Any], params: types.PaginatedRequestParams | None
@@ -71,7 +70,7 @@ class Desk:
         if (tool := TOOLS.get(params.name)) is None:
             message = f"There is no tool {params.name[:100]!r}. The tools are {', '.join(TOOLS)}."
             raise MCPError(types.INVALID_PARAMS, message)
-        gate = self._gate = await asyncio.to_thread(self.workspace.secrets.gate)
+        await asyncio.to_thread(self._secrets.refresh)
         try:
             answer = await self._answer(context, tool, dict(params.arguments or {}))
         except RegreenError as error:
@@ -79,10 +78,10 @@ class Desk:
         except Cancelled:
             return self._failure("Cancelled.")
         except Exception as error:
-            print(gate.masked(traceback.format_exc()), file=sys.stderr)
+            print(self._secrets.masked(traceback.format_exc()), file=sys.stderr)
             return self._failure(f"This is a bug in Regreen, not in your code: {error!r}")
         masked = {
-            key: value if isinstance(value, Cleared) else gate.masked_data(value)
+            key: value if isinstance(value, Cleared) else self._secrets.masked(value)
             for key, value in (answer | {"warnings": self._said()}).items()
         }
         text = _sendable(json.dumps(masked, ensure_ascii=False))
@@ -100,7 +99,7 @@ class Desk:
         worker = self._runs if tool.effect == "runs" else self._notes
         work = worker.start(lambda job: tool.call(self.workspace, job, arguments))
         try:
-            await _follow(context, work, self._gate)
+            await _follow(context, work, self._secrets.masked)
         except BaseException:
             work.job.cancel()
             raise
@@ -108,11 +107,11 @@ class Desk:
 
     def _failure(self, message: str) -> types.CallToolResult:
         lines = [message, *(f"Warning: {said}" for said in self._said())]
-        text = _sendable(self._gate.masked("\n".join(lines)))
+        text = _sendable(self._secrets.masked("\n".join(lines)))
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)
 
     def _warn(self, message: str) -> None:
-        print(f"warning: {self._gate.masked(message)}", file=sys.stderr)
+        print(f"warning: {self._secrets.masked(message)}", file=sys.stderr)
         self._warnings.append(message)
 
     def _said(self) -> list[str]:
@@ -120,7 +119,7 @@ class Desk:
 
 
 async def _follow(
-    context: ServerRequestContext[Any], work: Work[dict[str, object]], gate: Gate
+    context: ServerRequestContext[Any], work: Work[dict[str, object]], masked: Callable[[str], str]
 ) -> None:
     """Report a work's progress until it ends."""
     ended = asyncio.wrap_future(work.future)
@@ -130,7 +129,7 @@ async def _follow(
     while not (await asyncio.wait([ended], timeout=_GLANCE_SECONDS))[0]:
         if work.progress != said or work.seconds - at >= _HEARTBEAT_SECONDS:
             count, said, at = count + 1, work.progress, work.seconds
-            await context.session.report_progress(count, message=_sendable(gate.masked(said)))
+            await context.session.report_progress(count, message=_sendable(masked(said)))
 
 
 def _sendable(text: str) -> str:
@@ -139,22 +138,22 @@ def _sendable(text: str) -> str:
 
 
 def serve(root: Path, flags: Mapping[str, object], guard: Guard) -> None:
-    desk = Desk(root, flags, guard)
+    server = ToolServer(root, flags, guard)
 
     def end(number: int, frame: object) -> None:
         # The SDK's read of stdin can't be interrupted, so there is no orderly way out.
-        desk.close()
+        server.close()
         os._exit(128 + number)
 
     async def converse() -> None:
         # While this lasts, the SDK points stdout at stderr: only the protocol reaches the client.
         async with stdio_server() as (incoming, outgoing):
             try:
-                options = desk.protocol.create_initialization_options()
-                with desk.workspace.learning.in_background():
-                    await desk.protocol.run(incoming, outgoing, options)
+                options = server.protocol.create_initialization_options()
+                server.learn_when_idle()
+                await server.protocol.run(incoming, outgoing, options)
             finally:
-                desk.close()
+                server.close()
 
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, name):

@@ -8,9 +8,7 @@ import msgspec
 from mcp import types
 from msgspec import Meta, Struct
 
-from regreen.api import Workspace
-from regreen_experts.core.errors import RegreenError
-from regreen_experts.core.job import Job
+from regreen.api import Job, RegreenError, Workspace
 
 MOST_WORDS = 20_000
 MOST_LOG = 1_000_000

@@ -1,4 +1,11 @@
-"""Settings, from a flag, the environment, the editor, the project and the user, in that order."""
+"""Settings, from a flag, the environment, the editor, the project and the user, in that order.
+
+`keys.py` lists what can be set, and the `Settings` record that it fills. `layers.py` reads each
+place into a `Choice` for each key. What a project's own files set waits in `approvals.py` for the
+user's yes, if it could run a program or raise a limit.
+
+    load_settings(root, flags={"budget": "2m"}, editor={}).budget == 120
+"""
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache

@@ -15,10 +15,10 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
+from regreen.api import RegreenError
 from regreen.web.guard import Guard
 from regreen.web.pages import diagnose, experts, graph, note, notes, runs
-from regreen.web.visit import Site, Visit
-from regreen_experts.core.errors import RegreenError
+from regreen.web.visit import Visit, WebState
 
 _Page = Callable[[Visit], Response]
 _PAGES: tuple[tuple[str, str, _Page], ...] = (
@@ -39,27 +39,27 @@ _PAGES: tuple[tuple[str, str, _Page], ...] = (
 )
 
 
-def application(site: Site, token: str) -> ASGIApp:
+def application(state: WebState, token: str) -> ASGIApp:
     def path_of(request: Request) -> str:
-        return request.url.path.removeprefix(site.top)
+        return request.url.path.removeprefix(state.top)
 
     def route(method: str, path: str, page: _Page) -> Route:
         async def endpoint(request: Request) -> Response:
             body = await request.body() if method == "POST" else b""
             fields = dict(request.query_params) | dict(parse_qsl(body.decode(errors="replace")))
-            visit = Visit(site, path_of(request), request.path_params.get("id", ""), fields)
+            visit = Visit(state, path_of(request), request.path_params.get("id", ""), fields)
             return await run_in_threadpool(_answer, page, visit)
 
         return Route(path, endpoint, methods=[method])
 
     def no_page(request: Request, error: Exception) -> Response:
         assert isinstance(error, HTTPException)
-        return Visit(site, path_of(request)).error("There is no such page.", error.status_code)
+        return Visit(state, path_of(request)).error("There is no such page.", error.status_code)
 
     assets = Mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     routes = [*(route(*page) for page in _PAGES), assets]
     pages = Starlette(routes=routes, exception_handlers={HTTPException: no_page})
-    return Guard(pages, token, site.top)
+    return Guard(pages, token, state.top)
 
 
 def _answer(page: _Page, visit: Visit) -> Response:
@@ -70,5 +70,6 @@ def _answer(page: _Page, visit: Visit) -> Response:
     except RegreenError as error:
         return visit.error(str(error), 400)
     except Exception as error:
-        print(visit.workspace.secrets.gate().masked(traceback.format_exc()), file=sys.stderr)
+        visit.workspace.secrets.refresh()
+        print(visit.workspace.secrets.masked(traceback.format_exc()), file=sys.stderr)
         return visit.error(f"This is a bug in Regreen, not in your code: {error!r}", 500)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from regreen.api.browsing import Link
+from regreen.api import Link
 
 WIDTH, HEIGHT = 204, 60
 _COLUMN, _ROW, _MARGIN = WIDTH + 120, HEIGHT + 14, 4

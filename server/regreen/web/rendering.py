@@ -11,7 +11,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from regreen_experts.core.words import counted
+from regreen.api import counted
 
 _MOST_MARKDOWN = 100_000
 """Longer text is shown as it is."""

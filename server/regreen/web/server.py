@@ -5,14 +5,13 @@ import secrets
 import signal
 import socket
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import uvicorn
 
-from regreen.api import Workspace
+from regreen.api import RegreenError, Workspace
 from regreen.web.app import application
-from regreen.web.visit import Site
-from regreen_experts.core.errors import RegreenError
+from regreen.web.visit import WebState
 
 
 def serve(workspace: Workspace, port: int, announce: Callable[[str], None]) -> None:
@@ -22,10 +21,10 @@ def serve(workspace: Workspace, port: int, announce: Callable[[str], None]) -> N
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else error
         raise RegreenError(f"Can't listen on port {port}: {cause}. Try another --port.") from error
-    token, site = secrets.token_urlsafe(24), Site(workspace)
+    token, state = secrets.token_urlsafe(24), WebState(workspace)
     # An access log would hold the token.
     config = uvicorn.Config(
-        application(site, token),
+        application(state, token),
         log_level="warning",
         access_log=False,
         server_header=False,
@@ -38,9 +37,7 @@ def serve(workspace: Workspace, port: int, announce: Callable[[str], None]) -> N
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
             signal.signal(getattr(signal, name), signal.default_int_handler)
-    try:
-        with listener, suppress(KeyboardInterrupt), workspace.learning.in_background():
-            announce(f"http://127.0.0.1:{listener.getsockname()[1]}/?token={token}")
-            uvicorn.Server(config).run([listener])
-    finally:
-        site.worker.stop()
+    state.worker.when_idle(workspace.learning.catch_up)
+    with closing(state.worker), listener, suppress(KeyboardInterrupt):
+        announce(f"http://127.0.0.1:{listener.getsockname()[1]}/?token={token}")
+        uvicorn.Server(config).run([listener])

@@ -5,25 +5,25 @@ import secrets
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic, TypeVar
 from urllib.parse import quote, urlencode
 
 from msgspec import Struct
 from starlette.exceptions import HTTPException
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from regreen.api import Workspace
-from regreen.api.worker import Worker
+from regreen.api import Diagnosis, RegreenError, Work, Worker, Workspace
 from regreen.web.rendering import render
-from regreen_experts.core.errors import RegreenError
-
-if TYPE_CHECKING:
-    from regreen.web.pages.diagnose import DiagnosisLoop
 
 _Item = TypeVar("_Item")
 
 
-class Site:
+class WebDiagnosis(Struct, frozen=True):
+    typed: Mapping[str, str]
+    work: Work[Diagnosis | None]
+
+
+class WebState:
     """What lasts from one request to the next."""
 
     def __init__(self, workspace: Workspace) -> None:
@@ -31,13 +31,13 @@ class Site:
         self.top = f"/{secrets.token_hex(12)}"
         """The path below which all pages lie. `Guard` says why."""
         self.worker = Worker()
-        self.inquiries: dict[str, DiagnosisLoop] = {}
+        self.diagnoses: dict[str, WebDiagnosis] = {}
         self.warnings: deque[str] = deque(maxlen=5)
         """Those that no page has shown yet."""
-        workspace.warn = self.warnings.append
+        workspace.on_warning = self.warnings.append
 
 
-class Leaf(Struct, Generic[_Item], frozen=True):
+class Paged(Struct, Generic[_Item], frozen=True):
     """One page of a long list."""
 
     rows: Sequence[_Item]
@@ -47,7 +47,7 @@ class Leaf(Struct, Generic[_Item], frozen=True):
 
 
 class Visit(Struct, frozen=True):
-    site: Site
+    state: WebState
     path: str
     id: str = ""
     """Of the note, run or expert that the path names."""
@@ -56,7 +56,7 @@ class Visit(Struct, frozen=True):
 
     @property
     def workspace(self) -> Workspace:
-        return self.site.workspace
+        return self.state.workspace
 
     def field(self, name: str) -> str:
         return self.fields.get(name, "").replace("\r\n", "\n").strip()
@@ -75,15 +75,15 @@ class Visit(Struct, frozen=True):
         except RegreenError as error:
             raise HTTPException(404, str(error)) from error
 
-    def leaf(self, items: Sequence[_Item], size: int = 50) -> Leaf[_Item]:
+    def paged(self, items: Sequence[_Item], size: int = 50) -> Paged[_Item]:
         last, typed = max(1, math.ceil(len(items) / size)), self.field("page")[:9]
         number = min(max(int(typed), 1), last) if typed.isdecimal() else 1
-        return Leaf(items[(number - 1) * size : number * size], number, last, len(items))
+        return Paged(items[(number - 1) * size : number * size], number, last, len(items))
 
     def address(self, **changes: object) -> str:
         """This page's, with other fields."""
         fields = {name: value for name, value in {**self.fields, **changes}.items() if value}
-        return f"{self.site.top}{quote(self.path)}?{urlencode(fields)}"
+        return f"{self.state.top}{quote(self.path)}?{urlencode(fields)}"
 
     def relative(self, path: str) -> str:
         """From the project's root, if it is in the project."""
@@ -91,11 +91,11 @@ class Visit(Struct, frozen=True):
         return Path(path).relative_to(root).as_posix() if Path(path).is_relative_to(root) else path
 
     def page(self, template: str, status: int = 200, **values: object) -> Response:
-        queued = self.site.warnings
+        queued = self.state.warnings
         warnings = dict.fromkeys(list(queued))
         if not values.get("refresh"):
             queued.clear()
-        html = render(template, visit=self, top=self.site.top, warnings=warnings, **values)
+        html = render(template, visit=self, top=self.state.top, warnings=warnings, **values)
         # A test's message or a file's name may hold half a surrogate pair.
         return HTMLResponse(html.encode(errors="replace"), status)
 
@@ -103,5 +103,5 @@ class Visit(Struct, frozen=True):
         return self.page("error.html", status, message=message)
 
     def redirect(self, path: str, **fields: str) -> Response:
-        address = f"{self.site.top}{quote(path)}?{urlencode(fields)}"
+        address = f"{self.state.top}{quote(path)}?{urlencode(fields)}"
         return RedirectResponse(address.rstrip("?"), 303)

@@ -5,6 +5,7 @@ import pytest
 from markdown_it import MarkdownIt
 from pygls.workspace import PositionCodec
 
+from regreen.api import Codebase
 from regreen.lsp import markdown
 from regreen.lsp.edits import has_landed, text_edits
 from regreen.lsp.uris import Spellings
@@ -24,7 +25,7 @@ def test_edits_make_exactly_the_verified_text(encoding):
         new = [chance.choice([piece] * 6 + ["", *chance.sample(pieces, 2)]) for piece in [*old, ""]]
         change, bom = Change("a.py", "".join(old), "".join(new)), chance.choice(["", "\ufeff"])
         index = SymbolIndex(Sources(Path(), {"a.py": bom + change.before}))
-        edits = text_edits(View(index, Spellings(), PositionCodec(encoding)), change)
+        edits = text_edits(View(Codebase(index), Spellings(), PositionCodec(encoding)), change)
 
         assert edited(bom + change.before, edits, encoding) == bom + change.after
         assert not any(edit.new_text.endswith("\r") for edit in edits)

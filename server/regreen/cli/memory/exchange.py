@@ -5,8 +5,11 @@ from typing import Annotated
 
 import typer
 
+from regreen.api import counted
+from regreen.cli.note_views import report
 from regreen.cli.options import AsJson
-from regreen_experts.core.words import counted
+from regreen.cli.output import answer, print_json
+from regreen.cli.terminal import Terminal
 
 
 def export(
@@ -21,18 +24,12 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Print all notes as JSON, which `import` reads."""
-    from regreen.cli.output import print_json, stdout
-    from regreen.cli.terminal import Terminal
-
     upkeep = Terminal().workspace().upkeep
     if digests is None:
         print_json(upkeep.export())
         return
     files = list(map(str, upkeep.write_digests(digests)))
-    if as_json:
-        print_json({"files": files})
-    else:
-        stdout().line(f"Wrote {', '.join(files)}.")
+    answer(as_json, f"Wrote {', '.join(files)}.", {"files": files})
 
 
 def import_notes(
@@ -40,9 +37,6 @@ def import_notes(
     as_json: AsJson = False,
 ) -> None:
     """Add notes from an export, DebugMind's cases, an AGENTS.md or a MEMORY.md."""
-    from regreen.cli.note_views import report
-    from regreen.cli.terminal import Terminal
-
     added, known = Terminal().project().upkeep.bring_in(files)
     message = f"Added {counted(len(added), 'note')}" + (
         f"; {known:,} already there." if known else "."

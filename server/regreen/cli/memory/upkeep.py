@@ -4,25 +4,22 @@ from typing import Annotated
 
 import typer
 
+from regreen.api import counted
+from regreen.cli.note_views import nearby, report
 from regreen.cli.options import AsJson
-from regreen_experts.core.words import counted
+from regreen.cli.output import answer, print_json, stdout, text
+from regreen.cli.terminal import Terminal
 
 
 def rebuild(as_json: AsJson = False) -> None:
     """Make the indexes and vectors again from the Markdown."""
-    from regreen.cli.output import print_json, stdout
-    from regreen.cli.terminal import Terminal
-
     terminal = Terminal()
     workspace = terminal.workspace()
     workspace.settings(ask=True)
     count, embedded = terminal.work(workspace.upkeep.rebuild)
     message = f"Indexed {counted(count, 'note')}{'' if embedded else ', without embeddings'}."
-    if as_json:
-        keys = {"count": count, "embedded": embedded, "warnings": terminal.warnings}
-        print_json({"message": message, **keys})
-    else:
-        stdout().line(message)
+    keys = {"count": count, "embedded": embedded, "warnings": terminal.warnings}
+    answer(as_json, message, {"message": message, **keys})
 
 
 def doctor(
@@ -31,10 +28,6 @@ def doctor(
 ) -> int:
     """Find broken notes, lost anchors, dead links and secrets."""
     from msgspec import to_builtins
-
-    from regreen.cli.note_views import nearby
-    from regreen.cli.output import print_json, stdout, text
-    from regreen.cli.terminal import Terminal
 
     findings, out = Terminal().workspace().upkeep.doctor(fix=fix), stdout()
     left = [finding for finding in findings if not finding.fixed]
@@ -54,18 +47,12 @@ def doctor(
 
 def decay(as_json: AsJson = False) -> None:
     """Rank lower the notes with no hit in 30 days. Nothing is deleted."""
-    from regreen.cli.note_views import report
-    from regreen.cli.terminal import Terminal
-
     notes = Terminal().workspace().upkeep.decay()
     report(as_json, f"Lowered the rank of {counted(len(notes), 'note')}.", notes)
 
 
 def reverify(as_json: AsJson = False) -> None:
     """List the notes that were last confirmed over 90 days ago."""
-    from regreen.cli.note_views import report
-    from regreen.cli.terminal import Terminal
-
     notes = Terminal().workspace().upkeep.due()
     advice = ": `regreen memory verify ID --correct`, or `--wrong`" if notes else ""
     report(as_json, f"{counted(len(notes), 'note')} to check again{advice}.", notes)

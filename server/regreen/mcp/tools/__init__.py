@@ -1,5 +1,11 @@
-"""The tools. Their names, arguments and answers are public."""
+"""The tools. Their names, arguments and answers are public.
 
-from regreen.mcp.tools import reading, running, writing
+`recalling.py` reads notes, `saving.py` writes them, and `running.py` runs the project's tests.
+A tool's docstring is its description, which the assistant reads.
 
-TOOLS = {tool.name: tool for tool in (*reading.TOOLS, *writing.TOOLS, *running.TOOLS)}
+    TOOLS["locate"].call(workspace, job, TOOLS["locate"].read({"tests": ["test_cart.py"]}))
+"""
+
+from regreen.mcp.tools import recalling, running, saving
+
+TOOLS = {tool.name: tool for tool in (*recalling.TOOLS, *saving.TOOLS, *running.TOOLS)}

@@ -4,16 +4,19 @@ from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
-from regreen.api import Workspace
-from regreen.api.complaints import tests_for
-from regreen.api.current import current
-from regreen.api.records import diagnosis_record, location_record, repair_record
-from regreen.api.targets import ids_of
+from regreen.api import (
+    Assistant,
+    Complaint,
+    Job,
+    Repair,
+    Workspace,
+    diagnosis_record,
+    ids_of,
+    location_record,
+    repair_record,
+    tests_for,
+)
 from regreen.mcp.tool import MOST_WORDS, Answer, Arguments, Cleared, Environment, Line, Log, Tool
-from regreen_experts.core.job import Job
-from regreen_experts.core.sendable_diff import sendable_diff
-from regreen_experts.pipelines.diagnosis.findings import Complaint
-from regreen_experts.pipelines.report import Repair
 
 _Tests = Annotated[
     tuple[Line, ...],
@@ -143,12 +146,12 @@ def _ids(workspace: Workspace, tests: tuple[str, ...]) -> list[str]:
 
 
 def _change(workspace: Workspace, job: Job, repair: Repair) -> dict[str, object]:
-    repair = current(job, workspace, repair)
+    repair = workspace.repairs.current(job, repair)
     for warning in repair.warnings:
         workspace.warn(warning)
-    sources = workspace.snapshot().sources
-    record = repair_record(repair, sources)
-    diff = sendable_diff(repair.patch, sources, workspace.secrets.gate())
+    codebase = workspace.codebase()
+    record = repair_record(repair, codebase)
+    diff = Assistant(workspace).diff_of(repair.patch, codebase)
     readable = {} if diff == record["diff"] else {"masked_diff": repair.patch.diff()}
     return record | readable | {"diff": Cleared(diff), "root": Cleared(workspace.root)}
 

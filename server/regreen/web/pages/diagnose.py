@@ -4,16 +4,11 @@ import secrets
 from collections.abc import Mapping
 from concurrent.futures import wait
 
-from msgspec import Struct
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from regreen.api.complaints import context_of, tests_for
-from regreen.api.worker import Work
-from regreen.web.visit import Visit
-from regreen_experts.core.errors import Cancelled, RegreenError
-from regreen_experts.pipelines.diagnose import Diagnosis
-from regreen_experts.pipelines.diagnosis.findings import Complaint
+from regreen.api import Cancelled, Complaint, RegreenError, context_of, tests_for
+from regreen.web.visit import Visit, WebDiagnosis
 
 _KEPT = 20
 _FIELDS = ("tests", "symptom", "log", "context")
@@ -21,18 +16,13 @@ _PATIENCE_SECONDS = 0.5
 """What ends this soon needs no page to wait on."""
 
 
-class DiagnosisLoop(Struct, frozen=True):
-    typed: Mapping[str, str]
-    work: Work[Diagnosis | None]
-
-
 def form(visit: Visit) -> Response:
-    earlier = visit.site.inquiries.get(visit.field("again"))
+    earlier = visit.state.diagnoses.get(visit.field("again"))
     return _form(visit, earlier.typed if earlier else dict.fromkeys(_FIELDS, ""))
 
 
 def start(visit: Visit) -> Response:
-    workspace, inquiries = visit.workspace, visit.site.inquiries
+    workspace, diagnoses = visit.workspace, visit.state.diagnoses
     typed = {name: visit.field(name) for name in _FIELDS}
     tests = _lines(typed["tests"])
     try:
@@ -40,32 +30,34 @@ def start(visit: Visit) -> Response:
         ids = tests_for(complaint, tests, workspace.root, workspace.root)
     except RegreenError as error:
         return _form(visit, typed, str(error))
-    work = visit.site.worker.start(lambda job: workspace.diagnoses.diagnose(job, ids, complaint)[1])
+    work = visit.state.worker.start(
+        lambda job: workspace.diagnoses.diagnose(job, ids, complaint)[1]
+    )
     id = secrets.token_hex(4)
-    inquiries[id] = DiagnosisLoop(typed, work)
-    for old in list(inquiries)[:-_KEPT]:
-        inquiries.pop(old).work.job.cancel()
+    diagnoses[id] = WebDiagnosis(typed, work)
+    for old in list(diagnoses)[:-_KEPT]:
+        diagnoses.pop(old).work.job.cancel()
     return visit.redirect(f"/diagnose/{id}")
 
 
 def show(visit: Visit) -> Response:
-    inquiry = _inquiry(visit)
-    if not wait([inquiry.work.future], _PATIENCE_SECONDS).done:
-        return visit.page("waiting.html", work=inquiry.work, refresh=1)
+    started = _started(visit)
+    if not wait([started.work.future], _PATIENCE_SECONDS).done:
+        return visit.page("waiting.html", work=started.work, refresh=1)
     try:
-        diagnosis = inquiry.work.future.result()
+        diagnosis = started.work.future.result()
     except Cancelled:
-        return _form(visit, inquiry.typed, notice="Cancelled.")
+        return _form(visit, started.typed, notice="Cancelled.")
     except RegreenError as error:
-        return _form(visit, inquiry.typed, str(error))
+        return _form(visit, started.typed, str(error))
     if diagnosis is None:
         notice = "No test fails. Give a symptom or a log to diagnose."
-        return _form(visit, inquiry.typed, notice=notice)
+        return _form(visit, started.typed, notice=notice)
     return visit.page("diagnosis.html", diagnosis=diagnosis)
 
 
 def cancel(visit: Visit) -> Response:
-    _inquiry(visit).work.job.cancel()
+    _started(visit).work.job.cancel()
     return visit.redirect(f"/diagnose/{visit.id}")
 
 
@@ -78,14 +70,14 @@ def _form(visit: Visit, typed: Mapping[str, str], problem: str = "", notice: str
         done=notice,
         failing=visit.workspace.testing.last_failed(),
         running=[
-            id for id, own in list(visit.site.inquiries.items()) if not own.work.future.done()
+            id for id, own in list(visit.state.diagnoses.items()) if not own.work.future.done()
         ],
     )
 
 
-def _inquiry(visit: Visit) -> DiagnosisLoop:
-    if inquiry := visit.site.inquiries.get(visit.id):
-        return inquiry
+def _started(visit: Visit) -> WebDiagnosis:
+    if started := visit.state.diagnoses.get(visit.id):
+        return started
     raise HTTPException(404, "This diagnosis is no longer at hand. Its run is under Runs.")
 
 

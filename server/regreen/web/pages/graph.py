@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 from starlette.responses import Response
 
-from regreen.api.browsing import Browsing
+from regreen.api import Browsing
 from regreen.web import drawing
 from regreen.web.visit import Visit
 
@@ -15,13 +15,13 @@ def show(visit: Visit) -> Response:
     if id := visit.field("around"):
         around = replace(visit, id=id).subject(visit.workspace.notes.get).note
         groups = [group for group in groups if around.id in group]
-    leaf = visit.leaf(groups, 10)
+    paged = visit.paged(groups, 10)
     return visit.page(
         "graph.html",
-        leaf=leaf,
+        paged=paged,
         around=around,
-        drawings=[(len(g), drawing.draw(links, around.id if around else g[0])) for g in leaf.rows],
-        notes=browsing.catalog.notes,
+        drawings=[(len(g), drawing.draw(links, around.id if around else g[0])) for g in paged.rows],
+        notes=browsing.notes,
         linked=len(links),
         box_size=(drawing.WIDTH, drawing.HEIGHT),
         lines_of=drawing.lines_of,

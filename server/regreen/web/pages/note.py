@@ -4,12 +4,8 @@ from typing import get_args
 
 from starlette.responses import Response
 
-from regreen.api.assistant import disputed
-from regreen.api.browsing import Browsing, Link
+from regreen.api import Browsing, Link, RegreenError, Relation, Usage, disputed
 from regreen.web.visit import Visit
-from regreen_experts.core.errors import RegreenError
-from regreen_memory.notes.note import Relation
-from regreen_memory.store.ledger import Usage
 
 _CANDIDATES = 8
 _MOST_ROWS = 50
@@ -32,7 +28,7 @@ def show(visit: Visit, problem: str = "") -> Response:
         "note.html",
         400 if problem else 200,
         found=found,
-        notes=browsing.catalog.notes,
+        notes=browsing.notes,
         links=sorted(links, key=lambda link: link.source != id)[:_MOST_ROWS],
         more_links=len(links[_MOST_ROWS:]),
         relations=get_args(Relation),

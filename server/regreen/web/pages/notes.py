@@ -6,10 +6,8 @@ from typing import get_args
 
 from starlette.responses import Response
 
-from regreen.api.assistant import disputed
-from regreen.api.browsing import Browsing
+from regreen.api import Browsing, Kind, Note, disputed
 from regreen.web.visit import Visit
-from regreen_memory import Kind, Note
 
 
 def listing(visit: Visit) -> Response:
@@ -24,15 +22,15 @@ def listing(visit: Visit) -> Response:
     kind = visit.choice("kind", ("", *get_args(Kind)))
     holds = states[visit.choice("state", list(states))]
     found = list(filter(holds, browsing.find(visit.field("q"))))
-    leaf = visit.leaf([note for note in found if kind in ("", note.kind)])
+    paged = visit.paged([note for note in found if kind in ("", note.kind)])
     return visit.page(
         "notes.html",
-        leaf=leaf,
-        rows=browsing.against_code(leaf.rows),
+        paged=paged,
+        rows=browsing.against_code(paged.rows),
         kinds={"": len(found)} | dict.fromkeys(get_args(Kind), 0) | Counter(n.kind for n in found),
         states=states,
         disputed=doubted,
-        catalog=browsing.catalog,
+        browsing=browsing,
     )
 
 

@@ -7,20 +7,19 @@ from itertools import groupby
 from msgspec.structs import replace
 from starlette.responses import Response
 
-from regreen.api.browsing import Browsing
+from regreen.api import Browsing, Step
 from regreen.web.visit import Visit
-from regreen_experts.pipelines.trajectory import Step
 
 
 def listing(visit: Visit) -> Response:
     expert = visit.field("expert")
     runs = [run for run in visit.workspace.runs.list() if expert in ("", run.expert)]
-    return visit.page("runs.html", leaf=visit.leaf(runs))
+    return visit.page("runs.html", paged=visit.paged(runs))
 
 
 def show(visit: Visit) -> Response:
     run = visit.subject(visit.workspace.runs.get)
-    notes = Browsing(visit.workspace).catalog.notes
+    notes = Browsing(visit.workspace).notes
     return visit.page(
         "run.html",
         run=run,

@@ -4,9 +4,13 @@ from typing import Annotated
 
 import typer
 
-from regreen.cli.memory.options import KINDS, LAYERS, Id, chosen
+from regreen import api
+from regreen.api import RegreenError
+from regreen.cli.logs import read_log
+from regreen.cli.memory.options import KINDS, LAYERS, Id
+from regreen.cli.note_views import nearby, report_one
 from regreen.cli.options import AsJson, Log
-from regreen_experts.core.errors import RegreenError
+from regreen.cli.terminal import Terminal
 
 
 def add(
@@ -29,26 +33,21 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Write a note. If one already says the same, that one is updated."""
-    from regreen.cli.logs import read_log
-    from regreen.cli.note_views import nearby, report_one
-    from regreen.cli.terminal import Terminal
-    from regreen_memory.notes.note import Kind, Layer, Note, Severity, body_of
-
-    own_layer = chosen(Layer, layer or ("expert" if expert else "project"), "--layer")
+    own_layer = api.chosen(api.Layer, layer or ("expert" if expert else "project"), "--layer")
     if (own_layer == "expert") != bool(expert):
         raise RegreenError("--layer expert and --expert NAME go together.")
     # A pattern is the user's own, and belongs to no project.
     notes = (Terminal().workspace() if own_layer == "pattern" else Terminal().project()).notes
-    note = Note(
-        kind=chosen(Kind, kind, "--kind"),
+    note = api.Note(
+        kind=api.chosen(api.Kind, kind, "--kind"),
         title=title,
-        body=body_of(body, symptoms=notes.symptoms_in(read_log(log))),
+        body=api.body_of(body, symptoms=notes.symptoms_in(read_log(log))),
         layer=own_layer,
         expert=expert,
-        severity=chosen(Severity, severity, "--severity"),
+        severity=api.chosen(api.Severity, severity, "--severity"),
         tags=tuple(tags or ()),
     )
-    known = notes.memory.catalog.notes
+    known = notes.by_id
     stored = notes.add(note, at or ())
     verb = "Updated its near-duplicate" if stored.id in known else "Added"
     report_one(as_json, f"{verb} {stored.id}: {nearby(stored.path)}", stored)
@@ -61,9 +60,6 @@ def verify(
     as_json: AsJson = False,
 ) -> None:
     """Mark a note right or wrong."""
-    from regreen.cli.note_views import nearby, report_one
-    from regreen.cli.terminal import Terminal
-
     if correct == wrong:
         raise RegreenError("Give either --correct or --wrong.")
     note = Terminal().workspace().notes.verify(id, correct)
@@ -81,19 +77,12 @@ def link(
     as_json: AsJson = False,
 ) -> None:
     """Link one note to another. A superseded note is no longer recalled."""
-    from regreen.cli.note_views import report_one
-    from regreen.cli.terminal import Terminal
-    from regreen_memory.notes.note import Relation
-
-    how = chosen(Relation, relation, "RELATION")
+    how = api.chosen(api.Relation, relation, "RELATION")
     note = Terminal().workspace().notes.link(id, how, other)
     report_one(as_json, f"{note.id} {how} {', '.join(note.links[how])}", note)
 
 
 def delete(id: Id, as_json: AsJson = False) -> None:
     """Remove a note, and the links to it."""
-    from regreen.cli.note_views import report_one
-    from regreen.cli.terminal import Terminal
-
     note = Terminal().workspace().notes.delete(id)
     report_one(as_json, f"Deleted {note.id}: {note.title}", note)

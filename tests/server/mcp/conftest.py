@@ -1,6 +1,6 @@
 import pytest
 
-from tests.server.doors.shop import open_shop
+from tests.server.shop import open_shop
 
 
 @pytest.fixture

@@ -1,6 +1,8 @@
 """Every run leaves a trajectory."""
 
-from regreen.api import Workspace
+import pytest
+
+from regreen.api import Job, RegreenError, Workspace
 from regreen.folders import project_folder
 from tests.server.tasks.shop import code
 
@@ -37,8 +39,10 @@ def test_broken_records_cost_a_warning_and_not_the_run(project, regreen):
     assert len(Workspace(project.root).runs.list()) == 1
 
 
-def test_only_the_newest_are_kept(project, regreen, monkeypatch):
-    monkeypatch.setattr("regreen_experts.pipelines.trajectories.MOST_RUNS", 2)
+def test_only_the_newest_are_kept(project, regreen):
+    workspace = Workspace(project.root)
+    workspace.runs.store.most = 2
     for number in range(3):
-        regreen("run", f"{TASK}, take {number}")
+        with pytest.raises(RegreenError, match="model"):
+            workspace.tasks.run(Job(), f"{TASK}, take {number}", None, project.root)
     assert [run.words[-1] for run in Workspace(project.root).runs.list()] == ["2", "1"]

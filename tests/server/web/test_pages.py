@@ -17,20 +17,20 @@ from regreen.api.browsing import Link
 from regreen.web import drawing
 from regreen.web.app import application
 from regreen.web.server import serve
-from regreen.web.visit import Site
+from regreen.web.visit import WebState
 from regreen_experts.core.errors import RegreenError
 from regreen_memory.notes.note import Relation
 from tests.model_server import ModelServer
-from tests.server.doors.shop import BODY, FAILING, LOG, MARKUP, write_note
+from tests.server.shop import BODY, FAILING, LOG, MARKUP, write_note
 
 ORIGIN = "http://127.0.0.1:4000"
 
 
 @pytest.fixture
 def site(shop):
-    site = Site(shop)
+    site = WebState(shop)
     yield site
-    site.worker.stop()
+    site.worker.close()
 
 
 @pytest.fixture
@@ -179,7 +179,7 @@ def test_a_models_diagnosis_shows_its_evidence_as_text(site, browser, monkeypatc
 
 def diagnosed(site, browser, **form):
     address = browser.post("/diagnose", data=form, follow_redirects=False).headers["location"]
-    site.inquiries[address.rpartition("/")[2]].work.future.result(60)
+    site.diagnoses[address.rpartition("/")[2]].work.future.result(60)
     return browser.get(ORIGIN + address).text
 
 

@@ -4,8 +4,12 @@ from typing import Annotated
 
 import typer
 
-from regreen.cli.memory.options import KINDS, LAYERS, Id, chosen
+from regreen import api
+from regreen.cli.memory.options import KINDS, LAYERS, Id
+from regreen.cli.note_views import nearby, note_records, show_heading, show_markdown
 from regreen.cli.options import AsJson
+from regreen.cli.output import print_json, stdout, text
+from regreen.cli.terminal import Terminal
 
 
 def list_notes(
@@ -14,12 +18,10 @@ def list_notes(
     as_json: AsJson = False,
 ) -> None:
     """List the notes, newest first."""
-    from regreen.cli.note_views import note_records, show_heading
-    from regreen.cli.output import print_json, stdout
-    from regreen.cli.terminal import Terminal
-    from regreen_memory.notes.note import Kind, Layer
-
-    kind, layer = kind and chosen(Kind, kind, "--kind"), layer and chosen(Layer, layer, "--layer")
+    kind, layer = (
+        kind and api.chosen(api.Kind, kind, "--kind"),
+        layer and api.chosen(api.Layer, layer, "--layer"),
+    )
     terminal, out = Terminal(), stdout()
     workspace = terminal.workspace()
     found = [
@@ -40,10 +42,6 @@ def list_notes(
 
 def show(id: Id, as_json: AsJson = False) -> None:
     """Print one note."""
-    from regreen.cli.note_views import nearby, note_records, show_heading, show_markdown
-    from regreen.cli.output import print_json, stdout, text
-    from regreen.cli.terminal import Terminal
-
     workspace, out = Terminal().workspace(), stdout()
     found = workspace.notes.get(id)
     note, record = found.note, note_records([found], workspace.upkeep.usage())[0]
@@ -69,9 +67,6 @@ def show(id: Id, as_json: AsJson = False) -> None:
 def audit(as_json: AsJson = False) -> None:
     """List what was done to this project's notes on this machine, oldest first."""
     from msgspec import to_builtins
-
-    from regreen.cli.output import print_json, stdout, text
-    from regreen.cli.terminal import Terminal
 
     events, out = Terminal().workspace().upkeep.events(), stdout()
     if as_json:

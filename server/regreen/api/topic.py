@@ -2,9 +2,9 @@
 
 import re
 
+from regreen.api.codebase import Codebase
 from regreen_experts.core.job import Job
 from regreen_experts.registry.gate import route
-from regreen_experts.symbols import SymbolIndex
 from regreen_memory.recall.terms import codes
 
 _SPELLED_AS_CODE = re.compile(
@@ -29,7 +29,7 @@ _ABOUT_PROGRAMS = re.compile(
 _MOST_NAMES = 20
 
 
-def is_about_code(words: str, index: SymbolIndex) -> bool:
+def is_about_code(words: str, codebase: Codebase) -> bool:
     """The surest signs come first. Words that show nothing either way count as about code."""
     if _SPELLED_AS_CODE.search(words) or codes(words):
         return True
@@ -42,4 +42,4 @@ def is_about_code(words: str, index: SymbolIndex) -> bool:
         return pipeline != "office"
     # A question is about code if it names something that the project defines.
     names = list(dict.fromkeys(re.findall(r"[a-z]{4,}", words.lower())))[:_MOST_NAMES]
-    return any(index.definitions(own) for name in names for own in (name, name.title()))
+    return any(codebase.index.definitions(own) for name in names for own in (name, name.title()))

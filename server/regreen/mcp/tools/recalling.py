@@ -1,22 +1,26 @@
 """`search_similar_bugs`, `recall_pitfalls` and `get_bug_stats`."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from pathlib import PurePosixPath
+from collections.abc import Sequence
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from regreen.api import Workspace
-from regreen.api.assistant import disputed
+from regreen.api import (
+    CAUSE,
+    FIX,
+    Assistant,
+    Job,
+    Kind,
+    Recalled,
+    RegreenError,
+    Usage,
+    Workspace,
+    counted,
+    disputed,
+    is_about_code,
+)
 from regreen.mcp.tool import MOST_LOG, MOST_WORDS, Answer, Arguments, Log, Places, Tool
-from regreen.mcp.topic import is_about_code
-from regreen_experts.core.errors import RegreenError
-from regreen_experts.core.job import Job
-from regreen_experts.core.words import counted
-from regreen_experts.notes.anchors import anchor_at, is_stale
-from regreen_memory import CAUSE, FIX, Kind, Recalled
-from regreen_memory.store.ledger import Usage
 
 _MOST_CHARACTERS = 2000
 _SPARE = 20
@@ -101,13 +105,14 @@ def recall_pitfalls(workspace: Workspace, job: Job, given: _Recall) -> dict[str,
     """
     if not (given.query.strip() or given.at):
         raise RegreenError("Name some code in `at`, or describe the change in `query`.")
-    found = [each for place in given.at for each in _notes_at(workspace, place)]
+    assistant = Assistant(workspace)
+    found = [each for place in given.at for each in assistant.notes_at(place)]
     if given.query.strip():
         found += workspace.notes.search(given.query, limit=given.top_k + _SPARE)
     if not workspace.settings().memory.recalls:
         return {"notes": [], "message": "Recall is turned off in the `memory` settings."}
     if given.at:
-        found += map(Recalled, workspace.notes.memory.catalog.general_constraints)
+        found += assistant.general_constraints()
     found = list({each.note.id: each for each in found if each.note.kind != "case"}.values())
     found, message = _fitting(workspace, found, "" if given.at else given.query)
     if more := len(found[given.top_k :]):
@@ -151,29 +156,12 @@ def get_bug_stats(workspace: Workspace, job: Job, given: Arguments) -> dict[str,
     }
 
 
-def _notes_at(workspace: Workspace, place: str) -> Iterator[Recalled]:
-    """Those on the place and on what is in it, then those on what is around it."""
-    notes, index = workspace.notes, workspace.snapshot()
-    anchor = anchor_at(index, place, workspace.root)
-    notes.refresh()
-    for symbol in index.outline(anchor.file).symbols:
-        names = sorted([f"{symbol.name}.", f"{anchor.symbol}."], key=len)
-        if not anchor.symbol or names[1].startswith(names[0]):
-            yield from (each for each in notes.at(index, symbol) if each.note.status != "dead_end")
-    path = PurePosixPath(anchor.file)
-    for file, anchored in notes.memory.catalog.by_file.items():
-        inside = not anchor.symbol and PurePosixPath(file).is_relative_to(path)
-        for own, note in anchored if inside or path.is_relative_to(file) else ():
-            if (inside or not own.symbol) and note.status != "dead_end" and note.layer != "pattern":
-                yield Recalled(note, stale=is_stale(index, note))
-
-
 def _fitting(
     workspace: Workspace, found: Sequence[Recalled], words: str
 ) -> tuple[list[Recalled], str]:
     """The notes to give, and a remark. `words` is empty where the query is surely about code."""
     rejected = sum(each.note.kind == "rejected_solution" for each in found)
-    if rejected and words and not is_about_code(words[:MOST_WORDS], workspace.snapshot()):
+    if rejected and words and not is_about_code(words[:MOST_WORDS], workspace.codebase()):
         return [each for each in found if each.note.kind != "rejected_solution"], (
             f"Left out {counted(rejected, 'note')} on code, as the query does not seem to be about"
             " code. If it is, name a file, a function or the error."

@@ -11,7 +11,7 @@ from mcp import Client, StdioServerParameters
 from regreen.cli import app
 from tests.model_server import ModelServer
 from tests.processes import has_ended
-from tests.server.doors.shop import FAILING, LOG, files_in
+from tests.server.shop import FAILING, LOG, files_in
 
 NAMES = {
     *("search_similar_bugs", "save_bug_case", "verify_bug_case", "get_bug_stats"),

@@ -6,11 +6,11 @@ from contextlib import asynccontextmanager
 import pytest
 from mcp import Client, MCPError
 
+from regreen.api.topic import is_about_code
 from regreen.mcp.guard import Guard
-from regreen.mcp.server import Desk
-from regreen.mcp.topic import is_about_code
+from regreen.mcp.server import ToolServer
 from regreen_experts.core.errors import RegreenError
-from tests.server.doors.shop import LOG, files_in, write_note
+from tests.server.shop import LOG, files_in, write_note
 
 CASE = {
     "title": "A list of coupons crashes checkout",
@@ -23,7 +23,7 @@ CASE = {
 @asynccontextmanager
 async def connected(shop, guard=None):
     """A call gives the answer, which the client has checked against its schema, or the error."""
-    desk = Desk(shop.root, {}, guard or Guard("", 60))
+    server = ToolServer(shop.root, {}, guard or Guard("", 60))
 
     async def call(name, **arguments):
         result = await client.call_tool(name, arguments)
@@ -33,11 +33,11 @@ async def connected(shop, guard=None):
         return result.structured_content
 
     try:
-        async with Client(desk.protocol) as client:
+        async with Client(server.protocol) as client:
             call.client = client
             yield call
     finally:
-        desk.close()
+        server.close()
 
 
 def titles(notes):
@@ -132,7 +132,7 @@ def test_what_is_about_code(shop):
         *("draft an email to the team about the bug", "plan a trip to Rome", "帮我写一份周报"),
         *("make a presentation on our shipping prices", "写一封关于缓存的邮件"),
     )
-    index = shop.snapshot()
+    index = shop.codebase()
     assert [words for words in (*coding, *other) if is_about_code(words, index)] == list(coding)
 
 

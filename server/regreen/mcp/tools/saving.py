@@ -5,12 +5,8 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, field
 
-from regreen.api import Workspace
-from regreen.api.assistant import Assistant
+from regreen.api import Assistant, Job, RegreenError, Severity, Workspace
 from regreen.mcp.tool import MOST_WORDS, Answer, Arguments, Environment, Line, Log, Places, Tool
-from regreen_experts.core.errors import RegreenError
-from regreen_experts.core.job import Job
-from regreen_memory.notes.note import Severity
 
 _Prose = Annotated[str, Meta(max_length=MOST_WORDS)]
 _Lines = Annotated[tuple[Line, ...], Meta(max_length=50)]

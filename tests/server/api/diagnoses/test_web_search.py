@@ -53,7 +53,7 @@ def site():
 
 
 def test_the_third_round_reads_what_the_web_says(project, regreen, site, monkeypatch):
-    # The search rung can't make this fix, and would spend seconds finding that out.
+    # The search can't make this fix, and would spend seconds finding that out.
     monkeypatch.setattr("regreen_experts.strategies.search.search", lambda *arguments: None)
     project.write(PROJECT)
     found = regreen("fix", replies=[lambda prompt: FIX if ADVICE in prompt else "No idea."])

@@ -6,12 +6,14 @@ import pytest
 
 from regreen.cli.output import stdout
 from regreen.cli.views import show_failures
+from regreen_experts.context.context import Context
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.sources import Sources
-from regreen_experts.evidence.results import Failure, Run
+from regreen_experts.evidence.results import Failure
 from regreen_experts.evidence.suspect import Suspect
-from regreen_experts.pipelines.repair_log import Progress
+from regreen_experts.pipelines.outcome import report_of
+from regreen_experts.pipelines.repair_log import RepairLog
 from regreen_experts.pipelines.report import Episode
 from regreen_experts.symbols import SymbolIndex
 from tests.server.workspaces.rows import SHOP, repairs
@@ -47,9 +49,9 @@ def test_edits_that_passed_only_the_failing_tests_are_not_denied():
     failures = (Failure("test_a.py::test", "AssertionError", "assert 1 == 2"),)
     index = SymbolIndex(Sources(Path("nowhere"), {"a.py": "def f():\n    return 1\n"}))
     suspect = Suspect(index.outline("a.py").at(2), 1.0, (), ())
-    progress = Progress(Run({}), failures)
-    progress.record(Episode(failures, (suspect,), turned_green=True))
-    assert "some edits made the failing tests pass" in progress.report().message
+    log = RepairLog(Context(index, None, failures))
+    log.record(Episode(failures, (suspect,), turned_green=True))
+    assert "some edits made the failing tests pass" in report_of(log).message
 
 
 def test_a_crash_of_pytest_is_told_without_its_frames(project):

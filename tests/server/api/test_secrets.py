@@ -32,7 +32,7 @@ from regreen_memory import Note, body_of
 from regreen_memory.settings import MemorySettings
 from tests.model_server import ModelServer, Refuse
 from tests.projects import Project
-from tests.server.doors.test_mcp_notes import connected
+from tests.server.mcp.test_notes import connected
 
 PASSWORD = "DECOY1Tr0ub4dor"
 LONG = "DECOY2" + "f3a9c1e07b5d4a6c" * 6 + "DECOY2"

@@ -1,0 +1,50 @@
+"""The names that `regreen.api` offers. Of the engine: records, and functions of plain values."""
+
+# mypy: implicit-reexport
+# ruff: noqa: F401
+
+from regreen.api.arguments import chosen, context_of, ids_of, tests_for
+from regreen.api.assistant import Assistant, disputed
+from regreen.api.branches import Branch
+from regreen.api.browsing import Browsing, Link, has_words
+from regreen.api.changes import watching
+from regreen.api.codebase import Codebase, language_name, test_name
+from regreen.api.evaluation import Evaluation
+from regreen.api.health import Check, check_health
+from regreen.api.records import (
+    diagnosis_record,
+    location_record,
+    note_record,
+    recalled_records,
+    repair_record,
+)
+from regreen.api.roots import can_be_project, file_in, no_project, project_root, root_for
+from regreen.api.topic import is_about_code
+from regreen.api.worker import Work, Worker
+from regreen.api.workspace import Workspace
+from regreen_experts.core.controls import printable, spelled_out
+from regreen_experts.core.errors import Cancelled, RegreenError
+from regreen_experts.core.events import Event, Progress, ProvisionalFix, Spent, Withdrawn
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Change, Hunk, Patch
+from regreen_experts.core.sources import split_lines
+from regreen_experts.core.words import counted, first_line, listed
+from regreen_experts.evaluation.experiments import Ablation, Curve
+from regreen_experts.evaluation.outcomes import Outcome, Totals
+from regreen_experts.evaluation.report import Experiment, Report
+from regreen_experts.evaluation.search import Answer, Scores
+from regreen_experts.evidence.results import Failure, Run, file_of, function_id, is_within
+from regreen_experts.evidence.suspect import Suspect
+from regreen_experts.learning.flywheel.drafts import Standing
+from regreen_experts.learning.note_importer import Learned
+from regreen_experts.pipelines.diagnose import Diagnosis
+from regreen_experts.pipelines.diagnosis.findings import Complaint, Values
+from regreen_experts.pipelines.report import Episode, Location, Repair
+from regreen_experts.pipelines.trajectory import Step
+from regreen_experts.registry import GENERALIST, Expert, Pipeline
+from regreen_experts.symbols import Symbol
+from regreen_experts.symbols.ids import split_id
+from regreen_memory import CAUSE, FIX, REASON, Anchor, Kind, Note, Recalled, body_of
+from regreen_memory.notes.note import Layer, Relation, Severity
+from regreen_memory.store.files import write_all
+from regreen_memory.store.ledger import Usage

@@ -1,0 +1,55 @@
+"""Which function handles which message."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from lsprotocol import types
+
+from regreen.lsp import configuration, documents, learning, notes, proposals, startup, work
+from regreen.lsp.actions import actions
+from regreen.lsp.commands import Command, Nothing
+from regreen.lsp.diagnose import diagnose
+from regreen.lsp.fix import fix
+from regreen.lsp.health import health
+from regreen.lsp.hover import hover
+from regreen.lsp.lenses import lenses
+from regreen.lsp.recall import Question, recall
+from regreen.lsp.remember import Draft, remember
+from regreen.lsp.run_tests import run_tests, saved
+from regreen.lsp.session import Session
+from regreen.lsp.targets import Target
+
+NOTIFICATIONS: dict[str, Callable[[Session, Any], None]] = {
+    types.INITIALIZED: startup.initialized,
+    types.TEXT_DOCUMENT_DID_OPEN: documents.changed,
+    types.TEXT_DOCUMENT_DID_CHANGE: documents.changed,
+    types.TEXT_DOCUMENT_DID_CLOSE: documents.closed,
+    types.TEXT_DOCUMENT_DID_SAVE: saved,
+    types.WORKSPACE_DID_CHANGE_CONFIGURATION: configuration.changed,
+    types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: startup.folders_changed,
+    types.WINDOW_WORK_DONE_PROGRESS_CANCEL: work.cancel_progress,
+}
+"""These change state on the loop, quickly and in the order in which they came."""
+
+REQUESTS: dict[str, Callable[[Session, Any], Awaitable[object]]] = {
+    types.TEXT_DOCUMENT_HOVER: hover,
+    types.TEXT_DOCUMENT_CODE_LENS: lenses,
+    types.TEXT_DOCUMENT_CODE_ACTION: actions,
+    "regreen/notes": notes.listed,
+    "regreen/health": health,
+}
+"""These take a snapshot on the loop and read it in the background."""
+
+COMMANDS = {
+    "regreen.runTests": Command(run_tests, Target).execute,
+    "regreen.diagnose": Command(diagnose, Target).execute,
+    "regreen.fix": Command(fix, Target).execute,
+    "regreen.recall": Command(recall, Question).execute,
+    "regreen.remember": Command(remember, Draft).execute,
+    "regreen.accept": Command(proposals.accept, proposals.Named).execute,
+    "regreen.reject": Command(proposals.reject, proposals.Rejection).execute,
+    "regreen.preview": Command(proposals.preview, proposals.Named).execute,
+    "regreen.mark": Command(notes.mark, notes.Mark).execute,
+    "regreen.learnHistory": Command(learning.learn_history, learning.Whose).execute,
+    "regreen.cancel": Command(work.cancel, Nothing).execute,
+}

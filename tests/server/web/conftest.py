@@ -1,0 +1,3 @@
+from tests.server.mcp.conftest import shop
+
+__all__ = ["shop"]
