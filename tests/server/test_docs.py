@@ -17,7 +17,7 @@ import yaml
 from markdown_it import MarkdownIt
 
 from regreen.cli import app
-from regreen.lsp.server import COMMANDS as LSP_COMMANDS
+from regreen.lsp.handlers import COMMANDS as LSP_COMMANDS
 from regreen.mcp.tools import TOOLS
 from regreen.settings import load_settings
 from regreen.settings.keys import KEYS
