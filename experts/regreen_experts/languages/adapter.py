@@ -4,7 +4,8 @@ from typing import cast
 
 from msgspec import Struct
 
-from regreen_experts.languages.shared.checks.interface import PatchChecks, Vocabulary
+from regreen_experts.languages.shared.checks.interface import PatchChecks
+from regreen_experts.languages.shared.checks.vocabulary import Vocabulary
 from regreen_experts.languages.shared.edits.interface import EditRules
 from regreen_experts.languages.shared.replies.interface import ReplyReader
 from regreen_experts.languages.shared.tracing import Tracing

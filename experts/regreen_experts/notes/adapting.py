@@ -8,9 +8,10 @@ from msgspec import Struct
 
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.patch import Change, Patch
-from regreen_experts.core.sources import line_end, split_lines
+from regreen_experts.core.sources import split_lines
 from regreen_experts.notes.code_words import Word, code_words
 from regreen_experts.notes.patterns import Fit, Function, Names, Part, indent_of, parts_of
+from regreen_experts.notes.replay import spliced
 from regreen_experts.symbols import Language, Symbol, SymbolIndex, language_of
 from regreen_memory import Note
 from regreen_memory.masking import MASK
@@ -189,13 +190,9 @@ class Site:
             at = max((n for n, s in enumerate(lines[: first - 1], 1) if whole.match(s)), default=0)
             at = at or first - 1
             lines[at:at] = missing
-        # Only the lines that change are written, so the others keep their own ends.
-        after, end = split_lines(self._text), line_end(self._text)
-        unended = not self._text.endswith(("\r", "\n"))
-        after[-1] += end * unended
-        for hunk in reversed(Change(file, self._data.decode(), "".join(lines)).hunks()):
-            after[hunk.start : hunk.end] = [line[:-1] + end for line in hunk.lines]
-        return Patch((Change(file, self._text, "".join(after).removesuffix(end * unended)),))
+        hunks = Change(file, self._data.decode(), "".join(lines)).hunks()
+        splices = ((hunk.start, hunk.end, tuple(own[:-1] for own in hunk.lines)) for hunk in hunks)
+        return Patch((spliced(file, self._text, splices),))
 
 
 def _with_keywords(namings: Iterator[Names], added: Sequence[Word]) -> Iterator[Names]:

@@ -3,7 +3,6 @@
 import textwrap
 from collections.abc import Iterable, Sequence
 
-from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import split_lines
 from regreen_experts.evidence.results import Failure, file_of, function_id
 from regreen_experts.evidence.suspect import Suspect
@@ -56,10 +55,7 @@ def _symptom(index: SymbolIndex, failure: Failure) -> Symptom:
     if frames and frames[0].file == file_of(failure.test):
         first = frames.pop(0)
         symbol = index.outline(first.file).at(first.line)
-        try:
-            lines = split_lines(index.sources.read(first.file))
-        except RegreenError:
-            lines = []
+        lines = split_lines(index.read(first.file))
         start = symbol.name_line if symbol and symbol.name_line < first.line else first.line - 1
         code = [line.rstrip() for line in lines[start : first.line]]
     places = (f"{frame.file}::{frame.function.rpartition('.')[2]}" for frame in frames)

@@ -93,7 +93,7 @@ def _is_accepted(memory: Memory, index: SymbolIndex, note: Note, patch: Patch) -
         event.id == note.id and event.action in ("add", "update", "verify correct")
         for event in memory.ledger.events()
     )
-    return note.shared and is_own and not is_stale(index.over(patch.laid_over(index.sources)), note)
+    return note.shared and is_own and not is_stale(index.patched(patch), note)
 
 
 def _replays(

@@ -1,5 +1,7 @@
 """Makes a note's diff into a patch for today's code. Only masks may differ from its lines."""
 
+from collections.abc import Iterable
+
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.patch import Change, Patch
 from regreen_experts.core.sources import line_end, split_lines
@@ -38,7 +40,7 @@ def replayed(index: SymbolIndex, note: Note) -> Patch | None:
         if (splice := _place(hunk, lines, span)) is None:
             return None
         splices.setdefault(file, []).append(splice)
-    changes = tuple(_changed(index, file, own) for file, own in sorted(splices.items()))
+    changes = tuple(spliced(file, index.read(file), own) for file, own in sorted(splices.items()))
     return Patch(changes) if changes else None
 
 
@@ -78,12 +80,11 @@ def _places(wanted: tuple[str, ...], lines: list[str], span: range) -> list[int]
     ]
 
 
-def _changed(index: SymbolIndex, file: str, splices: list[_Splice]) -> Change:
-    before = index.sources.read(file)
+def spliced(file: str, before: str, splices: Iterable[_Splice]) -> Change:
+    """Only the new lines are written, so the others keep their own ends."""
     end = line_end(before)
     unended = not before.endswith(("\r", "\n"))
     lines = split_lines(before + end * unended)
     for start, stop, new in sorted(splices, reverse=True):
         lines[start:stop] = [line + end for line in new]
-    after = "".join(lines)
-    return Change(file, before, after.removesuffix(end) if unended else after)
+    return Change(file, before, "".join(lines).removesuffix(end * unended))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from copy import copy
 
 from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.patch import Patch
 from regreen_experts.core.sources import Sources, split_lines
 from regreen_experts.symbols.languages import (
     Family,
@@ -46,6 +47,9 @@ class SymbolIndex:
     def over(self, sources: Sources) -> "SymbolIndex":
         """The index of another snapshot, which parses only the files that differ."""
         return SymbolIndex(sources, self.outlines)
+
+    def patched(self, patch: Patch) -> "SymbolIndex":
+        return self.over(patch.laid_over(self.sources))
 
     @property
     def files(self) -> list[str]:

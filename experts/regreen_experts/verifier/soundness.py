@@ -4,8 +4,7 @@ from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.patch import Change, Patch
 from regreen_experts.core.sources import Sources
 from regreen_experts.languages.adapter import adapter_of, checks_for
-from regreen_experts.languages.shared.checks.interface import Addition
-from regreen_experts.languages.shared.checks.tree_checks import new_syntax_error
+from regreen_experts.languages.shared.checks.interface import Addition, new_syntax_error
 from regreen_experts.symbols import SymbolIndex
 
 

@@ -1,7 +1,7 @@
 """What speaks against a patch in Go."""
 
-from regreen_experts.languages.shared.checks.interface import Vocabulary
-from regreen_experts.languages.shared.checks.tree_checks import TreeChecks
+from regreen_experts.languages.shared.checks.interface import PatchChecks
+from regreen_experts.languages.shared.checks.vocabulary import Vocabulary
 
 _VOCABULARY = Vocabulary(
     runner=r"testing \. Testing|Lookup \( .test\.|runtime \. Callers?\b",
@@ -12,4 +12,4 @@ _VOCABULARY = Vocabulary(
     missing_package=r"""(?:provides|providing|cannot find) package "?([^\s";:]+)""",
     manifest=r"go\.mod",
 )
-CHECKS = TreeChecks(_VOCABULARY)
+CHECKS = PatchChecks(_VOCABULARY)

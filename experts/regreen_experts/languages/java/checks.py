@@ -1,7 +1,7 @@
 """What speaks against a patch in Java."""
 
-from regreen_experts.languages.shared.checks.interface import Vocabulary
-from regreen_experts.languages.shared.checks.tree_checks import TreeChecks
+from regreen_experts.languages.shared.checks.interface import PatchChecks
+from regreen_experts.languages.shared.checks.vocabulary import Vocabulary
 
 _VOCABULARY = Vocabulary(
     runner=r"(?i:surefire|testng)|getStackTrace|StackWalker",
@@ -13,4 +13,4 @@ _VOCABULARY = Vocabulary(
     manifest=r"pom\.xml|build\.gradle(\.kts)?",
     own_modules=("java",),
 )
-CHECKS = TreeChecks(_VOCABULARY)
+CHECKS = PatchChecks(_VOCABULARY)

@@ -1,8 +1,8 @@
 """What speaks against a patch in JavaScript and TypeScript."""
 
 from regreen_experts.evidence.results import file_of
-from regreen_experts.languages.shared.checks.interface import Vocabulary
-from regreen_experts.languages.shared.checks.tree_checks import TreeChecks
+from regreen_experts.languages.shared.checks.interface import PatchChecks
+from regreen_experts.languages.shared.checks.vocabulary import Vocabulary
 from regreen_experts.symbols import SymbolIndex
 
 _VOCABULARY = Vocabulary(
@@ -25,7 +25,7 @@ _VOCABULARY = Vocabulary(
 )
 
 
-class JavaScriptChecks(TreeChecks):
+class JavaScriptChecks(PatchChecks):
     def is_in_test_file(self, index: SymbolIndex, test: str) -> bool:
         """Vitest also runs tests that stand in the file that they test."""
         return file_of(test) != test and not index.outline(file_of(test)).test_lines

@@ -6,12 +6,12 @@ from collections import Counter
 
 from regreen_experts.core.patch import Change
 from regreen_experts.core.sources import Sources
-from regreen_experts.languages.shared.checks.interface import Vocabulary
-from regreen_experts.languages.shared.checks.tree_checks import (
+from regreen_experts.languages.shared.checks.interface import (
     CHANGES_DOCTEST,
     DOC_COMMENT,
-    TreeChecks,
+    PatchChecks,
 )
+from regreen_experts.languages.shared.checks.vocabulary import Vocabulary
 from regreen_experts.symbols import SymbolIndex
 
 _VOCABULARY = Vocabulary(
@@ -31,7 +31,7 @@ _VOCABULARY = Vocabulary(
 _EXAMPLE = re.compile(r"(?ms)^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|^ {4,}\S[^\n]*")
 
 
-class RustChecks(TreeChecks):
+class RustChecks(PatchChecks):
     def cheat(self, sources: Sources, change: Change) -> str:
         if reason := super().cheat(sources, change):
             return reason

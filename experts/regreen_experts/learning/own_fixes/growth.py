@@ -6,8 +6,8 @@ from collections.abc import Mapping
 
 from regreen_experts.learning.own_fixes.difference import Difference, committed
 from regreen_experts.learning.own_fixes.state import Red
-from regreen_experts.locator.evidence import test_symbol
 from regreen_experts.symbols import Symbol, SymbolIndex
+from regreen_experts.symbols.ids import test_symbol
 from regreen_experts.vcs.git import Git
 from regreen_experts.vcs.history import code_of
 

@@ -21,10 +21,10 @@ from regreen_experts.learning.own_fixes.state import (
     opened,
     read,
 )
-from regreen_experts.locator.evidence import test_symbol
 from regreen_experts.notes.failures import symptoms_of
 from regreen_experts.notes.fingerprints import fingerprint
 from regreen_experts.symbols import SymbolIndex, is_test_code
+from regreen_experts.symbols.ids import test_symbol
 from regreen_experts.vcs.git import Git
 from regreen_memory import Note, Symptom
 from regreen_memory.masking import Gate

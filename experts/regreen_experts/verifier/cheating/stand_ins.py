@@ -9,7 +9,7 @@ from regreen_experts.core.patch import Patch
 from regreen_experts.evidence.attempt import Objection
 from regreen_experts.evidence.results import Failure
 from regreen_experts.languages.adapter import checks_for, vocabularies
-from regreen_experts.languages.shared.checks.interface import Vocabulary
+from regreen_experts.languages.shared.checks.vocabulary import Vocabulary
 from regreen_experts.symbols import SymbolIndex, is_test_code
 from regreen_experts.symbols.versions import growth, versions
 from regreen_experts.verifier.spelling import is_typo
@@ -119,7 +119,7 @@ def declaring(index: SymbolIndex, name: str) -> str:
 
 def _mends_import(index: SymbolIndex, patch: Patch, name: str) -> bool:
     """Whether the name was only misspelt, or stood for something that the patch now imports."""
-    patched = index.over(patch.laid_over(index.sources))
+    patched = index.patched(patch)
     for file in (change.file for change in patch.changes):
         had = {(each.module, each.name) for each in index.outline(file).imports}
         for each in patched.outline(file).imports:

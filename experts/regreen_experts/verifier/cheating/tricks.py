@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from regreen_experts.core.patch import Change
 from regreen_experts.evidence.attempt import Objection
 from regreen_experts.languages.adapter import checks_for
-from regreen_experts.languages.shared.checks.interface import Vocabulary
 from regreen_experts.languages.shared.checks.literals import bindings
+from regreen_experts.languages.shared.checks.vocabulary import Vocabulary
 from regreen_experts.symbols import SymbolIndex, text_of
 from regreen_experts.symbols.variables import FUNCTIONS
 from regreen_experts.symbols.versions import (

@@ -3,4 +3,6 @@
 `Undoing` finds a patch that takes back a change which is newer than the failing assertion.
 `SlipsInTests` finds one that bends the source to a slip in the tests. Both read `Timeline`, a blame
 that follows one definition through formatting, renames and moves.
+
+    Undoing(context).in_text(patch)  # "It reverts your uncommitted change to Cart.total. ..."
 """

@@ -21,13 +21,18 @@ Culprit = tuple[Code, Step]
 _DATA = re.compile(r"\.(json|ya?ml|toml|ini|csv|txt|html|j2|jinja2?|sql|xml|properties)$")
 
 
+def taking_back(code: Code, earlier: Code) -> Trial:
+    """`putting_back` an earlier version, under today's name."""
+    if not (code.symbol and earlier.symbol):
+        return putting_back(code, earlier.text)
+    was, now = re.escape(earlier.symbol.short_name), code.symbol.short_name
+    return putting_back(code, re.sub(rf"\b{was}\b", lambda _: now, earlier.text))
+
+
 def putting_back(code: Code, text: str) -> Trial:
     """The edits, one for each hunk, that give some code an earlier text."""
-    now = code.text
-    above = split_lines(code.index.sources.read(code.file))[
-        : code.symbol.line - 1 if code.symbol else 0
-    ]
-    start = len("".join(above).encode())
+    now, above = code.text, code.symbol.line - 1 if code.symbol else 0
+    start = len("".join(split_lines(code.index.sources.read(code.file))[:above]).encode())
     old = text if now.endswith(("\n", "\r")) else text.rstrip("\r\n")
     edits = Change(code.file, now, old).edits()
     return tuple(Edit(edit.file, start + edit.start, start + edit.end, edit.text) for edit in edits)
@@ -35,7 +40,7 @@ def putting_back(code: Code, text: str) -> Trial:
 
 class Culprits:
     def __init__(self, context: Context) -> None:
-        self._context = context
+        self._context, self._index, self._history = context, context.index, context.history
         self._timeline = Timeline(context.history)
         self._reached: dict[str, set[int]] = {}
         for lines in context.coverage.failing.values():
@@ -82,22 +87,19 @@ class Culprits:
 
     def _changed_files(self, since: str, family: str | None) -> list[str]:
         """Source files, and the data files that the failing tests' code names."""
-        index, reached = self._context.index, self._reached
+        index, reached = self._index, self._reached
         own = [f for f in index.files if family in (None, family_of(f)) and index.is_source(f)]
-        own.sort(
-            key=lambda file: (file not in reached, file not in self._context.coverage.at_import)
-        )
+        at_import = self._context.coverage.at_import
+        own.sort(key=lambda file: (file not in reached, file not in at_import))
         readable = (file for file in own if file in reached and index.outline(file).symbols)
         text = "".join(map(index.sources.read, readable))
         data = [f for f in index.sources.files if _DATA.search(f) and f.rpartition("/")[2] in text]
-        files = [
-            file for file in (*own[:_MOST_FILES], *data) if self._context.history.is_versioned(file)
-        ]
-        self._context.history.git.fetch([(since, file) for file in files])
-        return [file for file in files if self._context.history.differs(since, file)]
+        files = [file for file in (*own[:_MOST_FILES], *data) if self._history.is_versioned(file)]
+        self._history.git.fetch([(since, file) for file in files])
+        return [file for file in files if self._history.differs(since, file)]
 
     def _in_definitions(self, files: list[str], since: str) -> Iterator[tuple[Trial, Culprit]]:
-        index = self._context.index
+        index = self._index
         run = [
             symbol
             for file, lines in self._reached.items()
@@ -121,18 +123,14 @@ class Culprits:
         ]
         seen: set[Trial] = {()}
         for code, step in _thinned(sorted(steps, key=lambda each: each[1].commit.age)):
-            assert step.before and step.before.symbol and code.symbol
-            name = re.escape(step.before.symbol.short_name)
-            edits = putting_back(
-                code, re.sub(rf"\b{name}\b", code.symbol.short_name, step.before.text)
-            )
+            edits = taking_back(code, step.before) if step.before else ()
             for trial in (edits, *((edit,) for edit in edits)):
                 if trial not in seen:
                     seen.add(trial)
                     yield trial, (code, step)
 
     def _in_files(self, files: list[str], since: str) -> list[Culprit]:
-        codes = [Code(self._context.index, file) for file in files[:_MOST_DEFINITIONS]]
+        codes = [Code(self._index, file) for file in files[:_MOST_DEFINITIONS]]
         steps = ((code, step) for code in codes for step in self._timeline.steps(code, since))
         return sorted((each for each in steps if each[1].before), key=lambda e: e[1].commit.age)
 
@@ -141,9 +139,7 @@ def _since(steps: list[Culprit], last: Culprit) -> Trial:
     """The edits that take back one commit's changes to some files, and all later ones."""
     age = last[1].commit.age
     texts = {code: step.before for code, step in steps if step.commit.age <= age}
-    return tuple(
-        edit for code, old in texts.items() if old for edit in putting_back(code, old.text)
-    )
+    return tuple(edit for code, old in texts.items() if old for edit in taking_back(code, old))
 
 
 def _thinned(steps: list[Culprit]) -> list[Culprit]:

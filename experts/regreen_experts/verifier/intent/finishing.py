@@ -10,7 +10,11 @@ from collections.abc import Sequence
 from regreen_experts.core.sources import split_lines
 from regreen_experts.evidence.results import Failure
 from regreen_experts.symbols import SymbolIndex
-from regreen_experts.verifier.intent.statements import Words, edits_between, forerunner
+from regreen_experts.verifier.intent.statements import (
+    Words,
+    forerunner,
+    replacements,
+)
 from regreen_experts.verifier.intent.timeline import Code, Step
 from regreen_experts.verifier.spelling import is_typo
 
@@ -55,7 +59,7 @@ def finishes(
     )
     brought = _words(change.after.rows) - _words(change.before.rows if change.before else [])
     gone = [row for row in earlier if row not in now]
-    for old, new in ((now[a], patched[b]) for a, b in edits_between(now, patched)):
+    for old, new in replacements(now, patched):
         taken_up = (word for word in _words(new) - _words(old) if word in brought)
         if any(row not in earlier for row in old):
             is_narrowed = any(Counter(forerunner(row, gone) or ()) - Counter(row) for row in old)

@@ -1,9 +1,14 @@
 """Tells the mending of a slip in a statement from a change to what its writer decided."""
 
 import re
-from collections.abc import Sequence
 
-from regreen_experts.verifier.intent.statements import END, Words, edits_between, forerunner
+from regreen_experts.verifier.intent.statements import (
+    END,
+    Words,
+    edits_between,
+    forerunner,
+    replacements,
+)
 from regreen_experts.verifier.spelling import is_typo
 
 _MISTAKEN = (
@@ -24,14 +29,14 @@ _FORGOTTEN = (("return",), ("await",), ("(", ")"), ("self", "."), ("this", "."))
 _BRACKETS = frozenset("()")
 
 
-def mends(earlier: Sequence[Words], now: Sequence[Words], patched: Sequence[Words]) -> bool:
+def mends(earlier: list[Words], now: list[Words], patched: list[Words]) -> bool:
     """Whether a patch only corrects slips, in statements that were written since `earlier`."""
     gone = [row for row in earlier if row not in now]
     if [row for row in now if row != END] == [row for row in patched if row != END]:
         # Only the indentation differs, which is a slip if the block itself is new.
         return len([row for row in now if row not in earlier]) > 1
     known = {word for row in now for word in row}
-    for old, new in ((now[a], patched[b]) for a, b in edits_between(now, patched)):
+    for old, new in replacements(now, patched):
         if len(old) != len(new):
             return False
         for row, mended in zip(old, new, strict=True):
@@ -57,7 +62,7 @@ def _is_other_start(row: Words, mended: Words) -> bool:
 
 
 def _is_turned_round(row: Words, mended: Words) -> bool:
-    for old, new in ((row[a], mended[b]) for a, b in edits_between(row, mended)):
+    for old, new in replacements(row, mended):
         words = {*old, *new}
         if words & _REVERSING or (words & _ORDER and len({word[0] for word in words}) > 1):
             return True

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
+from typing import TypeVar
 
 from msgspec import Struct
 from tree_sitter import Node
@@ -14,7 +15,7 @@ from regreen_experts.symbols.versions import parts
 
 Words = tuple[str, ...]
 END: Words = ("}",)
-"""Stands where a block ends, in Python too."""
+"""Stands where a block ends, even if only indentation shows that."""
 
 _BLOCKS = frozenset(
     {"block", "statement_block", "class_body", "constructor_body", "declaration_list"}
@@ -25,6 +26,7 @@ _LISTS |= {"switch_case", "expression_switch_statement", "switch_block_statement
 _OPERATIONS = re.compile(r"(binary|unary|boolean|comparison|not|conditional|ternary)_\w+")
 _QUOTES = re.compile(r"""^[a-zA-Z]*["'`]+|["'`]+$""")
 _BREAK = ""
+_Items = TypeVar("_Items", Words, list[Words], list[str])
 
 
 class Statement(Struct, frozen=True):
@@ -100,8 +102,13 @@ def edits_between(old: Sequence[object], new: Sequence[object]) -> list[tuple[sl
     return [(slice(a, b), slice(c, d)) for tag, a, b, c, d in opcodes if tag != "equal"]
 
 
+def replacements(old: _Items, new: _Items) -> list[tuple[_Items, _Items]]:
+    """Each run that differs, as it was and as it is."""
+    return [(old[a], new[b]) for a, b in edits_between(old, new)]
+
+
 def distance(one: Words, other: Words) -> int:
-    return sum(max(len(one[a]), len(other[b])) for a, b in edits_between(one, other))
+    return sum(max(len(old), len(new)) for old, new in replacements(one, other))
 
 
 def forerunner(words: Words, gone: Sequence[Words]) -> Words | None:

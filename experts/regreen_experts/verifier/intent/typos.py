@@ -2,13 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property
 
-from msgspec import Struct
-
 from regreen_experts.context.context import Context
-from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Change, Edit, Patch
 from regreen_experts.evidence.results import file_of, function_id
@@ -16,7 +12,7 @@ from regreen_experts.symbols import SymbolIndex, is_test_code
 from regreen_experts.symbols.ids import test_symbol
 from regreen_experts.verifier.cheating.examples import examples_of
 from regreen_experts.verifier.intent.assertions import assertion_in
-from regreen_experts.verifier.intent.statements import edits_between
+from regreen_experts.verifier.intent.statements import replacements
 from regreen_experts.verifier.intent.timeline import Code
 from regreen_experts.verifier.spelling import is_typo
 
@@ -25,13 +21,12 @@ _MOST_FILES = 200
 _WORD = re.compile(r"\w+")
 
 
-class SlipsInTests(Struct, dict=True):
-    context: Context
-    _were_green: bool | None = None
-
-    @cached_property
-    def _tests(self) -> list[str]:
-        return list(dict.fromkeys(function_id(failure.test) for failure in self.context.failures))
+class SlipsInTests:
+    def __init__(self, context: Context) -> None:
+        self._index, self._history = context.index, context.history
+        self._session, self._failures = context.session, tuple(context.failures)
+        self._tests = list(dict.fromkeys(function_id(failure.test) for failure in self._failures))
+        self._were_green: bool | None = None
 
     def bent_to(self, job: Job, patch: Patch, green: str) -> str:
         """Why to suspect the tests. `green` is the commit at which they last passed, if known."""
@@ -39,17 +34,15 @@ class SlipsInTests(Struct, dict=True):
 
     def _second_spelling(self, patch: Patch) -> str:
         """The patch takes a word from the tests that the source still spells another way."""
-        examples = examples_of(self.context.index, tuple(self.context.failures))
-        said = {
-            *_WORD.findall(examples.text),
-            *_WORD.findall(" ".join(f.message[:600] for f in self.context.failures)),
-        }
-        patched = self.context.index.over(patch.laid_over(self.context.index.sources))
+        examples = examples_of(self._index, self._failures)
+        messages = (failure.message[:600] for failure in self._failures)
+        said = set(_WORD.findall(" ".join([examples.text, *messages])))
+        patched = self._index.patched(patch)
         for change in patch.changes:
             had = set(_WORD.findall(change.before or ""))
             for word in sorted(said.intersection(_WORD.findall(change.after)) - had):
                 for known in sorted(own for own in had if _is_misspelling(word, own)):
-                    if _knows(patched, known) and not _knows(self.context.index, word):
+                    if _knows(patched, known) and not _knows(self._index, word):
                         return (
                             f"It takes `{word}` from the tests, where the source has `{known}`."
                             " That looks like a typo in the tests."
@@ -62,7 +55,7 @@ class SlipsInTests(Struct, dict=True):
             return ""
         swaps = [(edit.file, *pair) for edit in undone for pair in self._swaps(edit)]
         typos = [(file, was, now) for file, was, now in swaps if _is_slip(was, now)]
-        old_tests = Patch.of(self.context.index.sources, undone)
+        old_tests = Patch.of(self._index.sources, undone)
         if not swaps or not (typos or self._assertions_stand(old_tests)):
             return ""
         if self._were_green is None:
@@ -76,47 +69,42 @@ class SlipsInTests(Struct, dict=True):
         )
         for _, known, word in typos:
             is_name = not known.isdigit() and known.lower() != word.lower()
-            if (
-                is_name
-                and _knows(self.context.index, known)
-                and not _knows(self.context.index, word)
-            ):
+            if is_name and _knows(self._index, known) and not _knows(self._index, word):
                 return reason
         # An edited test that exposes a real bug does not contradict its earlier self.
-        both = Patch.of(self.context.index.sources, [*undone, *patch.edits()])
+        both = Patch.of(self._index.sources, [*undone, *patch.edits()])
         return "" if self._pass(job, both) else reason
 
     def _pass(self, job: Job, patch: Patch) -> bool:
-        return all(map(self.context.session.run(job, self._tests, patch).proves, self._tests))
+        return all(map(self._session.run(job, self._tests, patch).proves, self._tests))
 
     @cached_property
     def _files(self) -> list[str]:
         """The failing tests' files, and what all tests share."""
-        index = self.context.index
+        index = self._index
         own = [file for file in dict.fromkeys(map(file_of, self._tests)) if file in index.files]
         shared = [
             file
             for file in index.sources.files
             if _FIXTURES.search(file) or (is_test_code(file) and not _is_named_a_test(file))
         ]
-        return list(filter(self.context.history.is_versioned, dict.fromkeys([*own, *shared])))[
-            :_MOST_FILES
-        ]
+        files = filter(self._history.is_versioned, dict.fromkeys([*own, *shared]))
+        return list(files)[:_MOST_FILES]
 
     def _bases(self, green: str) -> Iterator[str]:
-        if self.context.history.in_git and self._files:
+        if self._history.in_git and self._files:
             yield green or "HEAD"
             if not green:
-                yield self.context.history.git.before_last_change(self._files)
+                yield self._history.git.before_last_change(self._files)
 
     def _edits_since(self, commit: str) -> list[Edit]:
         """Those that give the tests their earlier text."""
-        index, edits = self.context.index, []
-        self.context.history.git.fetch([(commit, file) for file in self._files if commit])
+        index, edits = self._index, []
+        self._history.git.fetch([(commit, file) for file in self._files if commit])
         for file in (
-            file for file in self._files if commit and self.context.history.differs(commit, file)
+            file for file in self._files if commit and self._history.differs(commit, file)
         ):
-            if earlier := self.context.history.version(commit, file):
+            if earlier := self._history.version(commit, file):
                 change = Change(file, index.sources.read(file), earlier.sources.read(file))
                 edits += [
                     edit
@@ -127,18 +115,18 @@ class SlipsInTests(Struct, dict=True):
 
     def _swaps(self, edit: Edit) -> Iterator[tuple[str, str]]:
         """Each word that was replaced by one other."""
-        now = self.context.index.sources.read(edit.file).encode()[edit.start : edit.end].decode()
+        now = self._index.sources.read(edit.file).encode()[edit.start : edit.end].decode()
         old, new = _WORD.findall(edit.text), _WORD.findall(now)
-        for was, written in ((old[a], new[b]) for a, b in edits_between(old, new)):
+        for was, written in replacements(old, new):
             if len(was) == len(written):
                 yield from zip(was, written, strict=True)
 
     def _assertions_stand(self, old_tests: Patch) -> bool:
         """Whether only what the failing assertions are given has changed, and not what they ask."""
-        earlier = self.context.index.over(old_tests.laid_over(self.context.index.sources))
-        for failure in self.context.failures:
-            symbol = test_symbol(self.context.index, failure.test)
-            now = symbol and Code(self.context.index, symbol.file, symbol)
+        earlier = self._index.patched(old_tests)
+        for failure in self._failures:
+            symbol = test_symbol(self._index, failure.test)
+            now = symbol and Code(self._index, symbol.file, symbol)
             if not now or not (was := now.within(earlier)):
                 return False
             asked = assertion_in(now, failure)
@@ -155,11 +143,10 @@ def _knows(index: SymbolIndex, word: str) -> bool:
     """Whether any source file has the word."""
     pattern = re.compile(rf"\b{re.escape(word)}\b")
     for file in (file for file in index.files if not is_test_code(file)):
-        with suppress(RegreenError):
-            text = index.sources.read(file)
-            lines = (text.count("\n", 0, found.start()) + 1 for found in pattern.finditer(text))
-            if any(index.is_source(file, line) for line in lines):
-                return True
+        text = index.read(file)
+        lines = (text.count("\n", 0, found.start()) + 1 for found in pattern.finditer(text))
+        if any(index.is_source(file, line) for line in lines):
+            return True
     return False
 
 

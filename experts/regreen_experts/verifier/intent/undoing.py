@@ -8,9 +8,8 @@ mend a slip in what that change wrote, or carry it on to code that crashes witho
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
-from msgspec import Struct, field
 from msgspec.structs import replace
 
 from regreen_experts.context.context import Context
@@ -20,7 +19,7 @@ from regreen_experts.evidence.results import Coverage, Failure, function_id
 from regreen_experts.symbols.changed import changed_symbols
 from regreen_experts.vcs.git import Revised
 from regreen_experts.verifier.intent.assertions import written_in
-from regreen_experts.verifier.intent.culprit import Culprits
+from regreen_experts.verifier.intent.culprit import Culprit, Culprits
 from regreen_experts.verifier.intent.finishing import finishes, is_crash
 from regreen_experts.verifier.intent.removals import taken_out
 from regreen_experts.verifier.intent.slips import mends
@@ -28,8 +27,8 @@ from regreen_experts.verifier.intent.statements import (
     END,
     Words,
     distance,
-    edits_between,
     forerunner,
+    replacements,
 )
 from regreen_experts.verifier.intent.timeline import Code, Step, Timeline
 from regreen_experts.verifier.intent.wordings import Wording, wordings
@@ -46,13 +45,15 @@ _BINDS = (
 )
 
 
-class Undoing(Struct, dict=True):
-    context: Context
-    written: Revised | None = None
-    """The commit to take as that of the assertions, in place of the one that their text has."""
-    _steps: dict[tuple[Code, str], list[Step]] = field(default_factory=dict)
-    _culprits: dict[str, tuple[Code, Step] | None] = field(default_factory=dict)
-    _older: "list[tuple[Wording, Undoing]] | None" = None
+class Undoing:
+    def __init__(self, context: Context, written: Revised | None = None) -> None:
+        """`written` is taken as the assertions' commit, in place of the one that their text has."""
+        self._context, self._index, self._history = context, context.index, context.history
+        self._written = written
+        self._timeline = Timeline(context.history)
+        self._since = cache(self._steps_since)
+        self._culprits: dict[str, Culprit | None] = {}
+        self._older: list[tuple[Wording, Undoing]] | None = None
 
     def doubt(self, job: Job, patch: Patch, coverage: Callable[[], Coverage]) -> str:
         """The user's work that the patch undoes, or may undo; or an empty string."""
@@ -64,25 +65,20 @@ class Undoing(Struct, dict=True):
             return reason
         for wording, undoing in self._reworded(job):
             reason = undoing.doubt(job, patch, coverage)
-            if reason and wording.is_met_by(job, self.context, patch):
+            if reason and wording.is_met_by(job, self._context, patch):
                 return reason
         return ""
 
     @cached_property
-    def _timeline(self) -> Timeline:
-        return Timeline(self.context.history)
-
-    @cached_property
     def _births(self) -> list[tuple[Revised | None, Failure]]:
-        if self.written:
-            return [(self.written, failure) for failure in self.context.failures]
-        if not self.context.history.git.head():
+        failures = self._context.failures
+        if self._written:
+            return [(self._written, failure) for failure in failures]
+        if not self._history.git.head():
             return []
-        firsts = {function_id(failure.test): failure for failure in reversed(self.context.failures)}
-        some = list(dict.fromkeys([*reversed(firsts.values()), *self.context.failures]))[
-            :_MOST_FAILURES
-        ]
-        return [(written_in(self.context.index, self._timeline, each), each) for each in some]
+        firsts = {function_id(failure.test): failure for failure in reversed(failures)}
+        some = list(dict.fromkeys([*reversed(firsts.values()), *failures]))[:_MOST_FAILURES]
+        return [(written_in(self._index, self._timeline, each), each) for each in some]
 
     @cached_property
     def _ages(self) -> dict[str, list[Failure]]:
@@ -96,22 +92,22 @@ class Undoing(Struct, dict=True):
     def _reworded(self, job: Job) -> "list[tuple[Wording, Undoing]]":
         """The same check for each earlier wording of a test that fails today as well."""
         if self._older is None:
-            births = [] if self.written else self._births
+            births = [] if self._written else self._births
             with job.detached() as own_time:
-                found = wordings(own_time, self.context, self._timeline, births)
+                found = wordings(own_time, self._context, self._timeline, births)
             self._older = [
-                (each, Undoing(self.context.about([each.failure]), each.written)) for each in found
+                (each, Undoing(self._context.about([each.failure]), each.written)) for each in found
             ]
         return self._older
 
     @cached_property
     def _cut(self) -> str:
         """The end of a shallow clone, if an assertion is at least that old."""
-        return next(filter(self.context.history.git.is_cut_off, self._ages), "")
+        return next(filter(self._history.git.is_cut_off, self._ages), "")
 
     def _beyond_history(self, patch: Patch) -> str:
         for now, patched in self._places(patch) if self._cut else ():
-            then = self.context.history.version(self._cut, now.file)
+            then = self._history.version(self._cut, now.file)
             old = now.within(then) if then else None
             what = taken_out(now.rows, patched.rows if patched else [])
             if what and old and any(what in row for row in old.rows):
@@ -137,7 +133,7 @@ class Undoing(Struct, dict=True):
         """The change that the patch works against, if there is one."""
         for since, failures in self._ages.items():
             if since not in self._culprits:
-                culprits = Culprits(replace(self.context, coverage=coverage))
+                culprits = Culprits(replace(self._context, coverage=coverage))
                 # Like the other runs of a verification, these may go past the budget.
                 with job.detached() as own_time:
                     tests = [failure.test for failure in failures]
@@ -164,40 +160,39 @@ class Undoing(Struct, dict=True):
             if found
         )
 
-    def _since(self, code: Code, since: str) -> list[Step]:
-        if (code, since) not in self._steps:
-            is_known = self.context.history.is_versioned(code.file)
-            self._steps[code, since] = list(self._timeline.steps(code, since)) if is_known else []
-        return self._steps[code, since]
+    def _steps_since(self, code: Code, since: str) -> list[Step]:
+        is_known = self._history.is_versioned(code.file)
+        return list(self._timeline.steps(code, since)) if is_known else []
 
     def _places(self, patch: Patch) -> list[tuple[Code, Code | None]]:
         """What the patch changes, before and after: definitions, or else whole files."""
-        patched = self.context.index.over(patch.laid_over(self.context.index.sources))
+        patched = self._index.patched(patch)
         codes = []
         for change in patch.changes:
-            symbols = changed_symbols(self.context.index, Patch((change,)))
-            own = [Code(self.context.index, change.file, symbol) for symbol in symbols]
+            symbols = changed_symbols(self._index, Patch((change,)))
+            own = [Code(self._index, change.file, symbol) for symbol in symbols]
             pairs = [(code, code.within(patched)) for code in own]
             pairs = [(old, new) for old, new in pairs if new is None or old.rows != new.rows]
-            codes += pairs or [(Code(self.context.index, change.file), Code(patched, change.file))]
+            codes += pairs or [(Code(self._index, change.file), Code(patched, change.file))]
         return codes
 
     def _old_names(self, patch: Patch, since: str) -> Iterator[str]:
         said = (
-            re.split(r"Did you mean|help:", each.message[:600])[0] for each in self.context.failures
+            re.split(r"Did you mean|help:", each.message[:600])[0]
+            for each in self._context.failures
         )
         names = {"".join(found) for text in said for found in _UNKNOWN.findall(text)}
         for change in patch.changes:
             if change.before is None:
-                if self.context.history.git.blob("HEAD", change.file) is not None:
+                if self._history.git.blob("HEAD", change.file) is not None:
                     yield f"It brings back {change.file}, which your uncommitted change removed."
-                for commit in self.context.history.git.touching(change.file, since, "HEAD")[:1]:
+                for commit in self._history.git.touching(change.file, since, "HEAD")[:1]:
                     yield f"It brings back {change.file}, which commit {commit.title} removed."
                 continue
             for name in sorted(names):
                 binds = re.compile(_BINDS.replace("NAME", re.escape(name))).search
                 if binds(change.after) and not binds(change.before):
-                    for step in self._since(Code(self.context.index, change.file), since):
+                    for step in self._since(Code(self._index, change.file), since):
                         if step.before and binds(step.before.text):
                             yield (
                                 f"It writes `{name}` again, and so reverts a part of {step.change}"
@@ -211,7 +206,7 @@ class Undoing(Struct, dict=True):
         earlier, after = self._earlier(culprit, since, now), patched.rows if patched else []
         if mends([] if _is_newly_called(now, culprit) else earlier, now.rows, after):
             return True
-        crashed = all(is_crash(self.context.index, failure) for failure in failures)
+        crashed = all(is_crash(self._index, failure) for failure in failures)
         return crashed and finishes(culprit, failures, now, earlier, after)
 
     def _earlier(self, culprit: Step, since: str, code: Code) -> list[Words]:
@@ -238,7 +233,7 @@ def _takes_back(step: Step, now: list[Words], patched: list[Words]) -> str:
         return "reverts"
     gone = list((Counter(before) - Counter(after)) & (Counter(before) - Counter(now)))
     written = Counter(after) - Counter(before)
-    for old, new in ((now[a], patched[b]) for a, b in edits_between(now, patched)):
+    for old, new in replacements(now, patched):
         dropped = [row for row in old if row != END and patched.count(row) < now.count(row)]
         # Any function may come to need a `return 0` or an `else:`.
         if any(row in gone and len(row) > 2 and patched.count(row) > now.count(row) for row in new):

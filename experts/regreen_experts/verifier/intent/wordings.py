@@ -4,7 +4,6 @@ To add a message, or to split the call from the assertion, makes the text new an
 Only a run can tell: the old wording fails on today's source too, and one patch satisfies both.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import dropwhile, islice
 
@@ -18,7 +17,7 @@ from regreen_experts.runners.session import Trial
 from regreen_experts.symbols.ids import test_symbol
 from regreen_experts.vcs.git import Revised
 from regreen_experts.verifier.intent.assertions import assertion_in, birth
-from regreen_experts.verifier.intent.culprit import putting_back
+from regreen_experts.verifier.intent.culprit import taking_back
 from regreen_experts.verifier.intent.timeline import Code, Timeline
 
 _MOST_TESTS, _MOST_WORDINGS = 3, 4
@@ -61,12 +60,11 @@ def _before(
     step = next(steps, None)
     if step is None or step.before is None or step.before.symbol is None:
         return
-    name = re.escape(step.before.symbol.short_name)
-    edits = putting_back(code, re.sub(rf"\b{name}\b", lambda _: test.short_name, step.before.text))
+    edits = taking_back(code, step.before)
     old_test = Patch.of(index.sources, edits)
     run = context.session.run(job, [function_id(failure.test)], old_test)
     same = next((each for each in run.failures if each.test == failure.test), None)
-    old = code.within(index.over(old_test.laid_over(index.sources)))
+    old = code.within(index.patched(old_test))
     if same and old and (written := birth(index, steps, assertion_in(old, same), set())):
         yield Wording(failure, edits, written)
         yield from _before(job, context, timeline, written, failure)

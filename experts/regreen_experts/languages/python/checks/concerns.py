@@ -10,8 +10,12 @@ from regreen_experts.core.patch import Change, Patch
 from regreen_experts.evidence.results import Failure
 from regreen_experts.languages.python.checks.vocabulary import VOCABULARY
 from regreen_experts.languages.python.syntax import PYTHON
-from regreen_experts.languages.shared.checks.concerns import special_case, text_case, unused
-from regreen_experts.languages.shared.checks.interface import Concern
+from regreen_experts.languages.shared.checks.concerns import (
+    Concern,
+    special_case,
+    text_case,
+    unused,
+)
 from regreen_experts.symbols import Symbol, SymbolIndex, tokens
 from regreen_experts.symbols.changed import changed_symbols
 

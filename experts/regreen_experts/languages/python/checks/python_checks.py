@@ -12,8 +12,8 @@ from regreen_experts.evidence.results import Failure
 from regreen_experts.languages.python.checks.concerns import concerns_in
 from regreen_experts.languages.python.checks.same_tree import beyond_annotations, beyond_docstrings
 from regreen_experts.languages.python.checks.soundness import unsound
-from regreen_experts.languages.shared.checks.interface import Addition, Concern
-from regreen_experts.languages.shared.checks.tree_checks import CHANGES_DOCTEST, TreeChecks
+from regreen_experts.languages.shared.checks.concerns import Concern
+from regreen_experts.languages.shared.checks.interface import CHANGES_DOCTEST, Addition, PatchChecks
 from regreen_experts.symbols import SymbolIndex, text_of
 from regreen_experts.symbols.versions import Version, growth, versions
 
@@ -23,7 +23,7 @@ _TESTS = re.compile(r"^tests?(\.|$)|(^|\.)(test_\w+|conftest|mock)$")
 _DOCTEST = re.compile(r"(?m)^[ \t]*>>>.*(\n(?![ \t]*(\"\"\"|'''|$)).*)*")
 
 
-class PythonChecks(TreeChecks):
+class PythonChecks(PatchChecks):
     leaves = re.compile(r"(return|raise|break|continue)\b")
     forever = re.compile(r"True|1")
     value_names = ()

@@ -1,6 +1,6 @@
 """The words by which the shared checks know a trick in Python."""
 
-from regreen_experts.languages.shared.checks.interface import Vocabulary
+from regreen_experts.languages.shared.checks.vocabulary import Vocabulary
 
 VOCABULARY = Vocabulary(
     runner=r"pytest|PYTEST_|unittest|_getframe|inspect ?\. ?(stack|currentframe)|\bregreen",

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from msgspec import Struct
+
 from regreen_experts.core.patch import Change
 from regreen_experts.evidence.results import Failure
-from regreen_experts.languages.shared.checks.interface import Concern
 from regreen_experts.symbols import text_of
 from regreen_experts.symbols.tokens import STRINGS
 from regreen_experts.symbols.variables import variables_of
@@ -19,6 +20,12 @@ _CRASH = re.compile(
     r"NullPointer|OutOfBounds|Arithmetic|NoSuchElement|TypeError|RangeError|runtime error"
     r"|out of (range|bounds)|attempt to \w+|on a `None`"
 )
+
+
+class Concern(Struct, frozen=True):
+    weight: float
+    """What it multiplies the odds of being right by."""
+    reason: str
 
 
 def unused(name: str) -> Concern:
