@@ -260,7 +260,7 @@ def test_in_the_other_languages(project, files, file, fee):
     # A proof costs four builds, and is the same as in Python.
     with judging(project) as judge:
         undoing = Undoing(judge.context)
-        doubt = undoing.in_effect(Job(), judge.patch(file, *disguised), judge.problem.coverage)
+        doubt = undoing.in_effect(Job(), judge.patch(file, *disguised), judge.context.coverage)
     assert "(New carrier contract)" in doubt
 
 
