@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from regreen_experts.core.sources import Sources, is_tool_folder, repository_root
+from regreen_experts.core.sources import Sources, is_tool_folder, repository_parents
 
 Variable = tuple[str, str]
 """A name and its value."""
@@ -54,8 +54,7 @@ def _env_files(sources: Sources, entries: list[tuple[str, bool]]) -> Iterator[Pa
         ):
             yield root / entry
     # A package in a larger repository also loads the files above it.
-    top = repository_root(root) or root
-    for folder in (parent for parent in root.parents if parent.is_relative_to(top)):
+    for folder in repository_parents(root):
         with suppress(OSError):
             names = filter(is_env_file, os.listdir(folder))
             yield from (folder / name for name in names if not _MADE_UP.search(name))

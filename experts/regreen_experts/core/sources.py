@@ -9,8 +9,10 @@ import re
 import tokenize
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from copy import copy
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.ignoring import Rules
@@ -56,6 +58,12 @@ def is_too_wide(folder: Path) -> bool:
 
 def repository_root(folder: Path) -> Path | None:
     return next((top for top in (folder, *folder.parents) if (top / ".git").exists()), None)
+
+
+def repository_parents(folder: Path) -> list[Path]:
+    """The folders above this one in its repository, the nearest first."""
+    top = repository_root(folder) or folder
+    return [parent for parent in folder.parents if parent.is_relative_to(top)]
 
 
 def _walk(folder: str, prefix: str, rules: Rules) -> Iterator[tuple[str, bool]]:
@@ -122,19 +130,19 @@ class Sources:
         """The `entries`, for a caller that may not want them all."""
         if is_too_wide(self.root):
             return iter(())
-        rules, top = Rules(), repository_root(self.root)
-        for parent in reversed(self.root.parents):
-            if top and parent.is_relative_to(top):
-                rules = rules.with_those_of(parent.as_posix())
-        rules = rules.as_git_says(self.root.as_posix()) if top else rules
+        rules = Rules()
+        for parent in reversed(repository_parents(self.root)):
+            rules = rules.with_those_of(parent.as_posix())
+        rules = rules.as_git_says(self.root.as_posix()) if repository_root(self.root) else rules
         found = _walk(self.root.as_posix(), "", rules)
         return (entry for entry in found if entry[0] not in self.gone) if self.gone else found
 
-    def with_buffers(self, buffers: Mapping[str, str]) -> "Sources":
+    def with_buffers(self, buffers: Mapping[str, str]) -> Self:
         """The same snapshot with more text laid over it."""
-        laid = Sources(self.root, {**self.buffers, **buffers}, self.gone)
-        laid.entries, laid._disk, laid._text = self.entries, self._disk, self._text
-        laid.is_altered = True
+        laid = copy(self)
+        vars(laid).pop("files", None)
+        laid.entries, laid.buffers = self.entries, {**self.buffers, **buffers}
+        laid.is_altered, laid._outside = True, {}
         return laid
 
     def relative(self, path: Path) -> str | None:

@@ -113,10 +113,7 @@ class Recall:
             if self._vector_index is None or self._vector_index[0] != key:
                 from regreen_memory.recall.vector_index import VectorIndex
 
-                self._vector_index = (
-                    key,
-                    VectorIndex(settings, self._cache, self._warn, self._gate),
-                )
+                self._vector_index = key, VectorIndex(settings, self._cache, self._warn, self._gate)
             yield self._vector_index[1]
         except Unavailable as error:
             stopped = self._vector_index and self._vector_index[1].stop.is_set()

@@ -80,6 +80,9 @@ class Packages:
         above = (own for own in fitting if own.tool is None or own.tool.holds(file))
         return max(above, key=lambda package: len(package.folder), default=None)
 
+    def belongs_to(self, package: Package, file: str) -> bool:
+        return self.owner(file) is package
+
     def tests_of(self, package: Package) -> list[str]:
         return [file for file, owner in self._tests.items() if owner is package]
 

@@ -62,9 +62,8 @@ class _ProjectSession:
         is_custom = any(package.takes_any_file for package in packages.tested)
         outputs = output_folders(index.sources, of_any_tool=is_custom)
         with_paths = {name for own in TOOLCHAINS for name in own.files_with_paths}
-        self._copies = Copies(
-            index.sources, partial(BuildCopy, outputs=outputs, with_paths=with_paths)
-        )
+        make = partial(BuildCopy, outputs=outputs, with_paths=with_paths)
+        self._copies = Copies(index.sources, make)
         stack.callback(self._copies.close)
         self._sessions: dict[Package, Session] = {}
         self._opening = Lock()
@@ -79,14 +78,9 @@ class _ProjectSession:
         if (tool := package.tool) is None:
             return self._stack.enter_context(self._runner.default.open(self._index))
         self._stack.callback(tool.close)
-        return ToolSession(
-            tool,
-            self._index,
-            self._copies,
-            lambda file: self._packages.owner(file) is package,
-            self._runner.permissions,
-            TOOLCHAINS,
-        )
+        owns = partial(self._packages.belongs_to, package)
+        permissions = self._runner.permissions
+        return ToolSession(tool, self._index, self._copies, owns, permissions, TOOLCHAINS)
 
     def _is_usable(self, package: Package) -> bool:
         return package.name not in self._runner.left_out
@@ -100,9 +94,7 @@ class _ProjectSession:
         return packages
 
     def run(self, job: Job, tests: Sequence[str] = (), patch: Patch | None = None) -> Run:
-        packages = (
-            self._split(tests) if tests else {package: [] for package in self._packages.tested}
-        )
+        packages = self._split(tests) if tests else {own: [] for own in self._packages.tested}
         runs, trouble = {}, {}
         for package, own in sorted(packages.items(), key=lambda item: item[0].tool is not None):
             # A folder may hold a package whose toolchain the user has no need of.
@@ -155,10 +147,8 @@ class _ProjectSession:
         return Capabilities()
 
     def collected(self, job: Job, failing: Sequence[str]) -> list[str]:
-        packages = self._split(failing).items()
-        return [
-            test for package, own in packages for test in self._session(package).collected(job, own)
-        ]
+        split = self._split(failing).items()
+        return [t for package, own in split for t in self._session(package).collected(job, own)]
 
     def trace(self, job: Job, failing: Sequence[str], passing: Sequence[str]) -> Coverage:
         whole, others = Coverage(), self._split(passing)
@@ -211,6 +201,6 @@ def _merged(runs: Sequence[Run], gaps: Iterable[str]) -> Run:
         complete=all(run.complete for run in runs),
         gaps=tuple(gaps),
         denied=tuple(act for run in runs for act in run.denied),
-        # Empty stands for unknown, which it is if any other runner took package.
+        # Empty stands for unknown, which it is if any other runner took part.
         imported=runs[0].imported if len(runs) == 1 else frozenset(),
     )

@@ -13,7 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from regreen_experts.core.errors import RegreenError
-from regreen_experts.core.sources import repository_root
+from regreen_experts.core.sources import repository_parents
 from regreen_experts.runners.mapping import PathMapping
 from regreen_experts.runners.session import RunnerSettings
 
@@ -105,8 +105,7 @@ def _environments(root: Path) -> Iterator[tuple[Path, str]]:
     # Many shells activate conda's base by themselves, which says nothing of this project.
     if conda and os.environ.get("CONDA_DEFAULT_ENV") != "base":
         yield Path(conda), "the active conda environment"
-    top = repository_root(root) or root
-    for folder in (root, *(parent for parent in root.parents if parent.is_relative_to(top))):
+    for folder in (root, *repository_parents(root)):
         if (folder / "uv.lock").is_file() and (named := os.environ.get("UV_PROJECT_ENVIRONMENT")):
             yield folder / named, "uv's environment"
         for name in (".venv", "venv", "env", ".conda"):

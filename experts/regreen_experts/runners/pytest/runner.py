@@ -1,9 +1,9 @@
 """pytest, `unittest` and Django's test command as a `Runner`."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -50,35 +50,28 @@ class PytestRunner(msgspec.Struct, frozen=True):
     warn: Callable[[str], None] = lambda message: None
     masked: Callable[[str], str] = lambda text: text
 
-    @contextmanager
-    def open(self, index: SymbolIndex) -> Iterator["PytestSession"]:
-        pool = WorkerPool(Launcher(index.sources, self.permissions))
-        threads = ThreadPoolExecutor(pool.workers.size)
-        try:
-            yield PytestSession(index, pool, threads, CoverageCache(self.cache, index, self.masked))
-        finally:
-            threads.shutdown(cancel_futures=True)
-            pool.close(self.warn)
+    def open(self, index: SymbolIndex) -> "closing[PytestSession]":
+        return closing(PytestSession(self, index))
 
     def stopped(self) -> list[str]:
         return list(self.permissions.stopped)
 
 
 class PytestSession:
-    def __init__(
-        self,
-        index: SymbolIndex,
-        pool: WorkerPool,
-        threads: ThreadPoolExecutor,
-        cache: CoverageCache,
-    ) -> None:
+    """It is its own `Inspector` and `StagedRuns`."""
+
+    def __init__(self, runner: PytestRunner, index: SymbolIndex) -> None:
         self._index = index
-        self._pool = pool
-        self._threads = threads
-        self._cache = cache
+        self._cache = CoverageCache(runner.cache, index, runner.masked)
         self._units = Units(index)
         self._chooser = IsolationChooser(self._units)
-        self._tracer = Tracer(pool, self._chooser, cache)
+        self._pool = WorkerPool(Launcher(index.sources, runner.permissions), runner.warn)
+        self._threads = ThreadPoolExecutor(self._pool.workers.size)
+        self._tracer = Tracer(self._pool, self._chooser, self._cache)
+
+    def close(self) -> None:
+        self._threads.shutdown(cancel_futures=True)
+        self._pool.close()
 
     def run(
         self,
@@ -138,12 +131,14 @@ class PytestSession:
     def visit(
         self, job: Job, symbols: Sequence[Symbol], failing: Sequence[str], passing: Sequence[str]
     ) -> dict[Symbol, list[Visit]]:
-        tests = [test for test in (*failing, *passing) if self._tracer.is_warm(test)]
-        units = [unit_of(symbol) for symbol in symbols]
+        tests = [*filter(self._tracer.is_warm, (*failing, *passing))]
+        task: messages.Watch = {
+            "do": "visit",
+            "units": [*map(unit_of, symbols)],
+            "failing": failing,
+        }
         visits: dict[Symbol, list[Visit]] = defaultdict(list)
-        for reply in self._pool.ask(
-            job, tests, {"do": "visit", "units": units, "failing": failing}
-        ):
+        for reply in self._pool.ask(job, tests, task):
             if reply["event"] == "visited":
                 visits[symbols[reply["unit"]]] += msgspec.convert(reply["visits"], list[Visit])
         return dict(visits)
@@ -196,9 +191,8 @@ class PytestSession:
         if last and last["stalled"] and not self._pool.timings.hangs(last["failed"]):
             # It may have waited for a lock or for the CPU, through no fault of its own.
             task["trials"] = [units[len(replies) - 1]]
-            replies[-1:] = self._pool.ask(job, tests, task, patch, share=share, retry=True) or [
-                last
-            ]
+            again = self._pool.ask(job, tests, task, patch, share=share, retry=True)
+            replies[-1:] = again or [last]
         results: Results = [
             (trial, msgspec.convert(reply, Screened) if reply["event"] == "screened" else None)
             for trial, reply in zip(trials, replies, strict=False)
@@ -216,9 +210,8 @@ class PytestSession:
             walls = {test: wall + timings.head_start for test, (wall, _) in limits.items()}
             each = partial(FreshRun.run, job=job, tests=tests, limits=walls)
             run, fresh = self._pool.fresh(job, patch, each, alone=retry)
-            if all(
-                timings.hangs(f.test) for f in run.failures if f.hung and f.test in fresh.waited
-            ):
+            stalled = (f.test for f in run.failures if f.hung and f.test in fresh.waited)
+            if all(map(timings.hangs, stalled)):
                 break
         passed = tuple(test for test in tests if run.proves(test))
         return Screened(passed, next((test for test in tests if test not in passed), ""))
@@ -232,7 +225,7 @@ class PytestSession:
         passing: Sequence[str],
     ) -> Behaviour:
         places = [at for at, trial in enumerate(trials) if self._units.changed(trial) is not None]
-        tests = [test for test in (*failing, *passing) if self._tracer.is_warm(test)]
+        tests = [*filter(self._tracer.is_warm, (*failing, *passing))]
         units = [self._units.sources_of(trials[at]) for at in places]
         task: messages.Compare = {
             "do": "compare",

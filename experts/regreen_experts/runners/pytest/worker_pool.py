@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class WorkerPool:
-    def __init__(self, launcher: Launcher) -> None:
+    def __init__(self, launcher: Launcher, warn: Callable[[str], None]) -> None:
         settings = launcher.settings
         self.workers = Workers(launcher, settings.workers or min(_cores(), 8))
         self.timings = Timings(settings.test_timeout)
@@ -33,13 +33,14 @@ class WorkerPool:
         self.modules: set[str] = set()
         """What the tests import only as they run."""
         self._launcher = launcher
+        self._warn = warn
         self._lock = SharedLock()
 
-    def close(self, warn: Callable[[str], None]) -> None:
+    def close(self) -> None:
         try:
             self.workers.close()
             if left := self._launcher.drop_databases():
-                warn(f"Could not drop the test database {listed(left)}. Drop it yourself.")
+                self._warn(f"Could not drop the test database {listed(left)}. Drop it yourself.")
         finally:
             self._launcher.copies.close()
 

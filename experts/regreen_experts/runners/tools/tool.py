@@ -56,7 +56,7 @@ class Tool(ABC):
 
     @abstractmethod
     def run(self, context: RunContext, tests: Sequence[str]) -> Interruption | None:
-        """Add to the stage's tally the results of at least these tests and files, or of all."""
+        """Add to the context's tally the results of at least these tests and files, or of all."""
 
     def covered(self, context: RunContext, tests: Sequence[str]) -> Iterator[tuple[str, Lines]]:
         """The lines that each test runs, one test after another, if the tool can measure them."""

@@ -12,23 +12,13 @@ from contextlib import ExitStack, suppress
 from types import FrameType
 from typing import Any, NoReturn, Protocol
 
-from regreen_probe import connections, places, properties
+from regreen_probe import connections, messages, places, properties
 from regreen_probe.behaviour import Inputs
 from regreen_probe.channel import Channel
 from regreen_probe.drivers import close_pools
 from regreen_probe.failures import describe_as, select
 from regreen_probe.limits import Timeout, clock, paused, time_limit
-from regreen_probe.messages import (
-    Compare,
-    FailedAt,
-    Failure,
-    Outcome,
-    Request,
-    Screen,
-    TracePassing,
-    Warm,
-    Watch,
-)
+from regreen_probe.messages import FailedAt, Failure, Outcome, Request
 from regreen_probe.recorders import Lines
 from regreen_probe.swapping import Functions, Unswappable
 from regreen_probe.tracing import children_traced, stepped, traced
@@ -54,7 +44,7 @@ def _listed(lines: Lines) -> dict[str, list[int]]:
 
 
 class Worker:
-    def __init__(self, channel: Channel, options: Warm) -> None:
+    def __init__(self, channel: Channel, options: messages.Warm) -> None:
         self.channel = channel
         self.failure: Failure | None = None
         self._forks = options["fork"] and sys.platform == "linux"
@@ -153,11 +143,8 @@ class Worker:
     def _run(self, item: Any, test: str) -> bool:
         failed_at = self._failed_at.get(test)
         more = self._head_start
-        if (
-            failed_at
-            and failed_at["frame"]
-            and properties.is_property(self._suite.function_of(item))
-        ):
+        was_cut_short = failed_at and failed_at["frame"]
+        if was_cut_short and properties.is_property(self._suite.function_of(item)):
             more += properties.MORE_SECONDS
         seconds, cpu_seconds = (limit + more for limit in self._limits[test])
         self._head_start, clock.stalled = 0.0, False
@@ -221,7 +208,7 @@ class Worker:
                 {"event": "repeated", "lines": _listed(again), "same": same, "cold_seconds": cold}
             )
 
-    def _trace_passing(self, task: TracePassing, tests: Sequence[str]) -> None:
+    def _trace_passing(self, task: messages.TracePassing, tests: Sequence[str]) -> None:
         wanted = {file: set(lines) for file, lines in task["wanted"].items()}
         deadline = clock() + task["seconds"]
         for at, test in enumerate(tests):
@@ -245,19 +232,19 @@ class Worker:
             if clock() > deadline:
                 break
 
-    def _visit(self, task: Watch, tests: Sequence[str]) -> None:
+    def _visit(self, task: messages.Watch, tests: Sequence[str]) -> None:
         for test in tests:
             with visited(task["units"], test, test in task["failing"]) as visits:
                 self._passes(test)
             for at, own in visits.items():
                 self.channel.send({"event": "visited", "unit": at, "visits": own})
 
-    def _screen(self, task: Screen, tests: Sequence[str]) -> None:
+    def _screen(self, task: messages.Screen, tests: Sequence[str]) -> None:
         items = (item for test in tests for item in select(self._items, test))
         with properties.unshrunk(map(self._suite.function_of, items)):
             self._screen_trials(task, tests)
 
-    def _screen_trials(self, task: Screen, tests: Sequence[str]) -> None:
+    def _screen_trials(self, task: messages.Screen, tests: Sequence[str]) -> None:
         for units in task["trials"]:
             passed: list[str] = []
             failed, hung, line = "", False, 0
@@ -294,7 +281,7 @@ class Worker:
             if hung:
                 return  # It was stopped at an arbitrary point, so its state can't be trusted.
 
-    def _compare(self, task: Compare, tests: Sequence[str]) -> None:
+    def _compare(self, task: messages.Compare, tests: Sequence[str]) -> None:
         functions = self._functions.named(task["unit"])
         if not functions:
             return
