@@ -1,15 +1,13 @@
 """The notes for a person who leafs through them. Nothing here reads code for every note."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from regreen.api.notes import reported
 from regreen.api.workspace import Workspace
-from regreen_experts.notes.anchors import is_stale
-from regreen_memory import Note, Recalled
+from regreen_memory import Note
 from regreen_memory.notes.note import Relation
 
 _MOST_RECALLED = 20
@@ -42,10 +40,6 @@ class Browsing:
         named = [note for note in literal if [note.id] == wanted]
         found = [*named, *(each.note for each in recalled), *literal]
         return list({note.id: note for note in found}.values())
-
-    def against_code(self, notes: Iterable[Note]) -> list[Recalled]:
-        index = self._workspace.snapshot()
-        return [Recalled(note, stale=is_stale(index, note)) for note in notes]
 
     def links(self) -> dict[str, list[Link]]:
         """For each linked note, its links either way. One to a note that is gone is left out."""

@@ -1,6 +1,7 @@
 """The facade's side for diagnoses. Its call blocks."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from regreen.api.base import BaseWorkspace
 from regreen.api.experts import Experts
@@ -13,12 +14,13 @@ from regreen_experts.pipelines.diagnosis.findings import Complaint
 from regreen_experts.pipelines.report import Location
 
 
+@dataclass
 class Diagnoses:
-    def __init__(
-        self, workspace: BaseWorkspace, notes: Notes, experts: Experts, repairs: Repairs, runs: Runs
-    ) -> None:
-        self._workspace = workspace
-        self._notes, self._experts, self._repairs, self._runs = notes, experts, repairs, runs
+    _workspace: BaseWorkspace
+    _notes: Notes
+    _experts: Experts
+    _repairs: Repairs
+    _runs: Runs
 
     def diagnose(
         self,

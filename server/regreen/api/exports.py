@@ -11,6 +11,7 @@ from regreen.api.changes import watching
 from regreen.api.codebase import Codebase, language_name, test_name
 from regreen.api.evaluation import Evaluation
 from regreen.api.health import Check, check_health
+from regreen.api.learning import Learning
 from regreen.api.records import (
     diagnosis_record,
     location_record,

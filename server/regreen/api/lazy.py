@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 _MODULES = {
-    alias.name: statement.module
+    alias.name: "." * statement.level + (statement.module or "")
     for statement in ast.parse(Path(__file__).with_name("exports.py").read_bytes()).body
     if isinstance(statement, ast.ImportFrom)
     for alias in statement.names
@@ -17,4 +17,4 @@ _MODULES = {
 def export(name: str) -> object:
     if not (module := _MODULES.get(name)):
         raise AttributeError(f"regreen.api does not export {name}.")
-    return getattr(import_module(module), name)
+    return getattr(import_module(module, __package__), name)

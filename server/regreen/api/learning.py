@@ -17,8 +17,11 @@ from regreen_experts.core.job import Job
 from regreen_experts.core.sources import Sources
 from regreen_experts.evidence.results import Run
 from regreen_experts.learning.note_importer import Learned, NoteImporter
+from regreen_experts.models import Model
 from regreen_experts.models.settings import ModelEntry
+from regreen_experts.pipelines.report import Repair
 from regreen_experts.pipelines.trajectories import Trajectories
+from regreen_experts.pipelines.trajectory import Trajectory
 from regreen_experts.runners.pytest.last_failed import last_failed, last_failed_path
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.vcs.git import Git
@@ -26,9 +29,6 @@ from regreen_memory.upkeep import batches
 
 if TYPE_CHECKING:
     from regreen_experts.learning.distilling import Queue
-    from regreen_experts.models import Model
-    from regreen_experts.pipelines.report import Repair
-    from regreen_experts.pipelines.trajectory import Trajectory
 
 _RETRY_SECONDS = 600
 _SOME_HISTORY = 50
@@ -70,19 +70,19 @@ class Learning:
     def transcripts(self, job: Job, folder: Path, *, dry_run: bool = False) -> Learned:
         from regreen_experts.learning.transcripts import learn_transcripts
 
-        intake = self._asked(dry_run)
+        importer = self._asked(dry_run)
         self._model()
         with self._alone("transcripts"):
-            return learn_transcripts(job, intake, folder, self._model, self._workspace.warn)
+            return learn_transcripts(job, importer, folder, self._model, self._workspace.warn)
 
     @reported()
     def runs(self, job: Job, *, dry_run: bool = False) -> Learned:
         """Distil the runs that wait, and let the model draft an expert if one is due."""
         from regreen_experts.learning.distilling import distil
 
-        intake = self._asked(dry_run)
+        importer = self._asked(dry_run)
         with self._alone("runs"):
-            learned = distil(job, intake, self._queue, self._store.get, self._model)
+            learned = distil(job, importer, self._queue, self._store.get, self._model)
             if not dry_run and self._experts.draft_is_due():
                 self._experts.draft(job)
         return learned
@@ -110,20 +110,18 @@ class Learning:
 
                 # A terminal runs what is on disk, not what is in the buffers.
                 saved = workspace.snapshot().over(Sources(workspace.root))
-                intake, failing = (
-                    NoteImporter(self._notes.memory, saved),
-                    last_failed(workspace.root),
-                )
-                watching.saw_last_failed(intake, self._cache, failing, status.st_mtime)
+                importer = NoteImporter(self._notes.memory, saved)
+                failing = last_failed(workspace.root)
+                watching.saw_last_failed(importer, self._cache, failing, status.st_mtime)
 
-    def saw_applied(self, repair: "Repair") -> None:
+    def saw_applied(self, repair: Repair) -> None:
         with self._workspace.harmless("learn from your work"):
             if self._watches:
                 from regreen_experts.learning.own_fixes import watching
 
                 watching.saw_applied(self._cache, (each.test for each in repair.run.failures))
 
-    def saw_run(self, trajectory: "Trajectory") -> None:
+    def saw_run(self, trajectory: Trajectory) -> None:
         """A repair, task or diagnosis has ended. This only queues it."""
         settings = self._workspace.settings()
         chain = settings.models.chain("distil")
@@ -172,7 +170,7 @@ class Learning:
             raise RegreenError("Learning is turned off by `memory.enabled` or `memory.capture`.")
         return NoteImporter(self._notes.memory, self._workspace.snapshot(), dry_run=dry_run)
 
-    def _model(self) -> "Model":
+    def _model(self) -> Model:
         if model := self._workspace.model("distil"):
             return model
         raise RegreenError("This needs a model. Name one with --model, or as `models.distil`.")

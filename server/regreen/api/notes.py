@@ -105,7 +105,7 @@ class Notes:
         query = replace(query_of(index, failures, suspects), text=text, kinds=tuple(kinds))
         if symbol:
             query = replace(query, suspects=(anchor_of(index, symbol), *query.suspects))
-        return self._against_code(self.memory.recall(query, wait=wait))
+        return self.against_code(self.memory.recall(query, wait=wait))
 
     def search(self, text: str, log: str = "", limit: int | None = None) -> list[Recalled]:
         """`recall` for what a person typed or pasted. It waits for the embeddings."""
@@ -115,7 +115,7 @@ class Notes:
         if "\n" in text.strip() and any(s.exception for s in self.symptoms_in(text)):
             symptoms, text = symptoms + self.symptoms_in(text), ""
         query = Query(text, symptoms, limit=limit)
-        return self._against_code(self.memory.recall(query, wait=True))
+        return self.against_code(self.memory.recall(query, wait=True))
 
     def symptoms_in(self, log: str) -> tuple[Symptom, ...]:
         return symptoms_in(log, self._workspace.root)
@@ -124,12 +124,12 @@ class Notes:
         """Newest first, with dead ends and those marked wrong."""
         self.memory.refresh()
         notes = sorted(self.memory.catalog.notes.values(), key=lambda note: -note.timestamp)
-        return self._against_code(map(Recalled, notes))
+        return self.against_code(map(Recalled, notes))
 
     @reported()
     def get(self, id: str) -> Recalled:
         self.memory.refresh()
-        return self._against_code([Recalled(self.memory.get(id))])[0]
+        return self.against_code([Recalled(self.memory.get(id))])[0]
 
     @reported()
     def add(self, note: Note, at: Iterable[Symbol | str] = ()) -> Note:
@@ -162,7 +162,7 @@ class Notes:
     def delete(self, id: str) -> Note:
         return self.memory.delete(id)
 
-    def _against_code(self, found: Iterable[Recalled]) -> list[Recalled]:
+    def against_code(self, found: Iterable[Recalled]) -> list[Recalled]:
         index = self._workspace.snapshot()
         return [replace(each, stale=is_stale(index, each.note)) for each in found]
 

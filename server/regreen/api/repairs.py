@@ -1,6 +1,7 @@
 """The facade's side for running tests, locating and fixing. Its calls block."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,39 +21,29 @@ from regreen_experts.core.job import Job
 from regreen_experts.core.words import listed
 from regreen_experts.evidence.results import Run, is_within
 from regreen_experts.locator.passes import Passes
+from regreen_experts.models import Model
 from regreen_experts.pipelines.failures import run_tests
 from regreen_experts.pipelines.locate import locate
 from regreen_experts.pipelines.report import Location, Repair
 from regreen_experts.pipelines.snapshot_digest import basis_of
 from regreen_experts.pipelines.unasked import question_before_writing
+from regreen_experts.registry import Expert
 from regreen_experts.symbols import SymbolIndex
 
 if TYPE_CHECKING:
-    from regreen_experts.models import Model
     from regreen_experts.models.web.search import WebSearch
     from regreen_experts.pipelines.repair import Repairer
-    from regreen_experts.registry import Expert
 
 
+@dataclass
 class Repairs:
-    def __init__(
-        self,
-        workspace: BaseWorkspace,
-        notes: Notes,
-        testing: Testing,
-        experts: Experts,
-        learning: Learning,
-        runs: Runs,
-    ) -> None:
-        self._workspace = workspace
-        self._notes, self._testing, self._experts, self._learning, self._runs = (
-            notes,
-            testing,
-            experts,
-            learning,
-            runs,
-        )
-        self.limits = Limits()
+    _workspace: BaseWorkspace
+    _notes: Notes
+    _testing: Testing
+    _experts: Experts
+    _learning: Learning
+    _runs: Runs
+    limits: Limits = field(default_factory=Limits)
 
     def run_tests(self, job: Job, tests: Sequence[str] = ()) -> Run:
         index = self._workspace.snapshot()
@@ -111,7 +102,7 @@ class Repairs:
         )
         return replace(repair, message=message)
 
-    def repairer(self, model: "Model | None", expert: "Expert | None" = None) -> "Repairer":
+    def repairer(self, model: Model | None, expert: Expert | None = None) -> "Repairer":
         from regreen_experts.pipelines.expert_advice import ExpertAdvice
         from regreen_experts.pipelines.repair import Repairer
         from regreen_experts.strategies.search import search

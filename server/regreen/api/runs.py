@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 from msgspec.structs import replace
 
@@ -17,12 +18,12 @@ from regreen_experts.pipelines.trajectory import Decision, Trajectory
 from regreen_experts.symbols import SymbolIndex
 
 
+@dataclass
 class Runs:
-    def __init__(
-        self, workspace: BaseWorkspace, experts: Experts, learning: Learning, store: Trajectories
-    ) -> None:
-        self._workspace = workspace
-        self._experts, self._learning, self.store = experts, learning, store
+    _workspace: BaseWorkspace
+    _experts: Experts
+    _learning: Learning
+    store: Trajectories
 
     def list(self, limit: int | None = None) -> list[Trajectory]:
         """Newest first."""

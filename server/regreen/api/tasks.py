@@ -1,5 +1,6 @@
 """The facade's side for tasks in words. Its calls block."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -9,24 +10,25 @@ from regreen.api.experts import Experts
 from regreen.api.repairs import Repairs
 from regreen.api.runs import Runs
 from regreen_experts.core.job import Job
-from regreen_experts.locator.described import Named
 from regreen_experts.models import Model
 from regreen_experts.pipelines.planning import plan
 from regreen_experts.pipelines.report import Repair, Task
 from regreen_experts.pipelines.tasks import BUDGET_SECONDS, run_task
-from regreen_experts.symbols import Symbol, SymbolIndex
+from regreen_experts.registry import Expert
+from regreen_experts.symbols import Symbol
 
 
+@dataclass
 class Tasks:
-    def __init__(
-        self, workspace: BaseWorkspace, experts: Experts, repairs: Repairs, runs: Runs
-    ) -> None:
-        self._workspace = workspace
-        self._experts, self._repairs, self._runs = experts, repairs, runs
+    _workspace: BaseWorkspace
+    _experts: Experts
+    _repairs: Repairs
+    _runs: Runs
 
     def plan(self, job: Job, words: str, expert: str | None, at: Symbol | Path) -> Task:
         """What `run` would do. It may ask the model once, and runs no test."""
-        return self._plan(job, self._model(), self._workspace.snapshot(), words, expert, at)[0]
+        model, index = self._model(), self._workspace.snapshot()
+        return plan(job, self._experts.registry, model, index, words, self._named(expert), at)[0]
 
     def run(
         self,
@@ -39,12 +41,12 @@ class Tasks:
         """`at` is the function that the task is for, or the folder where its paths start."""
         workspace, model = self._workspace, self._model()
         index, budget = workspace.snapshot(), budget or workspace.settings().budget
-        basis = self._repairs.basis(index)
+        basis, registry = self._repairs.basis(index), self._experts.registry
         with (
             self._runs.recording(job, words) as (recorded, recording),
             recorded.part(budget or BUDGET_SECONDS) as part,
         ):
-            task, named = self._plan(part, model, index, words, expert, at)
+            task, named = plan(part, registry, model, index, words, self._named(expert), at)
             recording.pipeline = task.pipeline
             recording.place = (
                 f"{at.file}::{at.name}" if isinstance(at, Symbol) else index.sources.relative(at)
@@ -58,16 +60,5 @@ class Tasks:
         self._workspace.settings(ask=True)
         return self._workspace.model("repair")
 
-    def _plan(
-        self,
-        job: Job,
-        model: Model | None,
-        index: SymbolIndex,
-        words: str,
-        expert: str | None,
-        at: Symbol | Path,
-    ) -> tuple[Task, Named]:
-        registry = self._experts.registry
-        return plan(
-            job, registry, model, index, words, registry.get(expert) if expert else None, at
-        )
+    def _named(self, expert: str | None) -> Expert | None:
+        return self._experts.get(expert) if expert else None

@@ -9,13 +9,15 @@ from regreen import api
 from regreen.api import RegreenError
 from regreen.cli.diagnosis_views import show_diagnosis
 from regreen.cli.logs import read_log
-from regreen.cli.options import AllowServices, AsJson, Log, Model, ModelUrl, Python, Tests
+from regreen.cli.options import REPAIR_FLAGS, AsJson, Log, Tests, with_flags
 from regreen.cli.output import print_json, stdout
 from regreen.cli.terminal import Terminal
 from regreen.cli.views import show_outcome
 
 
+@with_flags(REPAIR_FLAGS)
 def diagnose(
+    terminal: Terminal,
     tests: Tests = None,
     symptoms: Annotated[
         list[str] | None,
@@ -29,10 +31,6 @@ def diagnose(
     budget: Annotated[
         str | None, typer.Option("--budget", metavar="SECONDS", help="How long a model may look.")
     ] = None,
-    allow_services: AllowServices = None,
-    python: Python = None,
-    model: Model = None,
-    model_url: ModelUrl = None,
     as_json: AsJson = False,
 ) -> None:
     """Find the cause of a failing test, a symptom or a log. It changes no source file."""
@@ -40,15 +38,7 @@ def diagnose(
     if symptoms and not words:
         raise RegreenError("--symptom is empty. Say what goes wrong.")
     complaint = api.Complaint(words, read_log(log), api.context_of(context or []))
-    terminal = Terminal()
-    workspace = terminal.project(
-        tests,
-        python=python,
-        model=model,
-        model_url=model_url,
-        budget=budget,
-        allow_services=allow_services,
-    )
+    workspace = terminal.project(tests, budget=budget)
     ids = api.tests_for(complaint, tests or (), workspace.root, Path())
     _, diagnosis = terminal.work(lambda job: workspace.diagnoses.diagnose(job, ids, complaint))
     if as_json:

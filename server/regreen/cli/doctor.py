@@ -1,21 +1,20 @@
 """`regreen doctor`."""
 
 from regreen import api
-from regreen.cli.options import AsJson, Model, ModelUrl, Python
+from regreen.cli.options import MODEL_FLAGS, PYTHON_FLAG, AsJson, with_flags
 from regreen.cli.output import print_json, stdout, text
 from regreen.cli.terminal import Terminal
 
 _SIGNS = {"ok": ("✓", "green"), "note": ("·", "yellow"), "broken": ("✗", "red")}
 
 
-def doctor(
-    python: Python = None, model: Model = None, model_url: ModelUrl = None, as_json: AsJson = False
-) -> int:
+@with_flags(PYTHON_FLAG | MODEL_FLAGS)
+def doctor(terminal: Terminal, as_json: AsJson = False) -> int:
     """Say what was found, and how to mend what was not."""
     import msgspec
 
-    terminal, out = Terminal(), stdout()
-    workspace = terminal.workspace(python=python, model=model, model_url=model_url)
+    out = stdout()
+    workspace = terminal.workspace()
     checks = terminal.work(lambda job: api.check_health(workspace))
     broken = [check.found for check in checks if check.state == "broken"]
     if as_json:

@@ -8,7 +8,7 @@ import typer
 from regreen import api
 from regreen.api import RegreenError
 from regreen.cli.logs import read_log
-from regreen.cli.options import AllowServices, AsJson, Budget, Model, ModelUrl, Python
+from regreen.cli.options import REPAIR_FLAGS, AsJson, Budget, with_flags
 from regreen.cli.output import print_json, stdout, text
 from regreen.cli.terminal import Terminal
 
@@ -39,7 +39,9 @@ def search(
 
 def _repairing(name: "api.Experiment", about: str) -> None:
     @app.command(name, help=about)
+    @with_flags(REPAIR_FLAGS)
     def command(
+        terminal: Terminal,
         cases: CaseFile,
         runs: Annotated[
             int,
@@ -53,18 +55,11 @@ def _repairing(name: "api.Experiment", about: str) -> None:
         ] = 1,
         output: Output = _OUTPUT,
         budget: Budget = None,
-        allow_services: AllowServices = None,
-        python: Python = None,
-        model: Model = None,
-        model_url: ModelUrl = None,
         as_json: AsJson = False,
     ) -> int:
         if runs > 1 and name != "ablation":
             raise RegreenError("--runs is for `regreen eval ablation`.")
-        terminal = Terminal()
-        flags = {"python": python, "model": model, "model_url": model_url, "budget": budget}
-        workspace = terminal.workspace(None, allow_services=allow_services, **flags)
-        evaluation = api.Evaluation(workspace, cases, output)
+        evaluation = api.Evaluation(terminal.workspace(budget=budget), cases, output)
         report = terminal.work(lambda job: evaluation.repairs(job, name, runs))
         return _conclude(terminal, report, evaluation.written, as_json)
 
@@ -87,6 +82,7 @@ def _conclude(terminal: Terminal, report: "api.Report", files: list[Path], as_js
         out.line(text(f"Wrote {' and '.join(names)}.", "dim"))
     if not report.left_out:
         return 0
-    return (
-        2 if all(isinstance(r, api.Outcome) and r.failure == "error" for r in report.results) else 1
+    is_error = (
+        isinstance(each, api.Outcome) and each.failure == "error" for each in report.results
     )
+    return 2 if all(is_error) else 1

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from regreen import api
-from regreen.cli.options import AllowServices, AsJson, Budget, Model, ModelUrl, Python
+from regreen.cli.options import REPAIR_FLAGS, AsJson, Budget, with_flags
 from regreen.cli.output import answer, print_json, stdout, text
 from regreen.cli.terminal import Terminal
 
@@ -49,38 +49,30 @@ def info(name: Name, as_json: AsJson = False) -> None:
     expert, draft = standing.expert, standing.draft
     evidence = expert.evidence
     out.line(text(f"{expert.name} {expert.version}", "bold"), "  ", expert.description)
-    for label, value in (
-        ("File", expert.path and f"{expert.path} ({expert.origin})"),
-        ("Author", expert.author),
-        ("Lifecycle", expert.lifecycle),
-        ("Record", str(standing.record)),
-        ("Draft", f"From {len(draft.runs)} successes, each a {draft.kind}." if draft else ""),
-        ("Check", draft.progress if draft else ""),
-        ("Pipeline", expert.speciality or "any"),
-        ("Keywords", ", ".join(expert.trigger_keywords)),
-        ("Threshold", f"{expert.threshold:g}"),
-        ("Evidence", ", ".join([*evidence.imports, *evidence.files, *evidence.exceptions])),
-        ("Tools", ", ".join(expert.tools) or "none"),
-    ):
-        if value:
-            out.line(value, label=text(f"{label:<11}", "bold"))
+    facts = {
+        "File": expert.path and f"{expert.path} ({expert.origin})",
+        "Author": expert.author,
+        "Lifecycle": expert.lifecycle,
+        "Record": str(standing.record),
+        "Draft": f"From {len(draft.runs)} successes, each a {draft.kind}." if draft else "",
+        "Check": draft.progress if draft else "",
+        "Pipeline": expert.speciality or "any",
+        "Keywords": ", ".join(expert.trigger_keywords),
+        "Threshold": f"{expert.threshold:g}",
+        "Evidence": ", ".join([*evidence.imports, *evidence.files, *evidence.exceptions]),
+        "Tools": ", ".join(expert.tools) or "none",
+    }
+    out.facts(11, facts)
     out.line()
     out.line(expert.system_prompt)
 
 
 @app.command()
-def grow(
-    budget: Budget = None,
-    allow_services: AllowServices = None,
-    python: Python = None,
-    model: Model = None,
-    model_url: ModelUrl = None,
-    as_json: AsJson = False,
-) -> None:
+@with_flags(REPAIR_FLAGS)
+def grow(terminal: Terminal, budget: Budget = None, as_json: AsJson = False) -> None:
     """Draft experts from this project's successes, and backtest them. It runs tests."""
-    terminal, out = Terminal(), stdout()
-    flags = {"python": python, "model": model, "model_url": model_url, "budget": budget}
-    workspace = terminal.project(None, allow_services=allow_services, **flags)
+    out = stdout()
+    workspace = terminal.project(budget=budget)
     experts, drafts = workspace.experts, terminal.work(workspace.grow_experts)
     counts = experts.growth.successes()
     if as_json:

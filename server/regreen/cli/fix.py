@@ -7,21 +7,14 @@ import typer
 
 from regreen import api
 from regreen.api import RegreenError
-from regreen.cli.options import (
-    AllowServices,
-    AsJson,
-    Budget,
-    Expert,
-    Model,
-    ModelUrl,
-    Python,
-    Tests,
-)
+from regreen.cli.options import REPAIR_FLAGS, AsJson, Budget, Expert, Tests, with_flags
 from regreen.cli.results import conclude
 from regreen.cli.terminal import Terminal
 
 
+@with_flags(REPAIR_FLAGS)
 def fix(
+    terminal: Terminal,
     tests: Tests = None,
     apply: Annotated[bool, typer.Option("--apply", help="Write a verified fix to disk.")] = False,
     branch: Annotated[
@@ -34,24 +27,12 @@ def fix(
     ] = None,
     budget: Budget = None,
     expert: Expert = None,
-    allow_services: AllowServices = None,
-    python: Python = None,
-    model: Model = None,
-    model_url: ModelUrl = None,
     as_json: AsJson = False,
 ) -> int:
     """Find a change to the source that makes failing tests pass."""
     if apply and branch is not None:
         raise RegreenError("--branch leaves your files alone, so it can't go with --apply.")
-    terminal = Terminal()
-    workspace = terminal.project(
-        tests,
-        python=python,
-        model=model,
-        model_url=model_url,
-        budget=budget,
-        allow_services=allow_services,
-    )
+    workspace = terminal.project(tests, budget=budget)
     ids = api.ids_of(tests or (), workspace.root, Path())
     new_branch = None if branch is None else api.Branch(workspace, branch)
 

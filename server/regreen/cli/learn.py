@@ -1,6 +1,7 @@
 """`regreen learn`."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +10,7 @@ import typer
 from regreen import api
 from regreen.api import counted
 from regreen.cli.note_views import report, show_learned
-from regreen.cli.options import AsJson, Model, ModelUrl
+from regreen.cli.options import MODEL_FLAGS, AsJson, with_flags
 from regreen.cli.terminal import Terminal
 
 app = typer.Typer(help="Fill the memory from git, past runs and assistants' transcripts.")
@@ -20,53 +21,30 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change;
 @app.command()
 def history(dry_run: DryRun = False, as_json: AsJson = False) -> int:
     """Note the changes that were reverted, and the bug fixes that came with a test."""
-    return _learn(
-        lambda workspace, job: workspace.learning.history(job, dry_run=dry_run),
-        "commit",
-        dry_run,
-        as_json,
-    )
+    terminal = Terminal()
+    return _learn(terminal, terminal.project().learning.history, "commit", dry_run, as_json)
 
 
 @app.command()
+@with_flags(MODEL_FLAGS)
 def transcripts(
+    terminal: Terminal,
     folder: Annotated[
         Path, typer.Argument(metavar="DIR", help="A folder with Claude Code's .jsonl files.")
     ],
     dry_run: DryRun = False,
-    model: Model = None,
-    model_url: ModelUrl = None,
     as_json: AsJson = False,
 ) -> int:
     """Have a model draw notes from your conversations about this project."""
-    return _learn(
-        lambda workspace, job: workspace.learning.transcripts(
-            job, folder.expanduser(), dry_run=dry_run
-        ),
-        "excerpt",
-        dry_run,
-        as_json,
-        model=model,
-        model_url=model_url,
-    )
+    task = partial(_learning(terminal).transcripts, folder=folder.expanduser())
+    return _learn(terminal, task, "excerpt", dry_run, as_json)
 
 
 @app.command()
-def runs(
-    dry_run: DryRun = False,
-    model: Model = None,
-    model_url: ModelUrl = None,
-    as_json: AsJson = False,
-) -> int:
+@with_flags(MODEL_FLAGS)
+def runs(terminal: Terminal, dry_run: DryRun = False, as_json: AsJson = False) -> int:
     """Have a model draw notes from past runs now. Mostly this happens by itself."""
-    return _learn(
-        lambda workspace, job: workspace.learning.runs(job, dry_run=dry_run),
-        "run",
-        dry_run,
-        as_json,
-        model=model,
-        model_url=model_url,
-    )
+    return _learn(terminal, _learning(terminal).runs, "run", dry_run, as_json)
 
 
 @app.command()
@@ -86,17 +64,16 @@ def undo(dry_run: DryRun = False, as_json: AsJson = False) -> None:
     report(as_json, message, undone.notes, kept=undone.kept)
 
 
+def _learning(terminal: Terminal) -> "api.Learning":
+    """With a model, so the user is first asked about settings that await approval."""
+    workspace = terminal.project()
+    workspace.settings(ask=True)
+    return workspace.learning
+
+
 def _learn(
-    task: Callable[["api.Workspace", "api.Job"], "api.Learned"],
-    unit: str,
-    dry_run: bool,
-    as_json: bool,
-    **flags: object,
+    terminal: Terminal, task: Callable[..., "api.Learned"], unit: str, dry_run: bool, as_json: bool
 ) -> int:
-    terminal = Terminal()
-    workspace = terminal.project(None, **flags)
-    if flags:
-        workspace.settings(ask=True)
-    learned = terminal.work(lambda job: task(workspace, job))
+    learned = terminal.work(partial(task, dry_run=dry_run))
     show_learned(learned, unit, terminal.warnings, dry_run=dry_run, as_json=as_json)
     return 1 if learned.failed else 0

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from regreen import api
-from regreen.cli.options import AllowServices, AsJson, Python, Tests
+from regreen.cli.options import RUNNER_FLAGS, AsJson, Tests, with_flags
 from regreen.cli.output import print_json, stdout
 from regreen.cli.terminal import Terminal
 from regreen.cli.views import show_failures, show_outcome, show_suspects
@@ -11,15 +11,11 @@ from regreen.cli.views import show_failures, show_outcome, show_suspects
 _SHOWN = 5
 
 
-def locate(
-    tests: Tests = None,
-    allow_services: AllowServices = None,
-    python: Python = None,
-    as_json: AsJson = False,
-) -> int:
+@with_flags(RUNNER_FLAGS)
+def locate(terminal: Terminal, tests: Tests = None, as_json: AsJson = False) -> int:
     """Rank the functions that may be behind failing tests."""
-    terminal, out = Terminal(), stdout()
-    workspace = terminal.project(tests, python=python, allow_services=allow_services)
+    out = stdout()
+    workspace = terminal.project(tests)
     ids = api.ids_of(tests or (), workspace.root, Path())
     location = terminal.work(lambda job: workspace.repairs.locate(job, ids))
     if as_json:

@@ -8,10 +8,13 @@ import typer
 
 from regreen import api
 from regreen.api import RegreenError
-from regreen.cli.options import AllowServices, Model, ModelUrl, Python
+from regreen.cli.options import REPAIR_FLAGS, with_flags
+from regreen.cli.terminal import Terminal
 
 
+@with_flags(REPAIR_FLAGS)
 def mcp(
+    terminal: Terminal,
     project: Annotated[
         Path | None,
         typer.Option("--project", metavar="FOLDER", help="Default: around the current folder."),
@@ -26,10 +29,6 @@ def mcp(
             help="Calls a minute that may write notes or run tests.",
         ),
     ] = 60,
-    allow_services: AllowServices = None,
-    python: Python = None,
-    model: Model = None,
-    model_url: ModelUrl = None,
 ) -> None:
     """Serve the Model Context Protocol on stdin and stdout, for a coding assistant."""
     if project and not (project := project.expanduser()).is_dir():
@@ -44,10 +43,4 @@ def mcp(
 
     # Taken out, so that the project's tests don't inherit it.
     token = os.environ.pop("REGREEN_MCP_TOKEN", "").strip()
-    flags = {
-        "python": python,
-        "model": model,
-        "model_url": model_url,
-        "allow_services": allow_services,
-    }
-    serve(root, flags, Guard(token, rate_limit))
+    serve(root, terminal.flags, Guard(token, rate_limit))

@@ -1,8 +1,13 @@
 """The arguments and options that several commands share."""
 
-from typing import Annotated
+from collections.abc import Callable
+from functools import wraps
+from inspect import Parameter, signature
+from typing import Annotated, Any
 
 import typer
+
+from regreen.cli.terminal import Terminal
 
 Tests = Annotated[
     list[str] | None,
@@ -12,18 +17,6 @@ Tests = Annotated[
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-Python = Annotated[
-    str | None, typer.Option("--python", metavar="PATH", help="A Python project's interpreter.")
-]
-Model = Annotated[
-    str | None,
-    typer.Option(
-        "--model", metavar="MODEL", help="none, ollama:NAME, openai:NAME or anthropic:NAME."
-    ),
-]
-ModelUrl = Annotated[
-    str | None, typer.Option("--model-url", metavar="URL", help="Where the model is served.")
-]
 Log = Annotated[
     str | None,
     typer.Option("--log", metavar="FILE", help="A test runner's or program's output; - is stdin."),
@@ -31,11 +24,54 @@ Log = Annotated[
 Budget = Annotated[
     str | None, typer.Option("--budget", metavar="SECONDS", help="How long to look for a fix.")
 ]
-AllowServices = Annotated[
-    # None, not False, so that leaving the flag out does not override the setting.
-    bool | None,
-    typer.Option("--allow-services", help="Let candidates reach the services that tests use."),
-]
 Expert = Annotated[
     str | None, typer.Option("--expert", metavar="NAME", help="Default: the best match.")
 ]
+
+MODEL_FLAGS = {
+    "model": Annotated[
+        str | None,
+        typer.Option(
+            "--model", metavar="MODEL", help="none, ollama:NAME, openai:NAME or anthropic:NAME."
+        ),
+    ],
+    "model_url": Annotated[
+        str | None, typer.Option("--model-url", metavar="URL", help="Where the model is served.")
+    ],
+}
+PYTHON_FLAG = {
+    "python": Annotated[
+        str | None, typer.Option("--python", metavar="PATH", help="A Python project's interpreter.")
+    ]
+}
+RUNNER_FLAGS = {
+    "allow_services": Annotated[
+        # None, not False, so that leaving the flag out does not override the setting.
+        bool | None,
+        typer.Option("--allow-services", help="Let candidates reach the services that tests use."),
+    ]
+} | PYTHON_FLAG
+REPAIR_FLAGS = RUNNER_FLAGS | MODEL_FLAGS
+
+_Command = Callable[..., int | None]
+
+
+def with_flags(flags: dict[str, Any]) -> Callable[[_Command], _Command]:
+    """Adds options that override settings. The command's first argument is a terminal with them."""
+
+    def decorate(command: _Command) -> _Command:
+        @wraps(command)
+        def with_terminal(**given: object) -> int | None:
+            return command(Terminal({name: given.pop(name) for name in flags}), **given)
+
+        _, *own = signature(command).parameters.values()
+        added = [
+            Parameter(name, Parameter.POSITIONAL_OR_KEYWORD, default=None, annotation=option)
+            for name, option in flags.items()
+        ]
+        parameters = sorted([*own, *added], key=lambda parameter: parameter.name == "as_json")
+        with_terminal.__signature__ = signature(command).replace(parameters=parameters)  # type: ignore[attr-defined]
+        with_terminal.__annotations__ = {each.name: each.annotation for each in parameters}
+        return with_terminal
+
+    return decorate

@@ -3,6 +3,7 @@
 import io
 import json
 import sys
+from collections.abc import Mapping
 from typing import TextIO
 
 from rich.console import Console, RenderableType
@@ -46,6 +47,12 @@ class Stream:
             row.rstrip()
             self.row(Text.assemble(label or (" " * indent if row else ""), row))
             label = None
+
+    def facts(self, width: int, facts: Mapping[str, str | None]) -> None:
+        """A line for each that has a value, behind its label."""
+        for label, value in facts.items():
+            if value:
+                self.line(value, label=text(label.ljust(width), "bold"))
 
     def row(self, content: RenderableType) -> None:
         self.console.print(content, soft_wrap=True)

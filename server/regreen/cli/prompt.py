@@ -71,7 +71,7 @@ class Prompt:
         return isinstance(stop, Cancelled) and not self._terminal.was_interrupted
 
     def _take(self, line: str) -> None:
-        self._terminal = Terminal()
+        self._terminal = Terminal(self._flags)
         command, _, rest = line.partition(" ")
         commands = {
             "/help": self._help,
@@ -89,15 +89,14 @@ class Prompt:
             self._run(line)
 
     def _workspace(self) -> api.Workspace:
-        return self._terminal.project(None, **self._flags)
+        return self._terminal.project()
 
     def _help(self, rest: str) -> None:
-        for usage, meaning in _HELP.items():
-            self._out.line(meaning, label=text(f"{usage:<22}", "bold"))
+        self._out.facts(22, _HELP)
 
     def _model(self, rest: str) -> None:
         flags = dict(zip(("model", "model_url"), rest.split(), strict=False)) or self._flags
-        status = self._terminal.workspace(None, **flags).model_status(ask=True)
+        status = Terminal(flags).workspace().model_status(ask=True)
         self._flags = dict(flags)
         self._out.line(f"{status.detail} {status.remedy}".strip())
 
@@ -116,14 +115,13 @@ class Prompt:
         workspace = self._workspace()
         task = self._terminal.work(lambda job: workspace.tasks.plan(job, words, None, Path.cwd()))
         code = [f"{symbol.file}::{symbol.name}" for symbol in task.symbols] or [task.file]
-        for label, value in (
-            ("Pipeline", f"{task.pipeline} (by {task.by})"),
-            ("Expert", ", ".join(expert.name for expert in task.experts)),
-            ("Code", ", ".join(filter(None, [*code, *task.tests]))),
-            ("Steps", _PLANS[task.pipeline]),
-        ):
-            if value:
-                self._out.line(value, label=text(f"{label:<10}", "bold"))
+        facts = {
+            "Pipeline": f"{task.pipeline} (by {task.by})",
+            "Expert": ", ".join(expert.name for expert in task.experts),
+            "Code": ", ".join(filter(None, [*code, *task.tests])),
+            "Steps": _PLANS[task.pipeline],
+        }
+        self._out.facts(10, facts)
         if self._terminal.can_ask and self._terminal.ask("Run it?"):
             self._run(words)
 

@@ -3,16 +3,17 @@
 from collections import Counter
 
 from regreen.api import counted, listed
-from regreen.cli.options import AsJson, Model, ModelUrl
-from regreen.cli.output import print_json, stdout, text
+from regreen.cli.options import MODEL_FLAGS, AsJson, with_flags
+from regreen.cli.output import print_json, stdout
 from regreen.cli.terminal import Terminal
 
 _NO_FAILURE = "None in pytest's cache. `regreen locate` runs the tests."
 
 
-def status(model: Model = None, model_url: ModelUrl = None, as_json: AsJson = False) -> None:
+@with_flags(MODEL_FLAGS)
+def status(terminal: Terminal, as_json: AsJson = False) -> None:
     """Show the project, its memory, the experts and the model. It runs no test."""
-    workspace, out = Terminal().project(model=model, model_url=model_url), stdout()
+    workspace, out = terminal.project(), stdout()
     found = workspace.model_status()
     failing = workspace.testing.last_failed()
     notes = [each for each in workspace.notes.all() if each.note.in_force]
@@ -32,13 +33,12 @@ def status(model: Model = None, model_url: ModelUrl = None, as_json: AsJson = Fa
         return
     parts = [counted(number, kind.replace("_", " ")) for kind, number in sorted(kinds.items())]
     origins = Counter(expert.origin for expert in experts)
-    for label, value in (
-        ("Project", str(workspace.root)),
-        ("Failing", f"{listed(failing)}, in your last run" if failing else _NO_FAILURE),
-        ("Memory", (", ".join(parts) or "No notes") + f"; {stale} stale" * bool(stale)),
-        ("Experts", ", ".join(f"{number} {origin}" for origin, number in origins.items())),
-        ("Model", f"{found.detail} {found.remedy}".strip()),
-        ("Learning", f"{counted(waiting, 'run')} to distil: `regreen learn runs`" * bool(waiting)),
-    ):
-        if value:
-            out.line(value, label=text(f"{label:<9}", "bold"))
+    facts = {
+        "Project": str(workspace.root),
+        "Failing": f"{listed(failing)}, in your last run" if failing else _NO_FAILURE,
+        "Memory": (", ".join(parts) or "No notes") + f"; {stale} stale" * bool(stale),
+        "Experts": ", ".join(f"{number} {origin}" for origin, number in origins.items()),
+        "Model": f"{found.detail} {found.remedy}".strip(),
+        "Learning": f"{counted(waiting, 'run')} to distil: `regreen learn runs`" * bool(waiting),
+    }
+    out.facts(9, facts)

@@ -8,14 +8,12 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import wait
 from contextlib import closing, contextmanager
 from queue import Empty, SimpleQueue
 from typing import TypeVar
 
-from rich.live import Live
-from rich.spinner import Spinner
 from rich.text import Text
 
 from regreen import api
@@ -33,7 +31,12 @@ _ENDING_SIGNALS = [
 
 
 class Terminal:
-    def __init__(self) -> None:
+    def __init__(self, flags: Mapping[str, object] | None = None) -> None:
+        from rich.live import Live
+        from rich.spinner import Spinner
+
+        self.flags = dict(flags or {})
+        """The settings that the command line overrides."""
         self.can_ask = bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
         self.warnings: list[str] = []
         self.was_interrupted = False
@@ -67,7 +70,7 @@ class Terminal:
     def workspace(self, tests: Sequence[str] | None = None, **flags: object) -> api.Workspace:
         root = api.root_for(tests or ())
         ask = self.ask if self.can_ask else None
-        workspace = api.Workspace(root, flags=flags, ask=ask, warn=self.warn)
+        workspace = api.Workspace(root, flags=self.flags | flags, ask=ask, warn=self.warn)
         # A script or a CI job expects to leave no process behind.
         if self.can_ask:
             atexit.register(distil_afterwards, workspace)

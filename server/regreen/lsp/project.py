@@ -14,7 +14,7 @@ from regreen.lsp.progress import ShownWork
 from regreen.lsp.view import View
 
 _VIEW_SECONDS = 1.0
-"""Source files are not watched, so what was read of them is trusted for this long."""
+"""Most source files are not watched, so what was read of them is trusted for this long."""
 
 
 class Proposal(Struct, frozen=True):

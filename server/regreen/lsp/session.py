@@ -8,14 +8,7 @@ from typing import Any
 from pygls.lsp.server import LanguageServer
 from pygls.workspace import TextDocument
 
-from regreen.api import (
-    RegreenError,
-    can_be_project,
-    file_in,
-    no_project,
-    project_root,
-    split_lines,
-)
+from regreen.api import RegreenError, can_be_project, file_in, no_project, project_root, split_lines
 from regreen.lsp.client import Client
 from regreen.lsp.editor_settings import EditorSettings
 from regreen.lsp.project import Project

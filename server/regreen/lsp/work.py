@@ -7,11 +7,7 @@ from typing import TypeVar
 
 from lsprotocol import types
 
-from regreen.api import (
-    Cancelled,
-    Job,
-    RegreenError,
-)
+from regreen.api import Cancelled, Job, RegreenError
 from regreen.lsp.client import Client, Level
 from regreen.lsp.commands import Nothing, Reply
 from regreen.lsp.progress import ShownWork

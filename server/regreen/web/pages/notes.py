@@ -6,7 +6,7 @@ from typing import get_args
 
 from starlette.responses import Response
 
-from regreen.api import Browsing, Kind, Note, disputed
+from regreen.api import Browsing, Kind, Note, Recalled, disputed
 from regreen.web.visit import Visit
 
 
@@ -26,7 +26,7 @@ def listing(visit: Visit) -> Response:
     return visit.page(
         "notes.html",
         paged=paged,
-        rows=browsing.against_code(paged.rows),
+        rows=visit.workspace.notes.against_code(map(Recalled, paged.rows)),
         kinds={"": len(found)} | dict.fromkeys(get_args(Kind), 0) | Counter(n.kind for n in found),
         states=states,
         disputed=doubted,
