@@ -80,7 +80,9 @@ class Judge:
     def _by_search(self, patch):
         """As its only idea, and so likely a one that the search itself has no doubt."""
         idea = LazyMutations(1.0, lambda: [Mutation(patch.edits(), "An edit", 1000.0)])
-        with mocked("regreen_experts.strategies.search.strategy.seams", lambda problem: [idea]):
+        with mocked(
+            "regreen_experts.strategies.search.strategy.mutations_for", lambda problem: [idea]
+        ):
             return self._attempts(search)
 
     def _by_model(self, patch):

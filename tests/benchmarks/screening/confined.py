@@ -17,7 +17,7 @@ from regreen_experts.core.job import Job
 from regreen_experts.pipelines.failures import find_failures
 from regreen_experts.pipelines.tracing import traced, with_suspects, with_values
 from regreen_experts.strategies.search.mutation_queue import MutationQueue
-from regreen_experts.strategies.search.mutations import seams
+from regreen_experts.strategies.search.mutations import mutations_for
 from tests.benchmarks.bugs.cases import load_cases
 from tests.benchmarks.locating.traces import session_in
 from tests.languages.shops import GO, NODE, TOOLS
@@ -38,7 +38,9 @@ def rates(case, layer):
             context = traced(job, context, quick=True)
             sessions[name] = session
         context = with_values(job, with_suspects(context))
-        warm = (each.edits for each in MutationQueue(seams(context)).above() if not each.slow)
+        warm = (
+            each.edits for each in MutationQueue(mutations_for(context)).above() if not each.slow
+        )
         trials = list(islice(warm, _CANDIDATES))
         return _by_turns(sessions.values(), lambda: trials, case.failing_tests)
 

@@ -17,7 +17,7 @@ from regreen_experts.core.sources import Sources
 from regreen_experts.pipelines.failures import find_failures
 from regreen_experts.pipelines.tracing import traced, with_suspects, with_values
 from regreen_experts.strategies.search.mutation_queue import MutationQueue
-from regreen_experts.strategies.search.mutations import seams
+from regreen_experts.strategies.search.mutations import mutations_for
 from tests.benchmarks.bugs.cases import HERE, interpreter, load_cases
 from tests.benchmarks.locating.traces import session_in
 from tests.projects import CACHE, private_environment
@@ -35,7 +35,9 @@ def screened(case):
         context = find_failures(job, Context(index, session), case.failing_tests, whole=False)
         context = with_values(job, with_suspects(traced(job, context, quick=True)))
         started = time.perf_counter()
-        warm = (each.edits for each in MutationQueue(seams(context)).above() if not each.slow)
+        warm = (
+            each.edits for each in MutationQueue(mutations_for(context)).above() if not each.slow
+        )
         trials = list(islice(warm, _CANDIDATES))
         making, started = (time.perf_counter() - started) / len(trials), time.perf_counter()
         with job.part(_SECONDS) as part:

@@ -19,7 +19,7 @@ from regreen_experts.core.sources import Sources
 from regreen_experts.evidence.results import Coverage, Failure
 from regreen_experts.evidence.suspect import Suspect, SuspectLine
 from regreen_experts.strategies.search.mutation_queue import MutationQueue
-from regreen_experts.strategies.search.mutations import seams
+from regreen_experts.strategies.search.mutations import mutations_for
 from regreen_experts.symbols import SymbolIndex
 from tests.benchmarks.slips.slips import PATTERNS, slips
 
@@ -33,7 +33,7 @@ def rank(index, symbol, text):
     lines = tuple(SuspectLine(n, 1.0) for n, row in rows if re.match(r"[\s}]*[^\s}/]", row))
     failures = (Failure("test", "AssertionError", ""),)
     problem = Context(index, None, failures, (Suspect(symbol, 1.0, lines, ()),), Coverage())
-    for at, mutation in enumerate(islice(MutationQueue(seams(problem)).above(), MOST), 1):
+    for at, mutation in enumerate(islice(MutationQueue(mutations_for(problem)).above(), MOST), 1):
         if apply_edits(text.encode(), list(mutation.edits)) == right:
             return at
     return MOST + 1

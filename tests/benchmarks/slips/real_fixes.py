@@ -18,8 +18,8 @@ from regreen_experts.core.patch import Edit, apply_edits
 from regreen_experts.core.sources import Sources, split_lines
 from regreen_experts.evidence.results import Coverage, Failure, Frame
 from regreen_experts.evidence.suspect import Suspect, SuspectLine
-from regreen_experts.languages.python import edits as python
 from regreen_experts.strategies.search.mutation_queue import MutationQueue
+from regreen_experts.strategies.search.mutations import mutations_for
 from regreen_experts.symbols import SymbolIndex
 from tests.benchmarks.slips.small_fixes import bare, small_fixes
 
@@ -53,7 +53,7 @@ def rank(fix):
     gains = {word.encode(): fix.after.count(word) - fix.before.count(word) for word in words}
     signs = [(word, gain, old.count(word)) for word, gain in gains.items() if gain]
     for at, mutation in enumerate(
-        islice(MutationQueue(python.seams(problem)).above(), RANKS[-1]), 1
+        islice(MutationQueue(mutations_for(problem)).above(), RANKS[-1]), 1
     ):
         own = (edit for edit in mutation.edits if edit.start >= start)
         new = apply_edits(old, [Edit(e.file, e.start - start, e.end - start, e.text) for e in own])

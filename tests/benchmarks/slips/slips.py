@@ -2,10 +2,12 @@
 
 import re
 from collections import defaultdict
+from functools import cache, partial
 
-from regreen_experts.languages.shared.edits.kinds import Types
-from regreen_experts.languages.shared.edits.module import Project
-from regreen_experts.symbols import family_of
+from regreen_experts.languages.adapter import adapter_of
+from regreen_experts.languages.shared.edits.curly.kinds import Types
+from regreen_experts.languages.shared.edits.curly.module import CurlyProject
+from regreen_experts.languages.shared.edits.curly.search import CurlyEdits
 
 TURNED = {"<": "<=", "<=": "<", ">": ">=", ">=": ">", "+": "-", "-": "+", "*": "+", "/": "*"}
 TURNED |= {"&&": "||", "||": "&&", "==": "!=", "!=": "==", "===": "!==", "!==": "==="}
@@ -34,12 +36,13 @@ OMISSIONS = {
 
 def slips(index, chooser, patterns):
     """For each kind, every place: the function, and its file's text with the slip."""
-    found, project = defaultdict(list), Project(index)
+    found, project = defaultdict(list), cache(partial(CurlyProject, index))
     for symbol in index.symbols():
-        is_ours = family_of(symbol.file) != "python" and index.is_source(symbol.file, symbol.line)
+        edits = adapter_of(symbol.file).edits
+        is_ours = isinstance(edits, CurlyEdits) and index.is_source(symbol.file, symbol.line)
         if symbol.kind != "function" or not is_ours:
             continue
-        module, body = project.module(symbol.file), index.text(symbol)
+        module, body = project(edits.dialect).module(symbol.file), index.text(symbol)
         code = re.sub(r"""//.*|/\*(?s:.*?)\*/|"(\\.|[^"\\\n])*"|'.*?'|`.*?`""", blanked, body)
         code = re.sub(r"(?m)^.*\b(throw|panic|assert).*|\A[^{]*", blanked, code)
         start, types = module.text.index(body), Types(module)

@@ -23,14 +23,14 @@ from regreen_experts.core.errors import Cancelled
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Change, Patch
 from regreen_experts.core.sources import Sources
-from regreen_experts.evidence.results import Behaviour, Coverage, Failure, Run, Screened, file_of
-from regreen_experts.locator.evidence import Evidence
-from regreen_experts.locator.ranking import rank
+from regreen_experts.evidence.results import Behaviour, Failure, Run, Screened, file_of
 from regreen_experts.locator.reached import with_reach
+from regreen_experts.pipelines.tracing import with_suspects
+from regreen_experts.runners.session import Capabilities
 from regreen_experts.runners.stacks import Stacks
-from regreen_experts.strategies.search import SearchStrategy
+from regreen_experts.strategies.search import search
 from regreen_experts.symbols import SymbolIndex, language_of, tokens
-from regreen_experts.vcs.history import History
+from regreen_experts.verifier.attempt_log import AttemptLog
 from regreen_experts.verifier.verifier import Verifier
 from tests.benchmarks.slips.slips import OMISSIONS, PATTERNS, slips
 
@@ -81,6 +81,9 @@ class Node:
             failed = [f.test for f in run.failures] or [t for t in tests if not run.proves(t)]
             yield trial, Screened(tuple(run.passed), "".join(failed[:1]))
 
+    def capabilities(self, place):
+        return Capabilities()
+
     def compare(self, *_):
         return Behaviour()
 
@@ -88,20 +91,15 @@ class Node:
 def repair(node, baseline):
     """The suspects, and the attempt that would be offered."""
     index, failures = node.index, baseline.failures
-    evidence = with_reach(Evidence(index, History(index), failures, Coverage()), baseline.passed)
-    suspects, attempts = rank(evidence), []
-    verifier = Verifier(node, index, evidence.history, baseline, failures)
-    problem = Context(index, node, failures, suspects, evidence.coverage)
+    context = Context(index, node, failures, baseline=baseline)
+    context = with_suspects(with_reach(context, baseline.passed))
     clock = patched.object(time, "monotonic", lambda: node.clock)
     with clock, Job().part(BUDGET) as job, suppress(Cancelled):
-
-        def verify(candidate):
-            attempts.append(verifier.verify(job, candidate))
-            return attempts[-1]
-
-        SearchStrategy().generate(job, problem, verify)
-    offered = [attempt for attempt in attempts if attempt.verdict in ("fixed", "doubtful")]
-    return suspects, min(offered, key=lambda attempt: attempt.verdict != "fixed", default=None)
+        log = AttemptLog(job, Verifier(context))
+        search(job, context, log)
+    offered = [attempt for attempt in log.attempts if attempt.verdict in ("fixed", "doubtful")]
+    best = min(offered, key=lambda attempt: attempt.verdict != "fixed", default=None)
+    return context.suspects, best
 
 
 def outcome(index, file, attempt):

@@ -2,8 +2,9 @@
 
 import re
 
+from regreen_experts.languages.javascript.edits.dialect import DIALECT
 from regreen_experts.languages.javascript.syntax import VUE
-from regreen_experts.languages.shared.edits.module import Module
+from regreen_experts.languages.shared.edits.curly.module import CurlyModule
 from regreen_experts.languages.shared.replies.curly.reader import CurlyReader
 from regreen_experts.languages.shared.replies.curly.rules import NO_FRAME, CurlyRules
 from regreen_experts.symbols import Import
@@ -13,6 +14,7 @@ _LACKS_SEMICOLON = re.compile(r"\s*(return|const|let|throw|[\w.]+ [-+]?=) .*[\w)
 
 
 class JavaScriptRules(CurlyRules):
+    dialect = DIALECT
     frames = (NO_FRAME, "class _ {\n%s\n}", "_ = {\n%s\n}")
     prose_node = "jsx_text"
 
@@ -26,7 +28,9 @@ class JavaScriptRules(CurlyRules):
     def styled_like(self, old: str, new: str) -> str:
         return new.removesuffix(";") if _LACKS_SEMICOLON.match(old) else new
 
-    def import_statements(self, module: Module, offered: str, wanted: list[Import]) -> list[str]:
+    def import_statements(
+        self, module: CurlyModule, offered: str, wanted: list[Import]
+    ) -> list[str]:
         is_common = "require(" in offered
         joint = ": " if is_common else " as "
         names = ", ".join(joint.join(filter(None, (one.name, one.alias))) for one in wanted)

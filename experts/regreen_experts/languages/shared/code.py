@@ -1,6 +1,6 @@
 """A tree-sitter node that knows its parent, its role and its text, and is never None."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from tree_sitter import Node
@@ -11,11 +11,15 @@ from regreen_experts.symbols import text_of
 class Code:
     """A part that is not there is `NOTHING`, which is false and has no parts."""
 
-    def __init__(self, node: Node | None, parent: "Code | None" = None, role: str = "") -> None:
-        self._node = node
+    def __init__(
+        self, node: Node | None, names: Mapping[str, str], parent: "Code | None", role: str = ""
+    ) -> None:
+        """`names` renames the types of its nodes, for rules that serve several grammars."""
+        self._node, self._names = node, names
         self.parent: Code = self if parent is None else parent
         self.role = role
-        self.type = node.type if node else ""
+        kind = node.type if node else ""
+        self.type = names.get(kind, kind)
         self.named = bool(node and node.is_named and not node.is_extra)
         self.start, self.end = node.byte_range if node else (0, 0)
         self.line = node.start_point[0] + 1 if node else 0
@@ -41,7 +45,7 @@ class Code:
         if node is None:
             return []
         return [
-            Code(child, self, node.field_name_for_child(at) or "")
+            Code(child, self._names, self, node.field_name_for_child(at) or "")
             for at, child in enumerate(node.children)
         ]
 
@@ -94,4 +98,4 @@ class Code:
         )
 
 
-NOTHING = Code(None)
+NOTHING = Code(None, {}, None)

@@ -7,7 +7,6 @@ from typing import TypeVar
 from msgspec import Struct
 
 from regreen_experts.core.patch import Edit
-from regreen_experts.languages.shared.words import shared_start
 
 T = TypeVar("T")
 
@@ -36,15 +35,7 @@ class LazyMutations(Struct, frozen=True):
 
 
 Idea = Mutation | LazyMutations
-
-
-def smallest_edit(file: str, data: bytes, start: int, end: int, text: str) -> Edit:
-    """Puts this text in place of a span, and leaves alone the ends that both share."""
-    old = data[start:end].decode()
-    head = shared_start(old, text)
-    tail = shared_start(old[head:][::-1], text[head:][::-1])
-    start, end = start + len(old[:head].encode()), end - len(old[len(old) - tail :].encode())
-    return Edit(file, start, end, text[head : len(text) - tail])
+"""What a rule yields."""
 
 
 def together(mutations: Iterable[Mutation], summary: str, likelihood: float) -> Mutation | None:
@@ -61,3 +52,11 @@ def shares(total: float, options: Mapping[T, float]) -> Iterator[tuple[T, float]
     """Divide a likelihood among options by weight. Options that all fit badly get less of it."""
     whole = max(1.0, sum(options.values()))
     return ((option, total * weight / whole) for option, weight in options.items() if weight > 0)
+
+
+def strongest(options: Iterable[tuple[T, float]]) -> dict[T, float]:
+    """Each option once, with the greatest weight that it was given."""
+    found: dict[T, float] = {}
+    for option, weight in options:
+        found[option] = max(found.get(option, 0.0), weight)
+    return found

@@ -26,7 +26,7 @@ def worth(idea: Idea) -> float:
 
 class MutationQueue:
     def __init__(
-        self, seams: Iterable[LazyMutations], warn: Callable[[str], None] | None = None
+        self, sources: Iterable[LazyMutations], warn: Callable[[str], None] | None = None
     ) -> None:
         """With `warn`, a family that trips over odd code costs only its own mutations."""
         self._warn = warn
@@ -34,8 +34,8 @@ class MutationQueue:
         self._heap: list[tuple[float, int, str, Idea]] = []
         self._seen: set[tuple[Edit, ...]] = set()
         self._kin: dict[tuple[str, str], list[Idea]] = defaultdict(list)
-        for seam in seams:
-            self._add(seam, seam.family)
+        for lazy in sources:
+            self._add(lazy, lazy.family)
 
     @property
     def best_left(self) -> float:
@@ -79,13 +79,13 @@ class MutationQueue:
             self._seen.remove(mutation.edits)
             self._add(mutation, mutation.family)
 
-    def _work(self, seam: LazyMutations, family: str) -> None:
-        for idea in seam.work():
+    def _work(self, lazy: LazyMutations, family: str) -> None:
+        for idea in lazy.work():
             if not self._add(idea, idea.family or family):
                 continue
             for key in idea.kin:
                 # A slip is often made, or copied, at every place of its kind. By the time
-                # that this seam's turn comes, the other places have joined the list.
+                # that this entry's turn comes, the other places have joined the list.
                 members = self._kin[family, key]
                 members.append(idea)
                 if len(members) == 2:

@@ -1,17 +1,16 @@
-"""The mutations for a problem, whatever the languages of its suspects."""
+"""The mutations for some failures, whatever the languages of their suspects."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
-from msgspec.structs import replace
-
-from regreen_experts.context.context import Context
-from regreen_experts.languages.python import edits as python
-from regreen_experts.languages.shared import edits as tree
+from regreen_experts.evidence.located import Located
+from regreen_experts.languages.adapter import adapter_of
 from regreen_experts.languages.shared.mutation import LazyMutations
-from regreen_experts.symbols import family_of
 
 
-def seams(context: Context) -> Iterator[LazyMutations]:
-    own = tuple(s for s in context.suspects if family_of(s.symbol.file) == "python")
-    yield from python.seams(replace(context, index=context.index.only("python"), suspects=own))
-    yield from tree.seams(context)
+def mutations_for(located: Located, only: Container[str] = ()) -> Iterator[LazyMutations]:
+    """`only` names the families to use, if not all."""
+    files = [suspect.symbol.file for suspect in located.suspects]
+    # A file that does not compile may have no suspect.
+    files += [failure.frames[-1].file for failure in located.failures if failure.frames]
+    for adapter in dict.fromkeys(filter(None, map(adapter_of, files))):
+        yield from adapter.edits.mutations(located, only)

@@ -1,4 +1,4 @@
-"""The search's space around a patch that nearly works, such as a model's."""
+"""The mutations of a patch that nearly works, such as a model's."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -11,14 +11,14 @@ from regreen_experts.core.patch import Patch
 from regreen_experts.evidence.suspect import Suspect, SuspectLine
 from regreen_experts.languages.shared.mutation import LazyMutations, Mutation
 from regreen_experts.strategies.search.mutation_queue import MutationQueue
-from regreen_experts.strategies.search.mutations import seams
+from regreen_experts.strategies.search.mutations import mutations_for
 from regreen_experts.symbols import SymbolIndex
 
 _MOST = 1000
 _UNCHANGED_LINE = 0.2
 
 
-def seams_near(context: Context, miss: Patch) -> list[LazyMutations]:
+def mutations_near(context: Context, miss: Patch) -> list[LazyMutations]:
     return [LazyMutations(1.0, partial(_mutations, context, miss), "near miss")]
 
 
@@ -27,10 +27,10 @@ def _mutations(context: Context, miss: Patch) -> Iterator[Mutation]:
     suspects = tuple(_changed(index, miss))
     seen = {(symbol.file, symbol.name): visits for symbol, visits in context.visits.items()}
     visits = {s.symbol: seen.get((s.symbol.file, s.symbol.name), []) for s in suspects}
-    space = MutationQueue(
-        seams(structs.replace(context, index=index, suspects=suspects, visits=visits))
+    queue = MutationQueue(
+        mutations_for(structs.replace(context, index=index, suspects=suspects, visits=visits))
     )
-    for mutation in islice(space.above(), _MOST):
+    for mutation in islice(queue.above(), _MOST):
         whole = miss.then(Patch.of(index.sources, mutation.edits))
         edits = whole.edits()
         summary = (

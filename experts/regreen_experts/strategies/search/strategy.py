@@ -15,8 +15,8 @@ from regreen_experts.languages.shared.mutation import LazyMutations, Mutation
 from regreen_experts.runners.session import Trial
 from regreen_experts.strategies.search.joins import Joins
 from regreen_experts.strategies.search.mutation_queue import MutationQueue
-from regreen_experts.strategies.search.mutations import seams
-from regreen_experts.strategies.search.near import seams_near
+from regreen_experts.strategies.search.mutations import mutations_for
+from regreen_experts.strategies.search.near import mutations_near
 from regreen_experts.strategies.search.same_line import try_same_line
 from regreen_experts.strategies.search.screener import Screener
 from regreen_experts.symbols.changed import changed_symbols
@@ -38,12 +38,12 @@ _FITTED = "It is a model's wrong answer, adjusted until the tests passed, so it 
 
 
 def search(job: Job, context: Context, log: AttemptLog) -> None:
-    _Search(job, context, log, seams(context)).run()
+    _Search(job, context, log, mutations_for(context)).run()
 
 
 def search_near(job: Job, context: Context, log: AttemptLog, miss: Patch) -> None:
     """Search for one more edit that makes a patch that nearly works pass."""
-    _Search(job, context, log, seams_near(context, miss), doubt=_FITTED).run()
+    _Search(job, context, log, mutations_near(context, miss), doubt=_FITTED).run()
 
 
 class _Search:

@@ -7,7 +7,7 @@ from itertools import islice
 
 import pytest
 
-from tests.experts.strategies.search.spaces import patches, visit
+from tests.experts.languages.python.mutating import patches, visit
 
 CODE = '''\
 class Café:

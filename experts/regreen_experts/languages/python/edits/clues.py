@@ -3,37 +3,30 @@
 import ast
 import re
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 from functools import cached_property
 
 from regreen_experts.evidence.results import Failure
+from regreen_experts.languages.shared.edits import rules
+from regreen_experts.languages.shared.edits.clues import FailureClues, names_matching
 from regreen_experts.languages.shared.words import words
 from regreen_experts.symbols import SymbolIndex
 
 _LITERAL = r"""b?'(?:[^'\\\n]|\\.)*'|b?"(?:[^"\\\n]|\\.)*"|-?\d+(?:\.\d+)?"""
-_UNKNOWN_NAME = re.compile(
+_UNKNOWN_NAME = (
     r"name '(\w+)' is not defined|has no attribute '(\w+)'|local variable '(\w+)'"
     r"|keyword argument '(\w+)'|cannot import name '(\w+)'|No module named '(?:\w+\.)*(\w+)'"
 )
 
 
-class Clues:
+class PythonClues(FailureClues):
     def __init__(self, index: SymbolIndex, failures: Sequence[Failure]) -> None:
+        super().__init__(failures)
         self._index = index
-        self._failures = failures
         self.message = "\n".join(failure.message[:2000] for failure in failures[:8])
         self.exceptions = {failure.exception.rpartition(".")[2] for failure in failures}
         self.escaped = self.exceptions - {"AssertionError", "Failed"}
         """The exceptions that no test meant to see."""
-        self.unknown_names = {"".join(found) for found in _UNKNOWN_NAME.findall(self.message)}
-
-    def raised_at(self, file: str, lines: range) -> bool:
-        """Whether an exception escaped through these lines."""
-        return bool(self.escaped) and any(
-            frame.file == file and frame.line in lines
-            for failure in self._failures
-            for frame in failure.frames
-        )
+        self.unknown_names = set(names_matching(_UNKNOWN_NAME, self.message))
 
     @cached_property
     def tests(self) -> str:
@@ -43,12 +36,8 @@ class Clues:
         return "\n".join(sorted(self._index.text(symbol) for symbol in symbols if symbol))
 
     @cached_property
-    def names(self) -> set[str]:
-        return set(re.findall(r"[^\W\d]\w*", f"{self.tests} {self.message}"))
-
-    @cached_property
     def _words(self) -> frozenset[str]:
-        return words(" ".join(self.names))
+        return words(f"{self.tests} {self.message}")
 
     def mention(self, text: str) -> float:
         """The share of a name's words that the failing tests or their messages use."""
@@ -81,18 +70,13 @@ class Clues:
         return list(dict.fromkeys(pairs))[:6]
 
     @cached_property
-    def differences(self) -> list[tuple[str, str, str, str]]:
-        """Each as the text before it, the wrong text, the right text and the text after it.
-
-        They are escaped as in a string literal.
-        """
+    def differences(self) -> list[rules.Difference]:
+        """Those within the mismatches, either way round, and escaped as in a string literal."""
         found = []
         for pair in (*self.mismatches, *(each[::-1] for each in self.mismatches)):
-            a, b = (re.findall(r"(?s)[^\W\d]+|.", text[:300]) for text in pair)
-            opcodes = SequenceMatcher(None, a, b, autojunk=False).get_opcodes()
-            for _, start, end, low, high in [code for code in opcodes if code[0] != "equal"][:3]:
-                pieces = (a[:start], a[start:end], b[low:high], a[end:])
-                before, wrong, right, after = (repr("".join(piece))[1:-1] for piece in pieces)
+            got, wanted = (re.findall(r"(?s)[^\W\d]+|.", text[:300]) for text in pair)
+            for pieces in rules.differences(got, wanted)[:3]:
+                before, wrong, right, after = (repr(piece)[1:-1] for piece in pieces)
                 found.append((before, wrong, right, after))
         return found
 

@@ -5,10 +5,9 @@ from collections import defaultdict
 from functools import cached_property
 
 from regreen_experts.languages.python.edits import grammar, kinds
-from regreen_experts.languages.python.edits.clues import Clues
+from regreen_experts.languages.python.edits.clues import PythonClues
 from regreen_experts.languages.python.edits.scope import Scope
-from regreen_experts.languages.shared.code import Code
-from regreen_experts.languages.shared.words import likeness
+from regreen_experts.languages.shared.edits import Code, likeness
 
 _OBJECT = frozenset({"object"})
 _STANDARD: tuple[tuple[kinds.Kinds, dict[str, float]], ...] = (
@@ -48,7 +47,7 @@ _ASKED_FOR = {
 
 
 class Conversions:
-    def __init__(self, scope: Scope, clues: Clues) -> None:
+    def __init__(self, scope: Scope, clues: PythonClues) -> None:
         self._scope = scope
         self._clues = clues
         self._asked = {
@@ -163,7 +162,7 @@ class Conversions:
 def _is_put_in_pattern(code: Code) -> bool:
     """Whether it is a name that is pasted into a regular expression."""
     return grammar.is_path(code) and any(
-        call["function"]["object"].text == "re"
+        grammar.receiver(call).text == "re"
         and grammar.callee(call) != "escape"
         and call["arguments"].first.holds(code)
         for call in code.ancestors()

@@ -3,8 +3,9 @@
 import re
 from functools import lru_cache
 
-from regreen_experts.languages.shared.code import NOTHING, Code
-from regreen_experts.symbols import language_of, parse
+from regreen_experts.languages.python.syntax import PYTHON
+from regreen_experts.languages.shared.edits import NOTHING, Code
+from regreen_experts.symbols import parse
 
 TUPLE, CHOICE, OR, AND, NOT, COMPARISON = range(6)
 SUM, PRODUCT, SIGN, POWER, ATOM = range(10, 15)
@@ -44,9 +45,7 @@ _NAME = re.compile(r"[\w.]+")
 
 
 def parsed(text: str) -> Code:
-    language = language_of(".any.py")
-    assert language
-    return Code(parse(language, text).root_node, NOTHING)
+    return Code(parse(PYTHON, text).root_node, {}, NOTHING)
 
 
 def level(code: Code) -> int:
@@ -154,6 +153,11 @@ def opens(statement: Code) -> bool:
     return not above or is_docstring(above)
 
 
+def opening(function: Code) -> Code:
+    """Its first statement, but for a docstring."""
+    return next((code for code in function["body"].parts if not is_docstring(code)), NOTHING)
+
+
 def statement_of(code: Code) -> Code:
     """The statement or clause whose own lines hold it."""
     while code and not is_statement(code) and code.type not in _CLAUSES:
@@ -206,6 +210,10 @@ def callee(call: Code) -> str:
     """The last name of what a call calls."""
     function = call["function"]
     return function["attribute"].text if function.type == "attribute" else function.text
+
+
+def receiver(call: Code) -> Code:
+    return call["function"]["object"]
 
 
 def arguments(call: Code) -> list[Code]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from regreen_experts.languages.python.edits import grammar
-from regreen_experts.languages.shared.code import Code
+from regreen_experts.languages.shared.edits import Code
 
 Kinds = frozenset[str]
 

@@ -9,29 +9,22 @@ from functools import cached_property
 
 from regreen_experts.core.patch import Edit
 from regreen_experts.languages.python.edits import grammar
-from regreen_experts.languages.python.edits.module import Module
-from regreen_experts.languages.shared.code import Code
+from regreen_experts.languages.python.edits.module import PythonModule
+from regreen_experts.languages.shared.edits import Code
 
 
 class Layout:
-    def __init__(self, module: Module, root: Code) -> None:
+    def __init__(self, module: PythonModule, root: Code) -> None:
         self._module = module
         self._root = root
-
-    def stands_alone(self, statement: Code) -> bool:
-        end = self._module.line_span(statement)[1]
-        rest = self._module.data[statement.end : end].strip()
-        return not self.indent(statement).strip() and rest[:1] in (b"", b"#")
-
-    def indent(self, code: Code) -> str:
-        """What stands before it on its line."""
-        return self._module.data[self._module.line_span(code)[0] : code.start].decode()
 
     def source(self, code: Code) -> str:
         """A block, a statement or a part of one, at the margin."""
         if code.line == code.end_line:
             return code.text
-        margin = self.indent(code.first if code.type == "block" else grammar.statement_of(code))
+        margin = self._module.before(
+            code.first if code.type == "block" else grammar.statement_of(code)
+        )
         in_string = {
             n for own in code.find("string") for n in range(own.line + 1, own.end_line + 1)
         }
@@ -46,13 +39,15 @@ class Layout:
 
     def laid(self, statement: Code, text: str) -> str:
         """Code at the margin, as it must be written in a statement's place."""
-        return re.sub(r"\r\n?|\n", self._module.newline, _indented(text, self.indent(statement)))
+        return re.sub(
+            r"\r\n?|\n", self._module.line_end, _indented(text, self._module.before(statement))
+        )
 
     def insertion(self, statement: Code, text: str, *, after: bool = False) -> Edit:
-        module, laid = self._module, self.indent(statement) + self.laid(statement, text)
+        module, laid = self._module, self._module.before(statement) + self.laid(statement, text)
         start, end = module.line_span(statement)
         if after and module.data[end - 1 : end] != b"\n":
-            return Edit(module.file, end, end, module.newline + laid)
+            return Edit(module.file, end, end, module.line_end + laid)
         # A comment stays with the statement under it.
         while not after and start:
             above = module.data.rfind(b"\n", 0, start - 1) + 1
@@ -60,16 +55,13 @@ class Layout:
                 break
             start = above
         at = end if after else start
-        return Edit(module.file, at, at, laid + module.newline)
-
-    def removal(self, statement: Code) -> Edit:
-        return Edit(self._module.file, *self._module.line_span(statement), "")
+        return Edit(module.file, at, at, laid + module.line_end)
 
     @cached_property
     def _step(self) -> str:
         """One level of indentation."""
         function = self._root["definition"] or self._root
-        outer, inner = self.indent(function), self.indent(function["body"].first)
+        outer, inner = self._module.before(function), self._module.before(function["body"].first)
         return inner[len(outer) :] if inner.isspace() else "    "
 
 

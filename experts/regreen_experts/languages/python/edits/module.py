@@ -2,31 +2,28 @@
 
 import re
 from collections import Counter, defaultdict
-from functools import cached_property
+from collections.abc import Callable
+from functools import cache, cached_property, partial
 
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.patch import Edit
-from regreen_experts.core.sources import line_end
 from regreen_experts.languages.python.edits import grammar, kinds
-from regreen_experts.languages.shared.code import NOTHING, Code
+from regreen_experts.languages.shared.edits import NOTHING, Code
+from regreen_experts.languages.shared.edits.module import ParsedModule
 from regreen_experts.symbols import SymbolIndex, is_test_code
 
 _MOST_NEIGHBOURS = 40
 _TESTS = ("comparison_operator", "call", "attribute")
 
 
-class Module:
-    def __init__(self, project: "Project", file: str) -> None:
+class PythonModule(ParsedModule):
+    def __init__(self, project: "PythonProject", file: str) -> None:
+        super().__init__(project.index, file)
         self.project = project
-        self.file = file
-        self.text = project.index.sources.read(file)
-        self.data = self.text.encode()
         self.root = grammar.parsed(self.text)
-        self.newline = line_end(self.text)
         doubles = self.text.count('"') - 3 * self.text.count('"""')
         self.quote = "'" if self.text.count("'") > doubles else '"'
-        self.outline = project.index.outline(file)
-        self._free_names: dict[Code, set[str]] = {}
+        self.free_names = cache(_free_names)
 
     @cached_property
     def imported(self) -> dict[str, str]:
@@ -88,20 +85,6 @@ class Module:
         holders = (module for module in self.imported if name in self.members.get(module, ()))
         return next((f"{holder}.{name}" for holder in holders), "")
 
-    def free_names(self, code: Code) -> set[str]:
-        """The names that a piece of code reads and does not set itself."""
-        if code not in self._free_names:
-            found = [n for n in code.find("identifier") if n.role not in ("attribute", "name")]
-            own = {
-                n.text
-                for n in found
-                if grammar.is_target(n)
-                and n.parent.type != "assignment"
-                and n.parent.type != "augmented_assignment"
-            }
-            self._free_names[code] = {name.text for name in found} - own
-        return self._free_names[code]
-
     def definition(self, line: int) -> Code:
         """The function, class or statement that starts on a line."""
         code = self.root
@@ -116,35 +99,29 @@ class Module:
         alike = [c for c in top if c.text[:4] == statement[:4] and "__future__" not in c.text]
         later = next((code for code in alike if code.text > statement), NOTHING)
         if later and statement.startswith("import"):
-            return Edit(self.file, later.start, later.start, statement + self.newline)
+            return Edit(self.file, later.start, later.start, statement + self.line_end)
         first = self.root.first
         if above := (alike or top or [first if grammar.is_docstring(first) else NOTHING])[-1]:
-            gap = "" if top else self.newline
+            gap = "" if top else self.line_end
             at = self.line_span(above)[1]
-            return Edit(self.file, at, at, gap + statement + self.newline)
-        gap = self.newline * (2 if first.type in grammar.DEFINITIONS else 1)
-        return Edit(self.file, first.start, first.start, statement + self.newline + gap)
-
-    def line_span(self, code: Code) -> tuple[int, int]:
-        """From the start of its first line to the start of the line after its last."""
-        end = self.data.find(b"\n", code.end) + 1 or len(self.data)
-        return self.data.rfind(b"\n", 0, code.start) + 1, end
+            return Edit(self.file, at, at, gap + statement + self.line_end)
+        gap = self.line_end * (2 if first.type in grammar.DEFINITIONS else 1)
+        return Edit(self.file, first.start, first.start, statement + self.line_end + gap)
 
     @cached_property
     def neighbourhood(self) -> str:
         """Its text and that of the source files nearest to it."""
         folder = self.file.rpartition("/")[0]
         files = sorted(self.project.files, key=lambda file: not file.startswith(folder))
-        return "\n".join(
-            map(self.project.text, {self.file: 0} | dict.fromkeys(files[:_MOST_NEIGHBOURS]))
-        )
+        near = dict.fromkeys([self.file, *files[:_MOST_NEIGHBOURS]])
+        return "\n".join(map(self.project.text, near))
 
 
-class Project:
+class PythonProject:
     def __init__(self, index: SymbolIndex) -> None:
         self.index = index
-        self._modules: dict[str, Module] = {}
-        self._definitions: dict[str, list[Code]] = {}
+        self.module: Callable[[str], PythonModule] = cache(partial(PythonModule, self))
+        self.definitions = cache(self._definitions)
 
     @cached_property
     def files(self) -> list[str]:
@@ -157,11 +134,6 @@ class Project:
         except RegreenError:
             return ""
 
-    def module(self, file: str) -> Module:
-        if file not in self._modules:
-            self._modules[file] = Module(self, file)
-        return self._modules[file]
-
     @cached_property
     def _definers(self) -> dict[str, list[str]]:
         """The files that seem to define each name, found without parsing any."""
@@ -171,18 +143,15 @@ class Project:
                 found[name].append(file)
         return found
 
-    def definitions(self, name: str) -> list[Code]:
+    def _definitions(self, name: str) -> list[Code]:
         """The first few functions and classes with this name."""
-        if name not in self._definitions:
-            files = self._definers.get(name, [])
-            found = [
-                self.module(file).definition(symbol.line)
-                for file in files[:4]
-                for symbol in self.index.outline(file).symbols
-                if symbol.short_name == name and symbol.kind != "constant"
-            ]
-            self._definitions[name] = [code["definition"] or code for code in found if code][:6]
-        return self._definitions[name]
+        found = [
+            self.module(file).definition(symbol.line)
+            for file in self._definers.get(name, [])[:4]
+            for symbol in self.index.outline(file).symbols
+            if symbol.short_name == name and symbol.kind != "constant"
+        ]
+        return [code["definition"] or code for code in found if code][:6]
 
     def lineage(self, definition: Code) -> list[Code]:
         """A class and those of its bases that the project defines."""
@@ -192,3 +161,10 @@ class Project:
                 name = base.text.partition("[")[0].rpartition(".")[2]
                 classes += [c for c in self.definitions(name)[:1] if c not in classes]
         return classes
+
+
+def _free_names(code: Code) -> set[str]:
+    """The names that a piece of code reads and does not set itself."""
+    targets = filter(grammar.is_target, code.find("identifier"))
+    own = {n.text for n in targets if n.role != "name" and "assignment" not in n.parent.type}
+    return grammar.names_in(code) - own

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 
 from regreen_experts.languages.python.edits import grammar, kinds
-from regreen_experts.languages.python.edits.site import Site
-from regreen_experts.languages.shared.code import Code
+from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.shared.edits import Code
 
 _USUAL = {
     "NoneType": 0.5,
@@ -18,7 +18,7 @@ _USUAL = {
 }
 
 
-def exits(site: Site, at: Code, subject: str = "") -> dict[str, float]:
+def exits(site: PythonSite, at: Code, subject: str = "") -> dict[str, float]:
     """Statements that leave the function or the loop at a place, with their weights."""
     wanted = bool(site.clues.wanted_exceptions)
     found = {f"return {text}".strip(): w for text, w in _results(site, at, subject).items()}
@@ -31,7 +31,7 @@ def exits(site: Site, at: Code, subject: str = "") -> dict[str, float]:
     return found | raises(site, at, subject)
 
 
-def raises(site: Site, at: Code, subject: str = "") -> dict[str, float]:
+def raises(site: PythonSite, at: Code, subject: str = "") -> dict[str, float]:
     found = {}
     wanted = site.clues.wanted_exceptions
     for name in wanted:
@@ -47,15 +47,15 @@ def raises(site: Site, at: Code, subject: str = "") -> dict[str, float]:
     return found
 
 
-def _message(site: Site, exception: str, subject: str) -> str:
+def _message(site: PythonSite, exception: str, subject: str) -> str:
     if exception == "KeyError" and subject:
         return subject
     name = re.sub(r"\W+", " ", subject.removeprefix("self.")).strip(" _") or "value"
     text = f"{name} out of range" if exception == "IndexError" else f"invalid {name}"
-    return site.quoted(f'"{site.clues.wanted_message or text}"')
+    return site.module.quoted(f'"{site.clues.wanted_message or text}"')
 
 
-def _results(site: Site, at: Code, subject: str) -> dict[str, float]:
+def _results(site: PythonSite, at: Code, subject: str) -> dict[str, float]:
     scope, function = site.scope, at.inside("function_definition")
     own = scope.returns(function)
     returned = [code.first for code in own if code.parts]
@@ -69,7 +69,7 @@ def _results(site: Site, at: Code, subject: str) -> dict[str, float]:
     seen |= kinds.annotated(function["return_type"].text).union(*map(scope.kinds, returned))
     found: dict[str, float] = defaultdict(float)
     for kind, empty in kinds.EMPTY.items():
-        found[site.quoted(empty)] = 1.0 if kind in seen else 0.02 if seen else 0.1
+        found[site.module.quoted(empty)] = 1.0 if kind in seen else 0.02 if seen else 0.1
     found["None"] = max(found["None"], 0.3)
     found["True"] = found["False"] * 0.8
     found["1"] = found["-1"] = found["0"] * 0.1
@@ -89,11 +89,11 @@ def _results(site: Site, at: Code, subject: str) -> dict[str, float]:
     return found
 
 
-def defaults(site: Site, code: Code) -> dict[str, float]:
+def defaults(site: PythonSite, code: Code) -> dict[str, float]:
     """What may stand in for an expression that has no value."""
     seen = site.scope.kinds(code) - {"NoneType"}
     return {
-        site.quoted(empty): 1.0
+        site.module.quoted(empty): 1.0
         if kind in seen
         else _USUAL.get(kind, 0) * (not seen or empty == "None")
         for kind, empty in kinds.EMPTY.items()

@@ -7,20 +7,19 @@ from functools import cache, cached_property
 
 from regreen_experts.evidence.results import Value, Visit
 from regreen_experts.languages.python.edits import grammar, kinds
-from regreen_experts.languages.python.edits.module import Module
-from regreen_experts.languages.shared.code import NOTHING, Code
+from regreen_experts.languages.python.edits.module import PythonModule
+from regreen_experts.languages.shared.edits import NOTHING, Code
 
 
 class Scope:
-    def __init__(self, module: Module, root: Code, visits: Sequence[Visit]) -> None:
+    def __init__(self, module: PythonModule, root: Code, visits: Sequence[Visit]) -> None:
         self.module = module
         self.root = root
         self.visits = visits
         self.owner = root.inside("class_definition")
         self._kinds: dict[Code, frozenset[str]] = {}
-        self._held: dict[str, frozenset[str]] = {}
         self._visible: dict[Code, list[str]] = {}
-        self.returns = cache(_returns)
+        self.returns, self.kinds_of = cache(_returns), cache(self._kinds_of)
 
     @cached_property
     def bindings(self) -> dict[str, list[Code]]:
@@ -30,13 +29,7 @@ class Scope:
             if code.parent.type in ("parameters", "lambda_parameters"):
                 if name := grammar.parameter_name(code).strip("*/"):
                     found[name].append(code)
-            elif code.type == "identifier" and (
-                grammar.is_target(code)
-                or (
-                    (code.role == "name" and code.parent.inside("function_definition"))
-                    and code.parent.type == "function_definition"
-                )
-            ):
+            elif code.type == "identifier" and (grammar.is_target(code) or _is_inner_name(code)):
                 found[code.text].append(code)
         return dict(found)
 
@@ -67,6 +60,10 @@ class Scope:
                 if name not in ("self", "cls", "_") and any(_reaches(p, at) for p in places)
             ]
         return self._visible[at]
+
+    def names(self, at: Code) -> list[str]:
+        """The variables there, and the fields."""
+        return [*self.variables(at), *self.fields]
 
     def newly_set(self, statement: Code) -> list[str]:
         """The variables that get their values just before it: by a call, a loop or `=`."""
@@ -148,18 +145,18 @@ class Scope:
                 found[name].append(value)
         return dict(found)
 
+    def seen(self, name: str, *, failing: bool) -> list[Value]:
+        """What a variable held in each of the failing calls, or of the passing ones."""
+        visits = (visit for visit in self.visits if visit.failing == failing)
+        return [v for own in visits if (v := own.arguments.get(name) or own.variables.get(name))]
+
     def attributes(self, name: str) -> list[str]:
         """The public names that a variable had while a test failed."""
         found = (a for value in self.values.get(name, ()) for a in value.attributes)
         return [attribute for attribute in dict.fromkeys(found) if not attribute.startswith("__")]
 
-    def kinds_of(self, name: str) -> frozenset[str]:
-        """The types that a variable or field is known to hold."""
-        if name not in self._held:
-            self._held[name] = self._kinds_of(name)
-        return self._held[name]
-
     def _kinds_of(self, name: str) -> frozenset[str]:
+        """The types that a variable or field is known to hold."""
         if name in self.values:
             return frozenset(value.type.rpartition(".")[2] for value in self.values[name])
         found: set[str] = set()
@@ -196,6 +193,12 @@ class Scope:
             parameters = (maker or definition)["parameters"].parts
             signatures.append([p for p in parameters if p.text not in ("self", "cls", "/")])
         return signatures
+
+
+def _is_inner_name(code: Code) -> bool:
+    """Whether it is the name in a `def` within a function."""
+    is_name = code.role == "name" and code.parent.type == "function_definition"
+    return is_name and bool(code.parent.inside("function_definition"))
 
 
 def _returns(function: Code) -> list[Code]:

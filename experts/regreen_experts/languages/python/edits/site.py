@@ -1,6 +1,6 @@
 """A suspect's code, and the mutations that the families make of it, each with its chance."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial
 from operator import itemgetter
@@ -9,39 +9,43 @@ from regreen_experts.core.patch import Edit
 from regreen_experts.evidence.located import Located
 from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.languages.python.edits import grammar
-from regreen_experts.languages.python.edits.cases import Case, Cases
-from regreen_experts.languages.python.edits.clues import Clues
+from regreen_experts.languages.python.edits.cases.case import Case
+from regreen_experts.languages.python.edits.cases.finder import Cases
+from regreen_experts.languages.python.edits.clues import PythonClues
 from regreen_experts.languages.python.edits.conversions import Conversions
 from regreen_experts.languages.python.edits.layout import Layout
-from regreen_experts.languages.python.edits.module import Module
+from regreen_experts.languages.python.edits.module import PythonModule
 from regreen_experts.languages.python.edits.scope import Scope
-from regreen_experts.languages.shared.code import Code
-from regreen_experts.languages.shared.mutation import (
+from regreen_experts.languages.shared.edits import (
+    Code,
     Idea,
     LazyMutations,
     Mutation,
-    T,
+    brief,
     shares,
-    smallest_edit,
 )
-from regreen_experts.languages.shared.words import brief
+from regreen_experts.languages.shared.edits.site import EditSite
+from regreen_experts.languages.shared.mutation import T
 
 _LEFT_ALONE = ("type", "assert_statement", "case_pattern", "as_pattern_target", "delete_statement")
+_BRACKETED = ("argument_list", "slice", "parenthesized_expression")
 
 
-class Site:
-    """A family gives each edit the chance that it is the fix if the fault is in its statement."""
+class PythonSite(EditSite):
+    """The chances are by statement."""
 
-    def __init__(self, module: Module, suspect: Suspect, clues: Clues, located: Located) -> None:
-        self.module = module
-        self.suspect = suspect
+    module: PythonModule
+
+    def __init__(
+        self, module: PythonModule, suspect: Suspect, clues: PythonClues, located: Located
+    ) -> None:
+        super().__init__(module, suspect)
         self.clues = clues
         self._statement = cache(grammar.statement_of)
         self.root = module.definition(suspect.symbol.line)
         self._roots = [self.root]
         if suspect.symbol.name == "<module>" or not self.root:
-            lines = [entry.line for entry in suspect.lines]
-            top = module.root.parts
+            top, lines = module.root.parts, self._scores
             self._roots = [c for c in top if any(c.line <= line <= c.end_line for line in lines)]
             self.root = self._roots[0] if self._roots else self.root
         self.layout = Layout(module, self.root)
@@ -53,21 +57,18 @@ class Site:
     @cached_property
     def _chances(self) -> dict[Code, float]:
         """For each statement and clause that ran, the chance that the fault is there."""
-        scores = {entry.line: max(entry.score, 0.05) for entry in self.suspect.lines}
         found: dict[Code, float] = {}
         for code in (code for root in self._roots for code in root.walk()):
             if grammar.statement_of(code) is not code or grammar.is_docstring(code):
                 continue
-            score = max(scores.get(line, 0.0) for line in _own_lines(code))
+            score = max(self._scores.get(line, 0.0) for line in _own_lines(code))
             if code.type == "else_clause":
-                score = scores.get(grammar.body_of(code).first.line, 0.0)
+                score = self._scores.get(grammar.body_of(code).first.line, 0.0)
             elif code is self.root or code.type == "except_clause":
                 score = score or 0.3
             if score:
                 found[code] = score * (2 if self.raised(code) else 1)
-        # A long function is likelier to be at fault than its score says, so not the plain sum.
-        whole = sum(found.values()) ** 0.75
-        return {code: self.suspect.score * score / whole for code, score in found.items()}
+        return self._chances_of(found, sum(found.values()))
 
     @property
     def best_chance(self) -> float:
@@ -91,27 +92,15 @@ class Site:
 
     def raised(self, code: Code) -> bool:
         """Whether an exception escaped through its statement."""
-        return self.clues.raised_at(self.module.file, _own_lines(grammar.statement_of(code)))
+        lines = _own_lines(self._statement(code))
+        return bool(self.clues.escaped) and self.clues.raised_at(self.module.file, lines)
 
     def cases(self, code: Code) -> dict[Case, float]:
         """The special cases that its statement may have forgotten."""
         return self._cases.at(grammar.statement_of(code), raised=self.raised(code))
 
-    @cached_property
-    def _nodes(self) -> dict[str, list[Code]]:
-        found = defaultdict(list)
-        stack = self._roots[::-1]
-        while stack:
-            code = stack.pop()
-            if code.type not in _LEFT_ALONE:
-                stack += reversed(code.parts)
-                if self.chance(code):
-                    found[code.type].append(code)
-        return found
-
-    def nodes(self, *types: str) -> Iterator[Code]:
-        """The nodes of these types that a failing test ran."""
-        return (code for kind in types for code in self._nodes.get(kind, ()))
+    def _may_edit(self, code: Code) -> bool:
+        return code.type not in _LEFT_ALONE
 
     @cached_property
     def values(self) -> list[Code]:
@@ -137,15 +126,8 @@ class Site:
             if grammar.is_statement(code)
             and code.type != "case_clause"
             and code.inside("function_definition")
-            and self.layout.stands_alone(code)
+            and self.module.stands_alone(code)
         ]
-
-    def quoted(self, template: str) -> str:
-        """A template with the quotes that the file prefers."""
-        return template if "'" in template else template.replace('"', self.module.quote)
-
-    def edit(self, start: int, end: int, text: str) -> Edit:
-        return smallest_edit(self.module.file, self.module.data, start, end, text)
 
     def mutation(
         self, at: Code, edits: Sequence[Edit], summary: str, weight: float, *kin: str
@@ -217,15 +199,12 @@ class Site:
             text = text.replace(quote, "'" if quote == '"' else '"')
             if "\\" in text:
                 return
-        edits = [self.edit(code.start, code.end, text)]
+        edits = [self.module.edit(code.start, code.end, text)]
         if needs and self.scope.imported.get(needs) != needs:
             edits.append(self.module.importing(f"import {needs}"))
         # A token or a short name says little without the code around it.
         shown = code.parent if not code.parts and len(code.parent.text) < 60 else code
-        if (
-            shown.type in ("argument_list", "slice", "parenthesized_expression")
-            and len(shown.parent.text) < 60
-        ):
+        if shown.type in _BRACKETED and len(shown.parent.text) < 60:
             shown = shown.parent
         summary = f"Replace {brief(shown.text)} with {brief(shown.with_part(code, text))}"
         if shown.type == "block" or shown.end_line > shown.line:
@@ -238,7 +217,9 @@ class Site:
         """Replace a statement with one or more."""
 
         def work() -> Iterator[Mutation]:
-            edit = self.edit(statement.start, statement.end, self.layout.laid(statement, text))
+            edit = self.module.edit(
+                statement.start, statement.end, self.layout.laid(statement, text)
+            )
             told = summary or f"Replace {brief(statement.text)} with {brief(text)}"
             yield self.mutation(statement, [edit], told, weight)
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from regreen_experts.languages.python.edits import grammar, kinds
 from regreen_experts.languages.python.edits.cases.case import Case
-from regreen_experts.languages.python.edits.clues import Clues
+from regreen_experts.languages.python.edits.clues import PythonClues
 from regreen_experts.languages.python.edits.scope import Scope
-from regreen_experts.languages.shared.code import Code
+from regreen_experts.languages.shared.edits import Code
 
 
-def hazards(scope: Scope, clues: Clues, statement: Code) -> Iterator[tuple[Case, float]]:
+def hazards(scope: Scope, clues: PythonClues, statement: Code) -> Iterator[tuple[Case, float]]:
     escaped = clues.escaped
     for code in grammar.header(statement):
         if not scope.knows(code, statement):
@@ -17,10 +17,7 @@ def hazards(scope: Scope, clues: Clues, statement: Code) -> Iterator[tuple[Case,
         if code.type == "subscript" and code.last.type != "slice":
             whole, key = code.first.text, code.last.text
             if key in ("0", "-1"):
-                yield (
-                    Case(f"not {whole}", whole, whole),
-                    1.0 if "IndexError" in escaped else 0.2,
-                )
+                yield Case(f"not {whole}", whole, whole), 1.0 if "IndexError" in escaped else 0.2
             elif "KeyError" in escaped or scope.kinds(code.first) & kinds.MAPPING:
                 yield Case(f"{key} not in {whole}", f"{key} in {whole}", key), 1.0
             elif key.isdigit():

@@ -1,28 +1,23 @@
 """What the file asks about other values, asked about the ones at hand."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from regreen_experts.languages.python.edits import grammar, kinds
 from regreen_experts.languages.python.edits.cases.case import Case
-from regreen_experts.languages.python.edits.clues import Clues
+from regreen_experts.languages.python.edits.clues import PythonClues
 from regreen_experts.languages.python.edits.scope import Scope
-from regreen_experts.languages.shared.code import NOTHING, Code
+from regreen_experts.languages.shared.edits import NOTHING, Code
 
 _EACH, _TOTAL = 0.08, 0.5
 """The most that one question weighs, and all of them, beside about 1 for `is None`."""
 
 
 class Precedents:
-    def __init__(self, scope: Scope, clues: Clues) -> None:
+    def __init__(self, scope: Scope, clues: PythonClues) -> None:
         self._scope = scope
         self._clues = clues
-        self._known: dict[str, list[tuple[Case, float]]] = {}
-
-    def about(self, name: str) -> list[tuple[Case, float]]:
-        if name not in self._known:
-            self._known[name] = list(self._about(name))
-        return self._known[name]
+        self.about = cache(lambda name: list(self._about(name)))
 
     def _about(self, name: str) -> Iterator[tuple[Case, float]]:
         seen = self._scope.kinds_of(name) if name in self._scope.values else kinds.ANY

@@ -15,7 +15,7 @@ from regreen_experts.evidence.results import Value, Visit
 from regreen_experts.languages.python.edits import grammar, kinds
 from regreen_experts.languages.python.edits.cases.case import Case
 from regreen_experts.languages.python.edits.scope import Scope
-from regreen_experts.languages.shared.code import Code
+from regreen_experts.languages.shared.edits import Code
 
 
 class _Variable(Struct, frozen=True):
@@ -121,18 +121,15 @@ class Variables:
 
     def _of_values(self, name: str) -> Iterator[tuple[str, str, float, _Test]]:
         """Cases made from what the variable held."""
-        scope, seen = self._scope, defaultdict(list)
-        for visit in scope.visits:
-            if value := visit.arguments.get(name) or visit.variables.get(name):
-                seen[visit.failing].append(value)
-        usual = sorted({value.type for value in seen[False]} & kinds.BUILTINS)
+        scope, failing = self._scope, self._scope.seen(name, failing=True)
+        usual = sorted({value.type for value in scope.seen(name, failing=False)} & kinds.BUILTINS)
         if 1 < len(usual) < 4:
             check = f"isinstance({name}, ({', '.join(usual)}))"
             yield f"not {check}", check, 0.2, lambda value: value.type not in usual
-        if "math" in scope.module.imported and any(v.text in _INFINITE for v in seen[True]):
+        if "math" in scope.module.imported and any(v.text in _INFINITE for v in failing):
             check = f"math.isfinite({name})"
             yield f"not {check}", check, 0.5, lambda value: value.text in _INFINITE
-        texts = [text for v in seen[True][-4:] if isinstance(text := _evaluated(v.text), str)]
+        texts = [text for v in failing[-4:] if isinstance(text := _evaluated(v.text), str)]
         for method, mark in sorted({pair for text in texts for pair in _marks(text)}):
             literal = repr(mark)
             if "'" not in mark and '"' not in mark:
@@ -160,10 +157,8 @@ class Variables:
             yield _outside(a, b), 0.2
         if a < b and not first & kinds.PLAIN and not second & kinds.PLAIN:
             same = self._separation(lambda x, y: x.text == y.text, one, other)
-            yield (
-                Case(f"{a} is {b}", f"{a} is not {b}", a),
-                0.05 * kinds.agree(first, second) * same,
-            )
+            case = Case(f"{a} is {b}", f"{a} is not {b}", a)
+            yield case, 0.05 * kinds.agree(first, second) * same
         if self._is_optional(a) and self._is_optional(b) and self._precedes(a, b):
             # Arguments of which one is needed, or at most one is allowed.
             for sign, opposite, nones in (("is", "is not", 2), ("is not", "is", 0)):

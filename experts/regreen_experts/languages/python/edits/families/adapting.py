@@ -5,13 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from regreen_experts.languages.python.edits import grammar, kinds
-from regreen_experts.languages.python.edits.site import Site
-from regreen_experts.languages.shared.code import Code
-from regreen_experts.languages.shared.mutation import Idea
-from regreen_experts.languages.shared.words import likeness
+from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.shared.edits import Code, Idea, likeness
 
 
-def mutations(site: Site) -> Iterator[Idea]:
+def mutations(site: PythonSite) -> Iterator[Idea]:
     donors = dict(_donors(site))
     for statement in site.statements if donors else ():
         if names := site.scope.newly_set(statement):
@@ -21,7 +19,7 @@ def mutations(site: Site) -> Iterator[Idea]:
             yield site.later(statement, total / 3, work)
 
 
-def _donors(site: Site) -> Iterator[tuple[Code, str]]:
+def _donors(site: PythonSite) -> Iterator[tuple[Code, str]]:
     """The short statements that test one variable and then leave or change it, with its name."""
     module = site.module
     for code in module.nodes:
@@ -37,7 +35,7 @@ def _donors(site: Site) -> Iterator[tuple[Code, str]]:
 
 
 def _adapted(
-    site: Site, donors: dict[Code, str], at: Code, names: list[str], total: float
+    site: PythonSite, donors: dict[Code, str], at: Code, names: list[str], total: float
 ) -> Iterator[Idea]:
     wanted = site.clues.wanted_exceptions
     options: dict[str, float] = {}

@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from regreen_experts.languages.python.edits import grammar, kinds
-from regreen_experts.languages.python.edits.site import Site
-from regreen_experts.languages.shared.code import Code
-from regreen_experts.languages.shared.mutation import Idea, shares
-from regreen_experts.languages.shared.words import brief, likeness
+from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.shared.edits import Code, Idea, brief, likeness, shares
 
 _OPTIONS = {
     "get": ("0", '""', "[]", "{}", "False"),
@@ -49,9 +47,11 @@ _OPTIONS = {
     "lstrip": ('" "', '"\\n"'),
 }
 _FLAGS = ("re.IGNORECASE", "re.DOTALL", "re.MULTILINE", "re.ASCII")
+_NOT_DEFAULT = {"True": ["False"], "False": ["True"], "None": ["True", "False"], "0": ["1"]}
+_ONE_TOO_MANY = re.compile(r"(was|were) given|unexpected keyword|multiple values")
 
 
-def mutations(site: Site) -> Iterator[Idea]:
+def mutations(site: PythonSite) -> Iterator[Idea]:
     for call in site.nodes("call"):
         listed = call["arguments"]
         if listed.type == "argument_list":
@@ -67,7 +67,7 @@ def mutations(site: Site) -> Iterator[Idea]:
             yield from _reordered(site, pair)
 
 
-def _reordered(site: Site, listed: Code) -> Iterator[Idea]:
+def _reordered(site: PythonSite, listed: Code) -> Iterator[Idea]:
     values = [part["value"] if part.type == "keyword_argument" else part for part in listed.parts]
     values = [value for value in values if "splat" not in value.type]
     if len(values) > 7:
@@ -80,17 +80,10 @@ def _reordered(site: Site, listed: Code) -> Iterator[Idea]:
             name = value.text.rpartition(".")[2].strip("_")
             fit *= 0.1 if name == roles.get(value.start) else 1
             fit *= 3 if name == roles.get(place.start) else 1
-        edits = [
-            site.edit(one.start, one.end, other.text),
-            site.edit(other.start, other.end, one.text),
-        ]
-        summary = f"Swap {brief(one.text)} and {brief(other.text)}"
-        yield site.mutation(
-            listed, edits, summary, 0.05 * site.bluntly(listed) * fit / (len(values) - 1)
-        )
+        yield site.swap(listed, one, other, 0.05 * site.bluntly(listed) * fit / (len(values) - 1))
 
 
-def _roles(site: Site, listed: Code) -> dict[int, str]:
+def _roles(site: PythonSite, listed: Code) -> dict[int, str]:
     """The parameter that each argument of a call is for, by where the argument starts."""
     if listed.type != "argument_list":
         return {}
@@ -102,35 +95,31 @@ def _roles(site: Site, listed: Code) -> dict[int, str]:
     return roles
 
 
-def _shortened(site: Site, call: Code) -> Iterator[Idea]:
+def _shortened(site: PythonSite, call: Code) -> Iterator[Idea]:
     for argument in grammar.arguments(call):
         before, after = argument.sibling(-1), argument.sibling(1)
         start = before.end if before else argument.start
         end = argument.end if before else after.start or call.end - 1
         weight = 0.012 if argument.type == "keyword_argument" or (before and not after) else 0.003
-        if site.raised(call) and re.search(
-            r"(was|were) given|unexpected keyword|multiple values", site.clues.message
-        ):
+        if site.raised(call) and _ONE_TOO_MANY.search(site.clues.message):
             weight *= 5
         summary = f"Don't pass {brief(argument.text)} to `{grammar.callee(call)}`"
-        yield site.mutation(call, [site.edit(start, end, "")], summary, weight)
+        yield site.mutation(call, [site.module.edit(start, end, "")], summary, weight)
         if argument.type == "identifier":
             yield site.replace(argument, f"*{argument.text}", 0.002)
         elif argument.type == "list_splat":
             yield site.replace(argument, argument.first.text, 0.01)
 
 
-def _additions(site: Site, call: Code) -> Iterator[tuple[str, float]]:
+def _additions(site: PythonSite, call: Code) -> Iterator[tuple[str, float]]:
     scope, name = site.scope, grammar.callee(call)
     told = 6 if site.raised(call) else 1
     # Any default does for a result that is thrown away.
     is_discarded = name == "pop" and grammar.is_statement(call) and grammar.arguments(call)
     for option in ("None",) if is_discarded else _OPTIONS.get(name, ()):
-        yield (
-            site.quoted(option),
-            told * 0.04 / len(_OPTIONS[name]) * (2 if option == "None" else 1),
-        )
-    if call["function"]["object"].text == "re" and name != "escape":
+        weight = told * 0.04 / len(_OPTIONS[name])
+        yield site.module.quoted(option), weight * (2 if option == "None" else 1)
+    if grammar.receiver(call).text == "re" and name != "escape":
         yield from _flags(call)
     signatures = scope.signatures(call)
     for signature in signatures:
@@ -156,7 +145,7 @@ def _additions(site: Site, call: Code) -> Iterator[tuple[str, float]]:
     yield from shares(0.04, elsewhere)
 
 
-def _forgotten(site: Site, call: Code, signature: list[Code]) -> list[str]:
+def _forgotten(site: PythonSite, call: Code, signature: list[Code]) -> list[str]:
     """The function's own parameters that the callee also has, and is not given."""
     given = {argument["name"].text for argument in grammar.arguments(call)}
     names = map(grammar.parameter_name, signature[len(grammar.positional(call)) :])
@@ -170,9 +159,11 @@ def _flags(call: Code) -> Iterator[tuple[str, float]]:
             yield flag if grammar.callee(call) == "compile" else f"flags={flag}", 0.015
 
 
-def _from_signature(site: Site, call: Code, signature: list[Code]) -> Iterator[tuple[str, float]]:
+def _from_signature(
+    site: PythonSite, call: Code, signature: list[Code]
+) -> Iterator[tuple[str, float]]:
     scope = site.scope
-    names = [*scope.variables(call), *scope.fields]
+    names = scope.names(call)
     for at, parameter in enumerate(signature[len(grammar.positional(call)) :]):
         name, default = grammar.parameter_name(parameter), parameter["value"].text
         if name.startswith("*"):
@@ -183,16 +174,11 @@ def _from_signature(site: Site, call: Code, signature: list[Code]) -> Iterator[t
             same = variable.removeprefix("self.").lstrip("_") == name.lstrip("_")
             weight = 0.08 if same else 0.02 * likeness(variable, name) + 0.002 / len(names)
             yield prefix + variable, weight * need
-        for value in {
-            "True": ("False",),
-            "False": ("True",),
-            "None": ("True", "False"),
-            "0": ("1",),
-        }.get(default, ()):
+        for value in _NOT_DEFAULT.get(default, ()):
             yield prefix + value, (0.002 if default == "None" else 0.015) * need
 
 
-def _extended(site: Site, call: Code, text: str, weight: float) -> Idea:
+def _extended(site: PythonSite, call: Code, text: str, weight: float) -> Idea:
     given = grammar.arguments(call)
     keyword = re.match(r"(\w+)=|\*\*", text)
     if keyword and any(a["name"].text == keyword[1] or a.text == text for a in given):
@@ -202,12 +188,12 @@ def _extended(site: Site, call: Code, text: str, weight: float) -> Idea:
     )
     if not before:
         at = call["arguments"].start + 1 if not given else given[0].start
-        edit = site.edit(at, at, text + (", " if given else ""))
+        edit = site.module.edit(at, at, text + (", " if given else ""))
     else:
         last = before[-1]
-        own_line = last.line > call.line and not site.layout.indent(last).strip()
-        gap = site.module.newline + site.layout.indent(last) if own_line else " "
-        edit = site.edit(last.end, last.end, f",{gap}{text}")
+        own_line = last.line > call.line and not site.module.before(last).strip()
+        gap = site.module.line_end + site.module.before(last) if own_line else " "
+        edit = site.module.edit(last.end, last.end, f",{gap}{text}")
     name = grammar.callee(call)
     return site.mutation(
         call, [edit], f"Pass {brief(text)} to {brief(name)}", weight, f"{name}({text})"

@@ -5,9 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from regreen_experts.languages.python.edits import grammar, kinds
-from regreen_experts.languages.python.edits.site import Site
-from regreen_experts.languages.shared.code import Code
-from regreen_experts.languages.shared.mutation import Idea, shares
+from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.shared.edits import Code, Idea
 
 _TYPES = (
     "call",
@@ -19,7 +18,7 @@ _TYPES = (
 )
 
 
-def mutations(site: Site) -> Iterator[Idea]:
+def mutations(site: PythonSite) -> Iterator[Idea]:
     donors: dict[str, Code] = {}
     for code in site.module.nodes:
         short = code.line == code.end_line and code.end - code.start < 90
@@ -44,8 +43,7 @@ def mutations(site: Site) -> Iterator[Idea]:
             if site.scope.knows(donor, code):
                 weight = overlap**2 * kinds.agree(found, site.scope.kinds(donor))
                 options[donor.text] = weight * (2 if site.root.holds(donor) else 1)
-        for text, weight in shares(0.015, options):
-            yield site.replace(code, text, weight)
+        yield from site.replace_any(code, 0.015, options)
 
 
 def _tokens(text: str) -> frozenset[str]:

@@ -4,15 +4,13 @@ import re
 from collections.abc import Iterator
 
 from regreen_experts.languages.python.edits import grammar
-from regreen_experts.languages.python.edits.site import Site
-from regreen_experts.languages.shared.code import Code
-from regreen_experts.languages.shared.mutation import Idea, shares
-from regreen_experts.languages.shared.words import brief
+from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.shared.edits import Code, Idea, brief, shares
 
 _CHARACTER = re.compile(r"\\(?:x..|u.{4}|U.{8}|N\{.*?\}|[0-7]{1,3}|.)|.")
 
 
-def mutations(site: Site) -> Iterator[Idea]:
+def mutations(site: PythonSite) -> Iterator[Idea]:
     for code in site.nodes("string"):
         plain = code.first.text.lower() in ("'", '"', "b'", 'b"')
         if plain and not grammar.is_docstring(code) and not code.inside("interpolation"):
@@ -23,14 +21,14 @@ def mutations(site: Site) -> Iterator[Idea]:
             # `a.bc` starts with `a.b`, and is no part of it.
             seen = {sign: 1.0 for sign in site.clues.signs if sign in "./-_: "}
             for sign, weight in shares(0.06, {".": 0.4, "/": 0.4} | seen):
-                terms = (affix.text, site.quoted(f'"{sign}"'))
+                terms = (affix.text, site.module.quoted(f'"{sign}"'))
                 text = " + ".join(terms if name == "startswith" else terms[::-1])
                 yield site.replace(affix, text, weight)
 
 
-def _of_set(site: Site, code: Code) -> Iterator[Idea]:
+def _of_set(site: PythonSite, code: Code) -> Iterator[Idea]:
     start, end = code.first.end, code.last.start
-    members = _CHARACTER.findall(site.module.data[start:end].decode())
+    members = _CHARACTER.findall(site.module.between(start, end))
     signs = len(members) > 2 and not any(each.isalnum() or each in "{}" for each in members)
     used_as_set = grammar.callee(code.parent.parent).endswith("strip") or (
         code.parent["operators"].type in ("in", "not in") and code is code.parent.last
@@ -43,9 +41,9 @@ def _of_set(site: Site, code: Code) -> Iterator[Idea]:
     extras = {s: weight for s, weight in extras.items() if s not in (*members, code.last.text)}
     for sign, weight in shares(0.08, extras):
         summary = f"Add {brief(sign)} to {brief(code.text)}"
-        edit = site.edit(end, end, sign)
+        edit = site.module.edit(end, end, sign)
         yield site.mutation(code, [edit], summary, weight, f"{code.text}+{sign}")
     for member in members if len(members) > 1 else ():
         summary = f"Remove {brief(member)} from {brief(code.text)}"
-        edit = site.edit(start, end, "".join(each for each in members if each != member))
+        edit = site.module.edit(start, end, "".join(each for each in members if each != member))
         yield site.mutation(code, [edit], summary, 0.04 / len(members), f"{code.text}-{member}")

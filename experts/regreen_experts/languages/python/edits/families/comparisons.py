@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from regreen_experts.languages.python.edits import grammar, kinds
-from regreen_experts.languages.python.edits.site import Site
-from regreen_experts.languages.shared.code import Code
-from regreen_experts.languages.shared.mutation import Idea
+from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.shared.edits import Code, Idea
 
 _OTHERS = {
     "<": {"<=": 0.12, ">": 0.035, ">=": 0.025, "!=": 0.006, "==": 0.006},
@@ -21,7 +20,7 @@ _OTHERS = {
 }
 
 
-def mutations(site: Site) -> Iterator[Idea]:
+def mutations(site: PythonSite) -> Iterator[Idea]:
     for code in site.nodes("comparison_operator"):
         for operator in code.children:
             for other, weight in _OTHERS.get(operator.type, {}).items():
@@ -59,7 +58,7 @@ def _is_word(code: Code) -> bool:
     return code.type == "string" and len(code.text) > len('"a"') and code.text[1:-1].isidentifier()
 
 
-def _rewritten(site: Site, code: Code) -> Iterator[Idea]:
+def _rewritten(site: PythonSite, code: Code) -> Iterator[Idea]:
     left, operator, right = code.first, code["operators"].type, code.last
     negation = "not " if operator in ("!=", "is not", "not in") else ""
     equality = operator in ("==", "!=", "is", "is not")
@@ -90,7 +89,7 @@ def _rewritten(site: Site, code: Code) -> Iterator[Idea]:
         yield site.replace(code, lowered, 0.01 * textual)
 
 
-def _in_one_case(site: Site, text: Code, words: Code) -> Iterator[Idea]:
+def _in_one_case(site: PythonSite, text: Code, words: Code) -> Iterator[Idea]:
     """Text that is compared with keywords, which people type in either case."""
     letters = "".join(part.text for part in words.find("string_content"))
     method = "upper" if letters.isupper() else "lower" if letters.islower() else ""

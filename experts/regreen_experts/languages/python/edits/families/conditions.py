@@ -4,14 +4,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from regreen_experts.languages.python.edits import grammar, kinds
-from regreen_experts.languages.python.edits.cases import Case
-from regreen_experts.languages.python.edits.site import Site
-from regreen_experts.languages.shared.code import Code
-from regreen_experts.languages.shared.mutation import Idea, shares
-from regreen_experts.languages.shared.words import brief
+from regreen_experts.languages.python.edits.cases.case import Case
+from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.shared.edits import Code, Idea, brief, shares
 
 
-def mutations(site: Site) -> Iterator[Idea]:
+def mutations(site: PythonSite) -> Iterator[Idea]:
     for code in site.values:
         if grammar.is_condition(code) or _is_returned_test(site, code):
             yield site.later(code, 0.03, partial(_altered, site, code, 1.0))
@@ -21,23 +19,23 @@ def mutations(site: Site) -> Iterator[Idea]:
         if clause.parent.type == "if_statement":
             for case, weight in shares(0.06, site.cases(clause)):
                 keyword = clause.children[0]
-                edit = site.edit(keyword.start, keyword.end, f"elif {case.fails}")
+                edit = site.module.edit(keyword.start, keyword.end, f"elif {case.fails}")
                 summary = f"Replace `else` with {brief(f'elif {case.fails}')}"
                 yield site.mutation(clause, [edit], summary, weight)
     for code in site.nodes(*grammar.COMPREHENSIONS):
         for test, weight in _filters(site, code):
-            edit = site.edit(code.last.end, code.last.end, f" if {test}")
+            edit = site.module.edit(code.last.end, code.last.end, f" if {test}")
             yield site.mutation(code, [edit], f"Keep only items where {brief(test)}", weight)
 
 
-def _filters(site: Site, comprehension: Code) -> Iterator[tuple[str, float]]:
+def _filters(site: PythonSite, comprehension: Code) -> Iterator[tuple[str, float]]:
     scope = site.scope
     items = [code.text for code in comprehension.last["left"].find("identifier")]
     items = [item for item in items if item != "_"]
     holders = {
         name: kinds.suits(scope.kinds_of(name), kinds.SIZED - kinds.TEXT)
         * (0.3 if "." in name else 1)
-        for name in (*scope.variables(comprehension), *scope.fields)
+        for name in scope.names(comprehension)
         if name not in grammar.names_in(comprehension) and name not in comprehension.last.text
     }
     for item in items:
@@ -51,13 +49,13 @@ def _filters(site: Site, comprehension: Code) -> Iterator[tuple[str, float]]:
             yield f"{item} not in {holder}", weight
 
 
-def _is_returned_test(site: Site, code: Code) -> bool:
+def _is_returned_test(site: PythonSite, code: Code) -> bool:
     return code.parent.type in ("return_statement", "assignment") and (
         code.type not in grammar.LITERALS and site.scope.kinds(code) == {"bool"}
     )
 
 
-def _altered(site: Site, code: Code, scale: float) -> Iterator[Idea]:
+def _altered(site: PythonSite, code: Code, scale: float) -> Iterator[Idea]:
     cases = site.cases(code) | _of_branch(site, code)
     if code.type == "true":
         for case, weight in shares(0.1, cases):
@@ -108,7 +106,7 @@ def _room(pinned: bool | None, case: Case) -> tuple[float, float]:
     return 0.1 if repeats else 0.5, 0.3 * (case.holds == f"{case.subject} == 0")
 
 
-def _of_branch(site: Site, code: Code) -> dict[Case, float]:
+def _of_branch(site: PythonSite, code: Code) -> dict[Case, float]:
     """The cases of the statement that a condition leads to."""
     first = grammar.body_of(grammar.statement_of(code)).first
     if not site.chance(first):

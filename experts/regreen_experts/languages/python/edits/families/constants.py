@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from regreen_experts.languages.python.edits import grammar, outcomes
-from regreen_experts.languages.python.edits.site import Site
-from regreen_experts.languages.shared.code import Code
-from regreen_experts.languages.shared.mutation import Idea, shares
-from regreen_experts.languages.shared.words import brief, likeness
+from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.shared.edits import Code, Idea, brief, likeness, rules, shares
 
 _NUMBERS = (0, 1, -1, 2, 10, 100)
 _UNITS = (
@@ -25,19 +23,18 @@ _SPELLINGS = (
     ("%H", "%I"), ("%d", "%m"), ("_", "-"), ("\\n", "\\r\\n"), (", ", ","), ("<", ">"),
 )  # fmt: skip
 _MODES = ("r", "w", "a", "rb", "wb")
+_CONTEXTS = ((3, 3), (3, 0), (0, 3), (1, 1), (1, 0), (0, 1), (0, 0))
 
 
-def mutations(site: Site) -> Iterator[Idea]:
+def mutations(site: PythonSite) -> Iterator[Idea]:
     for code in site.values:
         if code.type in ("true", "false"):
             yield site.replace(code, str(code.type == "false"), 0.08 * site.bluntly(code))
             yield site.replace(code, "None", 0.006)
         elif code.type == "none" and code.parent.type != "comparison_operator":
-            for value, weight in shares(0.025, outcomes.defaults(site, code)):
-                yield site.replace(code, value, weight)
+            yield from site.replace_any(code, 0.025, outcomes.defaults(site, code))
         elif code.type in ("integer", "float"):
-            for value, weight in shares(0.05 * site.bluntly(code), _numbers(site, code)):
-                yield site.replace(code, value, weight)
+            yield from site.replace_any(code, 0.05 * site.bluntly(code), _numbers(site, code))
         if code.text in ("0", "[]", "{}", "()", '""', "''"):
             yield site.replace(code, "None", 0.008)
     for code in site.nodes("string"):
@@ -55,7 +52,7 @@ def mutations(site: Site) -> Iterator[Idea]:
                 yield _retyped(site, code, f"{code.text[:-1]}{suffix}}}", 0.004)
 
 
-def _numbers(site: Site, code: Code) -> dict[str, float]:
+def _numbers(site: PythonSite, code: Code) -> dict[str, float]:
     if not re.fullmatch(r"[\d_]*\.?\d*", code.text) or re.match(r"0\d", code.text):
         return {}
     value = float(code.text)
@@ -82,7 +79,7 @@ def _numbers(site: Site, code: Code) -> dict[str, float]:
     }
 
 
-def _string(site: Site, code: Code) -> Iterator[Idea]:
+def _string(site: PythonSite, code: Code) -> Iterator[Idea]:
     opening, closing = code.first.text, code.last.text
     old = code.text[len(opening) : len(code.text) - len(closing)]
 
@@ -106,24 +103,20 @@ def _string(site: Site, code: Code) -> Iterator[Idea]:
         yield _retyped(site, code, code.text[1:] if opening[0] == "b" else "b" + code.text, 0.05)
 
 
-def _as_the_tests_say(site: Site, old: str) -> dict[str, float]:
+def _as_the_tests_say(site: PythonSite, old: str) -> dict[str, float]:
     """The string with a difference between the actual and the expected text made in it."""
     found: dict[str, float] = {}
-    for before, wrong, right, after in site.clues.differences:
-        # With as much of the text around the difference as the string has.
-        for left, rest in ((3, 3), (3, 0), (0, 3), (1, 1), (1, 0), (0, 1), (0, 0)):
-            head, tail = before[-left:] if left else "", after[:rest]
-            if (needle := head + wrong + tail) and needle in old:
-                new = old.replace(needle, head + right + tail, 1)
-                found[new] = max(found.get(new, 0), min(1.0, len(needle) / 5))
-                break
+    for difference in site.clues.differences:
+        for new, size in rules.corrected(old, difference, _CONTEXTS):
+            found[new] = max(found.get(new, 0), min(1.0, size / 5))
+        _, wrong, right, _ = difference
         if not wrong and len(right) <= 2:
             for new in (old + right, right + old):
                 found.setdefault(new, 0.08)
     return found
 
 
-def _others(site: Site, code: Code, old: str) -> dict[str, float]:
+def _others(site: PythonSite, code: Code, old: str) -> dict[str, float]:
     found = dict.fromkeys((old.strip(), old + " ", old + "\\n"), 0.3)
     if not re.search(r"[{%\\]", old):
         found |= dict.fromkeys((old.lower(), old.upper()), 0.3)
@@ -152,9 +145,9 @@ def _short_strings(text: str) -> list[str]:
     return list(dict.fromkeys(string for _, string in found))[:400]
 
 
-def _retyped(site: Site, code: Code, text: str, weight: float) -> Idea:
+def _retyped(site: PythonSite, code: Code, text: str, weight: float) -> Idea:
     summary = (
         f"Replace {brief(code.text)} with {brief(text)}" if text else f"Drop {brief(code.text)}"
     )
-    edit = site.edit(code.start, code.end, text)
+    edit = site.module.edit(code.start, code.end, text)
     return site.mutation(code, [edit], summary, weight, f"{code.text}\0{text}")

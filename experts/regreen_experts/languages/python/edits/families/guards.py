@@ -5,14 +5,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from regreen_experts.languages.python.edits import grammar, outcomes
-from regreen_experts.languages.python.edits.cases import Case
-from regreen_experts.languages.python.edits.site import Site
-from regreen_experts.languages.shared.code import NOTHING, Code
-from regreen_experts.languages.shared.mutation import Idea, shares
-from regreen_experts.languages.shared.words import brief
+from regreen_experts.languages.python.edits.cases.case import Case
+from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.shared.edits import NOTHING, Code, Idea, brief, shares
 
 
-def mutations(site: Site) -> Iterator[Idea]:
+def mutations(site: PythonSite) -> Iterator[Idea]:
     for statement in site.statements:
         if statement.type in grammar.DEFINITIONS + grammar.IMPORTS and statement.sibling(-1):
             continue
@@ -21,7 +19,7 @@ def mutations(site: Site) -> Iterator[Idea]:
         yield site.later(statement, 0.008, partial(_skips, site, statement))
 
 
-def _need(site: Site, statement: Code) -> float:
+def _need(site: PythonSite, statement: Code) -> float:
     """How likely a guard is missing before a statement."""
     opens = grammar.opens(statement)
     total = 0.03
@@ -33,7 +31,7 @@ def _need(site: Site, statement: Code) -> float:
     return total * (4 if site.clues.wanted_exceptions else 1)
 
 
-def _exits(site: Site, statement: Code, total: float) -> Iterator[Idea]:
+def _exits(site: PythonSite, statement: Code, total: float) -> Iterator[Idea]:
     def guards(case: Case, share: float) -> Iterator[Idea]:
         for leave, weight in shares(2 * share, outcomes.exits(site, statement, case.subject)):
             if leave != statement.text:
@@ -53,7 +51,7 @@ def _names(case: Case) -> list[str]:
     return [case.subject, *re.findall(r"\w+", case.holds)]
 
 
-def _skips(site: Site, statement: Code) -> Iterator[Idea]:
+def _skips(site: PythonSite, statement: Code) -> Iterator[Idea]:
     source = site.layout.source(statement)
     if statement.type == "if_statement" or statement.end_line - statement.line > 12:
         return

@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 
 from regreen_experts.languages.python.edits import grammar, kinds, outcomes
-from regreen_experts.languages.python.edits.site import Site
-from regreen_experts.languages.shared.code import NOTHING, Code
-from regreen_experts.languages.shared.mutation import Idea, shares
+from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.shared.edits import Code, Idea, shares
 
 
-def mutations(site: Site) -> Iterator[Idea]:
+def mutations(site: PythonSite) -> Iterator[Idea]:
     for code in site.values:
         for text, weight in _expressions(site, code):
             yield site.replace(code, text, weight)
@@ -27,11 +26,11 @@ def mutations(site: Site) -> Iterator[Idea]:
         yield from _mutable_default(site, parameter)
 
 
-def _told(site: Site, code: Code, exception: str) -> float:
+def _told(site: PythonSite, code: Code, exception: str) -> float:
     return 12 if exception in site.clues.escaped and site.raised(code) else 1
 
 
-def _expressions(site: Site, code: Code) -> Iterator[tuple[str, float]]:
+def _expressions(site: PythonSite, code: Code) -> Iterator[tuple[str, float]]:
     first, last = code.first.text, code.last.text
     match code.type:
         case "subscript" if code.last.type != "slice":
@@ -58,10 +57,13 @@ def _expressions(site: Site, code: Code) -> Iterator[tuple[str, float]]:
             if grammar.is_path(code.last) and "string formatting" in site.clues.message:
                 yield f"{first} % ({last},)", 0.5
         case "attribute" if last in site.clues.unknown_names:
-            yield site.quoted(f'getattr({first}, "{last}", None)'), 0.03
+            yield site.module.quoted(f'getattr({first}, "{last}", None)'), 0.03
             if last in ("__name__", "__qualname__"):
-                yield site.quoted(f'getattr({first}, "{last}", repr({first}))'), 0.2
-            yield site.quoted(f'{first}["{last}"]'), 0.3 * ("'dict' object" in site.clues.message)
+                yield site.module.quoted(f'getattr({first}, "{last}", repr({first}))'), 0.2
+            yield (
+                site.module.quoted(f'{first}["{last}"]'),
+                0.3 * ("'dict' object" in site.clues.message),
+            )
         case "list" if len(code.parts) == 1:
             yield (
                 f"list({first})",
@@ -80,8 +82,8 @@ def _expressions(site: Site, code: Code) -> Iterator[tuple[str, float]]:
         yield f"[{code.text[1:-1].removesuffix(',')}]", 0.003
 
 
-def _calls(site: Site, call: Code) -> Iterator[tuple[str, float]]:
-    receiver, given = call["function"]["object"].text, [a.text for a in grammar.arguments(call)]
+def _calls(site: PythonSite, call: Code) -> Iterator[tuple[str, float]]:
+    receiver, given = grammar.receiver(call).text, [a.text for a in grammar.arguments(call)]
     match grammar.callee(call), given:
         case "get", [key] if receiver:
             yield f"{receiver}[{key}]", 0.01
@@ -92,11 +94,11 @@ def _calls(site: Site, call: Code) -> Iterator[tuple[str, float]]:
         case "rstrip", [affix]:
             yield f"{receiver}.removesuffix({affix})", 0.04
         case "splitlines", []:
-            yield site.quoted(f'{receiver}.split("\\n")'), 0.03
+            yield site.module.quoted(f'{receiver}.split("\\n")'), 0.03
         case "split", [separator] if separator[1:-1] == "\\n":
             yield f"{receiver}.splitlines()", 0.05
         case "split", []:
-            yield site.quoted(f'{receiver}.split(" ")'), 0.015
+            yield site.module.quoted(f'{receiver}.split(" ")'), 0.015
         case "join", [items] if call["arguments"].type == "argument_list":
             yield f"{receiver}.join(map(str, {items}))", 0.02 * _told(site, call, "TypeError")
             yield f"{receiver}.join(filter(None, {items}))", 0.01
@@ -115,7 +117,7 @@ def _calls(site: Site, call: Code) -> Iterator[tuple[str, float]]:
             yield f"{call['function'].text}.from_iterable({items[1:]})", 0.05
 
 
-def _statements(site: Site, code: Code) -> Iterator[tuple[str, float]]:
+def _statements(site: PythonSite, code: Code) -> Iterator[tuple[str, float]]:
     target = code.first if code.type == "delete_statement" else code["left"]
     value = site.layout.source(code["right"])
     whole, key = target.first.text, target.last.text
@@ -139,7 +141,7 @@ def _statements(site: Site, code: Code) -> Iterator[tuple[str, float]]:
             yield f"{target.text} = {target.text} {operator} {operand}", 0.01
             yield f"{target.text} = {operand} {operator} {target.text}", 0.008
         case "call", _:
-            receiver, listed = code["function"]["object"].text, code["arguments"]
+            receiver, listed = grammar.receiver(code).text, code["arguments"]
             given, first, last = map(site.layout.source, (listed, listed.first, listed.last))
             given = given[1:-1]
             match grammar.callee(code):
@@ -153,11 +155,11 @@ def _statements(site: Site, code: Code) -> Iterator[tuple[str, float]]:
                     yield f"{receiver}[{first}] = {last}", 0.03
 
 
-def _over_a_copy(site: Site, loop: Code) -> Iterator[Idea]:
+def _over_a_copy(site: PythonSite, loop: Code) -> Iterator[Idea]:
     """A loop skips items, or raises, if what it runs over shrinks meanwhile."""
     items = loop["right"]
     is_view = grammar.callee(items) in ("items", "keys", "values")
-    whole = items["function"]["object"] if is_view else items
+    whole = grammar.receiver(items) if is_view else items
     if grammar.is_path(whole):
         name = re.escape(whole.text)
         shrinks = re.compile(rf"{name}\.(remove|pop\w*|discard)\(|del {name}\[")
@@ -167,11 +169,13 @@ def _over_a_copy(site: Site, loop: Code) -> Iterator[Idea]:
             yield site.replace(items, f"list({items.text})", 0.15)
 
 
-def _mutable_default(site: Site, parameter: Code) -> Iterator[Idea]:
+def _mutable_default(site: PythonSite, parameter: Code) -> Iterator[Idea]:
     default, name = parameter["value"], parameter["name"].text
-    body = parameter.parent.parent["body"].parts
-    first = next((code for code in body if not grammar.is_docstring(code)), NOTHING)
+    first = grammar.opening(parameter.parent.parent)
     if default.type in ("list", "dictionary", "set", "call") and first:
         guard = site.layout.under(f"if {name} is None", f"{name} = {site.layout.source(default)}")
-        edits = [site.edit(default.start, default.end, "None"), site.layout.insertion(first, guard)]
+        edits = [
+            site.module.edit(default.start, default.end, "None"),
+            site.layout.insertion(first, guard),
+        ]
         yield site.mutation(parameter, edits, f"Give `{name}` a new default for each call", 2.0)

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from regreen_experts.languages.python.edits import grammar
-from regreen_experts.languages.python.edits.site import Site
-from regreen_experts.languages.shared.mutation import Idea, Mutation, shares
-from regreen_experts.languages.shared.words import likeness, shared_start
+from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.shared.edits import Idea, Mutation, likeness, shares
+from regreen_experts.languages.shared.words import shared_start
 
 _STANDARD = {
     "collections": "defaultdict OrderedDict Counter deque namedtuple ChainMap",
@@ -37,7 +37,7 @@ _STANDARD = {
 }
 
 
-def mutations(site: Site) -> Iterator[Idea]:
+def mutations(site: PythonSite) -> Iterator[Idea]:
     for name in sorted(site.clues.unknown_names):
         uses = [code for code in site.nodes("identifier") if code.text == name]
         if "NameError" in site.clues.escaped and re.search(rf"\b{name}\b", site.root.text):
@@ -53,13 +53,15 @@ def mutations(site: Site) -> Iterator[Idea]:
                         everywhere = [
                             c for c in site.module.nodes if c.text == name and not c.parts
                         ]
-                        edits = [site.edit(code.start, code.end, other) for code in everywhere]
+                        edits = [
+                            site.module.edit(code.start, code.end, other) for code in everywhere
+                        ]
                         yield site.mutation(
                             use, edits, f"Rename `{name}` to `{other}`", likeness(name, other) * 0.9
                         )
 
 
-def _imports(site: Site, name: str) -> dict[str, float]:
+def _imports(site: PythonSite, name: str) -> dict[str, float]:
     found = {
         f"from {m} import {name}": 1.0 for m, names in _STANDARD.items() if name in names.split()
     }
@@ -84,14 +86,14 @@ def _imports(site: Site, name: str) -> dict[str, float]:
     return found
 
 
-def _module_name(site: Site, file: str) -> str:
+def _module_name(site: PythonSite, file: str) -> str:
     """As the suspect's file would spell it."""
     target = file.removesuffix(".py").removesuffix("/__init__").split("/")
     here = site.module.file.split("/")[:-1]
     if any(entry.module.startswith(".") for entry in site.module.outline.imports):
         shared = shared_start(target, here)
         return "." * (1 + len(here) - shared) + ".".join(target[shared:])
-    sources = site.module.project.index.sources
+    sources = site.module.index.sources
     tops = (
         at
         for at in range(len(target))
@@ -100,7 +102,7 @@ def _module_name(site: Site, file: str) -> str:
     return ".".join(target[next(tops, int(target[0] == "src")) :])
 
 
-def _importable(site: Site) -> set[str]:
+def _importable(site: PythonSite) -> set[str]:
     project = site.module.project
     names = {part for file in project.files for part in file.removesuffix(".py").split("/")}
     names |= set(re.findall(r"(?m)^(?:def |class |(?=\w+ =))(\w+)", site.module.neighbourhood))

@@ -5,10 +5,16 @@ from collections.abc import Iterator
 from functools import partial
 
 from regreen_experts.languages.python.edits import grammar, kinds, outcomes
-from regreen_experts.languages.python.edits.site import Site
-from regreen_experts.languages.shared.code import NOTHING, Code
-from regreen_experts.languages.shared.mutation import Idea, shares
-from regreen_experts.languages.shared.words import brief, likeness
+from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.shared.edits import (
+    NOTHING,
+    Code,
+    Idea,
+    brief,
+    likeness,
+    shares,
+    strongest,
+)
 
 _HOUSEKEEPING = {
     "list": ("sort()", "reverse()", "clear()", "pop()"),
@@ -29,7 +35,7 @@ _EFFECTS = (
 )
 
 
-def mutations(site: Site) -> Iterator[Idea]:
+def mutations(site: PythonSite) -> Iterator[Idea]:
     donors = _donors(site)
     for statement in site.statements:
         places = (
@@ -46,16 +52,14 @@ def mutations(site: Site) -> Iterator[Idea]:
     yield from _unbound(site)
 
 
-def _beside(site: Site, donors: list[Code], statement: Code, after: bool) -> Iterator[Idea]:
+def _beside(site: PythonSite, donors: list[Code], statement: Code, after: bool) -> Iterator[Idea]:
     def conditional(text: str, total: float) -> Iterator[Idea]:
         for case, weight in shares(total, site.cases(statement)):
             yield site.insert(
                 statement, site.layout.under(f"if {case.holds}", text), weight, after=after
             )
 
-    options = _own(site, statement)
-    for text, weight in _copies(site, donors, statement, after):
-        options[text] = max(options.get(text, 0), weight)
+    options = strongest([*_own(site, statement).items(), *_copies(site, donors, statement, after)])
     for neighbour in (statement, statement.sibling(-1)):
         options.pop(neighbour.text, None)
 
@@ -67,18 +71,14 @@ def _beside(site: Site, donors: list[Code], statement: Code, after: bool) -> Ite
     yield from site.in_turn(statement, 0.05 if after else 0.03, options, inserted)
 
 
-def _else(site: Site, branch: Code) -> Iterator[Idea]:
+def _else(site: PythonSite, branch: Code) -> Iterator[Idea]:
     """The branch that an `if` lacks: it gives up, or sets what the others set."""
     options = {text: weight / 2 for text, weight in outcomes.raises(site, branch).items()}
     for statement in branch["consequence"].parts:
         if statement.type == "assignment":
             values = outcomes.defaults(site, statement["right"])
-            values |= dict.fromkeys(
-                sorted(
-                    grammar.names_in(statement["right"]).intersection(site.scope.variables(branch))
-                ),
-                0.5,
-            )
+            used = grammar.names_in(statement["right"]).intersection(site.scope.variables(branch))
+            values |= dict.fromkeys(sorted(used), 0.5)
             options |= {f"{statement['left'].text} = {value}": w for value, w in values.items()}
         elif grammar.callee(statement) in ("append", "add"):
             options |= {
@@ -90,7 +90,7 @@ def _else(site: Site, branch: Code) -> Iterator[Idea]:
         yield site.mutation(branch, [edit], f"Add {brief('else: ' + text)}", weight)
 
 
-def _donors(site: Site) -> list[Code]:
+def _donors(site: PythonSite) -> list[Code]:
     """Short statements of the class, or else of the file, that change something."""
     nodes = site.scope.owner.walk() if site.scope.owner else site.module.nodes
     return [
@@ -103,7 +103,9 @@ def _donors(site: Site) -> list[Code]:
     ]
 
 
-def _copies(site: Site, donors: list[Code], at: Code, after: bool) -> Iterator[tuple[str, float]]:
+def _copies(
+    site: PythonSite, donors: list[Code], at: Code, after: bool
+) -> Iterator[tuple[str, float]]:
     above, below = (at, NOTHING) if after else (at.sibling(-1), at)
     for donor in donors:
         jumps = donor.type == "if_statement" and re.search(r"\b(break|continue)\b", donor.text)
@@ -121,7 +123,7 @@ def _copies(site: Site, donors: list[Code], at: Code, after: bool) -> Iterator[t
             yield site.layout.source(donor), weight * (1 + site.clues.mention(donor.text))
 
 
-def _own(site: Site, at: Code) -> dict[str, float]:
+def _own(site: PythonSite, at: Code) -> dict[str, float]:
     scope = site.scope
     found: dict[str, float] = {}
     variables = scope.variables(at)
@@ -132,7 +134,7 @@ def _own(site: Site, at: Code) -> dict[str, float]:
         for kind in held:
             found |= {f"{name}.{call}": 0.08 * weight for call in _HOUSEKEEPING.get(kind, ())}
             if kind in kinds.EMPTY:
-                found[site.quoted(f"{name} = {kinds.EMPTY[kind]}")] = 0.15 * weight
+                found[site.module.quoted(f"{name} = {kinds.EMPTY[kind]}")] = 0.15 * weight
         if "seek" in scope.attributes(name) or "close" in scope.attributes(name):
             found |= {f"{name}.{call}": 0.3 * weight for call in _STREAMS}
         if "int" in held:
@@ -160,7 +162,7 @@ def _own(site: Site, at: Code) -> dict[str, float]:
     return found
 
 
-def _endings(site: Site, last: Code) -> Iterator[Idea]:
+def _endings(site: PythonSite, last: Code) -> Iterator[Idea]:
     if last.type in grammar.EXITS:
         return
     holder, function = last.parent.parent, last.inside("function_definition")
@@ -182,7 +184,7 @@ def _endings(site: Site, last: Code) -> Iterator[Idea]:
         yield site.insert(last, text, weight, after=True)
 
 
-def _decorated(site: Site, inner: Code) -> Iterator[Idea]:
+def _decorated(site: PythonSite, inner: Code) -> Iterator[Idea]:
     """A wrapper that hides the name of the function that it calls."""
     called = {call["function"].text for call in inner.find("call")}
     weight = 0.3 if re.search(r"__name__|__doc__|signature|__wrapped__", site.clues.tests) else 0.02
@@ -194,16 +196,16 @@ def _decorated(site: Site, inner: Code) -> Iterator[Idea]:
         yield site.mutation(inner, edits, f"Add `{decorator}` to `{inner['name'].text}`", weight)
 
 
-def _unbound(site: Site) -> Iterator[Idea]:
+def _unbound(site: PythonSite) -> Iterator[Idea]:
     if "UnboundLocalError" not in site.clues.escaped:
         return
     for name in site.clues.unknown_names:
         for function in {
             p.inside("function_definition") for p in site.scope.bindings.get(name, ())
         }:
-            first = next(code for code in function["body"].parts if not grammar.is_docstring(code))
+            first = grammar.opening(function)
             options = {
-                f"{name} = {value}": 0.1 for value in ("0", "[]", "False", site.quoted('""'))
+                f"{name} = {value}": 0.1 for value in ("0", "[]", "False", site.module.quoted('""'))
             }
             options[f"{name} = None"] = 0.3
             options[f"global {name}"] = 1.0 * (name in site.module.globals)

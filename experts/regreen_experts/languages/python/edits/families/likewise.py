@@ -4,13 +4,11 @@ import re
 from collections.abc import Iterator
 
 from regreen_experts.languages.python.edits import grammar, kinds
-from regreen_experts.languages.python.edits.site import Site
-from regreen_experts.languages.shared.code import Code
-from regreen_experts.languages.shared.mutation import Idea, shares
-from regreen_experts.languages.shared.words import likeness
+from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.shared.edits import Code, Idea, likeness, shares
 
 
-def mutations(site: Site) -> Iterator[Idea]:
+def mutations(site: PythonSite) -> Iterator[Idea]:
     for code in site.nodes("comparison_operator"):
         if len(code.parts) != 2 or code.line < code.end_line:
             continue
@@ -34,7 +32,7 @@ def mutations(site: Site) -> Iterator[Idea]:
                 yield site.insert(statement, text, weight, after=True)
 
 
-def _joined(site: Site, code: Code, joint: str, text: str, weight: float) -> Idea:
+def _joined(site: PythonSite, code: Code, joint: str, text: str, weight: float) -> Idea:
     if code.parent["operator"].text == joint:
         # One more link needs no parentheses, and only the last link gets it.
         last = code.role == "right" and code.parent.parent["operator"].text != joint
@@ -42,7 +40,7 @@ def _joined(site: Site, code: Code, joint: str, text: str, weight: float) -> Ide
     return site.replace(code, f"{code.text} {joint} {text}", weight)
 
 
-def _for_fields(site: Site, code: Code, field: str) -> dict[str, float]:
+def _for_fields(site: PythonSite, code: Code, field: str) -> dict[str, float]:
     """The code with each field that the function has not dealt with."""
     found = {}
     for other in (name.removeprefix("self.") for name in site.scope.fields):
@@ -58,7 +56,7 @@ def _for_fields(site: Site, code: Code, field: str) -> dict[str, float]:
     return found
 
 
-def _strings(site: Site, string: Code) -> Iterator[tuple[str, float]]:
+def _strings(site: PythonSite, string: Code) -> Iterator[tuple[str, float]]:
     """Others that the text may hold. A lone sign has other signs for peers."""
     quote, own = string.text[-1], string.text[1:-1]
     if string.first.text != quote:

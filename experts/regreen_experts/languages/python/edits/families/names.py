@@ -4,30 +4,27 @@ import re
 from collections.abc import Callable, Iterator
 
 from regreen_experts.languages.python.edits import grammar, kinds
-from regreen_experts.languages.python.edits.site import Site
-from regreen_experts.languages.shared.code import Code
-from regreen_experts.languages.shared.mutation import Idea, shares
-from regreen_experts.languages.shared.words import likeness, words
+from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.shared.edits import Code, Idea, likeness, rules
+from regreen_experts.languages.shared.words import words
 
-_COUNTERPARTS = (
-    "min max", "any all", "sum len max", "int float round", "floor ceil trunc", "str repr",
-    "list set tuple sorted", "sorted reversed", "isinstance issubclass", "copy deepcopy",
-    "strip lstrip rstrip", "lower upper title capitalize casefold", "startswith endswith",
-    "split rsplit", "partition rpartition", "find rfind", "index find rindex", "ljust rjust center",
-    "match search fullmatch", "findall finditer", "append extend", "append appendleft add",
-    "pop popleft", "pop get setdefault", "remove discard", "add update", "keys values items",
-    "encode decode", "isdigit isdecimal isnumeric isalnum isalpha", "islower isupper",
-    "union intersection difference", "issubset issuperset", "bisect_left bisect_right bisect",
-    "seconds days microseconds", "year month day", "hour minute second", "weekday isoweekday",
-    "now utcnow", "start end", "read readline readlines", "load loads", "dump dumps",
-    "basename dirname", "abspath realpath normpath", "exists isfile isdir", "name stem suffix",
-    "quote quote_plus", "unquote unquote_plus", "takewhile dropwhile", "filter map",
-    "removeprefix removesuffix", "sin cos", "heappush heappop", "permutations combinations",
-    "ValueError TypeError KeyError IndexError AttributeError",
-)  # fmt: skip
+_SIBLINGS = """min max, any all, sum len max, int float round, floor ceil trunc, str repr,
+    list set tuple sorted, sorted reversed, isinstance issubclass, copy deepcopy,
+    strip lstrip rstrip, lower upper title capitalize casefold, startswith endswith,
+    split rsplit, partition rpartition, find rfind, index find rindex, ljust rjust center,
+    match search fullmatch, findall finditer, append extend, append appendleft add,
+    pop popleft, pop get setdefault, remove discard, add update, keys values items,
+    encode decode, isdigit isdecimal isnumeric isalnum isalpha, islower isupper,
+    union intersection difference, issubset issuperset, bisect_left bisect_right bisect,
+    seconds days microseconds, year month day, hour minute second, weekday isoweekday,
+    now utcnow, start end, read readline readlines, load loads, dump dumps,
+    basename dirname, abspath realpath normpath, exists isfile isdir, name stem suffix,
+    quote quote_plus, unquote unquote_plus, takewhile dropwhile, filter map,
+    removeprefix removesuffix, sin cos, heappush heappop, permutations combinations,
+    ValueError TypeError KeyError IndexError AttributeError"""
 
 
-def mutations(site: Site) -> Iterator[Idea]:
+def mutations(site: PythonSite) -> Iterator[Idea]:
     for code in site.nodes("identifier"):
         if code.parent.type in ("list_splat_pattern", "dictionary_splat_pattern"):
             continue
@@ -45,23 +42,19 @@ def mutations(site: Site) -> Iterator[Idea]:
             continue
         elif grammar.is_value(code):
             yield _chosen(site, code, 0.015, _globals)
-        for option, weight in shares(0.04, _counterparts(site, code)):
-            yield site.replace(code, option, weight)
+        yield from site.replace_any(code, 0.04, _counterparts(site, code))
     for code in site.values:
         # A field, literal or call may stand where a variable belongs.
         if code.type != "identifier":
-            total = (
-                0.012
-                if code.type == "attribute"
-                else 0.006
-                if code.type in grammar.LITERALS
-                else 0.003
-            )
-            yield _chosen(site, code, total, _variables)
+            total = 0.006 if code.type in grammar.LITERALS else 0.003
+            yield _chosen(site, code, 0.012 if code.type == "attribute" else total, _variables)
 
 
 def _chosen(
-    site: Site, code: Code, total: float, among: Callable[[Site, Code], dict[str, float]]
+    site: PythonSite,
+    code: Code,
+    total: float,
+    among: Callable[[PythonSite, Code], dict[str, float]],
 ) -> Idea:
     misspelt = code.text in site.clues.unknown_names
     wrong_error = (
@@ -79,15 +72,15 @@ def _chosen(
     return site.later(code, total * 0.6, work)
 
 
-def _fit(site: Site, old: str, new: str) -> float:
+def _fit(site: PythonSite, old: str, new: str) -> float:
     return (1 + 6 * likeness(old, new)) * (1 + site.clues.mention(new))
 
 
-def _variables(site: Site, code: Code) -> dict[str, float]:
+def _variables(site: PythonSite, code: Code) -> dict[str, float]:
     scope = site.scope
     found = scope.kinds(code)
     options = {}
-    for name in (*scope.variables(code), *scope.fields):
+    for name in scope.names(code):
         weight = kinds.agree(found, scope.kinds_of(name)) * _fit(
             site, code.text, name.removeprefix("self.")
         )
@@ -105,11 +98,11 @@ def _variables(site: Site, code: Code) -> dict[str, float]:
     return options
 
 
-def _peers(site: Site, code: Code) -> dict[str, float]:
+def _peers(site: PythonSite, code: Code) -> dict[str, float]:
     return {name: 1.0 for name in site.scope.variables(code) if name in site.scope.peers}
 
 
-def _globals(site: Site, code: Code) -> dict[str, float]:
+def _globals(site: PythonSite, code: Code) -> dict[str, float]:
     known = site.module.globals
     own = known.get(code.text)
     called = code.role == "function"
@@ -131,7 +124,7 @@ def _globals(site: Site, code: Code) -> dict[str, float]:
     return options
 
 
-def _attributes(site: Site, code: Code) -> dict[str, float]:
+def _attributes(site: PythonSite, code: Code) -> dict[str, float]:
     scope, receiver = site.scope, code.parent["object"]
     called = code.parent.role == "function"
     name = receiver["attribute"].text or receiver.text
@@ -156,7 +149,7 @@ def _attributes(site: Site, code: Code) -> dict[str, float]:
     }
 
 
-def _keywords(site: Site, code: Code) -> dict[str, float]:
+def _keywords(site: PythonSite, code: Code) -> dict[str, float]:
     call = code.inside("call")
     given = {argument["name"].text for argument in grammar.arguments(call)}
     names = [grammar.parameter_name(p) for s in site.scope.signatures(call) for p in s]
@@ -165,13 +158,9 @@ def _keywords(site: Site, code: Code) -> dict[str, float]:
     return {n: _fit(site, code.text, n) for n in names if n not in given and n.isidentifier()}
 
 
-def _counterparts(site: Site, code: Code) -> dict[str, float]:
-    groups = (group.split() for group in _COUNTERPARTS if code.text in group)
+def _counterparts(site: PythonSite, code: Code) -> dict[str, float]:
     return {
         name: 1.0
-        for group in groups
-        if code.text in group
-        for name in group
-        if name != code.text
-        and (code.role == "attribute" or name in kinds.BUILTINS or name in site.module.globals)
+        for name in rules.siblings_of(_SIBLINGS, code.text)
+        if code.role == "attribute" or name in kinds.BUILTINS or name in site.module.globals
     }

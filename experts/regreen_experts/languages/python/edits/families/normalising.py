@@ -4,13 +4,11 @@ from collections.abc import Iterator
 
 from regreen_experts.languages.python.edits import grammar, kinds
 from regreen_experts.languages.python.edits.conversions import applied, module_of
-from regreen_experts.languages.python.edits.site import Site
-from regreen_experts.languages.shared.code import Code
-from regreen_experts.languages.shared.mutation import Idea, shares
-from regreen_experts.languages.shared.words import likeness
+from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.shared.edits import Code, Idea, likeness, shares
 
 
-def mutations(site: Site) -> Iterator[Idea]:
+def mutations(site: PythonSite) -> Iterator[Idea]:
     for statement in site.statements:
         above, names = statement.sibling(-1), site.scope.newly_set(statement)
         if names and grammar.opens(statement):
@@ -28,24 +26,26 @@ def mutations(site: Site) -> Iterator[Idea]:
             share = total / len(names) * (1 + site.clues.mention(name))
             for template, weight in shares(share, site.conversions.of(statement, name)):
                 if module_of(template) in ("", *site.scope.imported):
-                    text = f"{name} = {applied(site.quoted(template), name)}"
+                    text = f"{name} = {applied(site.module.quoted(template), name)}"
                     yield site.insert(statement, text, weight)
             yield from _corrected(site, statement, name, share)
 
 
-def _corrected(site: Site, at: Code, name: str, total: float) -> Iterator[Idea]:
+def _corrected(site: PythonSite, at: Code, name: str, total: float) -> Iterator[Idea]:
     for (test, text), weight in shares(total, _corrections(site, at, name)):
         yield site.insert(at, site.layout.under(f"if {test}", f"{name} {text}"), weight)
 
 
-def _corrections(site: Site, at: Code, name: str) -> dict[tuple[str, str], float]:
+def _corrections(site: PythonSite, at: Code, name: str) -> dict[tuple[str, str], float]:
     scope = site.scope
     found: dict[tuple[str, str], float] = {}
     held = scope.kinds_of(name)
-    others = [other for other in (*scope.variables(at), *scope.fields) if other != name]
+    others = [other for other in scope.names(at) if other != name]
     if "NoneType" in held or not held:
         usual = held - {"NoneType"}
-        values = {site.quoted(e): 1.0 if k in usual else 0.15 for k, e in kinds.EMPTY.items()}
+        values = {
+            site.module.quoted(e): 1.0 if k in usual else 0.15 for k, e in kinds.EMPTY.items()
+        }
         values |= {other: 0.02 + 2 * likeness(name, other) for other in others}
         found |= {
             (f"{name} is None", f"= {value}"): w for value, w in values.items() if value != "None"
@@ -65,18 +65,17 @@ def _corrections(site: Site, at: Code, name: str) -> dict[tuple[str, str], float
     return _coercions(site, at, name) | found
 
 
-def _coercions(site: Site, at: Code, name: str) -> dict[tuple[str, str], float]:
+def _coercions(site: PythonSite, at: Code, name: str) -> dict[tuple[str, str], float]:
     """A value that comes in another type than the code is written for."""
     scope = site.scope
-    seen: dict[bool, set[str]] = {True: set(), False: set()}
-    for visit in scope.visits:
-        if value := visit.arguments.get(name) or visit.variables.get(name):
-            seen[visit.failing].add(site.module.spelling(value.type.rpartition(".")[2]))
     known = {*kinds.BUILTINS, *site.module.globals}
-    odd, usual = (
-        sorted(kind for kind in types if kind.partition(".")[0] in known)
-        for types in (seen[True] - seen[False], seen[False])
-    )
+
+    def types(*, failing: bool) -> set[str]:
+        held = (value.type.rpartition(".")[2] for value in scope.seen(name, failing=failing))
+        return {own for own in map(site.module.spelling, held) if own.partition(".")[0] in known}
+
+    usual = sorted(types(failing=False))
+    odd = sorted(types(failing=True).difference(usual))
     tested = [
         code.text
         for code in site.module.tested_types

@@ -4,19 +4,18 @@ import re
 from collections.abc import Iterator
 
 from regreen_experts.languages.python.edits import grammar, kinds
-from regreen_experts.languages.python.edits.site import Site
-from regreen_experts.languages.shared.code import Code
-from regreen_experts.languages.shared.mutation import Idea
+from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.shared.edits import Code, Idea, rules
 
 
-def mutations(site: Site) -> Iterator[Idea]:
-    offsets = {code.text for code in site.root.find("binary_operator") if _is_offset(code)}
+def mutations(site: PythonSite) -> Iterator[Idea]:
+    offsets = {code.text for code in site.root.find("binary_operator") if rules.is_offset(code)}
     for code in site.values:
         if _is_integer(code):
             yield from _literal(site, code)
-        elif code.type == "binary_operator" and _is_offset(code):
+        elif code.type == "binary_operator" and rules.is_offset(code):
             yield site.replace(code, grammar.bare(code.first).text, 0.06)
-        elif code.type not in grammar.LITERALS and not _is_offset(code.parent):
+        elif code.type not in grammar.LITERALS and not rules.is_offset(code.parent):
             found = site.scope.kinds(code)
             weight = 0.025 if _is_bound(code) else 0.005 if _is_result(code) else 0.0015
             weight *= kinds.suits(found, kinds.INTEGER) if found or not _is_bound(code) else 0.7
@@ -33,7 +32,7 @@ def mutations(site: Site) -> Iterator[Idea]:
             yield site.replace(code.children[-1], ":-1", 0.008)
         if len(code.parts) == 1 and ":" not in rest:
             flipped = rest + colon + start
-            edit = site.edit(code.start, code.end, flipped)
+            edit = site.module.edit(code.start, code.end, flipped)
             yield site.mutation(
                 code, [edit], f"Slice with `[{flipped}]`, not `[{code.text}]`", 0.015
             )
@@ -52,10 +51,6 @@ def _is_integer(code: Code) -> bool:
     )
 
 
-def _is_offset(code: Code) -> bool:
-    return code["operator"].text in ("+", "-") and code["right"].text == "1"
-
-
 def _is_bound(code: Code) -> bool:
     parent = code.parent
     return (
@@ -71,7 +66,7 @@ def _is_result(code: Code) -> bool:
     return code.parent.type in holders or code["operator"].text == "//"
 
 
-def _literal(site: Site, code: Code) -> Iterator[Idea]:
+def _literal(site: PythonSite, code: Code) -> Iterator[Idea]:
     value = int(code.text)
     weight = (0.04 if abs(value) <= 3 else 0.02) * site.bluntly(code)
     if code.parent.type == "comparison_operator" and code.parent["operators"].text[0] in "<>":

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from regreen_experts.languages.python.edits import grammar, kinds
-from regreen_experts.languages.python.edits.site import Site
-from regreen_experts.languages.shared.code import NOTHING, Code
-from regreen_experts.languages.shared.mutation import Idea
+from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.shared.edits import NOTHING, Code, Idea, rules
 
 _OTHERS = {
     "+": {"-": 0.06, "*": 0.015, "/": 0.003, "|": 0.001},
@@ -25,14 +24,11 @@ _OTHERS = {
 }
 
 
-def mutations(site: Site) -> Iterator[Idea]:
+def mutations(site: PythonSite) -> Iterator[Idea]:
     for code in site.nodes("binary_operator", "boolean_operator"):
         yield from _binary(site, code)
     for code in site.nodes("augmented_assignment"):
-        operator = code["operator"]
-        yield site.replace(operator, "=", 0.03)
-        for other, weight in _OTHERS.get(operator.text[:-1], {}).items():
-            yield site.replace(operator, other + "=", weight)
+        yield from rules.reassigned(site, code["operator"], 0.03, _OTHERS)
     for code in site.nodes("assignment"):
         target = code["left"].text
         if target in site.scope.variables(code) or "." in target or "[" in target:
@@ -64,13 +60,10 @@ def _is_term(code: Code) -> bool:
     return code.role == "right" and code.parent["operator"].text in ("+", "-", "+=", "-=")
 
 
-def _binary(site: Site, code: Code) -> Iterator[Idea]:
+def _binary(site: PythonSite, code: Code) -> Iterator[Idea]:
     left, operator, right = code["left"], code["operator"], code["right"]
-    textual = site.scope.kinds(code) & (kinds.TEXT | kinds.SEQUENCE) and operator.text in (
-        "+",
-        "*",
-        "%",
-    )
+    is_sequence = site.scope.kinds(code) & (kinds.TEXT | kinds.SEQUENCE)
+    textual = is_sequence and operator.text in ("+", "*", "%")
     for other, weight in _OTHERS.get(operator.text, {}).items():
         yield site.replace(operator, other, weight * (0.02 if textual else site.bluntly(code)))
     if operator.text in ("-", "/", "//", "**", "<<", ">>", "%") and not textual:
@@ -86,22 +79,11 @@ def _binary(site: Site, code: Code) -> Iterator[Idea]:
         yield site.replace(code, f"int({exact})", 0.003)
     for inner, outer in ((left, right), (right, left)):
         yield site.replace(code, grammar.bare(outer).text, 0.008)
-        if inner.type == "parenthesized_expression" and inner.first.type == code.type:
-            yield site.replace(code, code.with_part(inner, inner.first.text), 0.008)
-        elif inner.type == code.type:
-            a, sign, b = (inner[role].text for role in ("left", "operator", "right"))
-            if inner is left:
-                text = f"{a} {sign} ({b} {operator.text} {right.text})"
-            else:
-                text = f"({left.text} {operator.text} {a}) {sign} {b}"
-            if grammar.level(inner) > grammar.level(code):
-                yield site.replace(code, text, 0.03)
-            elif sign in ("-", "/", "//", "%"):
-                yield site.replace(code, text, 0.015)
+        yield from rules.regrouped(site, code, inner, grammar.level, 0.03)
 
 
-def _swap(site: Site, code: Code, one: Code, other: Code, weight: float) -> Idea:
-    between = site.module.data[one.end : other.start].decode()
+def _swap(site: PythonSite, code: Code, one: Code, other: Code, weight: float) -> Idea:
+    between = site.module.between(one.end, other.start)
     first = grammar.tight(other.text, grammar.needed_level(one))
     last = grammar.tight(one.text, grammar.needed_level(other))
     return site.replace(code, first + between + last, weight * site.bluntly(code))

@@ -4,10 +4,8 @@ import re
 from collections.abc import Iterator
 
 from regreen_experts.languages.python.edits import grammar
-from regreen_experts.languages.python.edits.site import Site
-from regreen_experts.languages.shared.code import Code
-from regreen_experts.languages.shared.mutation import Idea, shares
-from regreen_experts.languages.shared.words import brief
+from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.shared.edits import Code, Idea, brief, shares
 
 _TOKEN = re.compile(
     r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\(\?P?(?:<\w+>|<?[=!]|:)|[*+?]\??|\{\d*,?\d*\}|.", re.DOTALL
@@ -31,7 +29,7 @@ _OTHERS = {
 }
 
 
-def mutations(site: Site) -> Iterator[Idea]:
+def mutations(site: PythonSite) -> Iterator[Idea]:
     for code in site.nodes("string"):
         opening = code.first.text
         if grammar.is_docstring(code) or code.find("interpolation") or not _is_pattern(code):
@@ -44,17 +42,19 @@ def mutations(site: Site) -> Iterator[Idea]:
                 old = pattern[max(0, start - 8) : end + 4]
                 shown = pattern[max(0, start - 8) : start] + text + pattern[end : end + 4]
                 summary = f"Replace {brief(old)} with {brief(shown)} in the pattern"
-                yield site.mutation(code, [site.edit(code.start, code.end, new)], summary, weight)
+                yield site.mutation(
+                    code, [site.module.edit(code.start, code.end, new)], summary, weight
+                )
 
 
 def _is_pattern(code: Code) -> bool:
     call = code.inside("call")
-    if call["function"]["object"].text == "re":
+    if grammar.receiver(call).text == "re":
         return call["arguments"].first.holds(code)
     return re.search(r"\\[dwsb]|\(\?|\][*+]|\.[*+]", code.text) is not None
 
 
-def _changes(site: Site, pattern: str) -> Iterator[tuple[tuple[int, int, str], float]]:
+def _changes(site: PythonSite, pattern: str) -> Iterator[tuple[tuple[int, int, str], float]]:
     end = len(pattern)
     for at, text in ((0, "^"), (end, "$"), (0, "\\b"), (end, "\\b"), (0, "\\s*"), (end, "\\s*")):
         if not (pattern.endswith((text, "$")) if at else pattern.startswith((text, "^"))):

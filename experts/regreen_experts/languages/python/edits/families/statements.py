@@ -5,15 +5,14 @@ from functools import partial
 from itertools import combinations
 
 from regreen_experts.languages.python.edits import grammar, outcomes
-from regreen_experts.languages.python.edits.site import Site
-from regreen_experts.languages.shared.code import Code
-from regreen_experts.languages.shared.mutation import Idea, shares
-from regreen_experts.languages.shared.words import brief
+from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.shared.edits import Code, Idea, brief, shares
 
 _REACH = 6
+_TIDYING = ("call", "assignment", "augmented_assignment", "delete_statement")
 
 
-def mutations(site: Site) -> Iterator[Idea]:
+def mutations(site: PythonSite) -> Iterator[Idea]:
     for statement in site.statements:
         if statement.type not in grammar.DEFINITIONS:
             yield from _deleted(site, statement)
@@ -21,12 +20,7 @@ def mutations(site: Site) -> Iterator[Idea]:
             yield from _recast(site, statement)
         # It never ran, because the exception that the test expects came first.
         for skipped in (statement.sibling(1), statement.sibling(2)):
-            if skipped.type in (
-                "call",
-                "assignment",
-                "augmented_assignment",
-                "delete_statement",
-            ) and not site.chance(skipped):
+            if skipped.type in _TIDYING and not site.chance(skipped):
                 yield from _made_final(site, skipped)
     for clause in site.nodes("elif_clause"):
         yield site.replace(clause.children[0], "if", 0.015)
@@ -36,7 +30,7 @@ def mutations(site: Site) -> Iterator[Idea]:
             yield site.replace(branch.children[0], "elif", 0.02)
         if not other:
             yield site.replace(branch.children[0], "while", 0.01)
-        if site.layout.stands_alone(branch) and not other:
+        if site.module.stands_alone(branch) and not other:
             kept = site.layout.source(branch["consequence"])
             summary = f"Run the code under {brief('if ' + branch['condition'].text)} always"
             yield site.rewrite(branch, kept, 0.006, summary)
@@ -51,7 +45,7 @@ def mutations(site: Site) -> Iterator[Idea]:
         yield site.replace(loop.children[0], "if", 0.003)
 
 
-def _reordered(site: Site, branch: Code) -> Iterator[Idea]:
+def _reordered(site: PythonSite, branch: Code) -> Iterator[Idea]:
     """A general case that hides a special one further down."""
     clauses = [branch, *(part for part in branch.parts if part.type == "elif_clause")]
     data = site.module.data
@@ -59,44 +53,48 @@ def _reordered(site: Site, branch: Code) -> Iterator[Idea]:
     texts = [data[start:end].decode() for start, end in spans]
     for early, late in combinations(range(min(len(clauses), 10)), 2):
         order = [texts[late], *texts[early:late]]
-        edits = [site.edit(*span, text) for span, text in zip(spans[early:], order, strict=False)]
+        edits = [
+            site.module.edit(*span, text) for span, text in zip(spans[early:], order, strict=False)
+        ]
         first, second = (brief(clauses[at]["condition"].text) for at in (late, early))
         yield site.mutation(
             clauses[early], edits, f"Test {first} before {second}", 0.02 / (late - early)
         )
 
 
-def _made_final(site: Site, last: Code) -> Iterator[Idea]:
+def _made_final(site: PythonSite, last: Code) -> Iterator[Idea]:
     """Tidying up that an exception skips."""
     siblings = last.parent.parts
     before = siblings[: siblings.index(last)]
     for at, first in list(enumerate(before))[-3:]:
-        if grammar.is_docstring(first) or not site.layout.stands_alone(first):
+        if grammar.is_docstring(first) or not site.module.stands_alone(first):
             continue
         body = site.layout.under("try", "\n".join(map(site.layout.source, before[at:])))
         text = site.layout.laid(
             last, f"{body}\n{site.layout.under('finally', site.layout.source(last))}"
         )
-        if "#" not in site.module.data[first.start : last.start].decode():
+        if "#" not in site.module.between(first.start, last.start):
             summary = f"Run {brief(last.text)} even if the code before it raises"
-            yield site.mutation(first, [site.edit(first.start, last.end, text)], summary, 0.02)
+            yield site.mutation(
+                first, [site.module.edit(first.start, last.end, text)], summary, 0.02
+            )
 
 
-def _deleted(site: Site, statement: Code) -> Iterator[Idea]:
+def _deleted(site: PythonSite, statement: Code) -> Iterator[Idea]:
     summary = f"Remove {brief(statement.text)}"
     if len(statement.parent.parts) > 1:
         weight = 0.004 if statement.type in grammar.EXITS else 0.012
         weight *= site.bluntly(statement) / (1 + len(grammar.body_of(statement).parts)) ** 0.5
         yield site.mutation(
-            statement, [site.layout.removal(statement)], summary, weight, statement.text
+            statement, [site.module.removal(statement)], summary, weight, statement.text
         )
     for clause in statement.parts:
         if clause.type in ("elif_clause", "else_clause") and site.chance(clause):
             summary = f"Remove the branch {brief(clause.text)}"
-            yield site.mutation(clause, [site.layout.removal(clause)], summary, 0.005)
+            yield site.mutation(clause, [site.module.removal(clause)], summary, 0.005)
 
 
-def _moved(site: Site, statement: Code) -> Iterator[Idea]:
+def _moved(site: PythonSite, statement: Code) -> Iterator[Idea]:
     source, alone = site.layout.source(statement), len(statement.parent.parts) == 1
     if alone:
         return
@@ -108,14 +106,8 @@ def _moved(site: Site, statement: Code) -> Iterator[Idea]:
     outer = outer if grammar.is_statement(outer) else outer.parent
     jumps = outer.type in grammar.LOOPS and statement.find("break_statement", "continue_statement")
     if outer.inside("function_definition") and outer.type not in grammar.DEFINITIONS and not jumps:
-        last = not statement.sibling(1)
-        places.append(
-            (
-                outer,
-                True,
-                (0.06 if statement.type == "return_statement" else 0.025) if last else 0.004,
-            )
-        )
+        if_last = 0.06 if statement.type == "return_statement" else 0.025
+        places.append((outer, True, 0.004 if statement.sibling(1) else if_last))
         places.append((outer, False, 0.004 if statement.sibling(-1) else 0.02))
     for neighbour, after in ((statement.sibling(-1), True), (statement.sibling(1), False)):
         if neighbour.type not in grammar.DEFINITIONS:
@@ -124,24 +116,17 @@ def _moved(site: Site, statement: Code) -> Iterator[Idea]:
                     (block.last if after else block.first, after, 0.015 if after else 0.008)
                 )
     for place, after, weight in places:
-        if (
-            place.type not in ("", "case_clause")
-            and not grammar.is_docstring(place)
-            and site.layout.stands_alone(place)
-        ):
-            if after and place.type in grammar.EXITS:
-                continue
-            edits = [
-                site.layout.removal(statement),
-                site.layout.insertion(place, source, after=after),
-            ]
-            where = "after" if after else "before"
-            head = place.text.splitlines()[0]
-            summary = f"Move {brief(source.splitlines()[0])} to just {where} {brief(head)}"
-            yield site.mutation(statement, edits, summary, weight)
+        is_fit = place.type not in ("", "case_clause", *(grammar.EXITS if after else ()))
+        if is_fit and not grammar.is_docstring(place) and site.module.stands_alone(place):
+            insertion = site.layout.insertion(place, source, after=after)
+            where = f"{'after' if after else 'before'} {brief(place.text.splitlines()[0])}"
+            summary = f"Move {brief(source.splitlines()[0])} to just {where}"
+            yield site.mutation(
+                statement, [site.module.removal(statement), insertion], summary, weight
+            )
 
 
-def _recast(site: Site, statement: Code) -> Iterator[Idea]:
+def _recast(site: PythonSite, statement: Code) -> Iterator[Idea]:
     source = site.layout.source(statement)
     if statement.type in grammar.EXITS:
         for text, weight in shares(0.04, outcomes.exits(site, statement)):
@@ -170,7 +155,7 @@ def _recast(site: Site, statement: Code) -> Iterator[Idea]:
     elif statement.type == "assignment" and grammar.callee(statement["right"]) in _IN_PLACE:
         yield site.rewrite(statement, site.layout.source(statement["right"]), 0.2)
     elif statement.type == "return_statement" and grammar.callee(statement.first) in _IN_PLACE:
-        receiver = statement.first["function"]["object"].text
+        receiver = grammar.receiver(statement.first).text
         yield site.rewrite(
             statement, f"{site.layout.source(statement.first)}\nreturn {receiver}", 0.2
         )
@@ -179,7 +164,7 @@ def _recast(site: Site, statement: Code) -> Iterator[Idea]:
 _IN_PLACE = ("sort", "reverse", "append", "extend", "update", "add", "insert")
 
 
-def _used(site: Site, call: Code) -> Iterator[Idea]:
+def _used(site: PythonSite, call: Code) -> Iterator[Idea]:
     """The result of a call was thrown away."""
     name, source = grammar.callee(call), site.layout.source(call)
     if name.endswith(("Error", "Exception")):
@@ -187,14 +172,14 @@ def _used(site: Site, call: Code) -> Iterator[Idea]:
     if name not in _IN_PLACE:
         yield site.rewrite(call, f"return {source}", 0.004 if call.sibling(1) else 0.06)
         pure = bool(site.scope.kinds(call))
-        for target in (call["function"]["object"], call["arguments"].first):
+        for target in (grammar.receiver(call), call["arguments"].first):
             if grammar.is_path(target) and target.text not in ("self", *site.scope.imported):
                 yield site.rewrite(call, f"{target.text} = {source}", 0.2 if pure else 0.01)
     if call.inside("function_definition").text.startswith("async"):
         yield site.rewrite(call, f"await {source}", 0.1)
 
 
-def _recovered(site: Site, statement: Code) -> Iterator[Idea]:
+def _recovered(site: PythonSite, statement: Code) -> Iterator[Idea]:
     """Carry on with defaults for what was just found missing."""
     branch = statement.parent.parent
     tested = grammar.names_in(branch["condition"])

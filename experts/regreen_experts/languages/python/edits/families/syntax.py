@@ -9,9 +9,8 @@ from difflib import get_close_matches
 
 from regreen_experts.core.patch import Edit
 from regreen_experts.core.sources import split_lines
-from regreen_experts.languages.python.edits.module import Module
-from regreen_experts.languages.shared.mutation import Mutation
-from regreen_experts.languages.shared.words import brief
+from regreen_experts.languages.python.edits.module import PythonModule
+from regreen_experts.languages.shared.edits import Mutation, brief
 
 _TOKEN = re.compile(r"""\w+|"[^"]*"|'[^']*'|[-+*/<>=!&|:]+|\S""")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
@@ -24,7 +23,7 @@ _RESPELT = {
 _MOST_PARSES = 400
 
 
-def mutations(module: Module) -> Iterator[Mutation]:
+def mutations(module: PythonModule) -> Iterator[Mutation]:
     error = error_in(module.text)
     if error is None:
         return

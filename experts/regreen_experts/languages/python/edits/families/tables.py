@@ -5,52 +5,42 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from regreen_experts.languages.python.edits import grammar
-from regreen_experts.languages.python.edits.site import Site
-from regreen_experts.languages.shared.code import NOTHING, Code
-from regreen_experts.languages.shared.mutation import Idea, shares
-from regreen_experts.languages.shared.words import brief, likeness
+from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.shared.edits import NOTHING, Code, Idea, brief, likeness, shares
 
 _LONGEST = 60
 
 
-def mutations(site: Site) -> Iterator[Idea]:
+def mutations(site: PythonSite) -> Iterator[Idea]:
     for table in site.nodes(*grammar.DISPLAYS):
         entries = table.parts
         if not entries or grammar.is_target(table):
             continue
         types = grammar.is_list_of_types(table)
         for text, weight in shares(0.1, {} if types else _new_entries(site, table)):
-            edit = site.edit(table.last.end, table.last.end, _separator(site, table) + text)
+            edit = site.module.edit(table.last.end, table.last.end, _separator(site, table) + text)
             yield site.mutation(table, [edit], f"Add {brief(text)} to {_name(table)}", weight)
         if not 1 < len(entries) <= _LONGEST:
             continue
         for entry in entries:
             summary = f"Remove {brief(entry.text)} from {_name(table)}"
             weight = 0.03 * (1 + 4 * site.clues.mention(entry.text)) / len(entries)
-            if (
-                table.type == "tuple"
-                and len(entries) == 2
-                and not table.text.rstrip(") \r\n").endswith(",")
-            ):
+            is_pair = table.type == "tuple" and len(entries) == 2
+            if is_pair and not table.text.rstrip(") \r\n").endswith(","):
                 kept = (entry.sibling(1) or entry.sibling(-1)).text
                 yield site.replace(table, kept if types else f"({kept},)", weight)
                 continue
             before, after = entry.sibling(-1), entry.sibling(1)
             span = (entry.start, after.start) if after else (before.end, entry.end)
-            yield site.mutation(table, [site.edit(*span, "")], summary, weight)
+            yield site.mutation(table, [site.module.edit(*span, "")], summary, weight)
         ordered = not types and table.type != "set" and table.parent.type != "comparison_operator"
         for one, other in pairwise(entry["value"] or entry for entry in entries if ordered):
-            edits = [
-                site.edit(one.start, one.end, other.text),
-                site.edit(other.start, other.end, one.text),
-            ]
-            summary = f"Swap {brief(one.text)} and {brief(other.text)} in {_name(table)}"
-            yield site.mutation(table, edits, summary, 0.04 / len(entries))
+            yield site.swap(table, one, other, 0.04 / len(entries), f" in {_name(table)}")
     for code in site.nodes("concatenated_string"):
         if code.parent.type in grammar.DISPLAYS:
             for part in code.parts[:-1]:
                 summary = f"Add the missing comma after {brief(part.text)}"
-                yield site.mutation(code, [site.edit(part.end, part.end, ",")], summary, 0.3)
+                yield site.mutation(code, [site.module.edit(part.end, part.end, ",")], summary, 0.3)
     for code in site.nodes("comparison_operator"):
         operator = {"==": "in", "!=": "not in"}.get(code["operators"].text)
         if operator and code.last.type in ("string", "integer", "attribute"):
@@ -69,12 +59,12 @@ def _name(table: Code) -> str:
     return brief(table.parent["left"].text if table.role == "right" else table.text)
 
 
-def _separator(site: Site, table: Code) -> str:
-    indent = site.layout.indent(table.last)
-    return ", " if indent.strip() else f",{site.module.newline}{indent}"
+def _separator(site: PythonSite, table: Code) -> str:
+    indent = site.module.before(table.last)
+    return ", " if indent.strip() else f",{site.module.line_end}{indent}"
 
 
-def _new_entries(site: Site, table: Code) -> dict[str, float]:
+def _new_entries(site: PythonSite, table: Code) -> dict[str, float]:
     if table.type != "dictionary":
         subject = table.parent.first if table.parent.type == "comparison_operator" else NOTHING
         return _peers(site, table.parts, subject)
@@ -82,14 +72,14 @@ def _new_entries(site: Site, table: Code) -> dict[str, float]:
     values = {pair["value"].text: 0.2 for pair in table.parts[:8] if pair["value"]}
     values |= _peers(site, [pair["value"] for pair in table.parts], NOTHING)
     found = {f"{k}: {v}": a * b / 4 for k, a in keys.items() for v, b in values.items() if k != v}
-    for name in (*site.scope.variables(table), *site.scope.fields):
+    for name in site.scope.names(table):
         key = name.removeprefix("self.").lstrip("_")
         if not re.search(rf"['\"]{key}['\"]", table.text):
-            found[site.quoted(f'"{key}": {name}')] = 0.1 + 2 * site.clues.mention(key)
+            found[site.module.quoted(f'"{key}": {name}')] = 0.1 + 2 * site.clues.mention(key)
     return found
 
 
-def _peers(site: Site, entries: list[Code], subject: Code) -> dict[str, float]:
+def _peers(site: PythonSite, entries: list[Code], subject: Code) -> dict[str, float]:
     """What could stand beside these entries. `subject` is what they are compared with."""
     types = {entry.type for entry in entries}
     found: dict[str, float] = {}
@@ -108,20 +98,15 @@ def _peers(site: Site, entries: list[Code], subject: Code) -> dict[str, float]:
     for entry in entries[:_LONGEST]:
         if entry.type == "attribute":
             holder = entry.first.text
-            known = (
-                *site.module.members.get(holder.rpartition(".")[2], ()),
-                *site.scope.attributes(holder),
-            )
+            used = site.module.members.get(holder.rpartition(".")[2], ())
+            known = (*used, *site.scope.attributes(holder))
             found |= {f"{holder}.{name}": 0.2 + site.clues.mention(name) for name in known}
             if holder == "self":
                 found |= {field: 0.3 + site.clues.mention(field) for field in site.scope.fields}
         elif entry.type == "identifier":
             kind = site.module.globals.get(entry.text)
-            names = (
-                [n for n, k in site.module.globals.items() if k == kind]
-                if kind
-                else site.scope.variables(entry)
-            )
+            alike = [name for name, own in site.module.globals.items() if own == kind]
+            names = alike or site.scope.variables(entry)
             found |= {n: 0.1 + likeness(n, entry.text) + site.clues.mention(n) for n in names}
     present = {entry.text for entry in entries}
     return {text: weight for text, weight in found.items() if text not in present}

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 
 from regreen_experts.languages.python.edits import grammar
-from regreen_experts.languages.python.edits.site import Site
-from regreen_experts.languages.shared.mutation import Idea
-from regreen_experts.languages.shared.words import brief
+from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.shared.edits import Idea, brief
 
 
-def mutations(site: Site) -> Iterator[Idea]:
+def mutations(site: PythonSite) -> Iterator[Idea]:
     for code in site.values:
         match code.type:
             case "call":
@@ -37,5 +36,5 @@ def mutations(site: Site) -> Iterator[Idea]:
             case "await":
                 yield site.replace(code, code.first.text, 0.02)
     for code in site.nodes("if_clause"):
-        edit = site.edit(code.sibling(-1).end, code.end, "")
+        edit = site.module.edit(code.sibling(-1).end, code.end, "")
         yield site.mutation(code, [edit], f"Drop the filter {brief(code.text)}", 0.01)

@@ -4,10 +4,8 @@ from collections.abc import Iterator
 
 from regreen_experts.languages.python.edits import grammar, outcomes
 from regreen_experts.languages.python.edits.conversions import module_of
-from regreen_experts.languages.python.edits.site import Site
-from regreen_experts.languages.shared.code import Code
-from regreen_experts.languages.shared.mutation import Idea, shares
-from regreen_experts.languages.shared.words import brief
+from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.shared.edits import Code, Idea, brief, shares
 
 _COMPANIONS = {
     "list": ("tuple", "set"),
@@ -27,12 +25,11 @@ _ABSTRACT = {
 _OFTEN_CAUGHT = ("ValueError", "TypeError", "KeyError", "AttributeError", "IndexError", "OSError")
 
 
-def mutations(site: Site) -> Iterator[Idea]:
+def mutations(site: PythonSite) -> Iterator[Idea]:
     for clause in site.nodes("except_clause"):
         caught = clause.first.first if clause.first.type == "as_pattern" else clause.first
         if site.clues.wanted_exceptions and caught.text in ("Exception", "BaseException"):
-            for name, weight in shares(0.2, dict.fromkeys(_OFTEN_CAUGHT, 1.0)):
-                yield site.replace(caught, name, weight)
+            yield from site.replace_any(caught, 0.2, dict.fromkeys(_OFTEN_CAUGHT, 1.0))
         if caught.type == "block":
             continue
         through = any(map(site.raised, clause.parent["body"].walk()))
@@ -62,7 +59,7 @@ def mutations(site: Site) -> Iterator[Idea]:
             yield from _exhausted(site, statement)
 
 
-def _escaped(site: Site) -> list[str]:
+def _escaped(site: PythonSite) -> list[str]:
     return [name for found in sorted(site.clues.escaped) if (name := site.module.spelling(found))]
 
 
@@ -74,7 +71,7 @@ def _with(types: Code, name: str) -> str:
     return f"({types.text}, {name})"
 
 
-def _types(site: Site, subject: Code, types: Code) -> dict[str, float]:
+def _types(site: PythonSite, subject: Code, types: Code) -> dict[str, float]:
     listed = [part.text for part in types.parts] if types.type == "tuple" else [types.text]
     options = {other: 0.15 for name in listed for other in _COMPANIONS.get(name, ())}
     for named in site.module.tested_types:
@@ -82,16 +79,13 @@ def _types(site: Site, subject: Code, types: Code) -> dict[str, float]:
             options.setdefault(named.text, 0.02)
     for visit in site.scope.visits:
         for value in (visit.arguments.get(subject.text), visit.variables.get(subject.text)):
-            if (
-                visit.failing
-                and value
-                and (name := site.module.spelling(value.type.rpartition(".")[2]))
-            ):
+            held = value.type.rpartition(".")[2] if value and visit.failing else ""
+            if held and (name := site.module.spelling(held)):
                 options[name] = 1.0
     return {name: weight for name, weight in options.items() if name not in listed}
 
 
-def _exhausted(site: Site, statement: Code) -> Iterator[Idea]:
+def _exhausted(site: PythonSite, statement: Code) -> Iterator[Idea]:
     """Python turns a generator's StopIteration into an error whose frames don't show the line."""
     calls = {grammar.callee(call) for call in statement.find("call")}
     if calls and statement.inside("function_definition").find("yield"):
@@ -101,7 +95,7 @@ def _exhausted(site: Site, statement: Code) -> Iterator[Idea]:
         yield site.rewrite(statement, text, 0.8 if "next" in calls else 0.05, summary)
 
 
-def _caught(site: Site, statement: Code) -> Iterator[Idea]:
+def _caught(site: PythonSite, statement: Code) -> Iterator[Idea]:
     if statement.type == "raise_statement":
         return
     handlers = outcomes.exits(site, statement)

@@ -6,13 +6,11 @@ from functools import partial
 
 from regreen_experts.languages.python.edits import grammar, kinds, outcomes
 from regreen_experts.languages.python.edits.conversions import applied, module_of
-from regreen_experts.languages.python.edits.site import Site
-from regreen_experts.languages.shared.code import Code
-from regreen_experts.languages.shared.mutation import Idea, shares
-from regreen_experts.languages.shared.words import likeness
+from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.shared.edits import Code, Idea, likeness, shares
 
 
-def mutations(site: Site) -> Iterator[Idea]:
+def mutations(site: PythonSite) -> Iterator[Idea]:
     for code in site.values:
         if code.type in grammar.LITERALS and not code.find("interpolation"):
             continue
@@ -26,7 +24,7 @@ def mutations(site: Site) -> Iterator[Idea]:
         )
 
 
-def _wrapped(site: Site, code: Code) -> Iterator[Idea]:
+def _wrapped(site: PythonSite, code: Code) -> Iterator[Idea]:
     found = site.scope.kinds(code)
     if found == {"bool"} and not grammar.is_path(code):
         return
@@ -37,7 +35,7 @@ def _wrapped(site: Site, code: Code) -> Iterator[Idea]:
         name = re.sub(r"\W*\(.*|^\W+", "", template)
         if name and name in (around, grammar.callee(code)):
             return
-        text = applied(site.quoted(template), code.text)
+        text = applied(site.module.quoted(template), code.text)
         yield site.replace(
             code,
             text,
@@ -64,18 +62,18 @@ def _place(code: Code) -> float:
     return 0.3 if grammar.is_tested(code) else 1.0
 
 
-def _defaulted(site: Site, code: Code, found: kinds.Kinds) -> Iterator[Idea]:
+def _defaulted(site: PythonSite, code: Code, found: kinds.Kinds) -> Iterator[Idea]:
     missing = "NoneType" in found or (site.raised(code) and "NoneType" in site.clues.message)
     options = outcomes.defaults(site, code) | {"None": 0.1}
     if grammar.is_path(code):
         last = code.text.rpartition(".")[2]
-        names = (*site.scope.variables(code), *site.scope.fields)
+        names = site.scope.names(code)
         options |= {n: 2 * likeness(last, n) for n in names if n != code.text}
     for default, weight in shares(0.05 if missing else 0.002, options):
         yield site.replace(code, f"{code.text} or {default}", weight)
 
 
-def _followed(site: Site, code: Code, found: kinds.Kinds) -> Iterator[Idea]:
+def _followed(site: PythonSite, code: Code, found: kinds.Kinds) -> Iterator[Idea]:
     """An object where its attribute was meant, or a function that was not called."""
     if found & kinds.PLAIN:
         return
@@ -96,7 +94,7 @@ def _followed(site: Site, code: Code, found: kinds.Kinds) -> Iterator[Idea]:
             yield site.replace(code, f"{code.text}.{name}", weight)
 
 
-def _indexed(site: Site, code: Code, found: kinds.Kinds) -> Iterator[Idea]:
+def _indexed(site: PythonSite, code: Code, found: kinds.Kinds) -> Iterator[Idea]:
     """A whole sequence where one item, or one end of it, was meant."""
     scope, fit = site.scope, kinds.suits(found, kinds.SEQUENCE | kinds.TEXT | kinds.BYTES)
     options = {}
@@ -109,12 +107,12 @@ def _indexed(site: Site, code: Code, found: kinds.Kinds) -> Iterator[Idea]:
         yield site.replace(code, code.text + index, weight)
 
 
-def _combined(site: Site, code: Code) -> Iterator[Idea]:
+def _combined(site: PythonSite, code: Code) -> Iterator[Idea]:
     """A term, factor or limit that was left out."""
     scope = site.scope
     others = {
         name: kinds.suits(scope.kinds_of(name), kinds.NUMBER) * (1 if "." not in name else 0.4)
-        for name in (*scope.variables(code), *scope.fields)
+        for name in scope.names(code)
         if name != code.text
     }
     others |= {

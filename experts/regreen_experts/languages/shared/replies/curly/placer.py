@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from regreen_experts.core.sources import split_lines
 from regreen_experts.evidence.located import Located
-from regreen_experts.languages.shared.edits.errors.unknown import unknown_names
-from regreen_experts.languages.shared.edits.importing import from_library
-from regreen_experts.languages.shared.edits.module import Project
+from regreen_experts.languages.shared.edits.clues import names_matching
+from regreen_experts.languages.shared.edits.curly.module import CurlyProject
 from regreen_experts.languages.shared.replies.curly import layout
 from regreen_experts.languages.shared.replies.curly.pieces import pieces_in
 from regreen_experts.languages.shared.replies.curly.rules import CurlyRules
@@ -26,10 +25,11 @@ class CurlyPlacer(Placer):
     def __init__(
         self, rules: type[CurlyRules], located: Located, passages: Sequence[Passage], literal: bool
     ) -> None:
-        missing = {name for f in located.failures for name in unknown_names(f.message)}
+        pattern = rules.dialect.unknown_name
+        missing = {name for f in located.failures for name in names_matching(pattern, f.message)}
         super().__init__(located, passages, literal, missing)
         self._rules = rules
-        self._module = Project(located.index).module
+        self._module = CurlyProject(located.index, rules.dialect).module
 
     def _pieces(self, block: Block) -> Iterator[Piece]:
         shown = {passage.suspect.symbol.short_name for passage in self._passages}
@@ -103,7 +103,7 @@ class CurlyPlacer(Placer):
                 added += rules.import_statements(module, statement, wanted)
         new = rules.importable(uses) - bound - {use.name for use in self._index.references(file)}
         edits = [import_edit(file, module.text, statement) for statement in added]
-        edits += (edit for name in new for edit in from_library(module, name))
+        edits += (edit for name in new for edit in module.library_import(name))
         for edit in sorted(edits):
             row = len(split_lines(module.data[: edit.start].decode()))
             yield Span(file, row, row), edit.text

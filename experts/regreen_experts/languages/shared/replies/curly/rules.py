@@ -5,13 +5,15 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from regreen_experts.languages.shared.edits.module import Module
+from regreen_experts.languages.shared.edits.curly.dialect import Dialect
+from regreen_experts.languages.shared.edits.curly.module import CurlyModule
 from regreen_experts.symbols import Import, Language, Reference, parse
 
 NO_FRAME = "\n%s"
 
 
 class CurlyRules(ABC):
+    dialect: Dialect
     owner_label = "in class"
     copies_imports = True
     """Whether a reply's import is taken as it is written, if all of its names are wanted."""
@@ -55,9 +57,11 @@ class CurlyRules(ABC):
         return False
 
     @abstractmethod
-    def import_statements(self, module: Module, offered: str, wanted: list[Import]) -> list[str]:
+    def import_statements(
+        self, module: CurlyModule, offered: str, wanted: list[Import]
+    ) -> list[str]:
         """For the `wanted` names of a reply's statement, in the style of the file."""
 
-    def imports_to_remove(self, module: Module, used: set[str]) -> list[Import]:
+    def imports_to_remove(self, module: CurlyModule, used: set[str]) -> list[Import]:
         """The imports that would no longer compile, when only these names are `used`."""
         return []

@@ -1,0 +1,40 @@
+"""Puts the families to work on Python's suspects, or on a file that does not parse."""
+
+from collections.abc import Container, Iterator
+from functools import partial
+
+from regreen_experts.evidence.located import Located
+from regreen_experts.evidence.suspect import Suspect
+from regreen_experts.languages.python.edits.clues import PythonClues
+from regreen_experts.languages.python.edits.families import FAMILIES, syntax
+from regreen_experts.languages.python.edits.module import PythonProject
+from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.shared.edits import LazyMutations
+from regreen_experts.symbols import family_of
+
+_UNPARSED = ("SyntaxError", "IndentationError", "TabError")
+
+
+class PythonEdits:
+    def mutations(self, located: Located, only: Container[str] = ()) -> Iterator[LazyMutations]:
+        index, failures = located.index.only("python"), located.failures
+        project, clues = PythonProject(index), PythonClues(index, failures)
+
+        def families(suspect: Suspect) -> Iterator[LazyMutations]:
+            site = PythonSite(project.module(suspect.symbol.file), suspect, clues, located)
+            for family, ceiling in FAMILIES.items():
+                name = family.__name__.rpartition(".")[2]
+                if not only or name in only:
+                    yield LazyMutations(
+                        site.best_chance * ceiling, partial(family.mutations, site), name
+                    )
+
+        blamed = sorted(
+            {f.frames[-1].file for f in failures if f.frames and f.exception in _UNPARSED}
+        )
+        broken = [f for f in blamed if f in project.files and syntax.error_in(project.text(f))]
+        for file in broken:
+            yield LazyMutations(1.0, partial(syntax.mutations, project.module(file)), "syntax")
+        for suspect in () if broken else located.suspects:
+            if family_of(suspect.symbol.file) == "python":
+                yield LazyMutations(suspect.score * 0.2, partial(families, suspect))

@@ -1,0 +1,160 @@
+"""One suspect, with all that a family needs to make edits there."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+from regreen_experts.core.patch import Edit
+from regreen_experts.core.words import first_line
+from regreen_experts.evidence.suspect import Suspect
+from regreen_experts.languages.shared.edits import Code, Mutation
+from regreen_experts.languages.shared.edits.curly import grammar
+from regreen_experts.languages.shared.edits.curly.clues import CurlyClues
+from regreen_experts.languages.shared.edits.curly.kinds import Types
+from regreen_experts.languages.shared.edits.curly.module import CurlyModule
+from regreen_experts.languages.shared.edits.site import EditSite
+from regreen_experts.symbols.variables import Variable
+
+_LEFT_ALONE = re.compile(
+    r"type_(annotation|arguments|parameters|alias.*)|.*_type|decorator|modifiers|attribute_item"
+    r"|(import|use)_.*|jsx_closing_element|ERROR|macro_definition|throw_statement"
+)
+_ASIDES = re.compile(
+    r"(console|log|logger|LOG(GER)?|System\.(out|err))\.|debug\w*[(!]|(e?print(ln)?|panic|assert\w*)!"
+)
+
+
+class CurlySite(EditSite):
+    """The chances are by line."""
+
+    module: CurlyModule
+
+    def __init__(self, module: CurlyModule, suspect: Suspect, clues: CurlyClues) -> None:
+        super().__init__(module, suspect)
+        self.clues, self.dialect, self.types = clues, module.dialect, Types(module)
+        self._lines = range(suspect.symbol.line, suspect.symbol.end_line + 1)
+        scores = dict.fromkeys(self._lines if clues.fails_to_build else (), 0.3) | self._scores
+        scores = {n: own * (1 + clues.raised_at(module.file, [n])) for n, own in scores.items()}
+        signature = {suspect.symbol.name_line: 0.3}
+        self._chances = self._chances_of(signature | scores, sum(scores.values()))
+        self.best_chance = max(self._chances.values())
+
+    def chance(self, code: Code) -> float:
+        """Coverage may name only the first line of a long statement."""
+        own = self._chances.get(code.line)
+        return own or self._chances.get(grammar.statement_of(code).line, 0.0)
+
+    def raised(self, code: Code) -> bool:
+        return self.clues.raised_at(self.module.file, [code.line])
+
+    def _may_edit(self, code: Code) -> bool:
+        if code.line > self._lines[-1] or code.end_line < self._lines[0]:
+            return False
+        is_aside = code.type in (*grammar.CALLS, "macro_invocation") and _ASIDES.match(code.text)
+        return not (is_aside or _LEFT_ALONE.fullmatch(code.type))
+
+    def cite(self, code: Code) -> str:
+        return _cited(code.text)
+
+    @cached_property
+    def values(self) -> list[Code]:
+        """The expressions that are read, other than the names of modules and types."""
+        return [
+            code
+            for code in filter(grammar.is_value, self.nodes(*grammar.VALUES))
+            if code.type != "identifier" or not grammar.is_receiver(code) or self.variable(code)
+        ]
+
+    @cached_property
+    def statements(self) -> list[Code]:
+        """Those that ran, and have their lines to themselves."""
+        found = (code for own in self._nodes.values() for code in own)
+        return [
+            code
+            for code in found
+            if code.parent.type in grammar.BLOCKS
+            and code in grammar.statements(code.parent)
+            and self.module.stands_alone(code)
+            and grammar.function_of(code)
+        ]
+
+    def variable(self, name: Code) -> Variable | None:
+        return self.module.variables.at(name.text, name.start)
+
+    def visible(self, code: Code) -> list[Variable]:
+        """The variables that a bare name can mean there."""
+        variables, fields = self.module.variables, self.dialect.has_implicit_this
+        found = (variables.at(name, code.start) for name in variables.named if name != "_")
+        return [v for v in found if v and v.start != code.start and (fields or v.kind != "field")]
+
+    def reads(self, variable: Variable) -> int:
+        return self._reads[variable]
+
+    @cached_property
+    def _reads(self) -> Counter[Variable | None]:
+        everywhere = self.module.index.references(self.module.file)
+        uses = (use for use in everywhere if not use.receiver and use.line in self._lines)
+        found = ((use, self.module.variables.at(use.name, use.byte)) for use in uses)
+        return Counter(
+            variable
+            for use, variable in found
+            if variable
+            and variable.start != use.byte
+            and not grammar.is_target(self.module.code_at(use.byte))
+        )
+
+    def replace(self, code: Code, text: str, weight: float) -> Mutation:
+        if code.named and code.parent.type != "token_tree":
+            text = grammar.tight(text, grammar.needed_level(code))
+        if text[:1] in "+-" and self.module.data[code.start - 1 : code.start] == text[:1].encode():
+            text = f"({text})"
+        shown = code
+        while shown.parent.line == shown.parent.end_line and (
+            len(shown.parent.text) <= 40 or not shown.named
+        ):
+            shown = shown.parent
+        edits = [self.module.edit(code.start, code.end, text)]
+        summary = f"Change {self.cite(shown)} to {_cited(shown.with_part(code, text))}"
+        weight *= self.unused_discount(code, text)
+        return self.mutation(code, edits, summary, weight and weight * self._usual(code, text))
+
+    def _usual(self, code: Code, text: str) -> float:
+        data, (start, end) = self.module.data, self.module.line_span(code)
+        new = data[start : code.start] + text.encode() + data[code.end : end]
+        return self.module.habits.favour(data[start:end].decode(), new.decode())
+
+    def unused_discount(self, code: Code, text: str) -> float:
+        """A discount if the text in its place leaves a variable or an import unused."""
+        kept, is_error = set(grammar.NAME.findall(text)), self.dialect.rejects_unused
+        lost = Counter(c.text for c in code.find("identifier") if grammar.is_value(c))
+        for name in lost.keys() - kept:
+            variable = self.module.variables.at(name, code.start)
+            if variable is None:
+                if is_error and self.module.text.count(f"{name}.") == lost[name]:
+                    return 0.0
+            elif (
+                variable.kind != "field"
+                and not variable.is_global
+                and self.reads(variable) <= lost[name]
+            ):
+                return 0.0 if is_error and variable.kind == "local" else 0.15
+        return 1.0
+
+    def mutation(self, at: Code, edits: Sequence[Edit], summary: str, weight: float) -> Mutation:
+        own = [edit for edit in edits if edit.text or edit.start < edit.end]
+        for name in {name for edit in own for name in re.findall(r"\b(\w+)\.\w", edit.text)}:
+            own += self.module.library_import(name) * (f"{name}." not in self.module.text)
+        summary = f"{summary} in {self.suspect.symbol.name}"
+        return Mutation(tuple(sorted(own)), summary, self.chance(at) * weight)
+
+    def insert(self, beside: Code, lines: str, weight: float, *, after: bool = False) -> Mutation:
+        """Put lines before or after a statement."""
+        at = self.module.line_span(beside)[after]
+        edit = self.module.inserted(at, self.module.indent(beside), lines)
+        place = f"{'after' if after else 'before'} line {beside.end_line if after else beside.line}"
+        return self.mutation(beside, [edit], f"Add {_cited(lines)} {place}", weight)
+
+
+def _cited(code: str) -> str:
+    return f"`{first_line(' '.join(code.split()), 90)}`"

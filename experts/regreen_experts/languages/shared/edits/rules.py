@@ -1,0 +1,79 @@
+"""The rules that are the same in every language. Each language brings its tables and weights."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
+from functools import lru_cache
+
+from regreen_experts.languages.shared.edits import Code, Idea, strongest
+from regreen_experts.languages.shared.edits.site import EditSite
+
+Operators = Mapping[str, Mapping[str, float]]
+"""For each operator, those that may have been meant, with their weights."""
+Difference = tuple[str, str, str, str]
+"""The text before it, the wrong text, the right text, and the text after it."""
+
+
+def reassigned(site: EditSite, sign: Code, plain: float, others: Operators) -> Iterator[Idea]:
+    """`=` with the weight `plain`, or another operator, in place of `+=` and its like."""
+    yield site.replace(sign, "=", plain)
+    for other, weight in others.get(sign.text[:-1], {}).items():
+        yield site.replace(sign, other + "=", weight)
+
+
+def regrouped(
+    site: EditSite, code: Code, inner: Code, level: Callable[[Code], int], tighter: float
+) -> Iterator[Idea]:
+    """Parentheses too many around an operand, or missing across it, as in `a + b * c`."""
+    if inner.type == "parenthesized_expression" and inner.first.type == code.type:
+        yield site.replace(code, code.with_part(inner, inner.first.text), 0.008)
+    elif inner.type == code.type:
+        a, own, b = (inner[role].text for role in ("left", "operator", "right"))
+        if inner.role == "left":
+            text = f"{a} {own} ({b} {code['operator'].text} {code['right'].text})"
+        else:
+            text = f"({code['left'].text} {code['operator'].text} {a}) {own} {b}"
+        if level(inner) > level(code):
+            yield site.replace(code, text, tighter)
+        elif own in ("-", "/", "//", "%"):
+            yield site.replace(code, text, 0.015)
+
+
+def is_offset(code: Code) -> bool:
+    """Whether it is `x + 1` or `x - 1`."""
+    return code["operator"].text in ("+", "-") and code["right"].text == "1"
+
+
+@lru_cache(maxsize=4096)
+def siblings_of(groups: str, name: str) -> dict[str, float]:
+    """The names in a group with this one. The first two of a group are nearest to each other."""
+    return strongest(
+        (other, 1.0 if {name, other} == set(group[:2]) else 0.5)
+        for group in map(str.split, groups.split(","))
+        for other in group
+        if name in group and other != name
+    )
+
+
+def differences(got: Sequence[str], wanted: Sequence[str]) -> list[Difference]:
+    """Between two texts, each given as its characters or its words."""
+    opcodes = SequenceMatcher(None, got, wanted, autojunk=False).get_opcodes()
+    return [
+        ("".join(got[:start]), "".join(got[start:end]), "".join(wanted[a:b]), "".join(got[end:]))
+        for tag, start, end, a, b in opcodes
+        if tag != "equal"
+    ]
+
+
+def corrected(
+    text: str, difference: Difference, contexts: Iterable[tuple[int, int]]
+) -> Iterator[tuple[str, int]]:
+    """A string with a difference made in it, and how many of its characters fixed the place.
+
+    The first context that it has counts: so many characters before the difference, and after it.
+    """
+    before, wrong, right, after = difference
+    for left, rest in contexts:
+        head, tail = before[-left:] if left else "", after[:rest]
+        if (needle := head + wrong + tail) and needle in text:
+            yield text.replace(needle, head + right + tail, 1), len(needle)
+            return

@@ -1,1 +1,0 @@
-"""What speaks against a patch in JavaScript, TypeScript, Go, Rust or Java."""
