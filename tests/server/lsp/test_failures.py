@@ -126,3 +126,18 @@ async def test_our_trouble_is_one_message_and_no_diagnostic(project, start, monk
     )
     editor.client.workspace_did_change_configuration(types.DidChangeConfigurationParams(None))
     assert "`budget` must be a time" in (await editor.command("runTests"))["message"]
+
+
+async def test_a_file_of_tests_that_is_deleted_on_disk_takes_its_hint_along(project, start):
+    last_failed(project.write(CART), "test_cart.py::test_free_from_50")
+    editor = await start()
+    await editor.until(lambda: editor.diagnostics("test_cart.py"))
+    (project.root / "test_cart.py").unlink()
+    await editor.until(lambda: not editor.diagnostics("test_cart.py"))
+
+
+async def test_running_work_asks_the_user_to_approve_settings(project, start):
+    editor = await start(project.write(CART | {".regreen/config.yaml": "pytest_args: -q"}).root)
+    editor.button = "Yes"
+    assert (await editor.command("runTests", "test_cart.py"))["status"] == "failing"
+    assert ["pytest_args" in question.message for question in editor.questions] == [True]
