@@ -134,10 +134,9 @@ def _conversions(module: CurlyModule, line: int, message: str) -> Iterator[Mutat
         template = _PARSERS.get(wanted, template) if given == "String" else template
         for code in module.on_line(line):
             is_given = code.parent.type in ("return_statement", "argument_list")
-            is_assigned = code.role == "right" and code.parent.type in grammar.ASSIGNMENTS
-            if (
-                code.role == "value" or is_given or is_assigned
-            ) and code.type not in grammar.LITERALS:
+            is_right = code.role == "right" and code.parent.type in grammar.ASSIGNMENTS
+            is_assigned = is_right or code.role == "value"
+            if (is_given or is_assigned) and code.type not in grammar.LITERALS:
                 weight = 0.2 * types.fit(types.of(code), given)
                 yield module.change(code, grammar.filled(template, code.text), weight)
 

@@ -2,7 +2,7 @@
 
 import re
 
-from regreen_experts.languages.javascript.edits.dialect import DIALECT
+from regreen_experts.languages.javascript.edits import DIALECT
 from regreen_experts.languages.javascript.syntax import VUE
 from regreen_experts.languages.shared.edits.curly.module import CurlyModule
 from regreen_experts.languages.shared.replies.curly.reader import CurlyReader

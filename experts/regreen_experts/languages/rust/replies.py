@@ -2,7 +2,7 @@
 
 import re
 
-from regreen_experts.languages.rust.edits.dialect import DIALECT
+from regreen_experts.languages.rust.edits import DIALECT
 from regreen_experts.languages.shared.edits.curly.module import CurlyModule
 from regreen_experts.languages.shared.replies.curly.reader import CurlyReader
 from regreen_experts.languages.shared.replies.curly.rules import CurlyRules

@@ -90,12 +90,8 @@ class Conversions:
         for _, wrong, right, after in self._clues.differences:
             if not wrong and right == r"\\" and (mark := re.match(r"\\.|.", after)):
                 wrong, right = mark[0], right + mark[0]
-            if (
-                0 < len(wrong) <= 2
-                and not wrong.isalnum()
-                and len(right) <= 8
-                and "'" not in wrong + right
-            ):
+            is_sign = 0 < len(wrong) <= 2 and not wrong.isalnum()
+            if is_sign and len(right) <= 8 and "'" not in wrong + right:
                 found[f"{{}}.replace('{wrong}', '{right}')"] = 2.0
         return found
 
@@ -121,35 +117,32 @@ class Conversions:
     def _of_project(self) -> dict[str, float]:
         """The project's functions that make one value from one, given the names in scope."""
         scope, module = self._scope, self._scope.module
+        definitions = module.project.definitions
         functions = [
             (f"self.{m['name'].text}", m) for m in scope.methods if "self" in scope.bindings
         ]
         for name, kind in module.globals.items():
             if kind == "function" or (kind == "import" and "." in module.imported[name]):
-                functions += [(name, found) for found in module.project.definitions(name)[:1]]
+                functions += [(name, found) for found in definitions(name)[:1]]
         for receiver in scope.bindings.keys() - {"self"}:
             if scope.kinds_of(receiver) - kinds.PLAIN:
                 for name in scope.attributes(receiver):
-                    functions += [
-                        (f"{receiver}.{name}", d) for d in module.project.definitions(name)[:1]
-                    ]
+                    functions += [(f"{receiver}.{name}", d) for d in definitions(name)[:1]]
         found = {}
         for name, function in functions:
             if "__" in name or not re.search(r"\b(return|yield) ", function.text):
                 continue
             listed = [p for p in function["parameters"].parts if p.text not in ("self", "cls")]
-            needed = [
-                grammar.parameter_name(p)
-                for p in listed
-                if not p["value"] and p.text[0] not in "*/"
+            needed = (p for p in listed if not p["value"] and p.text[0] not in "*/")
+            filled = [
+                n if n in scope.bindings else "{}" for n in map(grammar.parameter_name, needed)
             ]
-            filled = [n if n in scope.bindings else "{}" for n in needed]
             if filled and "{}" not in filled:
                 filled[-1] = "{}"
             if filled.count("{}") == 1 and not scope.root.holds(function):
                 found[f"{name}({', '.join(filled)})"] = 1 + self._clues.mention(name)
         for name, kind in module.globals.items():
-            if kind == "import" and name in module.calls and not module.project.definitions(name):
+            if kind == "import" and name in module.calls and not definitions(name):
                 found[f"{name}({{}})"] = 0.5
         for call in (call for calls in module.calls.values() for call in calls):
             function = call["function"]

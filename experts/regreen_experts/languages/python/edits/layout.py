@@ -5,7 +5,6 @@ ends in CR instead, so that nothing indents the next one, which would change the
 """
 
 import re
-from functools import cached_property
 
 from regreen_experts.core.patch import Edit
 from regreen_experts.languages.python.edits import grammar
@@ -15,16 +14,17 @@ from regreen_experts.languages.shared.edits import Code
 
 class Layout:
     def __init__(self, module: PythonModule, root: Code) -> None:
-        self._module = module
-        self._root = root
+        self._module, self._indent = module, module.before
+        function = root["definition"] or root
+        outer, inner = self._indent(function), self._indent(function["body"].first)
+        self._step = inner[len(outer) :] if inner.isspace() else "    "
+        """One level of indentation."""
 
     def source(self, code: Code) -> str:
         """A block, a statement or a part of one, at the margin."""
         if code.line == code.end_line:
             return code.text
-        margin = self._module.before(
-            code.first if code.type == "block" else grammar.statement_of(code)
-        )
+        margin = self._indent(code.first if code.type == "block" else grammar.statement_of(code))
         in_string = {
             n for own in code.find("string") for n in range(own.line + 1, own.end_line + 1)
         }
@@ -39,12 +39,10 @@ class Layout:
 
     def laid(self, statement: Code, text: str) -> str:
         """Code at the margin, as it must be written in a statement's place."""
-        return re.sub(
-            r"\r\n?|\n", self._module.line_end, _indented(text, self._module.before(statement))
-        )
+        return re.sub(r"\r\n?|\n", self._module.line_end, _indented(text, self._indent(statement)))
 
     def insertion(self, statement: Code, text: str, *, after: bool = False) -> Edit:
-        module, laid = self._module, self._module.before(statement) + self.laid(statement, text)
+        module, laid = self._module, self._indent(statement) + self.laid(statement, text)
         start, end = module.line_span(statement)
         if after and module.data[end - 1 : end] != b"\n":
             return Edit(module.file, end, end, module.line_end + laid)
@@ -56,13 +54,6 @@ class Layout:
             start = above
         at = end if after else start
         return Edit(module.file, at, at, laid + module.line_end)
-
-    @cached_property
-    def _step(self) -> str:
-        """One level of indentation."""
-        function = self._root["definition"] or self._root
-        outer, inner = self._module.before(function), self._module.before(function["body"].first)
-        return inner[len(outer) :] if inner.isspace() else "    "
 
 
 def _indented(text: str, indent: str) -> str:

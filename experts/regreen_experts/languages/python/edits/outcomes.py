@@ -7,6 +7,7 @@ from regreen_experts.languages.python.edits import grammar, kinds
 from regreen_experts.languages.python.edits.site import PythonSite
 from regreen_experts.languages.shared.edits import Code
 
+_OPERATOR = re.compile(r"__(eq|ne|[lg][te]|[ri]?(add|sub|mul|truediv|or|and|xor))__")
 _USUAL = {
     "NoneType": 0.5,
     "str": 0.25,
@@ -61,11 +62,8 @@ def _results(site: PythonSite, at: Code, subject: str) -> dict[str, float]:
     returned = [code.first for code in own if code.parts]
     if not returned or any(code.type == "yield" for code in own):
         return {"": 1.0}
-    seen = (
-        {visit.result.type for visit in scope.visits if visit.result}
-        if function.line <= site.suspect.symbol.name_line
-        else set()
-    )
+    visits = scope.visits if function.line <= site.suspect.symbol.name_line else ()
+    seen = {visit.result.type for visit in visits if visit.result}
     seen |= kinds.annotated(function["return_type"].text).union(*map(scope.kinds, returned))
     found: dict[str, float] = defaultdict(float)
     for kind, empty in kinds.EMPTY.items():
@@ -73,9 +71,7 @@ def _results(site: PythonSite, at: Code, subject: str) -> dict[str, float]:
     found["None"] = max(found["None"], 0.3)
     found["True"] = found["False"] * 0.8
     found["1"] = found["-1"] = found["0"] * 0.1
-    if re.fullmatch(
-        r"__(eq|ne|[lg][te]|[ri]?(add|sub|mul|truediv|or|and|xor))__", function["name"].text
-    ):
+    if _OPERATOR.fullmatch(function["name"].text):
         found["NotImplemented"] = 1.5
     for name in scope.parameters(at):
         if name.isidentifier():

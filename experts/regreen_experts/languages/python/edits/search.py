@@ -25,15 +25,12 @@ class PythonEdits:
             for family, ceiling in FAMILIES.items():
                 name = family.__name__.rpartition(".")[2]
                 if not only or name in only:
-                    yield LazyMutations(
-                        site.best_chance * ceiling, partial(family.mutations, site), name
-                    )
+                    work = partial(family.mutations, site)
+                    yield LazyMutations(site.best_chance * ceiling, work, name)
 
-        blamed = sorted(
-            {f.frames[-1].file for f in failures if f.frames and f.exception in _UNPARSED}
-        )
+        blamed = {f.frames[-1].file for f in failures if f.frames and f.exception in _UNPARSED}
         broken = [f for f in blamed if f in project.files and syntax.error_in(project.text(f))]
-        for file in broken:
+        for file in sorted(broken):
             yield LazyMutations(1.0, partial(syntax.mutations, project.module(file)), "syntax")
         for suspect in () if broken else located.suspects:
             if family_of(suspect.symbol.file) == "python":

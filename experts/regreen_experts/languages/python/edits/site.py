@@ -77,7 +77,7 @@ class PythonSite(EditSite):
     def chance(self, code: Code) -> float:
         return self._chances.get(self._statement(code), 0.0)
 
-    def bluntly(self, code: Code) -> float:
+    def pass_discount(self, code: Code) -> float:
         """A discount for an edit that changes every run of a statement.
 
         Code that is always wrong seldom gets past many tests.
@@ -153,7 +153,7 @@ class PythonSite(EditSite):
         """Put off the work on mutations of about this weight."""
         return LazyMutations(self.chance(at) * weight, work, kin=kin)
 
-    def in_turn(
+    def best_first(
         self,
         at: Code,
         total: float,
@@ -182,13 +182,12 @@ class PythonSite(EditSite):
         """
         change = f"{code.text}\0{text}"
         file, statement = self.module.file, self._statement(code)
-        kins = (
-            change,
-            f"{change}{file}{self.root.start}",
-            f"{kin or change}{file}{statement.start}.",
-        )
+        in_function = f"{change}{file}{self.root.start}"
+        in_statement = f"{kin or change}{file}{statement.start}."
         work = partial(self._replaced, code, text, weight, needs)
-        return self.later(code, weight * (text != code.text), work, *kins)
+        return self.later(
+            code, weight * (text != code.text), work, change, in_function, in_statement
+        )
 
     def _replaced(self, code: Code, text: str, weight: float, needs: str) -> Iterator[Mutation]:
         if code.named:
@@ -217,10 +216,9 @@ class PythonSite(EditSite):
         """Replace a statement with one or more."""
 
         def work() -> Iterator[Mutation]:
-            edit = self.module.edit(
-                statement.start, statement.end, self.layout.laid(statement, text)
-            )
+            laid = self.layout.laid(statement, text)
             told = summary or f"Replace {brief(statement.text)} with {brief(text)}"
+            edit = self.module.edit(statement.start, statement.end, laid)
             yield self.mutation(statement, [edit], told, weight)
 
         return self.later(statement, weight, work, f"{statement.text}\0{text}")

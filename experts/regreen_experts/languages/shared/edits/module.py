@@ -1,7 +1,10 @@
 """A source file with its syntax tree, and the edits to its text."""
 
+from functools import cached_property
+from itertools import accumulate
+
 from regreen_experts.core.patch import Edit
-from regreen_experts.core.sources import line_end
+from regreen_experts.core.sources import line_end, split_lines
 from regreen_experts.languages.shared.edits import Code
 from regreen_experts.languages.shared.words import shared_start
 from regreen_experts.symbols import SymbolIndex
@@ -19,6 +22,15 @@ class ParsedModule:
         self.data = self.text.encode()
         self.line_end = line_end(self.text)
         self.outline = index.outline(file)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return split_lines(self.text)
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        """The byte at which each line starts, and then the file's end."""
+        return [0, *accumulate(len(line.encode()) for line in self.lines)]
 
     def quoted(self, template: str) -> str:
         """A template with the quotes that the file prefers."""

@@ -57,4 +57,4 @@ def _adapted(
             text = re.sub(rf"(?<![\w.\\%!]){old}\b(?![='\"])", new, source)
             if not (site.root.holds(donor) and new == old):
                 options[text] = max(options.get(text, 0), fit * (0.02 + 0.4 * likeness(old, new)))
-    return site.in_turn(at, total, options, lambda text, weight: [site.insert(at, text, weight)])
+    return site.best_first(at, total, options, lambda text, weight: [site.insert(at, text, weight)])

@@ -80,7 +80,9 @@ def _reordered(site: PythonSite, listed: Code) -> Iterator[Idea]:
             name = value.text.rpartition(".")[2].strip("_")
             fit *= 0.1 if name == roles.get(value.start) else 1
             fit *= 3 if name == roles.get(place.start) else 1
-        yield site.swap(listed, one, other, 0.05 * site.bluntly(listed) * fit / (len(values) - 1))
+        yield site.swap(
+            listed, one, other, 0.05 * site.pass_discount(listed) * fit / (len(values) - 1)
+        )
 
 
 def _roles(site: PythonSite, listed: Code) -> dict[int, str]:
@@ -183,9 +185,8 @@ def _extended(site: PythonSite, call: Code, text: str, weight: float) -> Idea:
     keyword = re.match(r"(\w+)=|\*\*", text)
     if keyword and any(a["name"].text == keyword[1] or a.text == text for a in given):
         weight = 0
-    before = (
-        [a for a in given if a.type != "dictionary_splat"] if keyword else grammar.positional(call)
-    )
+    named = [argument for argument in given if argument.type != "dictionary_splat"]
+    before = named if keyword else grammar.positional(call)
     if not before:
         at = call["arguments"].start + 1 if not given else given[0].start
         edit = site.module.edit(at, at, text + (", " if given else ""))
@@ -195,6 +196,5 @@ def _extended(site: PythonSite, call: Code, text: str, weight: float) -> Idea:
         gap = site.module.line_end + site.module.before(last) if own_line else " "
         edit = site.module.edit(last.end, last.end, f",{gap}{text}")
     name = grammar.callee(call)
-    return site.mutation(
-        call, [edit], f"Pass {brief(text)} to {brief(name)}", weight, f"{name}({text})"
-    )
+    summary = f"Pass {brief(text)} to {brief(name)}"
+    return site.mutation(call, [edit], summary, weight, f"{name}({text})")

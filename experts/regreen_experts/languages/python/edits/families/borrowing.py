@@ -22,10 +22,8 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
     donors: dict[str, Code] = {}
     for code in site.module.nodes:
         short = code.line == code.end_line and code.end - code.start < 90
-        usable = (
-            short and code.type in _TYPES and grammar.is_value(code) and code.role != "function"
-        )
-        if usable and (site.root.holds(code) or code.text not in donors):
+        usable = code.type in _TYPES and grammar.is_value(code) and code.role != "function"
+        if short and usable and (site.root.holds(code) or code.text not in donors):
             donors[code.text] = code
     by_token = defaultdict(list)
     for donor in donors.values():

@@ -22,16 +22,14 @@ _OTHERS = {
 
 def mutations(site: PythonSite) -> Iterator[Idea]:
     for code in site.nodes("comparison_operator"):
-        for operator in code.children:
-            for other, weight in _OTHERS.get(operator.type, {}).items():
-                edge = other[0] in "<>" and (operator.type == "==" or other[0] == operator.type[0])
+        for sign in code.children:
+            for other, weight in _OTHERS.get(sign.type, {}).items():
+                edge = other[0] in "<>" and (sign.type == "==" or other[0] == sign.type[0])
                 # Words are matched, not put in order.
-                if other[0] in "<>" and operator.type[0] in "=!" and _is_word(code.last):
-                    continue
-                if code.last.type != "none" or other.startswith("is"):
-                    yield site.replace(
-                        operator, other, weight * (1 if edge else site.bluntly(code))
-                    )
+                is_odd = other[0] in "<>" and sign.type[0] in "=!" and _is_word(code.last)
+                if not is_odd and (code.last.type != "none" or other.startswith("is")):
+                    discount = 1 if edge else site.pass_discount(code)
+                    yield site.replace(sign, other, weight * discount)
         if len(code.parts) == 2:
             yield from _rewritten(site, code)
     for code in site.values:
@@ -45,10 +43,9 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
             yield site.replace(parent, f"{code.text} is None", weight)
         elif grammar.is_tested(code):
             yield site.replace(code, f"{code.text} is not None", weight)
-            yield site.replace(code, f"{code.text} > 0", 0.005 * kinds.suits(found, kinds.NUMBER))
-            yield site.replace(
-                code, f"len({code.text}) > 1", 0.002 * kinds.suits(found, kinds.SIZED)
-            )
+            number, sized = kinds.suits(found, kinds.NUMBER), kinds.suits(found, kinds.SIZED)
+            yield site.replace(code, f"{code.text} > 0", 0.005 * number)
+            yield site.replace(code, f"len({code.text}) > 1", 0.002 * sized)
         elif code.role == "left" and parent["operator"].text == "or":
             choice = f"{code.text} if {code.text} is not None else {parent['right'].text}"
             yield site.replace(parent, choice, weight)

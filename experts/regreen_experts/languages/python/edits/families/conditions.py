@@ -19,8 +19,8 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
         if clause.parent.type == "if_statement":
             for case, weight in shares(0.06, site.cases(clause)):
                 keyword = clause.children[0]
-                edit = site.module.edit(keyword.start, keyword.end, f"elif {case.fails}")
                 summary = f"Replace `else` with {brief(f'elif {case.fails}')}"
+                edit = site.module.edit(keyword.start, keyword.end, f"elif {case.fails}")
                 yield site.mutation(clause, [edit], summary, weight)
     for code in site.nodes(*grammar.COMPREHENSIONS):
         for test, weight in _filters(site, code):
@@ -75,7 +75,7 @@ def _altered(site: PythonSite, code: Code, scale: float) -> Iterator[Idea]:
         yield site.replace(code, either, 0.6 * weight * widen)
         yield site.replace(code, case.fails, 0.075 * weight)
 
-    yield from site.in_turn(code, 0.16 * scale, cases, altered)
+    yield from site.best_first(code, 0.16 * scale, cases, altered)
 
 
 def _asked(condition: Code) -> dict[str, bool]:

@@ -29,12 +29,12 @@ _CONTEXTS = ((3, 3), (3, 0), (0, 3), (1, 1), (1, 0), (0, 1), (0, 0))
 def mutations(site: PythonSite) -> Iterator[Idea]:
     for code in site.values:
         if code.type in ("true", "false"):
-            yield site.replace(code, str(code.type == "false"), 0.08 * site.bluntly(code))
+            yield site.replace(code, str(code.type == "false"), 0.08 * site.pass_discount(code))
             yield site.replace(code, "None", 0.006)
         elif code.type == "none" and code.parent.type != "comparison_operator":
             yield from site.replace_any(code, 0.025, outcomes.defaults(site, code))
         elif code.type in ("integer", "float"):
-            yield from site.replace_any(code, 0.05 * site.bluntly(code), _numbers(site, code))
+            yield from site.replace_any(code, 0.05 * site.pass_discount(code), _numbers(site, code))
         if code.text in ("0", "[]", "{}", "()", '""', "''"):
             yield site.replace(code, "None", 0.008)
     for code in site.nodes("string"):
@@ -84,11 +84,8 @@ def _string(site: PythonSite, code: Code) -> Iterator[Idea]:
     old = code.text[len(opening) : len(code.text) - len(closing)]
 
     def changed(total: float, options: dict[str, float]) -> Iterator[Idea]:
-        usable = {
-            new: w
-            for new, w in options.items()
-            if new != old and new.count(closing) <= old.count(closing)
-        }
+        most = old.count(closing)
+        usable = {new: w for new, w in options.items() if new != old and new.count(closing) <= most}
         for new, weight in shares(total, usable):
             yield _retyped(site, code, opening + new + closing, weight)
 
@@ -128,12 +125,8 @@ def _others(site: PythonSite, code: Code, old: str) -> dict[str, float]:
     if grammar.callee(code.parent.parent).endswith("strip"):
         found |= {old + extra: 0.5 for extra in (" ", "\\t", "\\r", "\\n")}
     if len(old) <= 30:
-        sources = (
-            (site.module.text, 0.0),
-            (site.clues.tests + site.clues.message, 0.05),
-            (site.root.text, 0.5),
-        )
-        for text, base in sources:
+        said = site.clues.tests + site.clues.message
+        for text, base in ((site.module.text, 0.0), (said, 0.05), (site.root.text, 0.5)):
             for other in _short_strings(text):
                 found[other] = max(found.get(other, 0), base + 4 * likeness(old, other) ** 2)
     return found
@@ -146,8 +139,7 @@ def _short_strings(text: str) -> list[str]:
 
 
 def _retyped(site: PythonSite, code: Code, text: str, weight: float) -> Idea:
-    summary = (
-        f"Replace {brief(code.text)} with {brief(text)}" if text else f"Drop {brief(code.text)}"
-    )
+    old = brief(code.text)
+    summary = f"Replace {old} with {brief(text)}" if text else f"Drop {old}"
     edit = site.module.edit(code.start, code.end, text)
     return site.mutation(code, [edit], summary, weight, f"{code.text}\0{text}")

@@ -44,7 +44,7 @@ def _exits(site: PythonSite, statement: Code, total: float) -> Iterator[Idea]:
         # A guard that asks about nothing that this turn has set belongs before the loop.
         own = {c.text for c in loop.walk() if c.end <= statement.start and grammar.is_target(c)}
         cases = {c: w * (0.2 if own.isdisjoint(_names(c)) else 1) for c, w in cases.items()}
-    yield from site.in_turn(statement, total / 2, cases, guards)
+    yield from site.best_first(statement, total / 2, cases, guards)
 
 
 def _names(case: Case) -> list[str]:
@@ -63,9 +63,8 @@ def _skips(site: PythonSite, statement: Code) -> Iterator[Idea]:
 
         def skipped(case: Case, weight: float) -> Iterator[Idea]:
             summary = f"Run {brief(source.splitlines()[0])} only if {brief(case.fails)}"
-            yield site.rewrite(
-                statement, site.layout.under(f"if {case.fails}", source), weight, summary
-            )
+            guarded = site.layout.under(f"if {case.fails}", source)
+            yield site.rewrite(statement, guarded, weight, summary)
 
         # What is handed on is most often held back because it is empty.
         handed = statement.first if statement.type == "yield" else statement["arguments"].first
@@ -73,7 +72,7 @@ def _skips(site: PythonSite, statement: Code) -> Iterator[Idea]:
             case: weight * (4 if handed and case.fails == handed.text else 1)
             for case, weight in site.cases(statement).items()
         }
-        yield from site.in_turn(statement, total, cases, skipped)
+        yield from site.best_first(statement, total, cases, skipped)
     value = statement["right"]
     if target and value.line == value.end_line and value.type in grammar.EXPRESSIONS:
         kept = grammar.tight(value.text, grammar.OR)

@@ -36,19 +36,16 @@ def _expressions(site: PythonSite, code: Code) -> Iterator[tuple[str, float]]:
         case "subscript" if code.last.type != "slice":
             fit = kinds.suits(site.scope.kinds(code.first), kinds.MAPPING)
             total = 0.25 if _told(site, code, "KeyError") > 1 else 0.01 * fit
-            for default, weight in shares(
-                total, outcomes.defaults(site, code) | {"None": 1.0, last: 0.2}
-            ):
+            defaults = outcomes.defaults(site, code) | {"None": 1.0, last: 0.2}
+            for default, weight in shares(total, defaults):
                 yield f"{first}.get({last}{'' if default == 'None' else ', ' + default})", weight
             if code.role == "object" or code.parent.type == "subscript":
                 for empty in ("[]", "{}", "set()"):
                     yield f"{first}.setdefault({last}, {empty})", total / 3
             if last in ("0", "-1"):
-                yield (
-                    f"{first}[{':1' if last == '0' else '-1:'}]",
-                    0.005 * _told(site, code, "IndexError"),
-                )
-                yield f"{first}[{'-1' if last == '0' else '0'}]", 0.03
+                sliced, other_end = (":1", "-1") if last == "0" else ("-1:", "0")
+                yield f"{first}[{sliced}]", 0.005 * _told(site, code, "IndexError")
+                yield f"{first}[{other_end}]", 0.03
             if last == "0" and site.raised(code) and site.clues.escaped & {"TypeError", "KeyError"}:
                 yield f"next(iter({first}))", 0.08
         case "not_operator" if code.first.type == "call" and not site.scope.kinds(code.first):
@@ -60,15 +57,11 @@ def _expressions(site: PythonSite, code: Code) -> Iterator[tuple[str, float]]:
             yield site.module.quoted(f'getattr({first}, "{last}", None)'), 0.03
             if last in ("__name__", "__qualname__"):
                 yield site.module.quoted(f'getattr({first}, "{last}", repr({first}))'), 0.2
-            yield (
-                site.module.quoted(f'{first}["{last}"]'),
-                0.3 * ("'dict' object" in site.clues.message),
-            )
+            if "'dict' object" in site.clues.message:
+                yield site.module.quoted(f'{first}["{last}"]'), 0.3
         case "list" if len(code.parts) == 1:
-            yield (
-                f"list({first})",
-                0.06 if site.scope.kinds(code.first) & kinds.COLLECTION else 0.02,
-            )
+            is_collection = site.scope.kinds(code.first) & kinds.COLLECTION
+            yield f"list({first})", 0.06 if is_collection else 0.02
         case "generator_expression" if code.role != "arguments":
             yield f"[{code.text[1:-1]}]", 0.04
         case "binary_operator" if code.first.type == "list" and code["operator"].text == "*":
@@ -174,8 +167,6 @@ def _mutable_default(site: PythonSite, parameter: Code) -> Iterator[Idea]:
     first = grammar.opening(parameter.parent.parent)
     if default.type in ("list", "dictionary", "set", "call") and first:
         guard = site.layout.under(f"if {name} is None", f"{name} = {site.layout.source(default)}")
-        edits = [
-            site.module.edit(default.start, default.end, "None"),
-            site.layout.insertion(first, guard),
-        ]
+        edits = [site.module.edit(default.start, default.end, "None")]
+        edits.append(site.layout.insertion(first, guard))
         yield site.mutation(parameter, edits, f"Give `{name}` a new default for each call", 2.0)

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 
 from regreen_experts.languages.python.edits import grammar
 from regreen_experts.languages.python.edits.site import PythonSite
-from regreen_experts.languages.shared.edits import Idea, Mutation, likeness, shares
+from regreen_experts.languages.shared.edits import Code, Idea, Mutation, likeness, shares
 from regreen_experts.languages.shared.words import shared_start
 
 _STANDARD = {
@@ -39,26 +39,24 @@ _STANDARD = {
 
 def mutations(site: PythonSite) -> Iterator[Idea]:
     for name in sorted(site.clues.unknown_names):
-        uses = [code for code in site.nodes("identifier") if code.text == name]
         if "NameError" in site.clues.escaped and re.search(rf"\b{name}\b", site.root.text):
             for statement, weight in shares(0.8, _imports(site, name)):
                 edit = site.module.importing(statement)
                 # It needs a fresh process, but is too likely to wait for that.
                 yield Mutation((edit,), f"Add `{statement}`", site.suspect.score * weight)
-        for use in uses:
-            if use.inside(*grammar.IMPORTS):
-                for other in get_close_matches(name, _importable(site), n=4):
-                    yield site.replace(use, other, likeness(name, other))
-                    if use.parent.role == "name":
-                        everywhere = [
-                            c for c in site.module.nodes if c.text == name and not c.parts
-                        ]
-                        edits = [
-                            site.module.edit(code.start, code.end, other) for code in everywhere
-                        ]
-                        yield site.mutation(
-                            use, edits, f"Rename `{name}` to `{other}`", likeness(name, other) * 0.9
-                        )
+        for use in site.nodes("identifier"):
+            if use.text == name and use.inside(*grammar.IMPORTS):
+                yield from _respelt(site, use, name)
+
+
+def _respelt(site: PythonSite, use: Code, name: str) -> Iterator[Idea]:
+    for other in get_close_matches(name, _importable(site), n=4):
+        yield site.replace(use, other, likeness(name, other))
+        if use.parent.role == "name":
+            everywhere = [c for c in site.module.nodes if c.text == name and not c.parts]
+            edits = [site.module.edit(code.start, code.end, other) for code in everywhere]
+            summary = f"Rename `{name}` to `{other}`"
+            yield site.mutation(use, edits, summary, likeness(name, other) * 0.9)
 
 
 def _imports(site: PythonSite, name: str) -> dict[str, float]:
@@ -75,11 +73,8 @@ def _imports(site: PythonSite, name: str) -> dict[str, float]:
         for entry in outline.imports:
             relative = entry.module.startswith(".") and file.rpartition("/")[0] != folder
             if (entry.alias or entry.name or entry.module) == name and not relative:
-                text = (
-                    f"from {entry.module} import {entry.name}"
-                    if entry.name
-                    else f"import {entry.module}"
-                )
+                source = f"from {entry.module} " if entry.name else ""
+                text = f"{source}import {entry.name or entry.module}"
                 found[text + (f" as {entry.alias}" if entry.alias else "")] = 2.0
         if outline.named(name) and file in project.files and file != site.module.file:
             found.setdefault(f"from {_module_name(site, file)} import {name}", 1.5)

@@ -38,10 +38,8 @@ _EFFECTS = (
 def mutations(site: PythonSite) -> Iterator[Idea]:
     donors = _donors(site)
     for statement in site.statements:
-        places = (
-            [False] if statement.sibling(1) or statement.type in grammar.EXITS else [False, True]
-        )
-        for after in places:
+        is_open_end = not statement.sibling(1) and statement.type not in grammar.EXITS
+        for after in (False, True) if is_open_end else (False,):
             yield site.later(statement, 0.008, partial(_beside, site, donors, statement, after))
         if not statement.sibling(1):
             yield from _endings(site, statement)
@@ -55,9 +53,8 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
 def _beside(site: PythonSite, donors: list[Code], statement: Code, after: bool) -> Iterator[Idea]:
     def conditional(text: str, total: float) -> Iterator[Idea]:
         for case, weight in shares(total, site.cases(statement)):
-            yield site.insert(
-                statement, site.layout.under(f"if {case.holds}", text), weight, after=after
-            )
+            guarded = site.layout.under(f"if {case.holds}", text)
+            yield site.insert(statement, guarded, weight, after=after)
 
     options = strongest([*_own(site, statement).items(), *_copies(site, donors, statement, after)])
     for neighbour in (statement, statement.sibling(-1)):
@@ -68,7 +65,7 @@ def _beside(site: PythonSite, donors: list[Code], statement: Code, after: bool) 
         if weight > _WORTH_A_CONDITION and "\n" not in text:
             yield site.later(statement, weight / 20, partial(conditional, text, weight / 4))
 
-    yield from site.in_turn(statement, 0.05 if after else 0.03, options, inserted)
+    yield from site.best_first(statement, 0.05 if after else 0.03, options, inserted)
 
 
 def _else(site: PythonSite, branch: Code) -> Iterator[Idea]:
@@ -81,10 +78,8 @@ def _else(site: PythonSite, branch: Code) -> Iterator[Idea]:
             values |= dict.fromkeys(sorted(used), 0.5)
             options |= {f"{statement['left'].text} = {value}": w for value, w in values.items()}
         elif grammar.callee(statement) in ("append", "add"):
-            options |= {
-                f"{statement['function'].text}({name})": 0.3
-                for name in site.scope.variables(branch)
-            }
+            method = statement["function"].text
+            options |= {f"{method}({name})": 0.3 for name in site.scope.variables(branch)}
     for text, weight in shares(0.1 if site.clues.wanted_exceptions else 0.03, options):
         edit = site.layout.insertion(branch, site.layout.under("else", text), after=True)
         yield site.mutation(branch, [edit], f"Add {brief('else: ' + text)}", weight)
@@ -109,11 +104,8 @@ def _copies(
     above, below = (at, NOTHING) if after else (at.sibling(-1), at)
     for donor in donors:
         jumps = donor.type == "if_statement" and re.search(r"\b(break|continue)\b", donor.text)
-        if (
-            donor is not at
-            and (at.inside(*grammar.LOOPS) or not jumps)
-            and site.scope.knows(donor, at)
-        ):
+        may_stand = not jumps or at.inside(*grammar.LOOPS)
+        if donor is not at and may_stand and site.scope.knows(donor, at):
             weight = 0.3 if site.root.holds(donor) else 0.15
             # Statements that go together elsewhere probably do here.
             for step, here in ((-1, above), (-2, above), (1, below), (2, below)):
@@ -200,13 +192,11 @@ def _unbound(site: PythonSite) -> Iterator[Idea]:
     if "UnboundLocalError" not in site.clues.escaped:
         return
     for name in site.clues.unknown_names:
-        for function in {
-            p.inside("function_definition") for p in site.scope.bindings.get(name, ())
-        }:
+        places = site.scope.bindings.get(name, ())
+        for function in {place.inside("function_definition") for place in places}:
             first = grammar.opening(function)
-            options = {
-                f"{name} = {value}": 0.1 for value in ("0", "[]", "False", site.module.quoted('""'))
-            }
+            empties = ("0", "[]", "False", site.module.quoted('""'))
+            options = {f"{name} = {value}": 0.1 for value in empties}
             options[f"{name} = None"] = 0.3
             options[f"global {name}"] = 1.0 * (name in site.module.globals)
             options[f"nonlocal {name}"] = 1.0 * bool(function.inside("function_definition"))

@@ -34,11 +34,11 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
             yield _chosen(site, code, 0.02, _keywords)
         elif code.text in ("self", "cls"):
             if code.role == "object":
-                yield _chosen(site, code, 0.02 * site.bluntly(code), _peers)
+                yield _chosen(site, code, 0.02 * site.pass_discount(code), _peers)
             continue
         elif code.text in site.scope.bindings:
             total = 0.04 if grammar.is_value(code) else 0.008 * grammar.is_target(code)
-            yield _chosen(site, code, total * site.bluntly(code), _variables)
+            yield _chosen(site, code, total * site.pass_discount(code), _variables)
             continue
         elif grammar.is_value(code):
             yield _chosen(site, code, 0.015, _globals)
@@ -57,17 +57,15 @@ def _chosen(
     among: Callable[[PythonSite, Code], dict[str, float]],
 ) -> Idea:
     misspelt = code.text in site.clues.unknown_names
-    wrong_error = (
-        site.clues.wanted_exceptions and grammar.statement_of(code).type == "raise_statement"
-    )
-    total = 0.5 if misspelt else 0.2 if wrong_error and among is _globals else total
+    is_raised = among is _globals and grammar.statement_of(code).type == "raise_statement"
+    total = 0.5 if misspelt else 0.2 if is_raised and site.clues.wanted_exceptions else total
 
     def work() -> Iterator[Idea]:
         options = among(site, code)
         options.pop(code.text, None)
         if misspelt:
             options = {o: w * (0.05 + 30 * likeness(o, code.text) ** 3) for o, w in options.items()}
-        return site.in_turn(code, total, options, lambda name, w: [site.replace(code, name, w)])
+        return site.best_first(code, total, options, lambda name, w: [site.replace(code, name, w)])
 
     return site.later(code, total * 0.6, work)
 
@@ -81,9 +79,8 @@ def _variables(site: PythonSite, code: Code) -> dict[str, float]:
     found = scope.kinds(code)
     options = {}
     for name in scope.names(code):
-        weight = kinds.agree(found, scope.kinds_of(name)) * _fit(
-            site, code.text, name.removeprefix("self.")
-        )
+        fit = _fit(site, code.text, name.removeprefix("self."))
+        weight = kinds.agree(found, scope.kinds_of(name)) * fit
         if name.startswith("self."):
             if code.text.startswith("self."):
                 continue

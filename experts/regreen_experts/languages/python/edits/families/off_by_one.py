@@ -68,7 +68,7 @@ def _is_result(code: Code) -> bool:
 
 def _literal(site: PythonSite, code: Code) -> Iterator[Idea]:
     value = int(code.text)
-    weight = (0.04 if abs(value) <= 3 else 0.02) * site.bluntly(code)
+    weight = (0.04 if abs(value) <= 3 else 0.02) * site.pass_discount(code)
     if code.parent.type == "comparison_operator" and code.parent["operators"].text[0] in "<>":
         # The same change reads better as `<=` for `<`.
         weight /= 2

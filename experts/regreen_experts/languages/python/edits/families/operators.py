@@ -39,7 +39,7 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
                 yield site.replace(sign, "|=", 0.001)
                 yield site.replace(sign, "*=", 0.001)
     for code in site.nodes("not_operator", "unary_operator"):
-        yield site.replace(code, grammar.bare(code.first).text, 0.04 * site.bluntly(code))
+        yield site.replace(code, grammar.bare(code.first).text, 0.04 * site.pass_discount(code))
     for code in site.nodes("conditional_expression"):
         yield _swap(site, code, code.first, code.last, 0.03)
     for code in site.values:
@@ -47,7 +47,7 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
             continue
         found = site.scope.kinds(code)
         if code.parent.type != "not_operator" and (grammar.is_tested(code) or found == {"bool"}):
-            yield site.replace(code, grammar.negated(code), 0.025 * site.bluntly(code))
+            yield site.replace(code, grammar.negated(code), 0.025 * site.pass_discount(code))
         elif code.parent.type != "unary_operator" and code.text != "0" and not _is_term(code):
             weight = 0.002 * kinds.suits(found, kinds.NUMBER)
             yield site.replace(code, f"-{grammar.tight(code.text, grammar.SIGN)}", weight)
@@ -65,7 +65,9 @@ def _binary(site: PythonSite, code: Code) -> Iterator[Idea]:
     is_sequence = site.scope.kinds(code) & (kinds.TEXT | kinds.SEQUENCE)
     textual = is_sequence and operator.text in ("+", "*", "%")
     for other, weight in _OTHERS.get(operator.text, {}).items():
-        yield site.replace(operator, other, weight * (0.02 if textual else site.bluntly(code)))
+        yield site.replace(
+            operator, other, weight * (0.02 if textual else site.pass_discount(code))
+        )
     if operator.text in ("-", "/", "//", "**", "<<", ">>", "%") and not textual:
         yield _swap(site, code, left, right, 0.03)
     elif operator.text in ("and", "or", "|") or (textual and operator.text == "+"):
@@ -86,4 +88,4 @@ def _swap(site: PythonSite, code: Code, one: Code, other: Code, weight: float) -
     between = site.module.between(one.end, other.start)
     first = grammar.tight(other.text, grammar.needed_level(one))
     last = grammar.tight(one.text, grammar.needed_level(other))
-    return site.replace(code, first + between + last, weight * site.bluntly(code))
+    return site.replace(code, first + between + last, weight * site.pass_discount(code))

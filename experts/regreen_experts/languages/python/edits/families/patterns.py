@@ -42,9 +42,8 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
                 old = pattern[max(0, start - 8) : end + 4]
                 shown = pattern[max(0, start - 8) : start] + text + pattern[end : end + 4]
                 summary = f"Replace {brief(old)} with {brief(shown)} in the pattern"
-                yield site.mutation(
-                    code, [site.module.edit(code.start, code.end, new)], summary, weight
-                )
+                edit = site.module.edit(code.start, code.end, new)
+                yield site.mutation(code, [edit], summary, weight)
 
 
 def _is_pattern(code: Code) -> bool:

@@ -9,6 +9,7 @@ from regreen_experts.languages.python.edits.site import PythonSite
 from regreen_experts.languages.shared.edits import Code, Idea, brief, shares
 
 _REACH = 6
+_IN_PLACE = ("sort", "reverse", "append", "extend", "update", "add", "insert")
 _TIDYING = ("call", "assignment", "augmented_assignment", "delete_statement")
 
 
@@ -17,7 +18,7 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
         if statement.type not in grammar.DEFINITIONS:
             yield from _deleted(site, statement)
             yield site.later(statement, 0.03, partial(_moved, site, statement))
-            yield from _recast(site, statement)
+            yield from (site.rewrite(statement, *other) for other in _recast(site, statement))
         # It never ran, because the exception that the test expects came first.
         for skipped in (statement.sibling(1), statement.sibling(2)):
             if skipped.type in _TIDYING and not site.chance(skipped):
@@ -53,13 +54,10 @@ def _reordered(site: PythonSite, branch: Code) -> Iterator[Idea]:
     texts = [data[start:end].decode() for start, end in spans]
     for early, late in combinations(range(min(len(clauses), 10)), 2):
         order = [texts[late], *texts[early:late]]
-        edits = [
-            site.module.edit(*span, text) for span, text in zip(spans[early:], order, strict=False)
-        ]
+        edits = [site.module.edit(*spans[at], text) for at, text in enumerate(order, early)]
         first, second = (brief(clauses[at]["condition"].text) for at in (late, early))
-        yield site.mutation(
-            clauses[early], edits, f"Test {first} before {second}", 0.02 / (late - early)
-        )
+        summary = f"Test {first} before {second}"
+        yield site.mutation(clauses[early], edits, summary, 0.02 / (late - early))
 
 
 def _made_final(site: PythonSite, last: Code) -> Iterator[Idea]:
@@ -70,24 +68,21 @@ def _made_final(site: PythonSite, last: Code) -> Iterator[Idea]:
         if grammar.is_docstring(first) or not site.module.stands_alone(first):
             continue
         body = site.layout.under("try", "\n".join(map(site.layout.source, before[at:])))
-        text = site.layout.laid(
-            last, f"{body}\n{site.layout.under('finally', site.layout.source(last))}"
-        )
+        tidying = site.layout.under("finally", site.layout.source(last))
+        text = site.layout.laid(last, f"{body}\n{tidying}")
         if "#" not in site.module.between(first.start, last.start):
             summary = f"Run {brief(last.text)} even if the code before it raises"
-            yield site.mutation(
-                first, [site.module.edit(first.start, last.end, text)], summary, 0.02
-            )
+            edit = site.module.edit(first.start, last.end, text)
+            yield site.mutation(first, [edit], summary, 0.02)
 
 
 def _deleted(site: PythonSite, statement: Code) -> Iterator[Idea]:
     summary = f"Remove {brief(statement.text)}"
     if len(statement.parent.parts) > 1:
         weight = 0.004 if statement.type in grammar.EXITS else 0.012
-        weight *= site.bluntly(statement) / (1 + len(grammar.body_of(statement).parts)) ** 0.5
-        yield site.mutation(
-            statement, [site.module.removal(statement)], summary, weight, statement.text
-        )
+        weight *= site.pass_discount(statement) / (1 + len(grammar.body_of(statement).parts)) ** 0.5
+        edits = [site.module.removal(statement)]
+        yield site.mutation(statement, edits, summary, weight, statement.text)
     for clause in statement.parts:
         if clause.type in ("elif_clause", "else_clause") and site.chance(clause):
             summary = f"Remove the branch {brief(clause.text)}"
@@ -95,9 +90,9 @@ def _deleted(site: PythonSite, statement: Code) -> Iterator[Idea]:
 
 
 def _moved(site: PythonSite, statement: Code) -> Iterator[Idea]:
-    source, alone = site.layout.source(statement), len(statement.parent.parts) == 1
-    if alone:
+    if len(statement.parent.parts) == 1:
         return
+    source, removal = site.layout.source(statement), site.module.removal(statement)
     places: list[tuple[Code, bool, float]] = []
     for distance in range(1, _REACH):
         places.append((statement.sibling(-distance), False, 0.012 / distance))
@@ -112,74 +107,56 @@ def _moved(site: PythonSite, statement: Code) -> Iterator[Idea]:
     for neighbour, after in ((statement.sibling(-1), True), (statement.sibling(1), False)):
         if neighbour.type not in grammar.DEFINITIONS:
             for block in (grammar.body_of(neighbour), grammar.body_of(neighbour.last)):
-                places.append(
-                    (block.last if after else block.first, after, 0.015 if after else 0.008)
-                )
+                places.append((block.last, True, 0.015) if after else (block.first, False, 0.008))
     for place, after, weight in places:
         is_fit = place.type not in ("", "case_clause", *(grammar.EXITS if after else ()))
         if is_fit and not grammar.is_docstring(place) and site.module.stands_alone(place):
             insertion = site.layout.insertion(place, source, after=after)
             where = f"{'after' if after else 'before'} {brief(place.text.splitlines()[0])}"
             summary = f"Move {brief(source.splitlines()[0])} to just {where}"
-            yield site.mutation(
-                statement, [site.module.removal(statement), insertion], summary, weight
-            )
+            yield site.mutation(statement, [removal, insertion], summary, weight)
 
 
-def _recast(site: PythonSite, statement: Code) -> Iterator[Idea]:
-    source = site.layout.source(statement)
+def _recast(site: PythonSite, statement: Code) -> Iterator[tuple[str, float]]:
+    """Statements of another kind that may stand in its place, with their weights."""
+    source, first, last = map(site.layout.source, (statement, statement.first, statement.last))
     if statement.type in grammar.EXITS:
-        for text, weight in shares(0.04, outcomes.exits(site, statement)):
-            if text != source:
-                yield site.rewrite(statement, text, weight)
+        exits = shares(0.04, outcomes.exits(site, statement))
+        yield from ((text, weight) for text, weight in exits if text != source)
         if statement.type == "raise_statement":
             yield from _recovered(site, statement)
     if statement.type == "call":
         yield from _used(site, statement)
     elif statement.type == "comparison_operator" and statement["operators"].text == "==":
-        left, right = site.layout.source(statement.first), site.layout.source(statement.last)
-        yield site.rewrite(statement, f"{left} = {right}", 0.3)
-        yield site.rewrite(statement, f"return {source}", 0.2)
-        yield site.rewrite(
-            statement, site.layout.under(f"if {left} != {right}", "return False"), 0.2
-        )
+        yield f"{first} = {last}", 0.3
+        yield f"return {source}", 0.2
+        yield site.layout.under(f"if {first} != {last}", "return False"), 0.2
     elif statement.type in grammar.EXPRESSIONS and statement.type != "await":
-        yield site.rewrite(statement, f"return {source}", 0.3)
+        yield f"return {source}", 0.3
     elif statement.type == "yield" and statement.parts:
-        spread = statement.children[1].type == "from"
-        yield site.rewrite(
-            statement,
-            f"yield {'' if spread else 'from '}{site.layout.source(statement.first)}",
-            0.02,
-        )
+        yield f"yield {'' if statement.children[1].type == 'from' else 'from '}{first}", 0.02
     elif statement.type == "assignment" and grammar.callee(statement["right"]) in _IN_PLACE:
-        yield site.rewrite(statement, site.layout.source(statement["right"]), 0.2)
+        yield last, 0.2
     elif statement.type == "return_statement" and grammar.callee(statement.first) in _IN_PLACE:
-        receiver = grammar.receiver(statement.first).text
-        yield site.rewrite(
-            statement, f"{site.layout.source(statement.first)}\nreturn {receiver}", 0.2
-        )
+        yield f"{first}\nreturn {grammar.receiver(statement.first).text}", 0.2
 
 
-_IN_PLACE = ("sort", "reverse", "append", "extend", "update", "add", "insert")
-
-
-def _used(site: PythonSite, call: Code) -> Iterator[Idea]:
+def _used(site: PythonSite, call: Code) -> Iterator[tuple[str, float]]:
     """The result of a call was thrown away."""
     name, source = grammar.callee(call), site.layout.source(call)
     if name.endswith(("Error", "Exception")):
-        yield site.rewrite(call, f"raise {source}", 0.5)
+        yield f"raise {source}", 0.5
     if name not in _IN_PLACE:
-        yield site.rewrite(call, f"return {source}", 0.004 if call.sibling(1) else 0.06)
+        yield f"return {source}", 0.004 if call.sibling(1) else 0.06
         pure = bool(site.scope.kinds(call))
         for target in (grammar.receiver(call), call["arguments"].first):
             if grammar.is_path(target) and target.text not in ("self", *site.scope.imported):
-                yield site.rewrite(call, f"{target.text} = {source}", 0.2 if pure else 0.01)
+                yield f"{target.text} = {source}", 0.2 if pure else 0.01
     if call.inside("function_definition").text.startswith("async"):
-        yield site.rewrite(call, f"await {source}", 0.1)
+        yield f"await {source}", 0.1
 
 
-def _recovered(site: PythonSite, statement: Code) -> Iterator[Idea]:
+def _recovered(site: PythonSite, statement: Code) -> Iterator[tuple[str, float]]:
     """Carry on with defaults for what was just found missing."""
     branch = statement.parent.parent
     tested = grammar.names_in(branch["condition"])
@@ -187,6 +164,4 @@ def _recovered(site: PythonSite, statement: Code) -> Iterator[Idea]:
     names = [part.text for part in target.parts] if target.type == "pattern_list" else [target.text]
     if tested & set(names):
         for default, weight in shares(0.03, outcomes.defaults(site, target.first or target)):
-            yield site.rewrite(
-                statement, f"{', '.join(names)} = {', '.join([default] * len(names))}", weight
-            )
+            yield f"{', '.join(names)} = {', '.join([default] * len(names))}", weight

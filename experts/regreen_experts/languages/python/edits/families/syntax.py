@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from regreen_experts.core.patch import Edit
-from regreen_experts.core.sources import split_lines
 from regreen_experts.languages.python.edits.module import PythonModule
 from regreen_experts.languages.shared.edits import Mutation, brief
 
@@ -27,7 +26,7 @@ def mutations(module: PythonModule) -> Iterator[Mutation]:
     error = error_in(module.text)
     if error is None:
         return
-    lines = split_lines(module.text)
+    lines = module.lines
     blamed = min(error.lineno or 1, len(lines)) - 1
     above = [at for at in range(blamed - 1, -1, -1) if lines[at].strip()][:2]
     below = [at for at in range(blamed + 1, len(lines)) if lines[at].strip()][:6]

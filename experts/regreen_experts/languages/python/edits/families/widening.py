@@ -37,9 +37,8 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
             yield site.replace(caught, _with(caught, name), 0.8 if through else 0.05)
             yield site.replace(caught, name, 0.1 if through else 0.01)
             if through and clause.sibling(1).type != "except_clause":
-                for handler, weight in shares(
-                    0.1, outcomes.exits(site, clause.parent) | {"pass": 0.3}
-                ):
+                handlers = outcomes.exits(site, clause.parent) | {"pass": 0.3}
+                for handler, weight in shares(0.1, handlers):
                     text = site.layout.under(f"except {name}", handler)
                     yield site.insert(clause, text, weight, after=True)
     for call in site.nodes("call"):

@@ -12,16 +12,11 @@ from regreen_experts.languages.shared.edits import Code, Idea, likeness, shares
 
 def mutations(site: PythonSite) -> Iterator[Idea]:
     for code in site.values:
-        if code.type in grammar.LITERALS and not code.find("interpolation"):
-            continue
-        if (
-            code.text in ("self", "cls")
-            or site.module.globals.get(code.text, "constant") != "constant"
-        ):
-            continue
-        yield site.later(
-            code, 0.1 if site.raised(code) else 0.02 * _place(code), partial(_wrapped, site, code)
-        )
+        is_fixed = code.type in grammar.LITERALS and not code.find("interpolation")
+        is_defined = site.module.globals.get(code.text, "constant") != "constant"
+        if not (is_fixed or is_defined or code.text in ("self", "cls")):
+            weight = 0.1 if site.raised(code) else 0.02 * _place(code)
+            yield site.later(code, weight, partial(_wrapped, site, code))
 
 
 def _wrapped(site: PythonSite, code: Code) -> Iterator[Idea]:
@@ -36,15 +31,10 @@ def _wrapped(site: PythonSite, code: Code) -> Iterator[Idea]:
         if name and name in (around, grammar.callee(code)):
             return
         text = applied(site.module.quoted(template), code.text)
-        yield site.replace(
-            code,
-            text,
-            weight,
-            kin=f"{template}{sorted(found)}{code.type}",
-            needs=module_of(template),
-        )
+        kin = f"{template}{sorted(found)}{code.type}"
+        yield site.replace(code, text, weight, kin=kin, needs=module_of(template))
 
-    yield from site.in_turn(code, total, site.conversions.of(code), converted)
+    yield from site.best_first(code, total, site.conversions.of(code), converted)
     if grammar.is_tested(code):
         return
     if code.type in ("identifier", "attribute", "call", "subscript"):

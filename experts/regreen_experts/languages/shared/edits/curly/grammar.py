@@ -3,7 +3,7 @@
 import re
 
 from regreen_experts.languages.shared.edits import NOTHING, Code
-from regreen_experts.symbols.variables import FUNCTIONS
+from regreen_experts.symbols.variables import FUNCTIONS, Variable
 
 STRINGS = ("string", "template_string")
 LITERALS = ("number", *STRINGS, "character", "boolean", "null")
@@ -116,6 +116,11 @@ def is_negation(code: Code) -> bool:
 
 def is_comparison(code: Code) -> bool:
     return code.type == "binary_expression" and operator(code).text in (*ORDERS, *EQUALITIES)
+
+
+def is_local(variable: Variable) -> bool:
+    """A parameter is, too."""
+    return variable.kind != "field" and not variable.is_global
 
 
 def function_of(code: Code) -> Code:

@@ -88,11 +88,9 @@ class CurlySite(EditSite):
         found = (variables.at(name, code.start) for name in variables.named if name != "_")
         return [v for v in found if v and v.start != code.start and (fields or v.kind != "field")]
 
-    def reads(self, variable: Variable) -> int:
-        return self._reads[variable]
-
     @cached_property
-    def _reads(self) -> Counter[Variable | None]:
+    def reads(self) -> Counter[Variable | None]:
+        """How often the suspect reads each variable."""
         everywhere = self.module.index.references(self.module.file)
         uses = (use for use in everywhere if not use.receiver and use.line in self._lines)
         found = ((use, self.module.variables.at(use.name, use.byte)) for use in uses)
@@ -120,9 +118,9 @@ class CurlySite(EditSite):
         return self.mutation(code, edits, summary, weight and weight * self._usual(code, text))
 
     def _usual(self, code: Code, text: str) -> float:
-        data, (start, end) = self.module.data, self.module.line_span(code)
-        new = data[start : code.start] + text.encode() + data[code.end : end]
-        return self.module.habits.favour(data[start:end].decode(), new.decode())
+        module, (start, end) = self.module, self.module.line_span(code)
+        new = module.before(code) + text + module.between(code.end, end)
+        return module.habits.favour(module.between(start, end), new)
 
     def unused_discount(self, code: Code, text: str) -> float:
         """A discount if the text in its place leaves a variable or an import unused."""
@@ -133,11 +131,7 @@ class CurlySite(EditSite):
             if variable is None:
                 if is_error and self.module.text.count(f"{name}.") == lost[name]:
                     return 0.0
-            elif (
-                variable.kind != "field"
-                and not variable.is_global
-                and self.reads(variable) <= lost[name]
-            ):
+            elif grammar.is_local(variable) and self.reads[variable] <= lost[name]:
                 return 0.0 if is_error and variable.kind == "local" else 0.15
         return 1.0
 

@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate
 
 from regreen_experts.core.patch import Edit
-from regreen_experts.core.sources import split_lines
 from regreen_experts.languages.shared.edits import Mutation
 from regreen_experts.languages.shared.edits.curly.module import CurlyModule
 
@@ -26,8 +24,7 @@ def mutations(module: CurlyModule, line: int, message: str) -> Iterator[Mutation
 
 
 def _tries(module: CurlyModule, line: int) -> Iterator[tuple[Edit, str, float]]:
-    lines, file = split_lines(module.text), module.file
-    starts = [0, *accumulate(len(own.encode()) for own in lines)]
+    lines, starts, file = module.lines, module.line_starts, module.file
     written = [row for row, own in enumerate(lines) if own.strip()]
     # A compiler may notice only on the next line.
     for row in [row for row in written if row < line][-2:]:

@@ -17,9 +17,8 @@ def mutations(site: CurlySite) -> Iterator[Idea]:
     seen: set[Variable] = set()
     for name in sorted(site.nodes("identifier"), key=lambda code: code.start):
         variable, statement = site.variable(name), grammar.statement_of(name)
-        if not variable or variable.is_global or variable.kind == "field":
-            continue
-        if not grammar.is_value(name) or statement not in site.statements:
+        is_read = grammar.is_value(name) and statement in site.statements
+        if not (variable and grammar.is_local(variable) and is_read):
             continue
         cases = _cases(site, name, variable)
         if variable not in seen or site.raised(name):

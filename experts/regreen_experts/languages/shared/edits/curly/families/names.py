@@ -20,9 +20,8 @@ _OPPOSITES = {frozenset(pair.split()) for pair in _PAIRS.split(",")}
 def mutations(site: CurlySite) -> Iterator[Idea]:
     for code in site.nodes("identifier"):
         variable = site.variable(code)
-        is_used = (
-            grammar.is_value(code) or grammar.is_target(code) or code.parent.type == "token_tree"
-        )
+        in_macro = code.parent.type == "token_tree"
+        is_used = grammar.is_value(code) or grammar.is_target(code) or in_macro
         is_member = site.module.data[code.start - 1 : code.start] in (b".", b":")
         if variable and is_used and variable.start != code.start and not is_member:
             yield from _variables(site, code, variable)
@@ -55,11 +54,10 @@ def _variables(site: CurlySite, code: Code, own: Variable) -> Iterator[Idea]:
         if other.name == own.name or (is_target and not _is_mutable(site, other)):
             continue
         fit = site.types.fit(site.types.of_variable(own), site.types.of_variable(other))
-        is_far = other.is_global or other.kind == "field"
-        weight = kinship(own.name, other.name)
-        if is_far != (own.is_global or own.kind == "field"):
+        weight, is_local = kinship(own.name, other.name), grammar.is_local(other)
+        if is_local != grammar.is_local(own):
             weight = (weight - 0.13) / 2
-        elif not is_far and other.name[0] != "_" and not site.reads(other) and not is_target:
+        elif is_local and other.name[0] != "_" and not site.reads[other] and not is_target:
             unused += [other.name] * (fit > 0.2)
         options[other.name] = fit * weight
     total = 0.02 if is_target else 0.1 if _is_repeated(code) else 0.025

@@ -67,9 +67,8 @@ def _swapped(site: CurlySite, code: Code, other: Code) -> Iterator[Idea]:
     if is_tail or grammar.leaves_early(other) or not site.module.stands_alone(other):
         return
     declared = {v.name for v in site.module.variables.all if code.start <= v.start < code.end}
-    if not _names(code) & _names(other) or (
-        code.type == "declaration" and declared & _names(other)
-    ):
+    is_needed = code.type == "declaration" and declared & _names(other)
+    if is_needed or not _names(code) & _names(other):
         return
     are_ifs = all(grammar.bare(own).type == "if_statement" for own in (code, other))
     if (are_ifs or _is_simple(code) or _is_simple(other)) and not code.text.startswith("super"):
@@ -108,11 +107,8 @@ def _at_the_end(site: CurlySite, code: Code) -> Iterator[Idea]:
         yield from _forgotten_step(site, holder, code)
     outer = grammar.statement_of(holder)
     is_movable = (_is_simple(code) or "return" in inner.type) and code.line == code.end_line
-    if (
-        holder.type in (*grammar.LOOPS, "if_statement")
-        and is_movable
-        and module.stands_alone(outer)
-    ):
+    is_nested = holder.type in (*grammar.LOOPS, "if_statement")
+    if is_nested and is_movable and module.stands_alone(outer):
         inside = {v.name for v in module.variables.all if outer.start <= v.start < outer.end}
         is_last = "return" not in inner.type or not outer.sibling(1)
         if not inside & _names(code) and is_last and code.sibling(-1):

@@ -1,6 +1,17 @@
-"""Rust. Its compiler suggests imports itself."""
+"""The search's edits for Rust: its dialect and its own slips. The compiler suggests imports."""
 
+from collections.abc import Iterator
+from itertools import pairwise
+
+from regreen_experts.languages.rust import suggestions
+from regreen_experts.languages.shared.edits import Idea
 from regreen_experts.languages.shared.edits.curly.dialect import Dialect
+from regreen_experts.languages.shared.edits.curly.families.operators import OTHERS
+from regreen_experts.languages.shared.edits.curly.search import CurlyEdits
+from regreen_experts.languages.shared.edits.curly.site import CurlySite
+
+_TURNED = {"<": "<=", "<=": "<", ">": ">=", ">=": ">", "==": "!=", "!=": "=="}
+_IN_MACROS = OTHERS | {sign: {other: 0.08} for sign, other in _TURNED.items()}
 
 DIALECT = Dialect(
     node_types={
@@ -69,3 +80,23 @@ DIALECT = Dialect(
     float_zero="0.0",
     increment=" += 1",
 )
+
+
+def _comparisons(site: CurlySite) -> Iterator[Idea]:
+    for code in site.nodes("range_expression"):
+        dots = next(child for child in code.children if child.type.startswith(".."))
+        if dots.end < code.end:
+            yield site.replace(dots, ".." if dots.text == "..=" else "..=", 0.12)
+
+
+def _operators(site: CurlySite) -> Iterator[Idea]:
+    """A macro's arguments are only tokens, so the shared rules find no operators there."""
+    for code in site.nodes("token_tree"):
+        for before, sign in pairwise(code.children):
+            if before.named and site.module.between(before.end, sign.start) == " ":
+                for other, weight in _IN_MACROS.get(sign.type, {}).items():
+                    yield site.replace(sign, other, weight)
+
+
+_RULES = {"comparisons": _comparisons, "operators": _operators}
+EDITS = CurlyEdits("rust", DIALECT, _RULES, (suggestions.mutations,))

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from regreen_experts.core.patch import Edit
-from regreen_experts.core.sources import split_lines
 from regreen_experts.languages.shared.edits import Mutation
 from regreen_experts.languages.shared.edits.curly.module import CurlyModule
 
@@ -15,8 +14,7 @@ _PLACE = re.compile(r" *--> (.+?):\d+:\d+")
 
 
 def mutations(module: CurlyModule, line: int, message: str) -> Iterator[Mutation]:
-    lines = _Lines(module)
-    found = [own for own in _suggestions(lines, message.splitlines()) if own[1]]
+    found = [own for own in _suggestions(module, message.splitlines()) if own[1]]
     for place, (advice, edits) in enumerate(found):
         edits = sorted(edit for edit in edits if edit.text or edit.start < edit.end)
         # That a name is unused is a symptom, and an underscore only hides it.
@@ -25,27 +23,24 @@ def mutations(module: CurlyModule, line: int, message: str) -> Iterator[Mutation
             yield Mutation(tuple(edits), summary, 0.5 / (1 + place) ** 2)
 
 
-class _Lines:
-    def __init__(self, module: CurlyModule) -> None:
-        self.module, self._lines = module, split_lines(module.text)
-        self._starts = [0, *accumulate(len(line.encode()) for line in self._lines)]
-
-    def has(self, number: int) -> bool:
-        return 0 < number <= len(self._lines)
-
-    def replaced(self, number: int, text: str) -> Edit:
-        """rustc shows tabs as spaces, so the line keeps its own indentation."""
-        old, start = self._lines[number - 1].rstrip("\r\n"), self._starts[number - 1]
-        indent = old[: len(old) - len(old.lstrip())]
-        return self.module.edit(start, start + len(old.encode()), indent + text.strip())
-
-    def spliced(self, number: int, removed: int, rows: list[str]) -> Edit:
-        text = "".join(row + self.module.line_end for row in rows)
-        end = self._starts[min(number - 1 + removed, len(self._lines))]
-        return Edit(self.module.file, self._starts[number - 1], end, text)
+def _has(module: CurlyModule, number: int) -> bool:
+    return 0 < number <= len(module.lines)
 
 
-def _suggestions(lines: _Lines, rows: list[str]) -> Iterator[tuple[str, list[Edit]]]:
+def _replaced(module: CurlyModule, number: int, text: str) -> Edit:
+    """rustc shows tabs as spaces, so the line keeps its own indentation."""
+    old, start = module.lines[number - 1].rstrip("\r\n"), module.line_starts[number - 1]
+    indent = old[: len(old) - len(old.lstrip())]
+    return module.edit(start, start + len(old.encode()), indent + text.strip())
+
+
+def _spliced(module: CurlyModule, number: int, removed: int, rows: list[str]) -> Edit:
+    text = "".join(row + module.line_end for row in rows)
+    end = module.line_starts[min(number - 1 + removed, len(module.lines))]
+    return Edit(module.file, module.line_starts[number - 1], end, text)
+
+
+def _suggestions(module: CurlyModule, rows: list[str]) -> Iterator[tuple[str, list[Edit]]]:
     advice, is_here, source = "", True, -1
     block: list[re.Match[str]] = []
     for at, text in enumerate([*rows, ""]):
@@ -55,46 +50,46 @@ def _suggestions(lines: _Lines, rows: list[str]) -> Iterator[tuple[str, list[Edi
         elif row:
             source = at
         elif (inline := _INLINE.fullmatch(text)) and source >= 0 and is_here:
-            yield inline[3], _inline(lines, rows[source], rows[source + 1], inline)
+            yield inline[3], _inline(module, rows[source], rows[source + 1], inline)
         elif not re.fullmatch(r" *\| +[+~-].*|\.\.\..*", text):
             if block and is_here:
-                yield advice, _block(lines, block)
+                yield advice, _block(module, block)
             block = []
             if place := _PLACE.match(text):
-                is_here = f"/{lines.module.file}".endswith("/" + place[1].replace("\\", "/"))
+                is_here = f"/{module.file}".endswith("/" + place[1].replace("\\", "/"))
             elif text[:1].isalpha():
                 advice = text.removeprefix("help: ") if text.startswith("help: ") else ""
 
 
-def _inline(lines: _Lines, source: str, underline: str, found: re.Match[str]) -> list[Edit]:
+def _inline(module: CurlyModule, source: str, underline: str, found: re.Match[str]) -> list[Edit]:
     """`^^^ help: try this: `new``, where the marks may stand on an earlier row."""
     row, start = _ROW.fullmatch(source), len(found[1])
     marks = re.match(r"\^+|-+", underline[start:])
-    if not (row and marks and row[3] and lines.has(int(row[1]))):
+    if not (row and marks and row[3] and _has(module, int(row[1]))):
         return []
     text = source[row.start(3) : start] + found[4] + source[start + marks.end() :]
-    return [lines.replaced(int(row[1]), text)]
+    return [_replaced(module, int(row[1]), text)]
 
 
-def _block(lines: _Lines, rows: list[re.Match[str]]) -> list[Edit]:
+def _block(module: CurlyModule, rows: list[re.Match[str]]) -> list[Edit]:
     """Rows such as `3 - old`, `3 + new` and `4 ~ changed`. New rows have their new numbers."""
-    if not lines.has(first := int(rows[0][1])):
+    if not _has(module, first := int(rows[0][1])):
         return []
     removed = [row for row in rows if row[2] == "-"]
     added = [row[3] or "" for row in rows if row[2] == "+"]
     if removed:
-        if len(removed) == len(added) == 1 and lines.has(int(removed[0][1])):
-            return [lines.replaced(int(removed[0][1]), added[0])]
-        return [lines.spliced(first, len(removed), added)] * (rows[0] is removed[0])
+        if len(removed) == len(added) == 1 and _has(module, int(removed[0][1])):
+            return [_replaced(module, int(removed[0][1]), added[0])]
+        return [_spliced(module, first, len(removed), added)] * (rows[0] is removed[0])
     edits: dict[tuple[int, bool], Edit] = {}
     inserted: dict[int, list[str]] = {}
     for row in rows:
         number = int(row[1]) - sum(map(len, inserted.values()))
-        if not lines.has(number):
+        if not _has(module, number):
             return []
         if row[2] == "+":
             inserted.setdefault(number, []).append(row[3] or "")
-            edits[number, False] = lines.spliced(number, 0, inserted[number])
+            edits[number, False] = _spliced(module, number, 0, inserted[number])
         else:
-            edits[number, True] = lines.replaced(number, row[3] or "")
+            edits[number, True] = _replaced(module, number, row[3] or "")
     return list(edits.values())
