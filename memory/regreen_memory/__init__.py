@@ -15,7 +15,7 @@ from regreen_memory.notes.hunks import Hunk
 from regreen_memory.notes.note import CAUSE, FIX, REASON, TRIED, Anchor, Kind, Note, body_of
 from regreen_memory.notes.query import Query, Recalled
 from regreen_memory.notes.symptom import Symptom
-from regreen_memory.store.files import Folders
+from regreen_memory.store.folders import Folders
 
 __all__ = [
     "CAUSE",

@@ -16,7 +16,7 @@ from regreen_memory.notes.note import Note, Relation
 from regreen_memory.notes.query import Query, Recalled
 from regreen_memory.settings import MemorySettings
 from regreen_memory.store.catalog import Catalog
-from regreen_memory.store.files import Folders, locked
+from regreen_memory.store.folders import Folders, locked
 from regreen_memory.store.journal import Changes, changed
 from regreen_memory.store.ledger import Ledger, Usage, now
 from regreen_memory.store.note_store import Store

@@ -6,7 +6,7 @@ from regreen.api import Workspace
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
-from regreen_experts.vcs.historical_sources import Earlier
+from regreen_experts.vcs.historical_sources import HistoricalSources
 from tests.languages.shops import CART_JAVA, GO, JAVA, JEST, NODE, RUST, VITEST, install
 
 LAYERS = ["landlock+seccomp", "seccomp", "landlock", "runtime"]
@@ -103,7 +103,7 @@ def test_a_patched_project_is_confined_with_no_patch(project, sit, decoys, force
     workspace = Workspace(project.write(PYTHON).root)
     index, test = workspace.snapshot(), decoys.filled("import os\ndef test(): os.remove('@FILE')")
     later = index.sources.with_buffers({"test_new.py": test})
-    earlier = Earlier(project.root, {"test_new.py": test.encode()}, frozenset())
+    earlier = HistoricalSources(project.root, {"test_new.py": test.encode()}, frozenset())
     for sources in (later, earlier):
         with workspace.testing.runner().open(index.over(sources)) as session:
             session.run(Job())

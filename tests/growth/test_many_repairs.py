@@ -5,8 +5,8 @@ import re
 
 from regreen.api import Workspace
 from tests.server.api.growth.test_eval import check_files
-from tests.server.tasks.conftest import regreen
-from tests.server.tasks.shop import code
+from tests.server.api.tasks.conftest import regreen
+from tests.server.api.tasks.shop import code
 
 __all__ = ["regreen"]
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.real_model import servers
-from tests.server.tasks.shop import SHOP
+from tests.server.api.tasks.shop import SHOP
 
 
 @pytest.fixture(scope="module")

@@ -23,7 +23,7 @@ from regreen.settings import load_settings
 from regreen.settings.keys import KEYS
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.evaluation.cases import read_cases
-from regreen_experts.registry.reading import read_expert
+from regreen_experts.registry.expert_file import read_expert
 from regreen_memory import NoteError
 from regreen_memory.notes import markdown
 

@@ -10,8 +10,8 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 
 from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.git import git
 from regreen_experts.core.sources import Sources, repository_root
-from regreen_experts.vcs.git import Git
 
 _LENGTHS = string.ascii_uppercase + string.ascii_lowercase
 _MOST_INSERTED, _MOST_COPIED = 0x7F, 0xFFFF
@@ -25,7 +25,7 @@ def binary_diff(
     git_id = ""
     with suppress(RegreenError):
         asked = ("hash-object", "--stdin", f"--path={file}")
-        git_id = Git(sources.root).ask(*asked, given=old).decode().strip()
+        git_id = git(sources.root, *asked, given=old).decode().strip()
     algorithm = "sha256" if len(git_id) == 64 else "sha1"
     # git applies a patch to the file as it would store it, which may be with other line ends.
     if b"\r\n" in old and git_id == _blob_id(old.replace(b"\r\n", b"\n"), algorithm):

@@ -43,7 +43,7 @@ def store(path: Path, record: msgspec.Struct) -> None:
         raise RegreenError(f"Can't write {path}: {error.strerror}.") from error
 
 
-class Shared(Generic[T]):
+class SharedRecord(Generic[T]):
     """A file that several processes read and change. Without it, the record has its defaults."""
 
     def __init__(self, path: Path, shape: type[T], warn: Callable[[str], None]) -> None:

@@ -14,5 +14,8 @@ def listed(names: Sequence[str], most: int = 3) -> str:
 
 
 def first_line(text: str, most: int = 160) -> str:
-    line = text.strip().partition("\n")[0]
-    return line if len(line) <= most else line[: most - 1] + "…"
+    return clip(text.strip().partition("\n")[0], most)
+
+
+def clip(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"

@@ -11,7 +11,7 @@ from regreen_experts.core.patch import Change, Patch
 from regreen_experts.core.sources import Sources
 from regreen_experts.symbols import SymbolIndex, is_test_code, language_of
 from regreen_experts.vcs.git import Git
-from regreen_experts.vcs.historical_sources import Earlier
+from regreen_experts.vcs.historical_sources import HistoricalSources
 
 
 class Staged(Struct, frozen=True):
@@ -50,7 +50,7 @@ def from_commit(id: str, root: Path, typed: str, tests: tuple[str, ...]) -> Stag
     changed = set(_git(root, "diff", *options, commit, "--"))
     git, today = Git(root), Sources(root).files
 
-    def laid(tree: dict[str, str]) -> Earlier:
+    def laid(tree: dict[str, str]) -> HistoricalSources:
         versions = [
             (commit if blob == after.get(file) else parents[0], file)
             for file, blob in tree.items()
@@ -62,7 +62,9 @@ def from_commit(id: str, root: Path, typed: str, tests: tuple[str, ...]) -> Stag
             raise RegreenError(f"git can't read {lost[0]} at {typed}. Is this a partial clone?")
         # What git doesn't track may be set-up that the tests need, unless it is code.
         later = (f for f in today if f not in tree and (f in changed or language_of(f)))
-        return Earlier(root, {file: data or b"" for file, data in old.items()}, frozenset(later))
+        return HistoricalSources(
+            root, {file: data or b"" for file, data in old.items()}, frozenset(later)
+        )
 
     sources = laid(mixed)
     if not (fix := _fix(sources, laid(after))).changes:

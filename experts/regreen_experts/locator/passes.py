@@ -8,7 +8,7 @@ import msgspec
 
 from regreen_experts.evidence.results import Run, function_id
 from regreen_experts.vcs.git import Git
-from regreen_memory.store.files import write_all
+from regreen_memory.atomic import write_all
 
 _Commits = dict[str, str]
 """By test function, because parameters may change at each collection."""

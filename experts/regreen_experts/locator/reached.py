@@ -11,10 +11,10 @@ from regreen_experts.context.context import Context
 from regreen_experts.evidence.results import Failure, Lines, Step, file_of, function_id
 from regreen_experts.languages.adapter import tracing_of
 from regreen_experts.symbols import Reference, Symbol, SymbolIndex, family_of
-from regreen_experts.symbols.homes import name_rules
 from regreen_experts.symbols.ids import test_symbol
 from regreen_experts.symbols.languages import language_for
 from regreen_experts.symbols.links import Links
+from regreen_experts.symbols.name_rules import name_rules
 
 _DEEPEST, _MOST_SYMBOLS, _MOST_PASSING = 8, 200, 400
 

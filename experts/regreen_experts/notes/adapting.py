@@ -54,11 +54,11 @@ def pattern_of(note: Note) -> Pattern | None:
     return Pattern(note, language, parts, tuple(line for h in imports for line in h.added if line))
 
 
-class Placing(Struct, frozen=True):
+class Placement(Struct, frozen=True):
     """A place for each of a pattern's parts."""
 
     pattern: Pattern
-    site: "Site"
+    target: "Target"
     fits: tuple[Fit, ...]
 
     @property
@@ -72,18 +72,18 @@ class Placing(Struct, frozen=True):
 
     def patches(self) -> Iterator[Patch]:
         """First with the names that the code around it settles, then with guesses for the rest."""
-        return self.site.patches(self)
+        return self.target.patches(self)
 
 
-def site_of(index: SymbolIndex, symbol: Symbol) -> "Site | None":
+def target_of(index: SymbolIndex, symbol: Symbol) -> "Target | None":
     language = language_of(symbol.file)
     try:
-        return Site(index, symbol, language) if language else None
+        return Target(index, symbol, language) if language else None
     except RegreenError:
         return None
 
 
-class Site:
+class Target:
     """A function that patterns are fitted to. Offsets are bytes, with plain line ends."""
 
     def __init__(self, index: SymbolIndex, symbol: Symbol, language: Language) -> None:
@@ -98,7 +98,7 @@ class Site:
         self._function = Function(language, self._data, found.words)
         self._texts = {word.text for word in found.words}
 
-    def placings(self, pattern: Pattern) -> Iterator[Placing]:
+    def placements(self, pattern: Pattern) -> Iterator[Placement]:
         first, *others = pattern.parts
         signs = {word for part in pattern.parts for word in part.old if not re.match(rb"\w", word)}
         if pattern.language != self._function.language or not all(
@@ -114,11 +114,11 @@ class Site:
                     break
                 fits.append(best)
             else:
-                yield Placing(pattern, self, tuple(fits))
+                yield Placement(pattern, self, tuple(fits))
 
-    def patches(self, placing: Placing) -> Iterator[Patch]:
+    def patches(self, placement: Placement) -> Iterator[Patch]:
         data, spans, done = b"", [], 0
-        for fit in placing.fits:
+        for fit in placement.fits:
             start, end, text = self._splice(fit)
             removed = b"\n".join(fit.part.removed)
             lost = (c for c in self._comments if start <= c.start < end and c.text not in removed)
@@ -130,13 +130,13 @@ class Site:
         data += self._data[done:]
         language = self._function.language
         added = [word for span in spans for word in code_words(language, data, *span).words]
-        namings = self._namings(placing.fits[-1].names, added)
+        namings = self._namings(placement.fits[-1].names, added)
         for names in islice(_with_keywords(namings, added), _MOST_GUESSES):
             named = data
             for word in reversed(added):
                 if name := names.get((word.role, word.text)):
                     named = named[: word.start] + name + named[word.end :]
-            yield self._patch(named.decode(), placing.pattern.imports)
+            yield self._patch(named.decode(), placement.pattern.imports)
 
     def _namings(self, names: Names, added: Sequence[Word]) -> Iterator[Names]:
         """A name that only the new lines use is a new one, a global, or one of this function's."""

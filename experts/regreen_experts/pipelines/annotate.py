@@ -10,13 +10,13 @@ from regreen_experts.core.sources import Sources
 from regreen_experts.core.words import listed
 from regreen_experts.evidence.attempt import Attempt, Candidate
 from regreen_experts.evidence.results import Run
+from regreen_experts.languages.shared.checks.interface import Addition
 from regreen_experts.models import Model
 from regreen_experts.pipelines.report import Repair, Task
 from regreen_experts.pipelines.task_report import report
 from regreen_experts.strategies.writing import signatures
 from regreen_experts.strategies.writing.rounds import ACCEPTED, converse
-from regreen_experts.verifier.same_tree import beyond_annotations, beyond_docstrings
-from regreen_experts.verifier.soundness import unsound
+from regreen_experts.verifier.soundness import beyond, unsound
 from regreen_experts.verifier.task_verifier import TaskVerifier
 
 
@@ -66,11 +66,11 @@ def verify(job: Job, verifier: TaskVerifier, task: Task, candidate: Candidate) -
 
 def _same_code(task: Task, sources: Sources, candidate: Candidate) -> Attempt:
     is_doc = task.pipeline == "doc"
-    beyond = beyond_docstrings if is_doc else beyond_annotations
+    allowed: Addition = "docstrings" if is_doc else "annotations"
     if not candidate.patch.changes:
         return Attempt(candidate, "failed", "It changes nothing.")
     for change in candidate.patch.changes:
-        if reason := beyond(sources, change) or unsound(change):
+        if reason := beyond(sources, change, allowed) or unsound(change):
             return Attempt(candidate, "refused", reason)
     what, apart = ("words", "docstrings") if is_doc else ("types", "annotations and their imports")
     evidence = f"The syntax tree is the same apart from {apart}."

@@ -11,7 +11,7 @@ from regreen_experts.evidence.results import Failure
 from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.notes.recollection import with_recollection
 from regreen_experts.registry import GENERALIST, Expert, Registry
-from regreen_experts.registry.registry import told
+from regreen_experts.registry.registry import failure_text
 from regreen_experts.symbols import SymbolIndex
 from regreen_memory import Memory
 
@@ -47,7 +47,7 @@ class ExpertAdvice(Struct, frozen=True):
             past = context.recalled
             past = Recollection(rejections=past.rejections, vetoes=past.vetoes)
             context = replace(context, recalled=past, advice=())
-        about = [self.description, *map(told, context.failures[:3])]
+        about = [self.description, *map(failure_text, context.failures[:3])]
         about += [context.index.text(suspect.symbol) for suspect in context.suspects[:1]]
         points = expert.advice(" ".join(about)) if expert else ()
         report = [f"The user reports: {self.description}"] if self.description else []

@@ -8,7 +8,7 @@ from regreen_experts.context.context import Context
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.evidence.results import Run, file_of, is_within
-from regreen_experts.runners.services import down
+from regreen_experts.runners.unreachable import describe_unreachable
 
 
 def run_tests(job: Job, context: Context, tests: Sequence[str]) -> Run:
@@ -21,7 +21,7 @@ def run_tests(job: Job, context: Context, tests: Sequence[str]) -> Run:
     run = context.session.run(job, tests)
     # The few other failures are likely to have the same cause.
     if run.unreachable and len(run.unreachable) >= len(run.failures):
-        raise RegreenError(down(run.unreachable))
+        raise RegreenError(describe_unreachable(run.unreachable))
     if all(failure.phase != "collect" for failure in run.failures):
         if missing := [test for test in tests if not run.outcomes_of(test)]:
             raise RegreenError(f"The runner found no test {missing[0]}.")

@@ -11,7 +11,7 @@ from regreen_experts.core.patch import Patch
 from regreen_experts.evidence.attempt import Attempt
 from regreen_experts.evidence.results import Failure, Run
 from regreen_experts.pipelines.report import Episode
-from regreen_experts.runners.services import down
+from regreen_experts.runners.unreachable import describe_unreachable
 from regreen_experts.verifier.proof import with_gaps
 
 
@@ -24,7 +24,9 @@ class RepairLog:
         """The fixes that make up the patch. Each was verified on top of those before it."""
         self.flaky: dict[str, str] = {}
         """For each flaky test, a sentence that says so."""
-        self.warnings = [down(self.baseline.unreachable)] if self.baseline.unreachable else []
+        self.warnings = (
+            [describe_unreachable(self.baseline.unreachable)] if self.baseline.unreachable else []
+        )
         self.deadline = math.inf
         self.cut_short = ""
         """Set, as a sentence, if the budget ran out before the search or the model had begun."""

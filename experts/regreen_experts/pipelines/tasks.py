@@ -12,6 +12,7 @@ from regreen_experts.core.carrying import carried
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
+from regreen_experts.core.words import clip
 from regreen_experts.evidence.attempt import Attempt, Candidate
 from regreen_experts.evidence.results import Run
 from regreen_experts.evidence.suspect import suspect_at
@@ -27,7 +28,7 @@ from regreen_experts.pipelines.task_report import report
 from regreen_experts.pipelines.task_targets import definitions_for, file_for, refuse_other_languages
 from regreen_experts.registry import Pipeline
 from regreen_experts.runners.session import Runner
-from regreen_experts.strategies.model.describe import clip, shown
+from regreen_experts.strategies.model.describe import shown
 from regreen_experts.strategies.writing.rounds import Question
 from regreen_experts.symbols import SymbolIndex, is_test_code
 from regreen_experts.verifier.task_verifier import TaskVerifier

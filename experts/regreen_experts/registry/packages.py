@@ -15,7 +15,7 @@ import yaml
 
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.registry.expert import Expert
-from regreen_experts.registry.reading import FILE_NAMES, MAX_BYTES, expert_in
+from regreen_experts.registry.expert_file import FILE_NAMES, MAX_BYTES, expert_in
 from regreen_experts.registry.registry import file_in
 
 MAX_MEMBERS = 1000

@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from regreen_experts.core.stored import Shared
+from regreen_experts.core.stored import SharedRecord
 from regreen_experts.core.words import counted
 from regreen_experts.registry.expert import Expert, Lifecycle
 
@@ -47,7 +47,7 @@ class _File(Struct):
 
 class Records:
     def __init__(self, path: Path, warn: Callable[[str], None]) -> None:
-        self._file = Shared(path, _File, warn)
+        self._file = SharedRecord(path, _File, warn)
 
     def of(self, name: str) -> Record:
         if not (outcomes := self._outcomes(name)):

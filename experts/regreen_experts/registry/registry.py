@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.evidence.results import Failure, file_of
 from regreen_experts.registry.expert import Expert, Origin, Pipeline
+from regreen_experts.registry.expert_file import FILE_NAMES, read_expert
 from regreen_experts.registry.matching import evidence_hits, is_match, keyword_hits, plain
-from regreen_experts.registry.reading import FILE_NAMES, read_expert
 from regreen_experts.registry.records import Records
 from regreen_experts.symbols import SymbolIndex
 
@@ -108,7 +108,7 @@ class Registry:
     ) -> list[Expert]:
         files = list(dict.fromkeys([*files, *(file_of(failure.test) for failure in failures[:8])]))
         imports = [f"{i.module}.{i.name}" for file in files for i in index.outline(file).imports]
-        text = "\n".join([text[:20_000], *(told(failure) for failure in failures[:8])])
+        text = "\n".join([text[:20_000], *(failure_text(failure) for failure in failures[:8])])
         words = plain(text)
         hits = {
             expert: evidence_hits(expert, imports, files, text)
@@ -138,7 +138,7 @@ class Registry:
         return expert
 
 
-def told(failure: Failure) -> str:
+def failure_text(failure: Failure) -> str:
     return f"{failure.exception}: {failure.message[:1000]}"
 
 

@@ -17,7 +17,7 @@ _JVM = re.compile(r"\bat (?:[\w.@-]*/)*([\w.$]+)\.[^.(]+\(([^():]+):(\d+)\)")
 _FOREIGN = re.compile(r"(^|/)(node_modules|site-packages|\.cargo|rustc|pkg/mod)/")
 
 
-class Stacks:
+class StackParser:
     def __init__(self, index: SymbolIndex, copy: Path | None = None) -> None:
         """Without a `copy`, the text is from another machine, and paths count by their ends."""
         self._index = index

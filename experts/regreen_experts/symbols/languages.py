@@ -77,8 +77,6 @@ class Language(Struct, frozen=True):
     """For checking the syntax of a whole file, where `grammar` reads more or less than that."""
     has_quick_runs: bool = False
     """Whether a change can be tested with no build and no new start of a test tool."""
-    has_writing_tasks: bool = False
-    """Whether Regreen can write docstrings, type hints and tests in it."""
 
 
 @cache

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from regreen_experts.symbols.homes import files_of, name_rules, neighbours
 from regreen_experts.symbols.imports import Import
 from regreen_experts.symbols.index import SymbolIndex
 from regreen_experts.symbols.languages import family_of
+from regreen_experts.symbols.name_rules import files_of, name_rules, neighbours
 from regreen_experts.symbols.outline import Reference, Symbol
 from regreen_experts.symbols.variables import Variable, Variables, variables_of
 

@@ -52,7 +52,7 @@ class Outlines:
         """Store what is known of these files, which are all that the project has."""
         if self.path is None or len(self._unsaved) < _WORTH_KEEPING:
             return
-        from regreen_memory.store.files import write_all
+        from regreen_memory.atomic import write_all
 
         unsaved, self._unsaved, stored = self._unsaved, set(), self._stored()
         entries: _Entries = {}

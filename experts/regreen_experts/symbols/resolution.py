@@ -1,8 +1,8 @@
 """Which definition a name means. Where the code doesn't tell, the answer is None."""
 
-from regreen_experts.symbols.homes import name_rules
 from regreen_experts.symbols.index import SymbolIndex
 from regreen_experts.symbols.links import Links
+from regreen_experts.symbols.name_rules import name_rules
 from regreen_experts.symbols.outline import Symbol
 
 

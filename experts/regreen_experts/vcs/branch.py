@@ -14,7 +14,7 @@ from regreen_experts.core.patch import Change, Patch
 from regreen_experts.core.sources import Sources
 from regreen_experts.core.words import listed
 from regreen_experts.symbols import language_of
-from regreen_experts.vcs.historical_sources import Earlier
+from regreen_experts.vcs.historical_sources import HistoricalSources
 
 _IDENTITY = {"NAME": "Regreen", "EMAIL": "regreen@localhost"}
 _SETTINGS = (
@@ -61,7 +61,7 @@ class NewBranch:
                     gone.add(real.relative_to(root).as_posix())
                 else:
                     old[real.relative_to(root).as_posix()] = data
-        return Earlier(root, old, frozenset(gone)) if old or gone else None
+        return HistoricalSources(root, old, frozenset(gone)) if old or gone else None
 
     def commit(self, patch: Patch, sources: Sources, message: str) -> Committed:
         """One commit on the noted HEAD, with the patch and none of the user's other changes."""

@@ -36,7 +36,7 @@ class Commit(Struct, frozen=True):
     files: frozenset[str]
 
 
-class Revised(Struct, frozen=True):
+class FileCommit(Struct, frozen=True):
     """A commit that changed a file."""
 
     id: str
@@ -52,7 +52,7 @@ class Git:
         self._root = root
         self.exists = repository_root(root) is not None
         self._blobs: dict[tuple[str, str], bytes | None] = {}
-        self._touching: dict[tuple[str, str, str], list[Revised]] = {}
+        self._touching: dict[tuple[str, str, str], list[FileCommit]] = {}
 
     def head(self) -> str:
         return (self._run("rev-parse", "--verify", "HEAD") or b"").decode().strip()
@@ -79,7 +79,7 @@ class Git:
             if parents
         ]
 
-    def touching(self, file: str, since: str, until: str) -> list[Revised]:
+    def touching(self, file: str, since: str, until: str) -> list[FileCommit]:
         """The commits that changed a file, children first: all of `until` but those of `since`."""
         if (file, since, until) not in self._touching:
             output = self._run(
@@ -90,7 +90,7 @@ class Git:
             )
             entries = (e.split("\1") for e in (output or b"").decode(errors="replace").split("\0"))
             self._touching[file, since, until] = [
-                Revised(id, parent, " ".join(title), self._ages.get(id, 0))
+                FileCommit(id, parent, " ".join(title), self._ages.get(id, 0))
                 for id, parent, *title in (entry for entry in entries if entry[2:])
             ]
         return self._touching[file, since, until]

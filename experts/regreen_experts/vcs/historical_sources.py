@@ -8,7 +8,7 @@ from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import Sources
 
 
-class Earlier(Sources):
+class HistoricalSources(Sources):
     """Old versions laid over today's files.
 
     Git history is hidden from this snapshot, because later commits may contain the fix.

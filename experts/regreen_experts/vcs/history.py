@@ -11,7 +11,7 @@ from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import Sources, line_end, repository_root, split_lines
 from regreen_experts.symbols import Symbol, SymbolIndex, language_of, parse, tokens
 from regreen_experts.vcs.git import Git
-from regreen_experts.vcs.historical_sources import Earlier
+from regreen_experts.vcs.historical_sources import HistoricalSources
 
 _RECENT_COMMITS = 8
 _MOST_COMMITS_SINCE = 50
@@ -58,7 +58,7 @@ class History:
     def __init__(self, index: SymbolIndex) -> None:
         self._index = index
         self.git = Git(index.sources.root)
-        self.git.exists &= not isinstance(index.sources, Earlier)
+        self.git.exists &= not isinstance(index.sources, HistoricalSources)
         self.in_git = self.git.exists
         self.version = cache(self._version_of)
         self._log = cache(self.git.log)

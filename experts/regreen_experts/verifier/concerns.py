@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from regreen_experts.core.patch import Patch
 from regreen_experts.evidence.results import Failure
 from regreen_experts.languages.adapter import adapter_of, vocabularies
-from regreen_experts.languages.shared.checks.concerns import Concern as Concern
+from regreen_experts.languages.shared.checks.concerns import Concern
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.verifier.observing import Observation, ObservedBehaviour, told
 

@@ -10,7 +10,7 @@ from regreen_experts.core.patch import Patch
 from regreen_experts.core.words import first_line, listed
 from regreen_experts.evidence.attempt import Attempt, Candidate
 from regreen_experts.evidence.results import Failure, Run, file_of, is_within
-from regreen_experts.runners.services import down
+from regreen_experts.runners.unreachable import describe_unreachable
 from regreen_experts.verifier.regressions import broken_tests, evidence_of, vanished
 from regreen_experts.verifier.slow_suite import SlowSuite
 from regreen_experts.verifier.steadiness import passes
@@ -83,7 +83,10 @@ class Proof(Struct, frozen=True):
         before, suite, broken = self._regressions(job, candidate.patch)
         if suite.denied:
             return replace(denied(candidate, suite), verdict="broke")
-        gaps = [*suite.all_gaps, *([down(suite.unreachable)] if suite.unreachable else ())]
+        gaps = [
+            *suite.all_gaps,
+            *([describe_unreachable(suite.unreachable)] if suite.unreachable else ()),
+        ]
         if not broken:
             broken, unexcused = self._new_failures(job, candidate.patch, before, suite)
             if unexcused:
@@ -115,7 +118,7 @@ class Proof(Struct, frozen=True):
         """A service that goes down in the middle of a repair is no candidate's fault."""
         cut_off = [test for test in tests if test in run.unreachable][:1]
         if cut_off and self.context.session.run(job, cut_off).unreachable:
-            raise RegreenError(down(run.unreachable))
+            raise RegreenError(describe_unreachable(run.unreachable))
 
     def _regressions(self, job: Job, patch: Patch) -> tuple[Run, Run, list[str]]:
         """The suite without the patch and with it, and the tests that no longer pass.

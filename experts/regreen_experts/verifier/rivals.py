@@ -11,8 +11,9 @@ from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.evidence.attempt import Candidate
+from regreen_experts.languages.shared.checks.concerns import Concern
 from regreen_experts.runners.session import Trial
-from regreen_experts.verifier.concerns import Concern, concerns
+from regreen_experts.verifier.concerns import concerns
 from regreen_experts.verifier.observing import Observation, observe, told
 
 _MOST_SURVIVORS = 30

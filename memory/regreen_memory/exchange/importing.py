@@ -17,7 +17,7 @@ from regreen_memory.notes import markdown
 from regreen_memory.notes.errors import Malformed, NoteError
 from regreen_memory.notes.fields import flag, keyed, moment, note_of, number, readable_format
 from regreen_memory.notes.note import Note
-from regreen_memory.store.files import locked
+from regreen_memory.store.folders import locked
 from regreen_memory.store.ledger import Usage
 
 Incoming = tuple[Note, Usage]

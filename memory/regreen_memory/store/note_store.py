@@ -15,7 +15,7 @@ from regreen_memory.atomic import write_all
 from regreen_memory.notes.errors import Malformed, NoteError
 from regreen_memory.notes.note import Note
 from regreen_memory.store.catalog import Broken, Catalog
-from regreen_memory.store.files import Folders, locked
+from regreen_memory.store.folders import Folders, locked
 
 MAX_BYTES = 1_000_000
 _WORTH_CACHING = 100

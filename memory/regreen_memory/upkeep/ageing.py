@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from regreen_memory.atomic import STAGED
 from regreen_memory.memory import Memory, prepared, without_links
 from regreen_memory.notes.note import Note
-from regreen_memory.store.files import locked
+from regreen_memory.store.folders import locked
 from regreen_memory.store.ledger import Usage, now
 
 DECAY_DAYS, REVERIFY_DAYS = 30, 90

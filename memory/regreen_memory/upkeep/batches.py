@@ -15,7 +15,7 @@ from regreen_memory.masking import Gate
 from regreen_memory.memory import Memory, prepared
 from regreen_memory.notes.errors import NoteError
 from regreen_memory.notes.note import Note
-from regreen_memory.store.files import locked
+from regreen_memory.store.folders import locked
 from regreen_memory.store.journal import Entry, changed, entries_for
 from regreen_memory.store.ledger import now
 from regreen_memory.upkeep.merging import Step, steps_for

@@ -18,7 +18,7 @@ from regreen_memory.exchange.debugmind import note_from
 from regreen_memory.memory import prepared
 from regreen_memory.notes.fields import keyed
 from regreen_memory.recall.duplicates import duplicate_of, merged
-from regreen_memory.store.files import locked
+from regreen_memory.store.folders import locked
 from regreen_memory.store.ledger import Event, now
 
 SOURCE = "assistant"

@@ -24,7 +24,7 @@ from regreen_experts.locator.passes import Passes
 from regreen_experts.pipelines.expert_advice import ExpertAdvice
 from regreen_experts.pipelines.report import Repair
 from regreen_memory import Memory
-from regreen_memory.store.files import write_all
+from regreen_memory.atomic import write_all
 
 
 class Evaluation:

@@ -18,8 +18,8 @@ from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.models import find_model
 from regreen_experts.pipelines.trajectories import Trajectories
 from regreen_experts.registry import Expert, Registry, packages
-from regreen_experts.registry.reading import check_name
-from regreen_experts.symbols import Symbol, language_of
+from regreen_experts.registry.expert_file import check_name
+from regreen_experts.symbols import Symbol
 
 if TYPE_CHECKING:
     from regreen.api.growth import Growth
@@ -65,9 +65,10 @@ class Experts:
         self, codebase: Codebase, function: Symbol, tasks: Iterable[str]
     ) -> Iterator[tuple[str, Expert]]:
         """Each of these tasks that a model could do for a function, and the expert to do it."""
+        from regreen_experts.languages.readers import writing_of
         from regreen_experts.strategies.writing.signatures import is_wanted
 
-        if not ((language := language_of(function.file)) and language.has_writing_tasks):
+        if not writing_of(function.file):
             return
         if find_model(self._workspace.settings().models, "repair") is None:
             return

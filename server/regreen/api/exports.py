@@ -46,6 +46,6 @@ from regreen_experts.registry import GENERALIST, Expert, Pipeline
 from regreen_experts.symbols import Symbol
 from regreen_experts.symbols.ids import split_id
 from regreen_memory import CAUSE, FIX, REASON, Anchor, Kind, Note, Recalled, body_of
+from regreen_memory.atomic import write_all
 from regreen_memory.notes.note import Layer, Relation, Severity
-from regreen_memory.store.files import write_all
 from regreen_memory.store.ledger import Usage

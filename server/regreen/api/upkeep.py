@@ -8,10 +8,10 @@ from regreen.api.notes import Notes, reported
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.notes.anchors import followed
-from regreen_experts.notes.survey import survey
+from regreen_experts.notes.first_notes import first_notes
 from regreen_memory import Note
+from regreen_memory.atomic import write_all
 from regreen_memory.exchange import export, importing
-from regreen_memory.store.files import write_all
 from regreen_memory.store.ledger import Event, Usage
 from regreen_memory.upkeep import ageing as upkeep
 
@@ -25,7 +25,7 @@ class Upkeep:
     @reported()
     def init(self) -> tuple[list[Note], int]:
         """The notes that were added, and how many were there already."""
-        found = [(note, Usage()) for note in survey(self._workspace.snapshot().sources)]
+        found = [(note, Usage()) for note in first_notes(self._workspace.snapshot().sources)]
         added = importing.bring_in(self._memory, found, "init")
         return added, len(found) - len(added)
 

@@ -27,7 +27,7 @@ from regreen_experts.evidence.results import Behaviour, Failure, Run, Screened, 
 from regreen_experts.locator.reached import with_reach
 from regreen_experts.pipelines.tracing import with_suspects
 from regreen_experts.runners.session import Capabilities
-from regreen_experts.runners.stacks import Stacks
+from regreen_experts.runners.stacks import StackParser
 from regreen_experts.strategies.search import search
 from regreen_experts.symbols import SymbolIndex, language_of, tokens
 from regreen_experts.verifier.attempt_log import AttemptLog
@@ -44,7 +44,7 @@ class Node:
     def __init__(self, index):
         self.index, self.clock, self.process = index, 0.0, None
         self.files = [file for file in index.files if file.endswith(".test.js")]
-        self.stacks = Stacks(index, index.sources.root)
+        self.stacks = StackParser(index, index.sources.root)
 
     def run(self, job, tests=(), patch=None, bail=False):
         self.clock += BUILD_SECONDS

@@ -10,7 +10,7 @@ from regreen_experts.learning.transcripts import jsonl
 from regreen_experts.learning.transcripts.batching import MAX_BYTES, batches_of
 from regreen_experts.learning.transcripts.turns import Cursor, unread_in
 from regreen_memory.masking import Gate
-from tests.server.learning.talks import line
+from tests.server.api.learning.talks import line
 
 WORDS = [
     *("price", "价格", "😀", " ", "\n\n", "\r\n", "\u2028", "\0", '"', "\\", "[", "{", "```\n"),

@@ -7,7 +7,7 @@ import pytest
 
 from regreen_experts.core.patch import Change, Patch
 from regreen_experts.core.sources import Sources
-from regreen_experts.notes.adapting import pattern_of, site_of
+from regreen_experts.notes.adapting import pattern_of, target_of
 from regreen_experts.notes.diffs import hunks_of
 from regreen_experts.symbols import SymbolIndex
 from regreen_memory import Note, body_of
@@ -22,10 +22,13 @@ def fitted(tmp_path):
         old, new = (SymbolIndex(Sources(tmp_path, {file: text})) for text in (before, other))
         hunks = hunks_of(old, Patch((Change(file, before, after),)))
         pattern = pattern_of(Note(kind="case", title="A", body=body_of("", {}, hunks=hunks)))
-        site = site_of(new, new.outline(file).symbols[-1])
-        placings = sorted(site.placings(pattern), key=lambda placing: -placing.weight)
+        target = target_of(new, new.outline(file).symbols[-1])
+        placements = sorted(target.placements(pattern), key=lambda placement: -placement.weight)
         return [
-            patch.changes[0].after for each in placings if each.is_whole for patch in each.patches()
+            patch.changes[0].after
+            for each in placements
+            if each.is_whole
+            for patch in each.patches()
         ]
 
     return fitted

@@ -8,7 +8,7 @@ from regreen_experts.core.patch import Change, Patch
 from regreen_experts.core.sources import Sources
 from regreen_experts.evidence.attempt import Candidate
 from regreen_experts.evidence.results import Run
-from regreen_experts.runners.tools.dependents import Dependents
+from regreen_experts.runners.project.dependents import Dependents
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.verifier.proof import Proof, with_gaps
 from tests.runners import pytest_runner

@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from regreen_experts.core.sources import Sources
 from regreen_experts.symbols import text_of
-from regreen_experts.symbols.homes import NameRules, nearest_manifest
+from regreen_experts.symbols.name_rules import NameRules, nearest_manifest
 
 
 def _package(sources: Sources, importer: str, module: str) -> Iterator[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from regreen_experts.core.sources import Sources
-from regreen_experts.symbols.homes import NameRules
+from regreen_experts.symbols.name_rules import NameRules
 
 
 def _same_package(sources: Sources, file: str, name: str) -> Iterator[str]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from regreen_experts.core.sources import Sources
-from regreen_experts.symbols.homes import NameRules, nearest_manifest, own_files
+from regreen_experts.symbols.name_rules import NameRules, nearest_manifest, own_files
 
 _SCRIPTS = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".vue")
 _DEFAULT_EXPORT = re.compile(

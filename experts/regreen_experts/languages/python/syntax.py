@@ -25,6 +25,5 @@ PYTHON = Language(
     is_indented=True,
     has_overloads=False,
     has_quick_runs=True,
-    has_writing_tasks=True,
 )
 LANGUAGES = (PYTHON,)

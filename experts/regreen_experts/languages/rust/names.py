@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from regreen_experts.core.sources import Sources
-from regreen_experts.symbols.homes import NameRules, nearest_manifest
+from regreen_experts.symbols.name_rules import NameRules, nearest_manifest
 
 
 def _module(sources: Sources, importer: str, module: str) -> Iterator[str]:

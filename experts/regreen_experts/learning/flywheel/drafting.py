@@ -15,10 +15,10 @@ from regreen_experts.learning.flywheel.kinds import Kind
 from regreen_experts.models import Message, Model, Traits, ask_for_record, prompt_text
 from regreen_experts.pipelines.trajectory import Trajectory
 from regreen_experts.registry import Expert
+from regreen_experts.registry.expert_file import check_name, expert_in
 from regreen_experts.registry.matching import keyword_hits, plain
 from regreen_experts.registry.packages import yaml_of
-from regreen_experts.registry.reading import check_name, expert_in
-from regreen_experts.registry.registry import LEARNED, told
+from regreen_experts.registry.registry import LEARNED, failure_text
 from regreen_memory.masking import Gate
 
 _MOST_CHARACTERS, _MOST_KEYWORDS = 2000, 8
@@ -59,7 +59,7 @@ def drafted(
     guide = ask_for_record(job, model, messages, _Guide, 700) or _Guide("", "", [], [])
     name = "-".join(gate.stored(guide.name).lower().split())
     points = [" ".join(point.split()).lstrip("-* ") for point in guide.points]
-    requests = [plain(" ".join([run.words, *map(told, run.failures)])) for run in runs]
+    requests = [plain(" ".join([run.words, *map(failure_text, run.failures)])) for run in runs]
     # A keyword that the recorded tasks lack would call for the expert where nothing tested it.
     keywords = [
         keyword
@@ -92,7 +92,7 @@ def _example(run: Trajectory) -> str:
     failed = (a for a in run.attempts if a.rung == "model" and not a.offered and a.reason)
     lines = [
         *([f"Request: {first_line(run.words, 300)}"] if run.words else []),
-        *(f"Error: {first_line(told(failure))}" for failure in run.failures[:2]),
+        *(f"Error: {first_line(failure_text(failure))}" for failure in run.failures[:2]),
         *[f"An attempt that failed: {first_line(attempt.reason)}" for attempt in failed][:2],
         f"The change that worked:\n{run.diff}",
     ]

@@ -12,7 +12,7 @@ import msgspec
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import Sources
 from regreen_experts.symbols import SymbolIndex
-from regreen_experts.vcs.historical_sources import Earlier
+from regreen_experts.vcs.historical_sources import HistoricalSources
 from regreen_memory.masking import Gate
 
 _MOST_RUNS, _MOST_BYTES = 100, 100_000_000
@@ -73,7 +73,7 @@ class Snapshots:
                     found = database.execute("SELECT data FROM texts WHERE digest = ?", (digest,))
                     sealed = _decoded(zlib.decompress(found.fetchone()[0]))
                     old[file] = _encoded(gate.unsealed(sealed, _decoded(now)))
-        return SymbolIndex(Earlier(root, old, frozenset(today.files) - digests.keys()))
+        return SymbolIndex(HistoricalSources(root, old, frozenset(today.files) - digests.keys()))
 
     def _make_room(self, database: sqlite3.Connection) -> None:
         """Many go at once, because it takes reading all the listings that stay."""

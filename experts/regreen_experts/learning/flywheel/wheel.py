@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
-from regreen_experts.core.stored import Shared
+from regreen_experts.core.stored import SharedRecord
 from regreen_experts.learning.flywheel.drafts import Draft, Standing
 from regreen_experts.learning.flywheel.kinds import Kind, successes
 from regreen_experts.learning.flywheel.snapshots import Snapshots
@@ -45,7 +45,7 @@ class Flywheel:
         warn: Callable[[str], None],
         gate: Callable[[], Gate],
     ) -> None:
-        self._file = Shared(folder / "drafts.json", _File, warn)
+        self._file = SharedRecord(folder / "drafts.json", _File, warn)
         self.snapshots = Snapshots(folder / "code.sqlite", gate)
         self._gate = gate
         self._registry = registry

@@ -14,8 +14,8 @@ from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.patch import Change, Patch
 from regreen_experts.symbols import SymbolIndex, is_test_code, language_of
 from regreen_memory import Symptom
+from regreen_memory.atomic import write_all
 from regreen_memory.masking import Gate
-from regreen_memory.store.files import write_all
 
 MAX_CHARACTERS = 20_000_000
 

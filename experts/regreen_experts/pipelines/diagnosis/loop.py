@@ -11,14 +11,13 @@ from msgspec import Meta, Struct
 
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
-from regreen_experts.core.words import listed
+from regreen_experts.core.words import clip, listed
 from regreen_experts.models import Model, ask_for_record, prompt_text
 from regreen_experts.pipelines.diagnosis.citations import citation, false_places
 from regreen_experts.pipelines.diagnosis.findings import Conclusion, Facts
 from regreen_experts.pipelines.diagnosis.prompt import DiagnosisPrompt
 from regreen_experts.pipelines.diagnosis.repeats import RepeatGuard
 from regreen_experts.pipelines.diagnosis.tools import Name, Tools
-from regreen_experts.strategies.model.describe import clip
 
 T = TypeVar("T", bound=Struct)
 

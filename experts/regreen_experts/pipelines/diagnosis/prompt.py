@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from regreen_experts.core.words import clip
 from regreen_experts.models import Message, Traits, count_tokens, prompt_text
 from regreen_experts.pipelines.diagnosis.findings import Facts, Values
 from regreen_experts.pipelines.diagnosis.tools import Tools, note_line
-from regreen_experts.strategies.model.describe import clip
 from regreen_memory.masking.masks import without_homes
 
 _MOST_TOKENS = 4000

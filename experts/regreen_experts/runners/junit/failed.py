@@ -7,7 +7,7 @@ from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.words import listed
 from regreen_experts.runners.junit.matching import CaseMatcher
 from regreen_experts.runners.junit.report import Case, read_report
-from regreen_experts.runners.stacks import Stacks
+from regreen_experts.runners.stacks import StackParser
 from regreen_experts.symbols import SymbolIndex
 
 
@@ -16,7 +16,7 @@ def failed_in(
 ) -> list[str]:
     cases = [case for report in reports for case in _cases_in(report)]
     failed = [case for case in cases if case.outcome == "failed"]
-    placed = list(CaseMatcher(index, Stacks(index)).placed(failed))
+    placed = list(CaseMatcher(index, StackParser(index)).placed(failed))
     tests = list(dict.fromkeys(test for test, _ in placed if test))
     if lost := [f"{case.classname} {case.name}".strip() for test, case in placed if not test]:
         message = f"{listed(lost)} failed, but {index.sources.root} has no such test."

@@ -8,7 +8,7 @@ from functools import cached_property
 from regreen_experts.evidence.results import file_of
 from regreen_experts.runners.cargo.modules import rust_id
 from regreen_experts.runners.junit.report import Case
-from regreen_experts.runners.stacks import Stacks
+from regreen_experts.runners.stacks import StackParser
 from regreen_experts.symbols import Symbol, SymbolIndex, is_test_code
 from regreen_experts.symbols.ids import join_id, test_id, test_symbol, title_pattern
 from regreen_experts.symbols.languages import family_of
@@ -19,7 +19,7 @@ _OF_THE_CLASS = ("", "initializationError", "classMethod", "executionError")
 
 
 class CaseMatcher:
-    def __init__(self, index: SymbolIndex, stacks: Stacks, folder: str = "") -> None:
+    def __init__(self, index: SymbolIndex, stacks: StackParser, folder: str = "") -> None:
         """Of two files that fit a case, one in `folder` is taken."""
         self._index = index
         self._stacks = stacks

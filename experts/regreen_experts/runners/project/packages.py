@@ -61,7 +61,6 @@ class Packages:
             if self._kind:
                 raise RegreenError(f"`runner` is {self._kind}, but no package has tests for it.")
             raise self._no_runner(next(iter(self._tests)))
-        self.is_python_only, self.parts = self.is_default_only, [own.tool for own in self.tested]
 
     def _found(self, settings: RunnerSettings, builds: Path) -> Iterator[Package]:
         for toolchain in (own for own in TOOLCHAINS if self._kind in ("", *own.kinds)):

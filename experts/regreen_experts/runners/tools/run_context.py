@@ -9,7 +9,7 @@ from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.runners.confinement.per_process import Confinement
 from regreen_experts.runners.confinement.zones import Zones
-from regreen_experts.runners.stacks import Stacks
+from regreen_experts.runners.stacks import StackParser
 from regreen_experts.runners.tools.build_copy import BuildCopy
 from regreen_experts.runners.tools.connections import ConnectionWatch
 from regreen_experts.runners.tools.execution import Execution, Exit, Limits, ProgressPatterns
@@ -23,7 +23,7 @@ class RunContext(Struct, frozen=True):
     patch: Patch
     index: SymbolIndex
     """With the patch."""
-    stacks: Stacks
+    stacks: StackParser
     env: Mapping[str, str]
     limits: Limits
     is_screening: bool

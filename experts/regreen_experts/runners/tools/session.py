@@ -32,7 +32,7 @@ from regreen_experts.runners.confinement.zones import UserFolders
 from regreen_experts.runners.copies import Copies
 from regreen_experts.runners.environment import moved
 from regreen_experts.runners.session import Capabilities, Trial
-from regreen_experts.runners.stacks import Stacks
+from regreen_experts.runners.stacks import StackParser
 from regreen_experts.runners.tools.build_copy import BuildCopy
 from regreen_experts.runners.tools.connections import ConnectionWatch
 from regreen_experts.runners.tools.execution import Limits
@@ -112,7 +112,7 @@ class ToolSession:
                 if name in self._env
             }
             files = cache(lambda folder: self._test_files(index, folder))
-            stacks = Stacks(index, copy.root)
+            stacks = StackParser(index, copy.root)
             yield RunContext(
                 job,
                 copy,

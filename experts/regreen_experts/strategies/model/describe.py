@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from regreen_experts.context.context import Context
 from regreen_experts.core.sources import split_lines
+from regreen_experts.core.words import clip
 from regreen_experts.evidence.attempt import Attempt
 from regreen_experts.evidence.results import Failure, Frame, Value, Visit, file_of, function_id
 from regreen_experts.languages.readers import language_in, reader_of
@@ -38,10 +39,6 @@ def shown(index: SymbolIndex, symbols: Iterable[Symbol]) -> str:
     """Each definition in a fence of its own."""
     parts = (headed(s.file, s.name.rpartition(".")[0], with_lf(index.text(s))) for s in symbols)
     return "\n".join(parts)
-
-
-def clip(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"
 
 
 def describe_failures(context: Context, length: int) -> str:

@@ -8,6 +8,7 @@ from string import Template
 from msgspec import Struct, structs
 
 from regreen_experts.context.context import Context
+from regreen_experts.core.words import clip
 from regreen_experts.evidence.attempt import Attempt
 from regreen_experts.languages.readers import reader_of
 from regreen_experts.languages.shared.replies.passage import Passage, Span
@@ -164,7 +165,7 @@ def _advice(advice: Sequence[str], length: int) -> str:
     for item in advice:
         if length < 80:
             break
-        kept.append(describe.clip(item.strip(), length))
+        kept.append(clip(item.strip(), length))
         length -= len(kept[-1])
     return "\n".join(["Known about this code:", *(f"- {item}" for item in kept)]) if kept else ""
 

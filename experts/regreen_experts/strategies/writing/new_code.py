@@ -9,14 +9,14 @@ from collections.abc import Sequence
 from regreen_experts.context.context import Context
 from regreen_experts.core.patch import Change, Patch
 from regreen_experts.core.sources import line_end, split_lines
-from regreen_experts.core.words import listed
+from regreen_experts.core.words import clip, listed
 from regreen_experts.evidence.results import file_of
 from regreen_experts.languages.readers import DEFAULT_LANGUAGE, language_in, writing_of
 from regreen_experts.languages.shared.replies.lines import with_lf
 from regreen_experts.languages.shared.replies.reply import Unusable, refuse_elisions
 from regreen_experts.models import Reply
 from regreen_experts.strategies.model.blocks import blocks_in
-from regreen_experts.strategies.model.describe import clip, fenced, shown
+from regreen_experts.strategies.model.describe import fenced, shown
 from regreen_experts.strategies.writing.rounds import Question
 from regreen_experts.symbols import Symbol
 

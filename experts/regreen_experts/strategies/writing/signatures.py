@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from regreen_experts.core.patch import Patch
+from regreen_experts.core.words import clip
 from regreen_experts.languages.readers import language_in, required_writing
 from regreen_experts.models import Reply
 from regreen_experts.strategies.model.blocks import blocks_in
-from regreen_experts.strategies.model.describe import clip, shown
+from regreen_experts.strategies.model.describe import shown
 from regreen_experts.strategies.writing.rounds import Question
 from regreen_experts.symbols import Symbol, SymbolIndex
 

@@ -9,7 +9,7 @@ from regreen_experts.symbols import Symbol, SymbolIndex, is_test_code, parse
 from regreen_experts.symbols.ids import test_symbol
 from regreen_experts.symbols.languages import language_for
 from regreen_experts.symbols.versions import parts, walk
-from regreen_experts.vcs.git import Revised
+from regreen_experts.vcs.git import FileCommit
 from regreen_experts.verifier.cheating.examples import in_case, in_message, named_by
 from regreen_experts.verifier.intent.statements import Words
 from regreen_experts.verifier.intent.timeline import Code, Step, Timeline
@@ -27,7 +27,7 @@ _REPORTS = re.compile(r"(Error|Fatal|Fail)(f|Now)?|fail|panic|throw|raise")
 Row = tuple[Value, ...]
 
 
-def written_in(index: SymbolIndex, timeline: Timeline, failure: Failure) -> Revised | None:
+def written_in(index: SymbolIndex, timeline: Timeline, failure: Failure) -> FileCommit | None:
     """None if no test can be named, as when the source does not compile."""
     test, file = test_symbol(index, failure.test), file_of(failure.test)
     if test is None and failure.phase != "collect" and index.sources.exists(file):
@@ -84,7 +84,7 @@ def _rows(code: Code, failure: Failure) -> set[Row]:
 
 def birth(
     index: SymbolIndex, steps: Iterable[Step], wanted: list[Words], rows: set[Row]
-) -> Revised | None:
+) -> FileCommit | None:
     """The newest of the steps before which these statements and cases were not all there."""
     commit = None
     for step in steps:

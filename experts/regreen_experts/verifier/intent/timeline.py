@@ -9,11 +9,11 @@ from msgspec import Struct
 
 from regreen_experts.core.sources import split_lines
 from regreen_experts.symbols import Symbol, SymbolIndex
-from regreen_experts.vcs.git import Revised
+from regreen_experts.vcs.git import FileCommit
 from regreen_experts.vcs.history import History, counterpart
 from regreen_experts.verifier.intent.statements import Statement, Words, statements
 
-UNCOMMITTED = Revised("", "HEAD", "", -1)
+UNCOMMITTED = FileCommit("", "HEAD", "", -1)
 _AT_ONCE = 25
 _MOST_NAMESAKES = 20
 
@@ -55,7 +55,7 @@ class Code(Struct, frozen=True):
 
 
 class Step(Struct, frozen=True):
-    commit: Revised
+    commit: FileCommit
     before: Code | None
     """None if this step added it."""
     after: Code
@@ -94,7 +94,7 @@ class Timeline:
             else:
                 return
 
-    def _is_untouched(self, code: Code, commit: Revised) -> bool:
+    def _is_untouched(self, code: Code, commit: FileCommit) -> bool:
         """Most commits leave a definition among the same lines, which spares parsing them."""
         if code.symbol is None or not commit.parent:
             return False
@@ -102,14 +102,14 @@ class Timeline:
         blobs = [self._git.blob(own, code.file) or b"" for own in (commit.id, commit.parent)]
         return all(blob.endswith(around) if is_last else around in blob for blob in blobs)
 
-    def _step(self, commit: Revised, after: Code) -> Step:
+    def _step(self, commit: FileCommit, after: Code) -> Step:
         earlier = self._history.version(commit.parent, after.file) if commit.parent else None
         before = after.within(earlier) if earlier else None
         if before is None and after.symbol and commit.parent:
             before = (earlier and _renamed(after, earlier)) or self._moved(commit, after)
         return Step(commit, before, after)
 
-    def _moved(self, commit: Revised, code: Code) -> Code | None:
+    def _moved(self, commit: FileCommit, code: Code) -> Code | None:
         assert code.symbol is not None
         name, suffix = code.symbol.short_name, code.file.rpartition(".")[2]
         files = self._git.files_with(commit.parent, name, f"*.{suffix}")

@@ -17,7 +17,7 @@ from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.evidence.results import Coverage, Failure, function_id
 from regreen_experts.symbols.changed import changed_symbols
-from regreen_experts.vcs.git import Revised
+from regreen_experts.vcs.git import FileCommit
 from regreen_experts.verifier.intent.assertions import written_in
 from regreen_experts.verifier.intent.culprit import Culprit, Culprits
 from regreen_experts.verifier.intent.finishing import finishes, is_crash
@@ -46,7 +46,7 @@ _BINDS = (
 
 
 class Undoing:
-    def __init__(self, context: Context, written: Revised | None = None) -> None:
+    def __init__(self, context: Context, written: FileCommit | None = None) -> None:
         """`written` is taken as the assertions' commit, in place of the one that their text has."""
         self._context, self._index, self._history = context, context.index, context.history
         self._written = written
@@ -70,7 +70,7 @@ class Undoing:
         return ""
 
     @cached_property
-    def _births(self) -> list[tuple[Revised | None, Failure]]:
+    def _births(self) -> list[tuple[FileCommit | None, Failure]]:
         failures = self._context.failures
         if self._written:
             return [(self._written, failure) for failure in failures]

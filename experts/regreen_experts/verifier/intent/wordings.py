@@ -15,7 +15,7 @@ from regreen_experts.core.patch import Patch
 from regreen_experts.evidence.results import Failure, function_id
 from regreen_experts.runners.session import Trial
 from regreen_experts.symbols.ids import test_symbol
-from regreen_experts.vcs.git import Revised
+from regreen_experts.vcs.git import FileCommit
 from regreen_experts.verifier.intent.assertions import assertion_in, birth
 from regreen_experts.verifier.intent.culprit import taking_back
 from regreen_experts.verifier.intent.timeline import Code, Timeline
@@ -28,7 +28,7 @@ class Wording(Struct, frozen=True):
     """Today's."""
     edits: Trial
     """They give the test this wording."""
-    written: Revised
+    written: FileCommit
 
     def is_met_by(self, job: Job, context: Context, patch: Patch) -> bool:
         both = Patch.of(context.index.sources, [*self.edits, *patch.edits()])
@@ -38,7 +38,10 @@ class Wording(Struct, frozen=True):
 
 
 def wordings(
-    job: Job, context: Context, timeline: Timeline, births: Sequence[tuple[Revised | None, Failure]]
+    job: Job,
+    context: Context,
+    timeline: Timeline,
+    births: Sequence[tuple[FileCommit | None, Failure]],
 ) -> list[Wording]:
     """Those that fail on today's source. `births` has the commit of each assertion's text."""
     edited = {function_id(f.test): (at, f) for at, f in reversed(births) if at and at.parent}
@@ -50,7 +53,7 @@ def wordings(
 
 
 def _before(
-    job: Job, context: Context, timeline: Timeline, commit: Revised, failure: Failure
+    job: Job, context: Context, timeline: Timeline, commit: FileCommit, failure: Failure
 ) -> Iterator[Wording]:
     index = context.index
     if (test := test_symbol(index, failure.test)) is None:

@@ -1,3 +1,3 @@
-from tests.server.tasks.conftest import regreen
+from tests.server.api.tasks.conftest import regreen
 
 __all__ = ["regreen"]

@@ -9,7 +9,7 @@ import pytest
 from regreen.api import Workspace
 from regreen_experts.registry.records import Outcome
 from tests.model_server import Refuse
-from tests.server.tasks.shop import code
+from tests.server.api.tasks.shop import code
 
 ADVICE = "Say that the amount is in cents."
 GUIDE = {

@@ -4,7 +4,7 @@ import pytest
 
 from regreen.api import Job, RegreenError, Workspace
 from regreen.folders import project_folder
-from tests.server.tasks.shop import code
+from tests.server.api.tasks.shop import code
 
 DOCUMENTED = code('def average(prices):\n    """The mean."""')
 TASK = "Add a docstring to average"

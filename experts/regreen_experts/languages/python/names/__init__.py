@@ -6,6 +6,6 @@
 """
 
 from regreen_experts.languages.python.names.resolution import symbol_named_at
-from regreen_experts.symbols.homes import NameRules
+from regreen_experts.symbols.name_rules import NameRules
 
 NAMES = NameRules(resolver=symbol_named_at)

@@ -10,9 +10,9 @@ from regreen_experts.languages.shared.edits.curly import grammar
 from regreen_experts.languages.shared.edits.curly.dialect import Dialect
 from regreen_experts.languages.shared.edits.curly.habits import Habits
 from regreen_experts.languages.shared.edits.module import ParsedModule
+from regreen_experts.languages.shared.import_placement import import_edit
 from regreen_experts.symbols import Reference, Symbol, SymbolIndex, parse
 from regreen_experts.symbols.links import Links
-from regreen_experts.symbols.placing import import_edit
 from regreen_experts.symbols.variables import FUNCTIONS, variables_of
 
 

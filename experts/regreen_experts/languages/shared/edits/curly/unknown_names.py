@@ -7,8 +7,8 @@ from regreen_experts.core.patch import Edit
 from regreen_experts.languages.shared.edits import Mutation, likeness, shares
 from regreen_experts.languages.shared.edits.clues import names_matching
 from regreen_experts.languages.shared.edits.curly.module import CurlyModule
-from regreen_experts.symbols.homes import files_of, neighbours
-from regreen_experts.symbols.placing import import_edit
+from regreen_experts.languages.shared.import_placement import import_edit
+from regreen_experts.symbols.name_rules import files_of, neighbours
 
 _MEANT = re.compile(r"(?i)(?:did you mean|but does have(?: field| method)?) ['`\"]?(\w+)")
 _MOST = 4

@@ -7,6 +7,7 @@ from regreen_experts.core.sources import split_lines
 from regreen_experts.evidence.located import Located
 from regreen_experts.languages.shared.edits.clues import names_matching
 from regreen_experts.languages.shared.edits.curly.module import CurlyProject
+from regreen_experts.languages.shared.import_placement import import_edit
 from regreen_experts.languages.shared.replies.curly import layout
 from regreen_experts.languages.shared.replies.curly.pieces import pieces_in
 from regreen_experts.languages.shared.replies.curly.rules import CurlyRules
@@ -15,7 +16,6 @@ from regreen_experts.languages.shared.replies.passage import Passage, Replacemen
 from regreen_experts.languages.shared.replies.placer import Placer
 from regreen_experts.languages.shared.replies.reply import SYNTAX_ERROR, Block, Piece
 from regreen_experts.symbols.outline import outline_of, references_in
-from regreen_experts.symbols.placing import import_edit
 
 _IMPORT = re.compile(r"\s*(import\b(?!\(|\.)|use \w|(const|let|var) [^=]+= require\()")
 _COMMENT_OR_ATTRIBUTE = re.compile(r"\s*(//(?!!)|/\*|\*[ /]|\*\s*$|#\[|@)")

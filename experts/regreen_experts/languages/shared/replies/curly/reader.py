@@ -6,6 +6,7 @@ from functools import partial
 
 from regreen_experts.core.sources import split_lines
 from regreen_experts.evidence.results import Failure
+from regreen_experts.languages.shared.import_placement import is_import
 from regreen_experts.languages.shared.replies.curly.pieces import pieces_in
 from regreen_experts.languages.shared.replies.curly.placer import CurlyPlacer
 from regreen_experts.languages.shared.replies.curly.rules import CurlyRules
@@ -15,7 +16,6 @@ from regreen_experts.languages.shared.replies.passage import Passage, is_shown, 
 from regreen_experts.symbols import Language, Outline, Symbol, SymbolIndex, parse, text_of
 from regreen_experts.symbols.ids import test_symbol
 from regreen_experts.symbols.links import Links
-from regreen_experts.symbols.placing import is_import
 
 
 class CurlyReader(ReplyReader):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from regreen_experts.core.words import counted, listed
 
 
-def down(unreachable: Mapping[str, str]) -> str:
+def describe_unreachable(unreachable: Mapping[str, str]) -> str:
     """What to tell the user of `Run.unreachable`."""
     tests = [test for test in unreachable if "::" in test]
     who = counted(len(tests), "test") if len(tests) == len(unreachable) else "The tests"

@@ -4,7 +4,7 @@ import ast
 
 import pytest
 
-from tests.server.tasks.shop import code
+from tests.server.api.tasks.shop import code
 
 
 @pytest.fixture(autouse=True)

@@ -1,7 +1,7 @@
 import subprocess
 
 from regreen.api import Workspace
-from tests.server.learning.shop import PLAIN, ROUNDED, SHOP, fix_shipping, try_rounding
+from tests.server.api.learning.shop import PLAIN, ROUNDED, SHOP, fix_shipping, try_rounding
 
 
 def lengthen(project):

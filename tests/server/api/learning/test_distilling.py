@@ -8,8 +8,8 @@ import pytest
 from regreen.api import Workspace
 from regreen_experts.pipelines.trajectory import Suspected, Trajectory, Tried
 from tests.model_server import ModelServer, Refuse
-from tests.server.learning.shop import SHOP
-from tests.server.learning.talks import lesson, lessons
+from tests.server.api.learning.shop import SHOP
+from tests.server.api.learning.talks import lesson, lessons
 from tests.server.workspaces.rows import start_cli
 
 REASON = "Lowering the threshold broke test_not_below, as 49.5 then ships free."

@@ -1,6 +1,6 @@
 """Each pipeline through `regreen run`: a bad result is refused, and then a good one accepted."""
 
-from tests.server.tasks.shop import code
+from tests.server.api.tasks.shop import code
 
 
 def test_doc(project, run):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.server.learning.shop import (
+from tests.server.api.learning.shop import (
     CART,
     CASE,
     PLAIN,

@@ -6,8 +6,8 @@ from tree_sitter import Node
 
 from regreen_experts.core.patch import Edit
 from regreen_experts.core.sources import line_end
-from regreen_experts.symbols.homes import name_rules
 from regreen_experts.symbols.languages import language_for, parse
+from regreen_experts.symbols.name_rules import name_rules
 from regreen_experts.symbols.outline import text_of
 
 IMPORTS = ("import_statement", "import_declaration", "use_declaration")

@@ -5,7 +5,7 @@ import pytest
 
 from regreen.api import Workspace
 from regreen_experts.core.job import Job
-from tests.server.learning.shop import SHOP, add_test, edit
+from tests.server.api.learning.shop import SHOP, add_test, edit
 
 FIXED = (
     "case: Change `return 0 if amount > threshold else 5`"

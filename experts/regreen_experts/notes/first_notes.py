@@ -35,7 +35,7 @@ _NO_SOURCE = ("docs", "doc", "examples", "scripts")
 _MOST = 12
 
 
-def survey(sources: Sources) -> list[Note]:
+def first_notes(sources: Sources) -> list[Note]:
     """The ids are fixed, so that a second survey adds nothing and overwrites no edit."""
     code = [f for f in sources.files if language_of(f) and f[0] != "."]
     found = {

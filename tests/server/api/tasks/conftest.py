@@ -4,7 +4,7 @@ import pytest
 
 from regreen.cli import app
 from tests.model_server import ModelServer
-from tests.server.tasks.shop import SHOP
+from tests.server.api.tasks.shop import SHOP
 
 
 @pytest.fixture

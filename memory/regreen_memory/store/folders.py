@@ -6,7 +6,6 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from regreen_memory.atomic import write_all as write_all
 from regreen_memory.notes.errors import NoteError
 from regreen_memory.store.journal import recover
 

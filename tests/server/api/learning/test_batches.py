@@ -9,7 +9,7 @@ import pytest
 from regreen.api import Workspace
 from regreen_experts.learning.note_importer import NoteImporter
 from regreen_memory import Anchor, Note, NoteError
-from tests.server.learning.shop import CASE, REJECTED, SHOP, fix_shipping, try_rounding
+from tests.server.api.learning.shop import CASE, REJECTED, SHOP, fix_shipping, try_rounding
 
 KILLED = """
 import os, pathlib, sys

@@ -6,8 +6,8 @@ import pytest
 
 from regreen.folders import config_folder
 from tests.model_server import ModelServer, Refuse
-from tests.server.learning.shop import SHOP
-from tests.server.learning.talks import lesson, lessons, line, reader
+from tests.server.api.learning.shop import SHOP
+from tests.server.api.learning.talks import lesson, lessons, line, reader
 
 CENTS, ISLANDS, LEAP = (
     "Prices arrive in cents from the warehouse",

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from regreen_experts.runners.project.dependents import Dependents as Dependents

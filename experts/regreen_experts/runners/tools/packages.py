@@ -1,3 +1,0 @@
-"""Moved."""
-
-from regreen_experts.runners.project.packages import Packages as Packages
