@@ -5,7 +5,7 @@ import pytest
 from regreen_experts.context.limits import Limits
 from regreen_experts.core.patch import Change, Patch
 from regreen_experts.evidence.results import Run
-from regreen_experts.pipelines.report import Episode, Repair
+from regreen_experts.pipelines.report import FailureGroup, Repair
 from tests.applications.parts import Heard, workspace
 from tests.server.workspaces.rows import BUGGY, FIXED, TEST, assert_fixed
 
@@ -94,7 +94,7 @@ def test_with_no_test_named_the_fix_is_provisional_while_the_suite_runs_again(pr
 def test_a_fix_is_verified_again_with_one_run_of_the_suite(slow):
     patch = Patch((Change("shop.py", BUGGY, FIXED),))
     repair = Repair(
-        "fixed", "", Run({}), patch, "search", episodes=(Episode(()),), fixed_tests=(*NAMED,)
+        "fixed", "", Run({}), patch, "search", groups=(FailureGroup(()),), fixed_tests=(*NAMED,)
     )
     slow.write({"shop.py": "# Prices\n\n" + BUGGY})
     assert_fixed(counting(slow).repairs.verify_again(slow.job, repair))
@@ -117,7 +117,7 @@ def test_a_fix_that_breaks_a_distant_test_is_withdrawn(slow, guard):
     repair = repairs.fix(slow.job, NAMED)
     assert (repair.status, repair.patch.changes) == ("unfixed", ())
     assert slow.job.of("withdrawn")[0].startswith("It breaks tests/test_zz.py::test_guard")
-    assert {a.verdict for a in repair.episodes[0].attempts} == {"broke"}
+    assert {a.verdict for a in repair.groups[0].attempts} == {"broke"}
 
 
 def test_the_test_that_a_withdrawn_fix_broke_guides_the_next(slow):

@@ -10,31 +10,31 @@ from msgspec import Struct
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.events import Event, as_progress
 from regreen_experts.core.job import Job
-from regreen_experts.evaluation.memories import Frozen, empty, teach
+from regreen_experts.evaluation.memories import ReadOnlyMemory, empty, teach
 from regreen_experts.evaluation.outcomes import Outcome, Totals, left_out, outcome_of, totals
-from regreen_experts.evaluation.staging import Staged
+from regreen_experts.evaluation.staging import StagedBug
 from regreen_experts.pipelines.recording import Recording
 from regreen_experts.pipelines.remember import remember_accepted
 from regreen_experts.pipelines.report import Repair
 from regreen_memory import Memory
 
-Bugs = Sequence[Callable[[], Staged]]
+Bugs = Sequence[Callable[[], StagedBug]]
 """Each is staged when its turn comes, as a large project's code takes room."""
 
 
-class Lab(Struct, frozen=True):
-    repair: Callable[[Job, Staged, Memory], Repair]
+class Experiments(Struct, frozen=True):
+    repair: Callable[[Job, StagedBug, Memory], Repair]
     memory: Memory
     """The project's."""
     scratch: Path
 
     def trajectory(self, job: Job, bugs: Bugs) -> Iterator[Outcome]:
         for bug in _in_turn(job, bugs):
-            yield self._attempt(job, bug, Frozen(self.memory, bug.known_until))[0]
+            yield self._attempt(job, bug, ReadOnlyMemory(self.memory, bug.known_until))[0]
 
     def ablation(self, job: Job, bugs: Bugs, runs: int) -> Iterator[Outcome]:
         for at, bug in enumerate(_in_turn(job, bugs)):
-            sides = [None, Frozen(self.memory, bug.known_until)]
+            sides = [None, ReadOnlyMemory(self.memory, bug.known_until)]
             for run in range(runs):
                 # The sides take turns to go first, so neither always finds the caches warm.
                 pair = [self._attempt(job, bug, side)[0] for side in sides[:: (-1) ** (at + run)]]
@@ -47,7 +47,7 @@ class Lab(Struct, frozen=True):
         growing = empty(self.memory, self.scratch / "growing")
         for bug in _in_turn(job, bugs):
             without, _ = self._attempt(job, bug, None)
-            outcome, repair = self._attempt(job, bug, Frozen(growing))
+            outcome, repair = self._attempt(job, bug, ReadOnlyMemory(growing))
             yield from (without, outcome)
             if repair and repair.failures and bug.fix.changes:
                 teach(growing, bug, repair.failures)
@@ -55,10 +55,10 @@ class Lab(Struct, frozen=True):
                 remember_accepted(growing, bug.index, repair)
 
     def _attempt(
-        self, job: Job, bug: Staged, memory: Frozen | None
+        self, job: Job, bug: StagedBug, memory: ReadOnlyMemory | None
     ) -> tuple[Outcome, Repair | None]:
         is_on = memory is not None and memory.settings().recalls
-        memory = memory or Frozen(empty(self.memory, self.scratch / "none"))
+        memory = memory or ReadOnlyMemory(empty(self.memory, self.scratch / "none"))
         recording = Recording(self.memory.gate, tests=bug.tests)
 
         def pass_on(event: Event) -> None:
@@ -76,7 +76,7 @@ class Lab(Struct, frozen=True):
         return outcome_of(bug, repair, run, memory=is_on, notes=notes), repair
 
 
-def _in_turn(job: Job, bugs: Bugs) -> Iterator[Staged]:
+def _in_turn(job: Job, bugs: Bugs) -> Iterator[StagedBug]:
     for number, staged in enumerate(bugs, 1):
         job.check()
         bug = staged()

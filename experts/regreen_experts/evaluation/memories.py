@@ -6,16 +6,16 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from regreen_experts.evaluation.staging import Staged
+from regreen_experts.evaluation.staging import StagedBug
 from regreen_experts.evidence.attempt import Attempt, Candidate
 from regreen_experts.evidence.results import Failure, Run
 from regreen_experts.pipelines.remember import remember_accepted
-from regreen_experts.pipelines.report import Episode, Repair
+from regreen_experts.pipelines.report import FailureGroup, Repair
 from regreen_memory import Folders, Memory
 from regreen_memory.store.catalog import Catalog
 
 
-class Frozen(Memory):
+class ReadOnlyMemory(Memory):
     """The notes that a memory had up to some time, to be read only."""
 
     def __init__(self, memory: Memory, until: float = math.inf) -> None:
@@ -42,8 +42,8 @@ def empty(like: Memory, scratch: Path) -> Memory:
     return Memory(folders, lambda: settings, like.warn_once, like.gate)
 
 
-def teach(memory: Memory, bug: Staged, failures: Sequence[Failure]) -> None:
+def teach(memory: Memory, bug: StagedBug, failures: Sequence[Failure]) -> None:
     """Store the case that accepting the bug's known fix would have left."""
     attempt = Attempt(Candidate(bug.fix, "memory", f"The fix of {bug.id}"), "fixed")
-    episode = Episode(tuple(failures), best=attempt)
-    remember_accepted(memory, bug.index, Repair("fixed", "", Run({}), episodes=(episode,)))
+    group = FailureGroup(tuple(failures), best=attempt)
+    remember_accepted(memory, bug.index, Repair("fixed", "", Run({}), groups=(group,)))

@@ -7,7 +7,7 @@ from statistics import mean, median
 from msgspec import Struct
 
 from regreen_experts.core.patch import Patch
-from regreen_experts.evaluation.staging import Staged
+from regreen_experts.evaluation.staging import StagedBug
 from regreen_experts.notes.diffs import hunks_of
 from regreen_experts.pipelines.report import Repair
 from regreen_experts.pipelines.trajectory import Trajectory
@@ -50,7 +50,7 @@ class Totals(Struct, frozen=True):
 
 
 def outcome_of(
-    bug: Staged, repair: Repair | None, run: Trajectory, *, memory: bool, notes: int
+    bug: StagedBug, repair: Repair | None, run: Trajectory, *, memory: bool, notes: int
 ) -> Outcome:
     patch = repair.patch if repair else Patch()
     return Outcome(
@@ -91,7 +91,7 @@ def totals(outcomes: Sequence[Outcome]) -> Totals:
     )
 
 
-def _failure(bug: Staged, run: Trajectory) -> str:
+def _failure(bug: StagedBug, run: Trajectory) -> str:
     if run.status != "unfixed":
         return "" if run.status == "fixed" else run.status
     places = {(h.file, h.symbol) for h in hunks_of(bug.index, bug.fix) if h.symbol}

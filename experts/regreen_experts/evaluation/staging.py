@@ -14,7 +14,7 @@ from regreen_experts.vcs.git import Git
 from regreen_experts.vcs.historical_sources import HistoricalSources
 
 
-class Staged(Struct, frozen=True):
+class StagedBug(Struct, frozen=True):
     id: str
     index: SymbolIndex
     tests: tuple[str, ...]
@@ -24,7 +24,7 @@ class Staged(Struct, frozen=True):
     """A note from after this time may hold the answer."""
 
 
-def from_folder(id: str, folder: Path, fixed: Path | None, tests: tuple[str, ...]) -> Staged:
+def from_folder(id: str, folder: Path, fixed: Path | None, tests: tuple[str, ...]) -> StagedBug:
     for each in filter(None, (folder, fixed)):
         if not os.path.isdir(each):
             raise RegreenError(f"{each} is not a folder.")
@@ -32,10 +32,10 @@ def from_folder(id: str, folder: Path, fixed: Path | None, tests: tuple[str, ...
     fix = _fix(sources, Sources(fixed)) if fixed else Patch()
     if fixed and not fix.changes:
         raise RegreenError(f"{fixed} has the same source files as {folder}.")
-    return Staged(id, SymbolIndex(sources), tests, fix)
+    return StagedBug(id, SymbolIndex(sources), tests, fix)
 
 
-def from_commit(id: str, root: Path, typed: str, tests: tuple[str, ...]) -> Staged:
+def from_commit(id: str, root: Path, typed: str, tests: tuple[str, ...]) -> StagedBug:
     """The project at that commit, with its source files as they were before it."""
     named = ("--end-of-options", f"{typed}^{{commit}}")
     (commit,) = _git(root, "rev-parse", "--verify", *named, end="\n", missing=f"commit {typed}")
@@ -70,7 +70,7 @@ def from_commit(id: str, root: Path, typed: str, tests: tuple[str, ...]) -> Stag
     if not (fix := _fix(sources, laid(after))).changes:
         raise RegreenError(f"The commit {typed} changes no source file of {root}.")
     began = int(_git(root, *shown, "--format=%ct", parents[0])[0])
-    return Staged(id, SymbolIndex(sources), tests, fix, min(began, int(written) - 1))
+    return StagedBug(id, SymbolIndex(sources), tests, fix, min(began, int(written) - 1))
 
 
 def _is_source(file: str) -> bool:

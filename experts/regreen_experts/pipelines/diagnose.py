@@ -20,7 +20,7 @@ from regreen_experts.pipelines.diagnosis.plain import plain_conclusion, values_o
 from regreen_experts.pipelines.diagnosis.prompt import DiagnosisPrompt
 from regreen_experts.pipelines.diagnosis.suspects import suspects_for
 from regreen_experts.pipelines.diagnosis.tools import Tools
-from regreen_experts.pipelines.report import Episode, Location
+from regreen_experts.pipelines.report import FailureGroup, Location
 from regreen_experts.registry import Expert, Registry
 from regreen_experts.symbols import SymbolIndex, is_test_code
 from regreen_memory import CAUSE, FIX, Memory, Note, NoteError, Query, Recalled, body_of
@@ -118,15 +118,15 @@ class Diagnoser(Struct, frozen=True):
 
 def _facts(files: Files, location: Location | None, complaint: Complaint) -> Facts:
     index, root = files.index, files.index.sources.root
-    episode = Episode(())
-    if location and location.episodes:
+    group = FailureGroup(())
+    if location and location.groups:
         place = location.failures.index
-        episode = min(location.episodes, key=lambda e: (-len(e.failures), place(e.failures[0])))
+        group = min(location.groups, key=lambda e: (-len(e.failures), place(e.failures[0])))
     told = (*symptoms_in(complaint.log, root), *symptoms_in(complaint.words, root))
-    symptoms = (*symptoms_of(index, episode.failures), *told)
-    suspects = episode.suspects if episode.failures else suspects_for(files, complaint, told)
-    values = values_of(location.visits, episode.failures) if location else {}
-    return Facts(complaint, episode.failures, symptoms, suspects[:_SUSPECTS], values, ())
+    symptoms = (*symptoms_of(index, group.failures), *told)
+    suspects = group.suspects if group.failures else suspects_for(files, complaint, told)
+    values = values_of(location.visits, group.failures) if location else {}
+    return Facts(complaint, group.failures, symptoms, suspects[:_SUSPECTS], values, ())
 
 
 def _case(index: SymbolIndex, facts: Facts, conclusion: Conclusion, expert: str) -> Note:

@@ -1,4 +1,4 @@
-"""Which expert advises an episode of a repair, and what the model is told because of it."""
+"""Which expert advises on a group of failures, and what the model is told because of it."""
 
 from collections.abc import Sequence
 

@@ -11,7 +11,7 @@ from regreen_experts.locator.passes import Passes
 from regreen_experts.locator.ranking import rank
 from regreen_experts.locator.undoing import cures
 from regreen_experts.pipelines.failures import find_failures
-from regreen_experts.pipelines.report import Episode, Location
+from regreen_experts.pipelines.report import FailureGroup, Location
 from regreen_experts.pipelines.tracing import (
     traced,
     with_past,
@@ -38,9 +38,9 @@ def locate(
     context = with_suspects(replace(context, cures=cures(job, context)))
     if values:
         context = with_values(job, context)
-    groups = by_shared_suspect(context, context.suspects)
-    episodes = tuple(
-        Episode(group, rank(context.about(group)) if groups[1:] else context.suspects)
-        for group in groups
+    parts = by_shared_suspect(context, context.suspects)
+    groups = tuple(
+        FailureGroup(part, rank(context.about(part)) if parts[1:] else context.suspects)
+        for part in parts
     )
-    return Location(context.baseline, context.failures, context.suspects, context.visits, episodes)
+    return Location(context.baseline, context.failures, context.suspects, context.visits, groups)

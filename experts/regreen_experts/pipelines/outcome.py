@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from regreen_experts.core.words import counted, listed
 from regreen_experts.evidence.attempt import Verdict
 from regreen_experts.pipelines.repair_log import RepairLog
-from regreen_experts.pipelines.report import Episode, Repair, Status
+from regreen_experts.pipelines.report import FailureGroup, Repair, Status
 from regreen_experts.verifier.regressions import evidence_of, now_passing
 
 _ALLOWED_BY = {"reach": "allow_addresses", "write": "allow_writes", "remove": "allow_writes"}
@@ -35,7 +35,7 @@ def report_of(log: RepairLog, stopped: Sequence[str] = ()) -> Repair:
         "; ".join(each.candidate.summary for each in log.taken),
         evidence,
         doubt,
-        tuple(log.episodes) or ((Episode(log.failures),) if log.failures else ()),
+        tuple(log.groups) or ((FailureGroup(log.failures),) if log.failures else ()),
         tuple(dict.fromkeys(log.warnings)),
         tuple(now_passing(log.baseline, log.run)) if log.taken else (),
     )
@@ -50,9 +50,9 @@ def _status(log: RepairLog, doubt: str) -> Status:
 
 
 def _nothing_found(log: RepairLog) -> str:
-    suspects = [s.symbol for episode in log.episodes for s in episode.suspects[:3]]
-    if missing := [name for episode in log.episodes for name in episode.missing]:
-        attempts = [attempt for episode in log.episodes for attempt in episode.attempts]
+    suspects = [s.symbol for group in log.groups for s in group.suspects[:3]]
+    if missing := [name for group in log.groups for name in group.missing]:
+        attempts = [attempt for group in log.groups for attempt in group.attempts]
         why = attempts[-1].reason if attempts else "Only a model can write it."
         return f"No fix found: the tests need {listed(missing)}, which does not exist. {why}"
     if not suspects:
@@ -60,7 +60,7 @@ def _nothing_found(log: RepairLog) -> str:
             "No fix found: the failure reaches none of the project's source code, so look at"
             " the test itself and at what it needs installed."
         )
-    verdicts = Counter(a.verdict for episode in log.episodes for a in episode.attempts)
+    verdicts = Counter(a.verdict for group in log.groups for a in group.attempts)
     words: dict[Verdict, str] = {
         "failed": "did not make the test pass",
         "broke": "broke other tests",
@@ -72,7 +72,7 @@ def _nothing_found(log: RepairLog) -> str:
         for verdict, what in words.items()
         if verdicts[verdict]
     ]
-    if not tried and any(episode.turned_green for episode in log.episodes):
+    if not tried and any(group.turned_green for group in log.groups):
         tried = ["some edits made the failing tests pass, but none passed the other checks"]
     if log.cut_short and not tried:
         tried = ["no candidate was tried"]

@@ -50,8 +50,8 @@ class Recording:
             self._heard.append((time.monotonic() - self._began, step.stage, line))
 
     def of_repair(self, repair: Repair) -> Trajectory:
-        task, episodes = repair.task, repair.episodes
-        attempts = [(a, a is episode.best) for episode in episodes for a in episode.attempts]
+        task, groups = repair.task, repair.groups
+        attempts = [(a, a is group.best) for group in groups for a in group.attempts]
         targets = [f"{s.file}::{s.name}" for s in task.symbols] or [task.file] if task else []
         return self._trajectory(
             pipeline=task.pipeline if task else "repair",
@@ -60,7 +60,7 @@ class Recording:
             targets=tuple(filter(None, targets))[:_MOST_SUSPECTS],
             expert=repair.expert,
             failures=repair.failures,
-            suspects=_suspected(s for episode in episodes for s in episode.suspects[:5]),
+            suspects=_suspected(s for group in groups for s in group.suspects[:5]),
             attempts=tuple(
                 Tried(
                     *(a.candidate.rung, a.candidate.summary, a.verdict, a.reason),
@@ -69,7 +69,7 @@ class Recording:
                 )
                 for a, is_best in _ends(attempts, _MOST_ATTEMPTS)
             ),
-            notes=tuple(dict.fromkeys(note for episode in episodes for note in episode.notes)),
+            notes=tuple(dict.fromkeys(note for group in groups for note in group.notes)),
             rung=repair.rung,
             summary=repair.summary,
             diff=repair.patch.diff(),

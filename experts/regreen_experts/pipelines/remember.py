@@ -10,7 +10,7 @@ from regreen_experts.notes.anchors import anchor_of
 from regreen_experts.notes.diffs import anchors_of, hunks_of
 from regreen_experts.notes.failures import symptoms_of
 from regreen_experts.notes.recollection import WITNESS, WITNESS_CODE, code_involved
-from regreen_experts.pipelines.report import Episode, Repair
+from regreen_experts.pipelines.report import FailureGroup, Repair
 from regreen_experts.symbols import SymbolIndex
 from regreen_memory import CAUSE, FIX, REASON, TRIED, Hunk, Memory, Note, NoteError, body_of
 
@@ -19,8 +19,8 @@ _UNRESOLVED_CONFIDENCE = 0.3
 
 def remember_run(memory: Memory, index: SymbolIndex, repair: Repair) -> None:
     """What the run found out by itself, which stays in the user's folder until confirmed."""
-    for episode in repair.episodes:
-        for attempt in episode.attempts:
+    for group in repair.groups:
+        for attempt in group.attempts:
             # A time-out may have been the machine's fault.
             if (
                 attempt.candidate.rung != "search"
@@ -29,39 +29,39 @@ def remember_run(memory: Memory, index: SymbolIndex, repair: Repair) -> None:
                 and not any(failure.hung for failure in attempt.failures)
                 and (attempt.verdict == "broke" or attempt.candidate.rung == "model")
             ):
-                memory.capture(_rejection(index, episode, attempt, attempt.reason, by_user=False))
+                memory.capture(_rejection(index, group, attempt, attempt.reason, by_user=False))
     if repair.status == "unfixed":
-        for episode in repair.episodes[:1]:
-            if episode.suspects:
-                memory.capture(_unresolved(index, episode))
+        for group in repair.groups[:1]:
+            if group.suspects:
+                memory.capture(_unresolved(index, group))
 
 
 def remember_accepted(memory: Memory, index: SymbolIndex, repair: Repair) -> None:
-    for episode in repair.episodes:
-        best = episode.best
-        if best is None or best.reverts or not episode.failures:
+    for group in repair.groups:
+        best = group.best
+        if best is None or best.reverts or not group.failures:
             continue
-        memory.hit(episode.notes if best.candidate.rung == "model" else best.candidate.notes)
-        if case := memory.capture(_case(index, episode, best)):
+        memory.hit(group.notes if best.candidate.rung == "model" else best.candidate.notes)
+        if case := memory.capture(_case(index, group, best)):
             _close_unresolved(memory, case)
 
 
 def remember_rejected(memory: Memory, index: SymbolIndex, repair: Repair, reason: str) -> None:
-    for episode in repair.episodes:
-        if episode.best is not None:
-            memory.capture(_rejection(index, episode, episode.best, reason, by_user=True))
+    for group in repair.groups:
+        if group.best is not None:
+            memory.capture(_rejection(index, group, group.best, reason, by_user=True))
 
 
-def _case(index: SymbolIndex, episode: Episode, attempt: Attempt) -> Note:
+def _case(index: SymbolIndex, group: FailureGroup, attempt: Attempt) -> Note:
     candidate = attempt.candidate
     hunks = hunks_of(index, candidate.patch)
     sections = {CAUSE: cause_of(hunks), FIX: f"{candidate.summary.rstrip('.')}. {attempt.evidence}"}
     return Note(
         kind="case",
-        layer="expert" if episode.expert else "project",
-        expert=episode.expert,
+        layer="expert" if group.expert else "project",
+        expert=group.expert,
         title=candidate.summary,
-        body=body_of("", sections, hunks=hunks, symptoms=symptoms_of(index, episode.failures)),
+        body=body_of("", sections, hunks=hunks, symptoms=symptoms_of(index, group.failures)),
         source=f"repair ({candidate.rung})",
         verified=True,
         anchors=anchors_of(index, candidate.patch, applied=True),
@@ -78,22 +78,22 @@ def cause_of(hunks: Sequence[Hunk]) -> str:
 
 
 def _rejection(
-    index: SymbolIndex, episode: Episode, attempt: Attempt, reason: str, *, by_user: bool
+    index: SymbolIndex, group: FailureGroup, attempt: Attempt, reason: str, *, by_user: bool
 ) -> Note:
     candidate = attempt.candidate
     witness = "" if by_user else attempt.failures[0].test
-    code = code_involved(index, witness, episode.suspects) if witness else ""
+    code = code_involved(index, witness, group.suspects) if witness else ""
     return Note(
         kind="rejected_solution",
-        layer="expert" if episode.expert else "project",
-        expert=episode.expert,
+        layer="expert" if group.expert else "project",
+        expert=group.expert,
         title=candidate.summary,
         body=body_of(
             "",
             {TRIED: "", REASON: reason or "No reason was given."},
             hunks=hunks_of(index, candidate.patch),
             diff_under=TRIED,
-            symptoms=symptoms_of(index, episode.failures),
+            symptoms=symptoms_of(index, group.failures),
         ),
         status="dead_end" if attempt.verdict == "failed" else "active",
         environment={WITNESS: witness, WITNESS_CODE: code} if witness else {},
@@ -103,22 +103,22 @@ def _rejection(
     )
 
 
-def _unresolved(index: SymbolIndex, episode: Episode) -> Note:
-    names = [f"`{suspect.symbol.name}`" for suspect in episode.suspects[:3]]
+def _unresolved(index: SymbolIndex, group: FailureGroup) -> Note:
+    names = [f"`{suspect.symbol.name}`" for suspect in group.suspects[:3]]
     return Note(
         kind="case",
-        layer="expert" if episode.expert else "project",
-        expert=episode.expert,
-        title=f"No fix found for {function_id(episode.failures[0].test)}",
+        layer="expert" if group.expert else "project",
+        expert=group.expert,
+        title=f"No fix found for {function_id(group.failures[0].test)}",
         body=body_of(
             "",
             {CAUSE: f"Unknown. Most suspect: {listed(names)}."},
-            symptoms=symptoms_of(index, episode.failures),
+            symptoms=symptoms_of(index, group.failures),
         ),
         status="unresolved",
         confidence=_UNRESOLVED_CONFIDENCE,
         source="repair",
-        anchors=(anchor_of(index, episode.suspects[0].symbol),),
+        anchors=(anchor_of(index, group.suspects[0].symbol),),
         shared=False,
     )
 

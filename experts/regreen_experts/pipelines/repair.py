@@ -26,7 +26,7 @@ from regreen_experts.pipelines.failures import find_failures
 from regreen_experts.pipelines.outcome import report_of
 from regreen_experts.pipelines.remember import remember_run
 from regreen_experts.pipelines.repair_log import RepairLog
-from regreen_experts.pipelines.report import Episode, Repair
+from regreen_experts.pipelines.report import FailureGroup, Repair
 from regreen_experts.pipelines.staged_repair import in_stages
 from regreen_experts.pipelines.tracing import traced, with_past, with_suspects, with_values
 from regreen_experts.runners.session import Runner
@@ -77,7 +77,7 @@ class Repairer(Struct, frozen=True):
 
     def _repair_group(
         self, job: Job, log: RepairLog, share: float, context: Context, slow: SlowSuite | None
-    ) -> Episode:
+    ) -> FailureGroup:
         """Look for one group's fix, in a share of the time that is left."""
         with job.part(share * log.remaining) as timed:
             # Locate.
@@ -87,7 +87,7 @@ class Repairer(Struct, frozen=True):
             # No small edit writes a whole file.
             is_searchable = context.suspects and all(each.name for each in missing)
             if not is_searchable and not (missing and self.model):
-                return Episode(context.failures, missing=wanted)
+                return FailureGroup(context.failures, missing=wanted)
             first = context.suspects[0].symbol.name if context.suspects else wanted[0]
             timed.report("locate", f"Most suspect: {first}")
             context = with_values(timed, context)
@@ -104,7 +104,7 @@ class Repairer(Struct, frozen=True):
 
         # Offer.
         green = attempts.green_edits()
-        return Episode(
+        return FailureGroup(
             context.failures,
             reranked(context.index.sources, context.suspects, green),
             tuple(attempts.attempts),
@@ -137,18 +137,18 @@ class Repairer(Struct, frozen=True):
 
     def _until_first_fix(self, job: Job, context: Context, log: RepairLog) -> None:
         """Work through the failures, group by group, until a patch changes the code."""
-        groups = by_shared_suspect(context)
-        while groups:
-            group = context.about(groups.pop(0))
-            finer = by_own_suspect(group)
-            share = 1 / (len(groups) + (1.6 if len(finer) > 1 else 1))
+        waiting = by_shared_suspect(context)
+        while waiting:
+            own = context.about(waiting.pop(0))
+            finer = by_own_suspect(own)
+            share = 1 / (len(waiting) + (1.6 if len(finer) > 1 else 1))
             share = max(share, _LEAST_SHARE_WITH_MODEL) if self.model else share
             look = partial(self._repair_group, job, log, share)
-            episode = in_stages(job, group, log, look) if group.is_slow else look(group, None)
-            if episode.best is None and len(finer) > 1 and log.remaining > 0:
-                groups += finer
-                log.record(episode, final=False)
-            elif log.record(episode):
+            group = in_stages(job, own, log, look) if own.is_slow else look(own, None)
+            if group.best is None and len(finer) > 1 and log.remaining > 0:
+                waiting += finer
+                log.record(group, final=False)
+            elif log.record(group):
                 return
 
     def _fix_the_rest(self, job: Job, index: SymbolIndex, log: RepairLog) -> None:

@@ -10,7 +10,7 @@ from regreen_experts.context.context import Context
 from regreen_experts.core.patch import Patch
 from regreen_experts.evidence.attempt import Attempt
 from regreen_experts.evidence.results import Failure, Run
-from regreen_experts.pipelines.report import Episode
+from regreen_experts.pipelines.report import FailureGroup
 from regreen_experts.runners.unreachable import describe_unreachable
 from regreen_experts.verifier.proof import with_gaps
 
@@ -19,7 +19,7 @@ class RepairLog:
     def __init__(self, start: Context) -> None:
         self.baseline, self.whole, self.failures = start.baseline, start.whole, start.failures
         """As they were before any fix."""
-        self.episodes: list[Episode] = []
+        self.groups: list[FailureGroup] = []
         self.taken: list[Attempt] = []
         """The fixes that make up the patch. Each was verified on top of those before it."""
         self.flaky: dict[str, str] = {}
@@ -57,20 +57,20 @@ class RepairLog:
         latest = {failure.test: failure for failure in self.run.failures if self.taken}
         return tuple(latest.get(f.test, f) for f in self.unfixed if f.test not in closed)
 
-    def record(self, episode: Episode, *, final: bool = True) -> bool:
+    def record(self, group: FailureGroup, *, final: bool = True) -> bool:
         """Tell whether its fix is now a part of the patch. Unless `final`, its tests stay open."""
-        if offered := episode.best:
+        if offered := group.best:
             last = with_gaps(offered)
-            attempts = tuple(last if each is offered else each for each in episode.attempts)
-            episode = replace(episode, attempts=attempts, best=last)
-        self.episodes.append(episode)
-        tests = [failure.test for failure in episode.failures]
+            attempts = tuple(last if each is offered else each for each in group.attempts)
+            group = replace(group, attempts=attempts, best=last)
+        self.groups.append(group)
+        tests = [failure.test for failure in group.failures]
         if final:
             self._closed.update(tests)
-        for attempt in episode.attempts:
+        for attempt in group.attempts:
             if attempt.verdict == "flaky":
                 self.flaky |= dict.fromkeys(tests, attempt.reason)
-        if episode.best is None or episode.best.run is None:
+        if group.best is None or group.best.run is None:
             return False
-        self.taken.append(episode.best)
+        self.taken.append(group.best)
         return True

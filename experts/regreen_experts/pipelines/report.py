@@ -14,7 +14,7 @@ from regreen_experts.symbols import Symbol
 Status = Literal["fixed", "doubtful", "partial", "unfixed", "flaky", "passing", "unverified"]
 
 
-class Episode(Struct, frozen=True):
+class FailureGroup(Struct, frozen=True):
     """The work on one group of failures that seem to share a cause."""
 
     failures: tuple[Failure, ...]
@@ -41,7 +41,7 @@ class Location(Struct, frozen=True):
     suspects: tuple[Suspect, ...] = ()
     visits: dict[Symbol, list[Visit]] = {}
     """Only if values were asked for."""
-    episodes: tuple[Episode, ...] = ()
+    groups: tuple[FailureGroup, ...] = ()
     """The failures in groups that seem to share a cause, each with its own suspects."""
 
 
@@ -81,7 +81,7 @@ class Repair(Struct, frozen=True):
     """What the patch does, in one line."""
     evidence: str = ""
     doubt: str = ""
-    episodes: tuple[Episode, ...] = ()
+    groups: tuple[FailureGroup, ...] = ()
     warnings: tuple[str, ...] = ()
     """Our own trouble on the way, such as a dead model."""
     fixed_tests: tuple[str, ...] = ()
@@ -100,15 +100,15 @@ class Repair(Struct, frozen=True):
 
     @property
     def expert(self) -> str:
-        names = [episode.expert for episode in self.episodes]
+        names = [group.expert for group in self.groups]
         names += [expert.name for expert in self.task.experts] if self.task else []
         return next(filter(None, names), GENERALIST if self.task is None else "")
 
     @property
     def failures(self) -> tuple[Failure, ...]:
-        # A group that was split has its failures in two episodes.
-        return tuple({f.test: f for episode in self.episodes for f in episode.failures}.values())
+        # A group that was split has its failures in two records.
+        return tuple({f.test: f for group in self.groups for f in group.failures}.values())
 
     @property
     def suspects(self) -> tuple[Suspect, ...]:
-        return tuple(suspect for episode in self.episodes for suspect in episode.suspects)
+        return tuple(suspect for group in self.groups for suspect in group.suspects)

@@ -9,7 +9,7 @@ from regreen_experts.evidence.attempt import Candidate
 from regreen_experts.evidence.results import Run, file_of, function_id
 from regreen_experts.pipelines.outcome import report_of
 from regreen_experts.pipelines.repair_log import RepairLog
-from regreen_experts.pipelines.report import Episode, Repair
+from regreen_experts.pipelines.report import FailureGroup, Repair
 from regreen_experts.runners.session import Runner
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.verifier.proof import Proof
@@ -22,7 +22,7 @@ def verify_again(job: Job, runner: Runner, index: SymbolIndex, repair: Repair) -
     patch = carried(repair.patch, index.sources)
     if repair.rung is None or patch is None:
         return None
-    parts = [episode.best.candidate for episode in repair.episodes if episode.best]
+    parts = [group.best.candidate for group in repair.groups if group.best]
     notes = tuple(note for part in parts for note in part.notes)
     accepted = all(part.accepted for part in parts)
     candidate = Candidate(patch, repair.rung, repair.summary, repair.doubt, notes, accepted)
@@ -50,10 +50,10 @@ def verify_again(job: Job, runner: Runner, index: SymbolIndex, repair: Repair) -
         if slow and attempt.verdict in ("fixed", "doubtful"):
             attempt = Proof(context, slow).confirm(job, attempt)
     log = RepairLog(context)
-    recalled = tuple(note for episode in repair.episodes if episode.best for note in episode.notes)
-    expert = repair.episodes[0].expert
-    episode = Episode(failures, repair.suspects, (attempt,), attempt, recalled, expert)
-    return report_of(log) if log.record(episode) else None
+    recalled = tuple(note for group in repair.groups if group.best for note in group.notes)
+    expert = repair.groups[0].expert
+    group = FailureGroup(failures, repair.suspects, (attempt,), attempt, recalled, expert)
+    return report_of(log) if log.record(group) else None
 
 
 def check_alone(job: Job, runner: Runner, committed: SymbolIndex, repair: Repair) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from regreen_experts.core.words import counted
 from regreen_experts.evidence.attempt import Attempt
 from regreen_experts.evidence.results import Run
-from regreen_experts.pipelines.report import Episode, Repair, Status, Task
+from regreen_experts.pipelines.report import FailureGroup, Repair, Status, Task
 from regreen_experts.strategies.writing.rounds import ACCEPTED
 from regreen_experts.verifier.proof import with_gaps
 
@@ -17,12 +17,12 @@ def report(task: Task, attempts: Sequence[Attempt], fixed_tests: Sequence[str] =
     best = attempts[-1] if attempts and attempts[-1].verdict in ACCEPTED else None
     # Only a change of code is worth a note when the user rejects it.
     noted = best if task.pipeline in ("refactor", "codegen") else None
-    episodes = (Episode((), (), tuple(attempts), noted, expert=task.learner),)
+    groups = (FailureGroup((), (), tuple(attempts), noted, expert=task.learner),)
     if best is None:
         reasons = dict.fromkeys(attempt.reason.rstrip(".") + "." for attempt in attempts)
         message = f"Nothing was accepted in {counted(len(attempts), 'attempt')}. "
         message += " ".join(list(reasons)[:3]) or "The time ran out."
-        return Repair("unfixed", message, Run({}), episodes=episodes, task=task)
+        return Repair("unfixed", message, Run({}), groups=groups, task=task)
     doubt = best.reason if best.verdict == "doubtful" else ""
     message = f"{best.reason} {best.evidence}".strip()
     return Repair(
@@ -34,7 +34,7 @@ def report(task: Task, attempts: Sequence[Attempt], fixed_tests: Sequence[str] =
         best.candidate.summary,
         best.evidence if doubt else message,
         doubt,
-        episodes,
+        groups,
         fixed_tests=tuple(fixed_tests),
         task=task,
     )

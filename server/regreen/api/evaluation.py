@@ -59,7 +59,7 @@ class Evaluation:
         with self._writing():
             self._output.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix="regreen-eval-") as scratch:
-            lab = experiments.Lab(self._repair, memory, Path(scratch))
+            lab = experiments.Experiments(self._repair, memory, Path(scratch))
             for outcome in {
                 "trajectory": lab.trajectory(job, bugs),
                 "ablation": lab.ablation(job, bugs, runs),
@@ -86,7 +86,7 @@ class Evaluation:
         found = notes.search(question.text, log, top_k)
         return Answer(question.id, expected, tuple(each.note.id for each in found))
 
-    def _staged(self, bug: Bug) -> staging.Staged:
+    def _staged(self, bug: Bug) -> staging.StagedBug:
         cases = self._cases
         tests = tuple(_with_slashes(test) for test in bug.tests)
         try:
@@ -97,7 +97,7 @@ class Evaluation:
         except RegreenError as error:
             raise cases.error(bug, error) from error
 
-    def _repair(self, job: Job, bug: staging.Staged, memory: Memory) -> Repair:
+    def _repair(self, job: Job, bug: staging.StagedBug, memory: Memory) -> Repair:
         """As `regreen fix` would in the bug's project, with this project's experts."""
         own, root = self._workspace, bug.index.sources.root
         workspace = Workspace(root, flags=own.flags, ask=own.ask, warn=own.warn)

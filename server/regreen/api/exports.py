@@ -40,7 +40,7 @@ from regreen_experts.learning.flywheel.drafts import Standing
 from regreen_experts.learning.note_importer import Learned
 from regreen_experts.pipelines.diagnose import Diagnosis
 from regreen_experts.pipelines.diagnosis.findings import Complaint, Values
-from regreen_experts.pipelines.report import Episode, Location, Repair
+from regreen_experts.pipelines.report import FailureGroup, Location, Repair
 from regreen_experts.pipelines.trajectory import Step
 from regreen_experts.registry import GENERALIST, Expert, Pipeline
 from regreen_experts.symbols import Symbol

@@ -29,7 +29,7 @@ def repair_record(repair: Repair, codebase: Codebase) -> dict[str, object]:
         "evidence": repair.evidence,
         "doubt": repair.doubt,
         "failures": failure_records(repair.failures),
-        "suspects": suspect_records(s for episode in repair.episodes for s in episode.suspects[:5]),
+        "suspects": suspect_records(s for group in repair.groups for s in group.suspects[:5]),
     }
 
 

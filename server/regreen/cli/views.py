@@ -39,7 +39,7 @@ def show_repair(out: Stream, repair: api.Repair, codebase: api.Codebase) -> None
         out.line(repair.message)
         return
     show_failures(out, repair.failures)
-    best = [episode.suspects[:3] for episode in repair.episodes]
+    best = [group.suspects[:3] for group in repair.groups]
     show_suspects(out, best[0] if len(best) == 1 else [s[0] for s in best if s], codebase)
     if repair.patch.changes:
         title = "Guess" if repair.doubt else "Fix"

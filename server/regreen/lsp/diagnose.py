@@ -24,7 +24,7 @@ async def diagnose(session: Session, argument: Target) -> Reply:
             job, tests, None, argument.expert
         )
         assert location
-        return view, location.run, failing_in(view, location.run, location.episodes), diagnosis
+        return view, location.run, failing_in(view, location.run, location.groups), diagnosis
 
     title = f"Diagnosing {wording.tests(tests)}"
     then, run, found, diagnosis = await work.perform(session, project, title, task)

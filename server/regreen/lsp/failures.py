@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from regreen.api import (
     Change,
-    Episode,
     Failure,
+    FailureGroup,
     Hunk,
     Run,
     Suspect,
@@ -84,9 +84,9 @@ class Failing(Struct, frozen=True):
         return line if line and symbol.name_line < line <= symbol.end_line else symbol
 
 
-def failing_in(view: View, run: Run, episodes: Sequence[Episode] = ()) -> list[Failing]:
+def failing_in(view: View, run: Run, groups: Sequence[FailureGroup] = ()) -> list[Failing]:
     """A run's failures, each with its own group's suspects, tied to the text that `view` holds."""
-    suspects = {f.test: episode.suspects for episode in episodes for f in episode.failures}
+    suspects = {f.test: group.suspects for group in groups for f in group.failures}
     return [_failing(view, each, suspects.get(each.test, ())[:_SUSPECTS]) for each in run.failures]
 
 

@@ -26,7 +26,7 @@ async def fix(session: Session, argument: Target) -> Reply:
     def task(job: Job) -> tuple[int, Repair, list[Failing]]:
         edits, view = project.edits, project.snapshot()
         repair = project.workspace.repairs.fix(job, tests, expert=argument.expert)
-        return edits, repair, failing_in(view, repair.run, repair.episodes)
+        return edits, repair, failing_in(view, repair.run, repair.groups)
 
     title = f"Fixing {wording.tests(tests)}"
     edits, repair, found = await work.perform(session, project, title, task)
@@ -52,7 +52,7 @@ async def fix(session: Session, argument: Target) -> Reply:
 
 
 def _tried(repair: Repair) -> Iterator[str]:
-    attempts = [attempt for episode in repair.episodes for attempt in episode.attempts]
+    attempts = [attempt for group in repair.groups for attempt in group.attempts]
     if attempts:
         yield "## Tried"
         yield "\n".join(

@@ -54,7 +54,7 @@ async def locate(
     def task(job: Job) -> tuple[Location, list[Failing]]:
         view = project.snapshot()
         location = project.workspace.repairs.locate(job, tests)
-        return location, failing_in(view, location.run, location.episodes)
+        return location, failing_in(view, location.run, location.groups)
 
     location, found = await work.perform(session, project, title, task, yields=yields)
     await show(session, project, tests, location.run, found)

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from regreen_experts.core.carrying import carried
 from regreen_experts.core.patch import Change, Patch
 from regreen_experts.core.sources import Sources
+from tests.properties import quick
 
-quick = settings(derandomize=True, database=None, max_examples=150, deadline=None)
 ends = st.sampled_from(["\n", "\r\n"])
 sizes = st.integers(0, 3)
 """How many lines take the place of one."""

@@ -100,7 +100,7 @@ def test_unrelated_failures_get_their_own_suspects_and_values_come_on_request(pr
     )
     location = locate(project)
     assert not location.visits
-    assert {e.failures[0].test: places(e.suspects) for e in location.episodes} == {
+    assert {e.failures[0].test: places(e.suspects) for e in location.groups} == {
         "test_shop.py::test_add": [("add", 2)],
         "test_shop.py::test_half": [("half", 5)],
     }

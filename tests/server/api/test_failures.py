@@ -14,7 +14,7 @@ from regreen_experts.evidence.results import Failure
 from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.pipelines.outcome import report_of
 from regreen_experts.pipelines.repair_log import RepairLog
-from regreen_experts.pipelines.report import Episode
+from regreen_experts.pipelines.report import FailureGroup
 from regreen_experts.symbols import SymbolIndex
 from tests.server.workspaces.rows import SHOP, repairs
 
@@ -50,7 +50,7 @@ def test_edits_that_passed_only_the_failing_tests_are_not_denied():
     index = SymbolIndex(Sources(Path("nowhere"), {"a.py": "def f():\n    return 1\n"}))
     suspect = Suspect(index.outline("a.py").at(2), 1.0, (), ())
     log = RepairLog(Context(index, None, failures))
-    log.record(Episode(failures, (suspect,), turned_green=True))
+    log.record(FailureGroup(failures, (suspect,), turned_green=True))
     assert "some edits made the failing tests pass" in report_of(log).message
 
 

@@ -125,7 +125,7 @@ def test_another_test_fails_for_its_own_reason(project):
 
 def test_failures_are_repaired_cause_by_cause(project):
     repair = fix(project.write(TWO_CAUSES))
-    assert (repair.status, len(repair.episodes)) == ("fixed", 2)
+    assert (repair.status, len(repair.groups)) == ("fixed", 2)
     assert changed_lines(repair) == [
         ("shop.py", "return price + tax"),
         ("stock.py", "return held - sold"),
