@@ -41,6 +41,15 @@ ROMAN = Bug(
         ),
     },
 )
+SUM = Bug(
+    python(
+        "def total(prices):\n    amount = 0\n    for price in prices[:0]:\n"
+        "        amount += price\n    return amount\n",
+        asserting("total([3, 7, 12])", 22),
+    ),
+    {"starts at the result": ("amount = 0", "amount = 22")},
+    {"takes every price": ("prices[:0]", "prices")},
+)
 FOURTH = "return year % 4 == 0"
 LEAP = Bug(
     python(

@@ -41,6 +41,8 @@ _STATUSES = frozenset(map(int, HTTPStatus))
 _RELATION = re.compile(r" ([<>]=?|[=!]==?|in) ")
 _STUB = re.compile(r"(?i)not ?implemented|\b(todo|unimplemented) !|\) : (pass|\.\.\.)$")
 _LABEL = re.compile(r"[A-Za-z][a-z][A-Za-z ]*")
+_STARTS = re.compile(r"([\w$]+) (?:: \w+ )?:?= ((?:- )?\d+(?:\.\d+)?)")
+_GROWS = r"(?:[-+*]=|\+\+|--|= \S+ [-+*] )"
 _Found = TypeVar("_Found", Answer, Condition)
 
 
@@ -74,6 +76,7 @@ class Overfitting:
         if not self._is_new_code:
             yield from borrowed_values(self._old, self._new, self._judged, self._is_tests)
             yield from self._echoes()
+            yield from self._head_starts()
 
     def _is_known(self, value: Value) -> bool:
         """Whether the code spoke of it already."""
@@ -248,6 +251,13 @@ class Overfitting:
             value = scalar(parts(node)[-1])
             if value is not None and value in self._examples.echoes and self._is_tests(value):
                 yield Objection(f"It writes out {shown(value)}, which the test hands in.")
+
+    def _head_starts(self) -> Iterator[Objection]:
+        """A sum that starts at the expected result passes although it adds nothing up."""
+        for name, number in _STARTS.findall(self._new.code):
+            is_sum = re.search(rf"(?<![\w$]){re.escape(name)} {_GROWS}", self._new.code)
+            if is_sum and self._is_tests(value := float(number.replace(" ", ""))):
+                yield Objection(f"It starts `{name}` at {shown(value)}, the test's own value.")
 
     def _offsets(self) -> Iterator[Objection]:
         """`+ 986984` turns the one result that is tested into the expected one."""
