@@ -12,8 +12,18 @@ mends. `atomic.py` replaces files, for the rest of Regreen too.
 from regreen_memory.memory import Memory
 from regreen_memory.notes.errors import NoteError
 from regreen_memory.notes.hunks import Hunk
-from regreen_memory.notes.note import CAUSE, FIX, REASON, TRIED, Anchor, Kind, Note, body_of
-from regreen_memory.notes.query import Query, Recalled
+from regreen_memory.notes.note import (
+    CAUSE,
+    FIX,
+    REASON,
+    TRIED,
+    Anchor,
+    Kind,
+    Note,
+    Query,
+    Recalled,
+    body_of,
+)
 from regreen_memory.notes.symptom import Symptom
 from regreen_memory.store.folders import Folders
 

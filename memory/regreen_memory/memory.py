@@ -12,8 +12,7 @@ from msgspec.structs import replace
 from regreen_memory.masking import Gate
 from regreen_memory.notes.errors import NoteError
 from regreen_memory.notes.fields import keyed, note_of
-from regreen_memory.notes.note import Note, Relation
-from regreen_memory.notes.query import Query, Recalled
+from regreen_memory.notes.note import Note, Query, Recalled, Relation
 from regreen_memory.settings import MemorySettings
 from regreen_memory.store.catalog import Catalog
 from regreen_memory.store.folders import Folders, locked
@@ -95,13 +94,17 @@ class Memory:
 
         return Recall(self.folders.cache, self.warn_once, self.gate)
 
+    def similarity(self, settings: MemorySettings) -> Callable[[str, str], float | None]:
+        """The cosine of two texts, where there is an embedder. Each pair is embedded once."""
+        return cache(lambda one, other: self.recaller.similarity(one, other, settings))
+
     def add(self, note: Note) -> Note:
         """Store a note, or update its near-duplicate. Returns the one that is on disk."""
         from regreen_memory.recall.duplicates import duplicate_of, merged
 
         note = prepared(replace(note, created=note.created or now()), self.gate())
         settings = self.settings()
-        similarity = cache(lambda one, other: self.recaller.similarity(one, other, settings))
+        similarity = self.similarity(settings)
 
         def duplicate() -> Note | None:
             notes = self.store.scan().notes.values()

@@ -18,7 +18,7 @@ from markdown_it import MarkdownIt
 
 from regreen.cli import app
 from regreen.lsp.handlers import COMMANDS as LSP_COMMANDS
-from regreen.mcp.tools import TOOLS
+from regreen.mcp.server import TOOLS
 from regreen.settings import load_settings
 from regreen.settings.keys import KEYS
 from regreen_experts.core.errors import RegreenError

@@ -16,7 +16,7 @@ from regreen_memory.store.ledger import Usage
 DIGEST_MARK = "<!-- Written by `regreen memory export`. Edit the notes, not this file. -->"
 
 
-def record_of(note: Note, usage: Mapping[str, Usage]) -> dict[str, object]:
+def note_record(note: Note, usage: Mapping[str, Usage]) -> dict[str, object]:
     """These keys are public."""
     own = usage.get(note.id, Usage())
     return {**msgspec.to_builtins(note), **msgspec.to_builtins(msgspec.structs.asdict(own))}
@@ -24,7 +24,9 @@ def record_of(note: Note, usage: Mapping[str, Usage]) -> dict[str, object]:
 
 def export_of(notes: Iterable[Note], usage: Mapping[str, Usage], gate: Gate) -> dict[str, object]:
     # A note that was edited by hand may hold a secret.
-    records = [record_of(prepared(note, gate), usage) for note in sorted(notes, key=lambda n: n.id)]
+    records = [
+        note_record(prepared(note, gate), usage) for note in sorted(notes, key=lambda n: n.id)
+    ]
     return {
         "format": FORMAT,
         "notes": [{key: own[key] for key in own if key != "path"} for own in records],

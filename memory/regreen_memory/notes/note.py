@@ -1,4 +1,4 @@
-"""A note, and the parts that its Markdown holds."""
+"""A note, the parts that its Markdown holds, and how it is asked for and recalled."""
 
 from collections.abc import Iterable, Mapping
 from datetime import datetime
@@ -144,3 +144,25 @@ def is_inside(file: str) -> bool:
     """Whether a path from a note, which a stranger may have written, names a project's file."""
     parts = file.replace("\\", "/").split("/")
     return bool(parts[0]) and ":" not in parts[0] and ".." not in parts and "\0" not in file
+
+
+class Query(Struct, frozen=True):
+    text: str = ""
+    symptoms: tuple[Symptom, ...] = ()
+    suspects: tuple[Anchor, ...] = ()
+    """The symbols in question, best first."""
+    kinds: tuple[Kind, ...] = ()
+    """Empty for all."""
+    expert: str = ""
+    """Leaves out what other experts learned."""
+    limit: int | None = None
+    """In place of the settings' `max_notes`."""
+
+
+class Recalled(Struct, frozen=True):
+    note: Note
+    score: float = 1.0
+    stale: bool = False
+    """Set by a caller that can read today's code."""
+    text: str = ""
+    """From `recall`: the note's advice, cut so that all of one answer fits `max_characters`."""

@@ -10,7 +10,7 @@ import sqlite3
 import sys
 from collections.abc import Mapping, Sequence
 from itertools import islice
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
@@ -19,14 +19,6 @@ from regreen_memory.recall.embedders import Vectors
 from regreen_memory.recall.http import joined, post
 
 _BATCH = 500
-
-
-class Collection(Protocol):
-    keys: set[str]
-
-    def add(self, vectors: Mapping[str, Vectors]) -> None: ...
-
-    def nearest(self, vector: Vectors, count: int) -> list[str]: ...
 
 
 def ignore_env_files() -> None:

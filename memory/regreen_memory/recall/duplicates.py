@@ -136,9 +136,7 @@ def _agree(one: Note, other: Note) -> bool:
     mine, theirs = ([t for t in terms(text) if t not in _FILLERS] for text in (first, second))
     edits = difflib.SequenceMatcher(None, mine, theirs, autojunk=False).get_opcodes()
     # One may say more than the other. A word put in another's place, or moved, may reverse it.
-    return len({tag for tag, *_ in edits} - {"equal"}) <= 1 and all(
-        e[0] != "replace" for e in edits
-    )
+    return {tag for tag, *_ in edits} - {"equal"} in (set(), {"insert"}, {"delete"})
 
 
 def _stance(text: str) -> object:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,16 +20,10 @@ _FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
 _MAX_TOKENS = 192
 
 
-class Embedder(Protocol):
-    name: str
-
-    def embed(self, texts: Sequence[str]) -> Vectors:
-        """One row for each text. Raises Unavailable."""
-
-
 def embedder_of(
     settings: MemorySettings, warn: Callable[[str], None], gate: Callable[[], Gate]
-) -> Embedder:
+) -> "Local | Served":
+    """Its `embed` gives one row for each text, or raises Unavailable."""
     model = settings.embedder.strip().partition(":")[2]
     if settings.provider == "local":
         return Local(model or BUILT_IN, warn)

@@ -4,8 +4,7 @@ import math
 from collections.abc import Mapping
 
 from regreen_memory.notes.blocks import fenced
-from regreen_memory.notes.note import Note
-from regreen_memory.notes.query import Query, Recalled
+from regreen_memory.notes.note import Note, Query, Recalled
 from regreen_memory.recall.lexical_index import LexicalIndex
 from regreen_memory.recall.relevance import Blend, Closeness, Question
 from regreen_memory.settings import MemorySettings

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from regreen_memory.masking import Gate
 from regreen_memory.notes.errors import NotDownloaded, Unavailable
-from regreen_memory.notes.query import Query, Recalled
+from regreen_memory.notes.note import Query, Recalled
 from regreen_memory.recall.lexical_index import LexicalIndex
 from regreen_memory.recall.ranking import rank
 from regreen_memory.recall.relevance import Question
@@ -103,10 +103,8 @@ class Recall:
         embedder = (settings.embedder, settings.embedder_url, settings.embedder_key_variable)
         key = (embedder, settings.chroma_url, settings.namespace)
         resting = self._failed and self._failed[0] == key and time.monotonic() < self._failed[1]
-        if settings.provider == "none" or resting:
-            yield None
-            return
-        if not self._semantic.acquire(timeout=-1 if wait else _BUSY_SECONDS):
+        is_off = settings.provider == "none" or resting
+        if is_off or not self._semantic.acquire(timeout=-1 if wait else _BUSY_SECONDS):
             yield None
             return
         try:

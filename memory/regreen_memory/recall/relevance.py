@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from regreen_memory.notes.query import Query
+from regreen_memory.notes.note import Query
 from regreen_memory.recall.documents import Document, Trace, trace_of
 from regreen_memory.recall.lexical_index import LexicalIndex
 from regreen_memory.recall.terms import codes, is_identifier, latin, normalised, terms

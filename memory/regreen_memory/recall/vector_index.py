@@ -1,21 +1,23 @@
-"""The notes as vectors of one embedder."""
+"""The notes as vectors of one embedder, and their cache, which any process may share."""
 
 import hashlib
 import itertools
+import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from regreen_memory.masking import Gate
 from regreen_memory.notes.errors import Unavailable
-from regreen_memory.recall.chroma import Collection, InProcess, Server
+from regreen_memory.recall.chroma import InProcess, Server
 from regreen_memory.recall.embedders import BUILT_IN, Vectors, embedder_of
 from regreen_memory.recall.lexical_index import LexicalIndex
 from regreen_memory.recall.relevance import Closeness
 from regreen_memory.recall.terms import latin
-from regreen_memory.recall.vector_cache import read_vectors, write_vectors
 from regreen_memory.settings import MemorySettings
 
 Progress = Callable[[int, int], None]
@@ -58,7 +60,7 @@ class VectorIndex:
         self._size = 0
         self._lexical_index: LexicalIndex | None = None
         self._owners: dict[str, list[int]] = {}
-        self._collection: Collection | None = None
+        self._collection: InProcess | Server | None = None
         self._indexed: LexicalIndex | None = None
         self.stop = threading.Event()
         """Ends long work at its next batch."""
@@ -75,7 +77,8 @@ class VectorIndex:
                 texts[key := _key(text)] = text
                 owners.setdefault(key, []).append(at)
         if len(texts.keys() - self._vectors.keys()) > 20 or not self._vectors:
-            for key, data in read_vectors(self._file).items():
+            cached = _in_cache(self._file, lambda db: db.execute("SELECT key, vector FROM vectors"))
+            for key, data in cached:
                 if key in texts and len(data) == 4 * self._size:
                     self._vectors[key] = np.frombuffer(data, np.float32)
         if self._settings.chroma_url:
@@ -168,9 +171,12 @@ class VectorIndex:
     def _keep(self, vectors: dict[str, Vectors]) -> None:
         if vectors := {key: row for key, row in vectors.items() if len(row) == self._size}:
             self._vectors.update(vectors)
-            write_vectors(self._file, {key: row.tobytes() for key, row in vectors.items()})
+            rows = [(key, row.tobytes()) for key, row in vectors.items()]
+            _in_cache(
+                self._file, lambda db: db.executemany("REPLACE INTO vectors VALUES (?, ?)", rows)
+            )
 
-    def _fill(self, collection: Collection, keys: Iterable[str]) -> None:
+    def _fill(self, collection: InProcess | Server, keys: Iterable[str]) -> None:
         for _, batch in self._batches([key for key in keys if key not in collection.keys], 250):
             collection.add({key: self._vectors[key] for key in batch})
 
@@ -197,3 +203,19 @@ class VectorIndex:
 
 def _key(text: str) -> str:
     return hashlib.blake2b(text.encode(errors="replace"), digest_size=12).hexdigest()
+
+
+def _in_cache(file: Path, statement: Callable[[sqlite3.Connection], Iterable[Any]]) -> list[Any]:
+    """Fails quietly: what the cache can't give or keep is embedded again."""
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(file, timeout=10)) as database, database:
+            database.execute("PRAGMA synchronous = OFF")
+            database.execute("CREATE TABLE IF NOT EXISTS vectors (key PRIMARY KEY, vector)")
+            return list(statement(database))
+    except (sqlite3.OperationalError, OSError):
+        return []
+    except sqlite3.DatabaseError:
+        with suppress(OSError):
+            file.unlink()
+        return []

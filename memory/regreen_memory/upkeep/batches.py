@@ -1,9 +1,8 @@
 """Learned notes are stored a batch at a time, and the latest batches can be taken back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
-from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -46,17 +45,17 @@ class _Batch(Struct, frozen=True):
 
 def preview(memory: Memory, notes: Sequence[Note]) -> list[Step]:
     """What `commit` would do."""
-    return _Plan(memory, notes).steps()
+    return _planner(memory, notes)()
 
 
 def commit(memory: Memory, source: str, notes: Sequence[Note], cursors: Cursors) -> list[Step]:
     """Store the notes and move the cursors: all of it or, after an error or a kill, none."""
-    plan = _Plan(memory, notes)
+    plan = _planner(memory, notes)
     if not all(note.diff for note in notes):
         # Any model is loaded now, and not while other writers wait.
-        plan.steps()
+        plan()
     with locked(memory.folders):
-        steps = plan.steps()
+        steps = plan()
         written, files = memory.store.changes_for(step.note for step in steps)
         moved = {_cursor_path(memory, name): _encoded(each) for name, each in cursors.items()}
         changes = {**files, **moved}
@@ -94,18 +93,18 @@ def cursor(memory: Memory, name: str, shape: type[T]) -> T | None:
     return _read(_cursor_path(memory, name), shape)
 
 
-class _Plan:
-    def __init__(self, memory: Memory, notes: Sequence[Note]) -> None:
-        self._memory = memory
-        self._settings = settings = memory.settings()
-        dated = (replace(note, created=note.created or now(), shared=False) for note in notes)
-        gate = memory.gate() if notes else Gate()
-        self._notes = sorted((prepared(n, gate) for n in dated), key=lambda note: note.timestamp)
-        self._similarity = cache(lambda a, b: memory.recaller.similarity(a, b, settings))
+def _planner(memory: Memory, notes: Sequence[Note]) -> Callable[[], list[Step]]:
+    """Prepares the notes once. Each call of the result plans against those on disk then."""
+    settings, gate = memory.settings(), memory.gate() if notes else Gate()
+    dated = (replace(note, created=note.created or now(), shared=False) for note in notes)
+    ready = sorted((prepared(note, gate) for note in dated), key=lambda note: note.timestamp)
+    similarity = memory.similarity(settings)
 
-    def steps(self) -> list[Step]:
-        known = self._memory.store.scan().notes.values() if self._notes else ()
-        return steps_for(self._notes, known, self._settings.duplicate_score, self._similarity)
+    def plan() -> list[Step]:
+        known = memory.store.scan().notes.values() if ready else ()
+        return steps_for(ready, known, settings.duplicate_score, similarity)
+
+    return plan
 
 
 def _batches(memory: Memory) -> list[Path]:

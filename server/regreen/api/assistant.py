@@ -49,18 +49,13 @@ class Assistant:
         for symbol in index.outline(anchor.file).symbols:
             names = sorted([f"{symbol.name}.", f"{anchor.symbol}."], key=len)
             if not anchor.symbol or names[1].startswith(names[0]):
-                yield from (
-                    each for each in notes.at(index, symbol) if each.note.status != "dead_end"
-                )
+                yield from (n for n in notes.at(index, symbol) if n.note.status != "dead_end")
         path = PurePosixPath(anchor.file)
         for file, anchored in notes.memory.catalog.by_file.items():
             inside = not anchor.symbol and PurePosixPath(file).is_relative_to(path)
             for own, note in anchored if inside or path.is_relative_to(file) else ():
-                if (
-                    (inside or not own.symbol)
-                    and note.status != "dead_end"
-                    and note.layer != "pattern"
-                ):
+                is_advice = note.status != "dead_end" and note.layer != "pattern"
+                if is_advice and (inside or not own.symbol):
                     yield Recalled(note, stale=is_stale(index, note))
 
     def general_constraints(self) -> list[Recalled]:
@@ -89,13 +84,8 @@ class Assistant:
             links={"variant": tuple(dict.fromkeys(variants))} if variants else {},
         )
         note = replace(prepared(note, memory.gate()), shared=False)
-
-        def similarity(one: str, other: str) -> float | None:
-            return memory.recaller.similarity(one, other, settings)
-
-        old = duplicate_of(
-            note, memory.catalog.notes.values(), settings.duplicate_score, similarity
-        )
+        known = memory.catalog.notes.values()
+        old = duplicate_of(note, known, settings.duplicate_score, memory.similarity(settings))
         with locked(memory.folders):
             old = memory.store.scan().notes.get(old.id) if old else None
             if old is None:

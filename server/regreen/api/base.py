@@ -63,15 +63,13 @@ class BaseWorkspace:
 
         Returns the settings that were approved, or None if none awaited approval.
         """
-        root = self.root
-        if not (
-            waiting := [c for c in choices(root, {}, {}) if approvals.awaits_approval(root, c)]
-        ):
+        waiting = [c for c in choices(self.root, {}, {}) if approvals.awaits_approval(self.root, c)]
+        if not waiting:
             return None
         described = [approvals.describe(choice) for choice in waiting]
         if not agrees(f"This project sets {'; '.join(described)}. {RISK}"):
             return []
-        approvals.approve(root, waiting)
+        approvals.approve(self.root, waiting)
         return described
 
     def revoke_approvals(self) -> int:

@@ -30,24 +30,17 @@ class Diagnoses:
         expert: str | None = None,
     ) -> tuple[Location | None, Diagnosis | None]:
         """With `tests` None, no test is run. If they pass, only a complaint is diagnosed."""
-        runs, complaint = self._runs, complaint or Complaint()
-        with runs.recording(job, complaint.words, tests or ()) as (recorded, recording):
+        workspace, complaint = self._workspace, complaint or Complaint()
+        with self._runs.recording(job, complaint.words, tests or ()) as (job, recording):
             recording.pipeline = None
-            location, diagnosis = self._diagnose(recorded, tests, complaint, expert)
-        runs.keep(recording.of_diagnosis(diagnosis))
+            budget, registry = workspace.settings(ask=True).budget, self._experts.registry
+            named = registry.get(expert) if expert else None
+            index = workspace.snapshot()
+            location = None if tests is None else self._repairs.locate(job, tests, values=True)
+            diagnosis = None
+            if complaint.words or complaint.log or (location and location.failures):
+                model, memory = workspace.model("diagnose"), self._notes.memory
+                diagnoser = Diagnoser(memory, registry, model, workspace.warn, named, budget)
+                diagnosis = diagnoser.diagnose(job, index, location, complaint)
+        self._runs.keep(recording.of_diagnosis(diagnosis))
         return location, diagnosis
-
-    def _diagnose(
-        self, job: Job, tests: Sequence[str] | None, complaint: Complaint, expert: str | None
-    ) -> tuple[Location | None, Diagnosis | None]:
-        workspace = self._workspace
-        settings, registry = workspace.settings(ask=True), self._experts.registry
-        named = registry.get(expert) if expert else None
-        index = workspace.snapshot()
-        location = None if tests is None else self._repairs.locate(job, tests, values=True)
-        if not (complaint.words or complaint.log or (location and location.failures)):
-            return location, None
-        model = workspace.model("diagnose")
-        memory = self._notes.memory
-        diagnoser = Diagnoser(memory, registry, model, workspace.warn, named, settings.budget)
-        return location, diagnoser.diagnose(job, index, location, complaint)

@@ -12,13 +12,7 @@ from regreen.api.codebase import Codebase, language_name, test_name
 from regreen.api.evaluation import Evaluation
 from regreen.api.health import Check, check_health
 from regreen.api.learning import Learning
-from regreen.api.records import (
-    diagnosis_record,
-    location_record,
-    note_record,
-    recalled_records,
-    repair_record,
-)
+from regreen.api.records import diagnosis_record, location_record, recalled_records, repair_record
 from regreen.api.roots import can_be_project, file_in, no_project, project_root, root_for
 from regreen.api.topic import is_about_code
 from regreen.api.worker import Work, Worker
@@ -47,5 +41,6 @@ from regreen_experts.symbols import Symbol
 from regreen_experts.symbols.ids import split_id
 from regreen_memory import CAUSE, FIX, REASON, Anchor, Kind, Note, Recalled, body_of
 from regreen_memory.atomic import write_all
+from regreen_memory.exchange.export import note_record
 from regreen_memory.notes.note import Layer, Relation, Severity
 from regreen_memory.store.ledger import Usage

@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from regreen.api.roots import can_be_project, no_project
 from regreen.api.workspace import Workspace
 from regreen.folders import config_folder
 from regreen.settings import weigh
@@ -16,32 +17,27 @@ from regreen_experts.runners.pytest.frameworks import find_frameworks
 from regreen_experts.runners.pytest.interpreter import interpreter_for
 from regreen_experts.runners.tools.tool import Tool
 
+State = Literal["ok", "note", "broken"]
+
 
 class Check(Struct, frozen=True):
     name: str
-    state: Literal["ok", "note", "broken"]
+    state: State
     found: str
     remedy: str = ""
 
 
 def check_health(workspace: Workspace) -> list[Check]:
     """Runs the interpreter, and no test."""
-    if (project := _project(workspace)).state == "broken":
-        return [project]
+    if not can_be_project(workspace.root):
+        return [Check("project", "broken", str(no_project(workspace.root)))]
+    project = Check("project", "ok", str(workspace.root))
     try:
         workspace.settings(ask=True)
     except RegreenError as error:
         return [project, Check("settings", "broken", str(error))]
     checks = [project, _settings(workspace), *_runner(workspace)]
     return [*checks, _confinement(workspace), _model(workspace)]
-
-
-def _project(workspace: Workspace) -> Check:
-    try:
-        workspace.require_project()
-    except RegreenError as error:
-        return Check("project", "broken", str(error))
-    return Check("project", "ok", str(workspace.root))
 
 
 def _settings(workspace: Workspace) -> Check:
@@ -110,8 +106,6 @@ def _confinement(workspace: Workspace) -> Check:
 
 def _model(workspace: Workspace) -> Check:
     status = workspace.model_status()
-    state: Literal["ok", "note", "broken"]
-    state = "broken" if status.broken else "ok" if status.name else "note"
-    return Check(
-        "model", state, ": ".join(filter(None, (status.name, status.detail))), status.remedy
-    )
+    state: State = "broken" if status.broken else "ok" if status.name else "note"
+    found = ": ".join(filter(None, (status.name, status.detail)))
+    return Check("model", state, found, status.remedy)

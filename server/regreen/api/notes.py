@@ -65,10 +65,8 @@ class Notes:
     def noted_uses(self, codebase: Codebase, file: str) -> list[Reference]:
         """One use in this file of each name that a note is about."""
         noted = self.memory.catalog.by_name
-        uses = (
-            [use for use in codebase.index.references(file) if use.name in noted] if noted else []
-        )
-        return list({(use.receiver, use.name): use for use in uses}.values())
+        uses = codebase.index.references(file) if noted else ()
+        return list({(use.receiver, use.name): use for use in uses if use.name in noted}.values())
 
     def retyped(
         self, codebase: Codebase, file: str, placed: Mapping[Symbol, Sequence[Recalled]]

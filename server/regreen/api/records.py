@@ -1,6 +1,6 @@
 """Results as plain data, as `--json` prints them and MCP returns them. These keys are public."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from regreen.api.codebase import Codebase
@@ -8,8 +8,7 @@ from regreen_experts.evidence.results import Failure
 from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.pipelines.diagnosis.findings import Conclusion, Values
 from regreen_experts.pipelines.report import Location, Repair
-from regreen_memory import Note, Recalled
-from regreen_memory.store.ledger import Usage
+from regreen_memory import Recalled
 
 if TYPE_CHECKING:
     from regreen_experts.pipelines.diagnose import Diagnosis
@@ -59,12 +58,6 @@ def location_record(location: Location) -> dict[str, object]:
         "suspects": suspect_records(location.suspects[:_MOST_SUSPECTS]),
         "failures": failure_records(location.failures),
     }
-
-
-def note_record(note: Note, usage: Mapping[str, Usage]) -> dict[str, object]:
-    from regreen_memory.exchange.export import record_of
-
-    return record_of(note, usage)
 
 
 def recalled_records(found: Iterable[Recalled]) -> list[dict[str, object]]:

@@ -17,12 +17,8 @@ _PROJECT_MARKS = (
 )
 # These count only where there is none of the above, since one repository may hold many of them.
 _PACKAGE_MARKS = (
-    "package.json",
-    "go.mod",
-    "Cargo.toml",
-    "pom.xml",
-    "build.gradle",
-    "build.gradle.kts",
+    *("package.json", "go.mod", "Cargo.toml"),
+    *("pom.xml", "build.gradle", "build.gradle.kts"),
 )
 _WORKSPACE_MARKS = {
     "package.json": b'"workspaces"',

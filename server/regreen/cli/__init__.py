@@ -1,4 +1,4 @@
-"""The command line: a file for each command, which `app.py` lists.
+"""The command line: a file for each group of commands, which `app.py` lists.
 
 A command takes a workspace from a `Terminal`, which also shows progress and handles Ctrl-C. It
 prints the result as JSON, or through a `*views.py` file, and returns its exit status.

@@ -9,46 +9,39 @@ import typer
 
 from regreen.api import Cancelled, RegreenError
 from regreen.cli import (
-    approve,
     demo,
     diagnose,
-    doctor,
     evaluate,
     expert,
     fix,
-    init,
     learn,
-    locate,
-    lsp,
-    mcp,
     memory,
+    project,
     recall,
-    status,
-    web,
+    servers,
 )
-from regreen.cli import run as run_command
 from regreen.cli.output import print_json, stderr, text
 
 _DISK_TROUBLE = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES)
 
 app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
 app.command()(fix.fix)
-app.command()(run_command.run)
-app.command()(locate.locate)
+app.command()(fix.run)
+app.command()(diagnose.locate)
 app.command()(diagnose.diagnose)
 app.command()(recall.recall)
 app.add_typer(memory.app, name="memory")
 app.add_typer(learn.app, name="learn")
 app.add_typer(expert.app, name="expert")
 app.add_typer(evaluate.app, name="eval")
-app.command()(init.init)
-app.command()(status.status)
+app.command()(project.init)
+app.command()(project.status)
 app.command()(demo.demo)
-app.command()(doctor.doctor)
-app.command()(approve.approve)
-app.command()(lsp.lsp)
-app.command()(mcp.mcp)
-app.command()(web.web)
+app.command()(project.doctor)
+app.command()(project.approve)
+app.command()(servers.lsp)
+app.command()(servers.mcp)
+app.command()(servers.web)
 
 
 @app.callback(invoke_without_command=True)

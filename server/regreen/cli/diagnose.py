@@ -1,4 +1,4 @@
-"""`regreen diagnose`."""
+"""`regreen locate` and `regreen diagnose`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,12 +7,35 @@ import typer
 
 from regreen import api
 from regreen.api import RegreenError
-from regreen.cli.diagnosis_views import show_diagnosis
-from regreen.cli.logs import read_log
-from regreen.cli.options import REPAIR_FLAGS, AsJson, Log, Tests, with_flags
-from regreen.cli.output import print_json, stdout
+from regreen.cli.note_views import show_heading
+from regreen.cli.options import REPAIR_FLAGS, RUNNER_FLAGS, AsJson, Log, Tests, read_log, with_flags
+from regreen.cli.output import Stream, print_json, stdout, text
 from regreen.cli.terminal import Terminal
-from regreen.cli.views import show_outcome
+from regreen.cli.views import show_failures, show_outcome, show_suspects
+
+_LOCATED = 5
+_DIAGNOSED = 3
+"""How many suspects each command shows."""
+
+
+@with_flags(RUNNER_FLAGS)
+def locate(terminal: Terminal, tests: Tests = None, as_json: AsJson = False) -> int:
+    """Rank the functions that may be behind failing tests."""
+    out = stdout()
+    workspace = terminal.project(tests)
+    ids = api.ids_of(tests or (), workspace.root, Path())
+    location = terminal.work(lambda job: workspace.repairs.locate(job, ids))
+    if as_json:
+        extra = {"root": str(workspace.root), "warnings": terminal.warnings}
+        print_json(api.location_record(location) | extra)
+    elif not location.failures:
+        show_outcome(out, "passing", "No test fails, so nothing is suspect.")
+    else:
+        show_failures(out, location.failures)
+        show_suspects(out, location.suspects[:_LOCATED], workspace.codebase())
+        if not location.suspects:
+            out.line("No suspect: the failing tests ran none of the project's source.")
+    return 0
 
 
 @with_flags(REPAIR_FLAGS)
@@ -45,6 +68,39 @@ def diagnose(
         extra = {"root": str(workspace.root), "warnings": terminal.warnings}
         print_json(api.diagnosis_record(diagnosis) | extra)
     elif diagnosis:
-        show_diagnosis(stdout(), diagnosis, workspace.codebase())
+        _show_diagnosis(stdout(), diagnosis, workspace.codebase())
     else:
         show_outcome(stdout(), "passing", "No test fails. Give a --symptom or a --log to diagnose.")
+
+
+def _show_diagnosis(out: Stream, diagnosis: "api.Diagnosis", codebase: "api.Codebase") -> None:
+    facts, found = diagnosis.facts, diagnosis.conclusion
+    show_failures(out, facts.failures)
+    show_suspects(out, facts.suspects[:_DIAGNOSED], codebase)
+    for symbol in (s.symbol for s in facts.suspects[:_DIAGNOSED] if s.symbol in facts.values):
+        out.line(text(f"Values in {symbol.name}", "bold"))
+        for call in facts.values[symbol].failing:
+            out.line(call, label=text("  failing  ", "red"))
+        for call in facts.values[symbol].passing:
+            out.line(call, label=text("  passing  ", "green"))
+        out.line()
+    if facts.notes:
+        out.line(text("Remembered", "bold"))
+        for each in facts.notes:
+            show_heading(out, each, "used" if each.note.id in found.notes else "")
+        out.line()
+    out.line(text("Root cause", "bold"), text(f"  ({found.standing})", "dim"))
+    out.line(found.root_cause, indent=2)
+    if found.doubt:
+        out.line(text(found.doubt, "yellow"), indent=2)
+    # Without a model, the evidence is the top suspect over again.
+    if found.basis == "model" and found.evidence:
+        out.line(text("\nEvidence", "bold"))
+        for cited in found.evidence:
+            out.line(text(cited.place, "cyan"), "  ", text(cited.text, exact=True), indent=2)
+            out.line(text(cited.remark, "dim"), indent=4)
+    if found.suggestion:
+        out.line(text("\nSuggestion", "bold"))
+        out.line(found.suggestion, indent=2)
+    for sentence in diagnosis.next_steps:
+        out.line(text(f"\n{sentence}", "dim"))

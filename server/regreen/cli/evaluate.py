@@ -7,8 +7,7 @@ import typer
 
 from regreen import api
 from regreen.api import RegreenError
-from regreen.cli.logs import read_log
-from regreen.cli.options import REPAIR_FLAGS, AsJson, Budget, with_flags
+from regreen.cli.options import REPAIR_FLAGS, AsJson, Budget, read_log, with_flags
 from regreen.cli.output import print_json, stdout, text
 from regreen.cli.terminal import Terminal
 
@@ -82,7 +81,5 @@ def _conclude(terminal: Terminal, report: "api.Report", files: list[Path], as_js
         out.line(text(f"Wrote {' and '.join(names)}.", "dim"))
     if not report.left_out:
         return 0
-    is_error = (
-        isinstance(each, api.Outcome) and each.failure == "error" for each in report.results
-    )
-    return 2 if all(is_error) else 1
+    failures = (isinstance(each, api.Outcome) and each.failure for each in report.results)
+    return 2 if all(failure == "error" for failure in failures) else 1

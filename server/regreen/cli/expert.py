@@ -23,12 +23,9 @@ def list_all(as_json: AsJson = False) -> None:
     """List the experts in force, and the drafts."""
     standings, out = Terminal().workspace().experts.standings(), stdout()
     if as_json:
-        print_json(
-            {
-                "experts": [_record(each) for each in standings if each.expert.origin != "draft"],
-                "drafts": [_record(each) for each in standings if each.expert.origin == "draft"],
-            }
-        )
+        experts = [_record(each) for each in standings if each.expert.origin != "draft"]
+        drafts = [_record(each) for each in standings if each.expert.origin == "draft"]
+        print_json({"experts": experts, "drafts": drafts})
         return
     width = max(len(each.expert.name) for each in standings) + 2
     for each in standings:
@@ -136,7 +133,7 @@ def _record(standing: "api.Standing") -> dict[str, object]:
     return {
         **to_builtins(expert),
         "tools": expert.tools,
-        "record": to_builtins(standing.record),
+        "record": standing.record,
         "draft": draft
         and {
             "kind": str(draft.kind),

@@ -2,20 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 
 from regreen import api
-from regreen.cli.output import Stream, answer, print_json, stdout, text
+from regreen.cli.output import Stream, print_json, stdout, text
 
 _MOST_LISTED = 20
 _COLOURS = {"case": "green", "rejected_solution": "red", "pitfall": "yellow", "constraint": "blue"}
-
-
-def note_records(
-    found: Iterable[api.Recalled], usage: Mapping[str, api.Usage]
-) -> list[dict[str, object]]:
-    return [api.note_record(each.note, usage) | {"stale": each.stale} for each in found]
 
 
 def show_heading(out: Stream, found: api.Recalled, *marks: str) -> None:
@@ -94,12 +88,7 @@ def show_learned(
         )
 
 
-def report_one(as_json: bool, message: str, note: api.Note) -> None:
-    answer(as_json, message, {"message": message, "id": note.id, "path": note.path})
-
-
 def nearby(path: str) -> str:
     """A path from the current folder, if it is below it."""
-    return (
-        str(Path(path).relative_to(Path.cwd())) if Path(path).is_relative_to(Path.cwd()) else path
-    )
+    here = Path.cwd()
+    return str(Path(path).relative_to(here)) if Path(path).is_relative_to(here) else path

@@ -1,12 +1,15 @@
 """The arguments and options that several commands share."""
 
+import sys
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import wraps
 from inspect import Parameter, signature
 from typing import Annotated, Any
 
 import typer
 
+from regreen.api import RegreenError
 from regreen.cli.terminal import Terminal
 
 Tests = Annotated[
@@ -54,6 +57,7 @@ RUNNER_FLAGS = {
 REPAIR_FLAGS = RUNNER_FLAGS | MODEL_FLAGS
 
 _Command = Callable[..., int | None]
+_MAX_LOG_BYTES = 50_000_000
 
 
 def with_flags(flags: dict[str, Any]) -> Callable[[_Command], _Command]:
@@ -75,3 +79,22 @@ def with_flags(flags: dict[str, Any]) -> Callable[[_Command], _Command]:
         return with_terminal
 
     return decorate
+
+
+def read_log(name: str | None) -> str:
+    """The file that `--log` names."""
+    if name is None:
+        return ""
+    try:
+        # Stdin stays open, as the command goes on to ask whether it is a terminal.
+        with nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as file:
+            data = file.read(_MAX_LOG_BYTES + 1)
+    except OSError as error:
+        raise RegreenError(f"Can't read {name}: {error.strerror}.") from error
+    if len(data) > _MAX_LOG_BYTES:
+        raise RegreenError(f"{name} is over 50 MB. Give only the part that shows the failure.")
+    if b"\0" in data[:1000]:
+        raise RegreenError(f"{name} is not UTF-8 text. Save it in that encoding.")
+    if not (log := data.decode("utf-8-sig", errors="replace")).strip():
+        raise RegreenError(f"The log {name} is empty.")
+    return log

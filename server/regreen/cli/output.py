@@ -67,8 +67,10 @@ def stderr() -> Stream:
 
 
 def print_json(content: object) -> None:
+    from msgspec import to_builtins
+
     # ASCII reads the same in every encoding that a console or a caller may assume.
-    print(json.dumps(content, indent=2, ensure_ascii=True))
+    print(json.dumps(content, indent=2, ensure_ascii=True, default=to_builtins))
 
 
 def answer(as_json: bool, message: str, content: object) -> None:

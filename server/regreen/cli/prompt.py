@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from regreen import api
 from regreen.api import Cancelled, RegreenError
+from regreen.cli.fix import apply_if_agreed, perform
 from regreen.cli.output import stderr, stdout, text
-from regreen.cli.results import apply_if_agreed
-from regreen.cli.run import perform
 from regreen.cli.terminal import Terminal
 from regreen.cli.views import show_repair
 
@@ -60,21 +60,19 @@ class Prompt:
                 break
             except (KeyboardInterrupt, Cancelled) as stop:
                 # Only Ctrl-C at a terminal leads back to the prompt; SIGTERM ends the program.
-                if not is_terminal or self._was_ended(stop):
+                was_ended = isinstance(stop, Cancelled) and not self._terminal.was_interrupted
+                if not is_terminal or was_ended:
                     raise Cancelled from None
                 self._out.line()
             except (RegreenError, UnicodeDecodeError) as error:
                 stderr().line(text("error: ", "bold red"), str(error))
         return has_user
 
-    def _was_ended(self, stop: BaseException) -> bool:
-        return isinstance(stop, Cancelled) and not self._terminal.was_interrupted
-
     def _take(self, line: str) -> None:
         self._terminal = Terminal(self._flags)
         command, _, rest = line.partition(" ")
-        commands = {
-            "/help": self._help,
+        commands: dict[str, Callable[[str], None]] = {
+            "/help": lambda rest: self._out.facts(22, _HELP),
             "/model": self._model,
             "/cd": self._cd,
             "/plan": self._plan,
@@ -88,12 +86,6 @@ class Prompt:
         else:
             self._run(line)
 
-    def _workspace(self) -> api.Workspace:
-        return self._terminal.project()
-
-    def _help(self, rest: str) -> None:
-        self._out.facts(22, _HELP)
-
     def _model(self, rest: str) -> None:
         flags = dict(zip(("model", "model_url"), rest.split(), strict=False)) or self._flags
         status = Terminal(flags).workspace().model_status(ask=True)
@@ -105,14 +97,14 @@ class Prompt:
             os.chdir(os.path.expanduser(rest.strip("'\"") or "."))
         except OSError as error:
             raise RegreenError(f"Can't go to {rest}: {error.strerror}.") from error
-        self._out.line(f"In {Path.cwd()}, of the project {self._workspace().root}.")
+        self._out.line(f"In {Path.cwd()}, of the project {self._terminal.project().root}.")
 
     def _plan(self, words: str) -> None:
         self._plans_next = not words
         if not words:
             self._out.line("The next task is planned first.")
             return
-        workspace = self._workspace()
+        workspace = self._terminal.project()
         task = self._terminal.work(lambda job: workspace.tasks.plan(job, words, None, Path.cwd()))
         code = [f"{symbol.file}::{symbol.name}" for symbol in task.symbols] or [task.file]
         facts = {
@@ -126,7 +118,7 @@ class Prompt:
             self._run(words)
 
     def _run(self, words: str) -> None:
-        terminal, workspace = self._terminal, self._workspace()
+        terminal, workspace = self._terminal, self._terminal.project()
         repair = perform(terminal, workspace, words, None)
         for warning in repair.warnings:
             terminal.warn(warning)

@@ -6,9 +6,8 @@ import typer
 
 from regreen import api
 from regreen.api import RegreenError
-from regreen.cli.logs import read_log
 from regreen.cli.note_views import nearby, show_heading, show_markdown
-from regreen.cli.options import AsJson, Log
+from regreen.cli.options import AsJson, Log, read_log
 from regreen.cli.output import print_json, stdout, text
 from regreen.cli.terminal import Terminal
 

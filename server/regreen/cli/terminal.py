@@ -6,11 +6,12 @@ import atexit
 import math
 import os
 import signal
+import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import wait
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from queue import Empty, SimpleQueue
 from typing import TypeVar
 
@@ -18,9 +19,8 @@ from rich.text import Text
 
 from regreen import api
 from regreen.api import Cancelled
-from regreen.cli.afterwards import distil_afterwards
-from regreen.cli.diffs import show_provisional
 from regreen.cli.output import stderr, text
+from regreen.cli.views import show_diff
 
 _Result = TypeVar("_Result")
 # A second signal this long after the first means that the work does not heed its job.
@@ -73,7 +73,7 @@ class Terminal:
         workspace = api.Workspace(root, flags=self.flags | flags, ask=ask, warn=self.warn)
         # A script or a CI job expects to leave no process behind.
         if self.can_ask:
-            atexit.register(distil_afterwards, workspace)
+            atexit.register(_distil_afterwards, workspace)
         return workspace
 
     def warn(self, message: str) -> None:
@@ -176,9 +176,15 @@ class Terminal:
         self._progress = (stage, message)
 
     def _show_provisional(self, message: str, diff: str) -> None:
-        if diff != self._provisional:
-            self._provisional = diff
-            show_provisional(self._stream, message, diff)
+        """With no diff, the last one is withdrawn."""
+        if diff == self._provisional:
+            return
+        self._provisional = diff
+        title = "Provisional fix, not verified yet" if diff else "The provisional fix is withdrawn"
+        self._stream.line(text(title, "bold yellow"))
+        self._stream.line(message, indent=2)
+        show_diff(self._stream, diff)
+        self._stream.line()
 
     def _status(self) -> Text:
         stage, message = self._progress
@@ -190,4 +196,22 @@ class Terminal:
             text(" ".join(message.split())),
             no_wrap=True,
             overflow="crop",
+        )
+
+
+def _distil_afterwards(workspace: api.Workspace) -> None:
+    """In a process of its own, so the user has the prompt back. If it fails, the runs wait on."""
+    if not workspace.learning.has_news:
+        return
+    flags = {"--model": "model", "--model-url": "model_url"}
+    options = [f"{flag}={own}" for flag, key in flags.items() if (own := workspace.flags.get(key))]
+    with suppress(OSError):
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", "regreen", "learn", "runs", *options],
+            cwd=workspace.root,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )

@@ -1,4 +1,4 @@
-"""The light bulb. Each action is a command, so it works in a client with no plugin."""
+"""The light bulb and code lenses. Each is a command, so it works in a client with no plugin."""
 
 import asyncio
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,8 +14,9 @@ from regreen.lsp.project import Project
 from regreen.lsp.session import Session
 from regreen.lsp.view import View
 
-RECALL = ("Recall pitfalls", "regreen.recall")
-ON_A_TEST = (("Diagnose", "regreen.diagnose"), ("Fix with expert", "regreen.fix"), RECALL)
+_RUN = ("Run test", "regreen.runTests")
+_RECALL = ("Recall pitfalls", "regreen.recall")
+_ON_A_TEST = (("Diagnose", "regreen.diagnose"), ("Fix with expert", "regreen.fix"), _RECALL)
 _NOTES = 3
 
 Kind = types.CodeActionKind
@@ -74,7 +75,7 @@ def _at(
     if is_on_a_test := bool(failures or (test and test.is_test)):
         tests = {each.data["test"] for each in failures if each.data}
         argument = {"uri": uri, "position": at, "test": tests.pop()} if tests else place
-        for title, command in ON_A_TEST:
+        for title, command in _ON_A_TEST:
             choices: Iterable[tuple[str, str | None]] = [(title, None)]
             if command == "regreen.fix":
                 own = [each for each in known if each.test == argument.get("test")]
@@ -84,10 +85,10 @@ def _at(
                 yield _action(words, command, chosen, diagnostics=failures or None)
     # The rest fits any line of code, and a bulb on every line would be noise.
     if is_asked and is_on_a_test:
-        yield _action("Run test", "regreen.runTests", argument, Kind.Empty)
+        yield _action(*_RUN, argument, Kind.Empty)
     if is_asked and language_name(file):
         if not is_on_a_test:
-            yield _action(*RECALL, place, Kind.Empty)
+            yield _action(*_RECALL, place, Kind.Empty)
         yield _action("Remember this", "regreen.remember", place, Kind.Empty)
         for title, name in experts.tasks_at(project, view, file, at.line + 1):
             yield _action(title, "regreen.fix", {**place, "expert": name}, Kind.RefactorRewrite)
@@ -116,9 +117,25 @@ def _action(
     kind: Kind = Kind.QuickFix,
     diagnostics: list[types.Diagnostic] | None = None,
 ) -> types.CodeAction:
-    return types.CodeAction(
-        title=title,
-        kind=kind,
-        diagnostics=diagnostics,
-        command=types.Command(title=title, command=command, arguments=[argument]),
-    )
+    action = types.Command(title, command=command, arguments=[argument])
+    return types.CodeAction(title=title, kind=kind, diagnostics=diagnostics, command=action)
+
+
+async def lenses(session: Session, params: types.CodeLensParams) -> list[types.CodeLens]:
+    if not (found := session.find(params.text_document.uri)):
+        return []
+    project, file = found
+    failing = {each.symbol.name for each in project.failures if each.symbol and each.file == file}
+    return await asyncio.to_thread(_lenses, project.view, file, params.text_document.uri, failing)
+
+
+def _lenses(view: View, file: str, uri: str, failing: set[str]) -> list[types.CodeLens]:
+    """Any test can be run, and one that fails can be acted on."""
+    found = []
+    for symbol in (each for each in view.codebase.outline(file).symbols if each.is_test):
+        name = view.name(symbol)
+        place = {"uri": uri, "position": name.start}
+        for title, command in (_RUN, *(_ON_A_TEST if symbol.name in failing else ())):
+            action = types.Command(title, command=command, arguments=[place])
+            found.append(types.CodeLens(range=name, command=action))
+    return found

@@ -48,14 +48,10 @@ class Client:
         self, message: str, *buttons: str, level: Level = Level.Info, otherwise: str
     ) -> str | None:
         """The button that the user pressed. A client with no buttons is told what `otherwise`."""
+        actions = [types.MessageActionItem(title=title) for title in buttons]
+        asked = types.ShowMessageRequestParams(type=level, message=plain(message), actions=actions)
         try:
-            chosen = await self.server.window_show_message_request_async(
-                types.ShowMessageRequestParams(
-                    type=level,
-                    message=plain(message),
-                    actions=[types.MessageActionItem(title=title) for title in buttons],
-                )
-            )
+            chosen = await self.server.window_show_message_request_async(asked)
         except JsonRpcException:
             self.show(f"{otherwise} {message}", level)
             return None
@@ -63,15 +59,12 @@ class Client:
 
     async def open(self, uri: str, *, focus: bool) -> bool:
         """Whether the client could show this document."""
-        if not self.supports("window.show_document.support"):
-            return False
-        try:
-            shown = await self.server.window_show_document_async(
-                types.ShowDocumentParams(uri=uri, take_focus=focus)
-            )
-        except JsonRpcException:
-            return False
-        return bool(shown and shown.success)
+        if self.supports("window.show_document.support"):
+            with suppress(JsonRpcException):
+                asked = types.ShowDocumentParams(uri=uri, take_focus=focus)
+                shown = await self.server.window_show_document_async(asked)
+                return bool(shown and shown.success)
+        return False
 
     def tell_plugin(self, name: str, params: object) -> None:
         if self.is_plugin:

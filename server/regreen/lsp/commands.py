@@ -1,13 +1,16 @@
-"""What all commands share: one object in, one reply out, and errors shown once."""
+"""What all commands share: one object in, which may aim at tests, one reply out, errors shown."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Generic, TypeVar
+from pathlib import Path
+from typing import Annotated, Generic, TypeVar
 
 import msgspec
-from msgspec import Struct
+from lsprotocol import types
+from msgspec import Meta, Struct
 
 from regreen.api import Cancelled, RegreenError
 from regreen.lsp.client import Level, words
+from regreen.lsp.project import Project
 from regreen.lsp.session import Session
 
 _Argument = TypeVar("_Argument")
@@ -40,3 +43,47 @@ class Command(Struct, Generic[_Argument], frozen=True):
             reply = Reply("error", words(error))
             session.client.show(reply.message, Level.Error)
         return msgspec.to_builtins(reply)
+
+
+class Position(Struct, frozen=True):
+    line: Annotated[int, Meta(ge=0)]
+    character: Annotated[int, Meta(ge=0)] = 0
+
+
+class Range(Struct, frozen=True):
+    start: Position
+    end: Position
+
+    def lsp(self) -> types.Range:
+        start, end = (types.Position(at.line, at.character) for at in (self.start, self.end))
+        return types.Range(start=min(start, end), end=max(start, end))
+
+
+class Target(Struct, frozen=True):
+    uri: str | None = None
+    position: Position | None = None
+    range: Range | None = None
+    test: str | None = None
+    expert: str | None = None
+
+    @property
+    def place(self) -> types.Position | None:
+        """Where the selection starts, or else the cursor."""
+        if self.range:
+            return self.range.lsp().start
+        return types.Position(at.line, at.character) if (at := self.position) else None
+
+
+def aim(session: Session, target: Target) -> tuple[Project, list[str]]:
+    """The tests are empty if the target names none."""
+    if target.test:
+        path, separator, name = target.test.partition("::")
+        if not Path(path).is_absolute():
+            return session.choose(target.uri)[0], [target.test]
+        if not (found := session.find(Path(path).as_uri())):
+            raise RegreenError(f"{path} is in none of the open folders.")
+        return found[0], [found[1] + separator + name]
+    project, file = session.choose(target.uri)
+    if target.place is None:
+        return project, [file] if project.view.codebase.holds_tests(file) else []
+    return project, project.view.codebase.test_ids_at(file, target.place.line + 1)

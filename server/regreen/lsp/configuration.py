@@ -1,15 +1,18 @@
-"""Asks the client for its settings, at the start and when they change."""
+"""Asks the client for its settings, at the start and when they change, and checks their health."""
 
 import asyncio
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+import msgspec
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from regreen.lsp.editor_settings import Section, as_section
-from regreen.lsp.session import Session
+from regreen import api
+from regreen.api import RegreenError
+from regreen.lsp.client import words
+from regreen.lsp.session import Section, Session, as_section
 
 
 def changed(session: Session, params: types.DidChangeConfigurationParams) -> None:
@@ -41,13 +44,19 @@ async def _read(session: Session) -> None:
 
 async def _pull(session: Session) -> dict[Path | None, Section]:
     folders: list[Path | None] = [*session.folders] or [None]
-    items = [
-        types.ConfigurationItem(
-            scope_uri=session.folders[folder] if folder else None, section="regreen"
-        )
-        for folder in folders
-    ]
-    answers = await session.server.workspace_configuration_async(
-        types.ConfigurationParams(items=items)
-    )
+    uris: list[str | None] = [*session.folders.values()] or [None]
+    items = [types.ConfigurationItem(scope_uri=uri, section="regreen") for uri in uris]
+    answers = await session.server.workspace_configuration_async(types.ConfigurationParams(items))
     return dict(zip(folders, map(as_section, answers or ()), strict=False))
+
+
+async def health(session: Session, params: object) -> object:
+    """What was found for a project, and what is to be mended."""
+    try:
+        project, _ = session.choose(getattr(params, "uri", None))
+        await session.settings.current.wait()
+        checks = await asyncio.to_thread(api.check_health, project.workspace)
+        return {"root": str(project.root), "checks": msgspec.to_builtins(checks)}
+    except RegreenError as error:
+        broken = api.Check("project", "broken", words(error))
+        return {"root": None, "checks": [msgspec.to_builtins(broken)]}

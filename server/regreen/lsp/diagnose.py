@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from regreen import api
 from regreen.api import Job, Run
 from regreen.lsp import diagnostics, markdown, reports, run_tests, wording, work
-from regreen.lsp.commands import Reply
+from regreen.lsp.commands import Reply, Target, aim
 from regreen.lsp.failures import Failing, Place, failing_in
 from regreen.lsp.reports import Report
 from regreen.lsp.session import Session
-from regreen.lsp.targets import Target, aim
 from regreen.lsp.view import View
 
 

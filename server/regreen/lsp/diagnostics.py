@@ -105,8 +105,6 @@ def _diagnostics(
         del known[file]
     for diagnostic in (each for own in found.values() for each in own):
         diagnostic.message = printable(str(diagnostic.message))
-        for related in diagnostic.related_information or ():
-            related.message = printable(related.message)
     return dict(found)
 
 
@@ -122,12 +120,9 @@ def _failure(
         data={"test": function_id(first.test)},
     )
     diagnostic.related_information = [
-        types.DiagnosticRelatedInformation(
-            location=types.Location(uri=view.uri(place.file), range=view.code(place.file, line)),
-            message=f"Suspect {wording.suspect(suspect)}",
-        )
-        for suspect, place in first.suspects[:_SUSPECTS]
-        if (line := place.now(view))
+        _related(view.uri(at.file), view.code(at.file, line), f"Suspect {wording.suspect(suspect)}")
+        for suspect, at in first.suspects[:_SUSPECTS]
+        if (line := at.now(view))
     ]
     if case and first.failure:
         diagnostic.message += f"\n{wording.seen_before(case)}"
@@ -152,10 +147,9 @@ def _link(view: View, diagnostic: types.Diagnostic, note: Note, code: str) -> No
     uri, top = view.spellings.uri(Path(note.path)), types.Position(line=0, character=0)
     diagnostic.code, diagnostic.code_description = code, types.CodeDescription(href=uri)
     diagnostic.data = {**(diagnostic.data or {}), "note": note.id}
-    diagnostic.related_information = [
-        *(diagnostic.related_information or ()),
-        types.DiagnosticRelatedInformation(
-            location=types.Location(uri=uri, range=types.Range(start=top, end=top)),
-            message=f"Note: {note.title}",
-        ),
-    ]
+    related = _related(uri, types.Range(start=top, end=top), f"Note: {note.title}")
+    diagnostic.related_information = [*(diagnostic.related_information or ()), related]
+
+
+def _related(uri: str, where: types.Range, message: str) -> types.DiagnosticRelatedInformation:
+    return types.DiagnosticRelatedInformation(types.Location(uri, where), printable(message))

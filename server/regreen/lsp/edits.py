@@ -1,28 +1,55 @@
-"""A patch as the smallest edits that make it, each tied to the version of its document."""
+"""Has the editor apply a patch, as the smallest edits, and confirms that from the text."""
 
-from collections.abc import Mapping
+import asyncio
+from contextlib import suppress
 from itertools import takewhile
 
 from lsprotocol import types
 
-from regreen.api import Change, Patch, split_lines
+from regreen.api import Change, Patch, RegreenError, split_lines
+from regreen.lsp.project import Project
+from regreen.lsp.session import Session
 from regreen.lsp.view import View
 
+_CONFIRM_SECONDS = 3
 
-def workspace_edit(
-    view: View, patch: Patch, versions: Mapping[str, int | None]
-) -> types.WorkspaceEdit:
+
+async def apply(session: Session, project: Project, patch: Patch) -> None:
+    """Nothing is awaited between the caller's look at the text and the sending of the edit."""
+    view = project.snapshot()
     steps: list[types.TextDocumentEdit | types.CreateFile] = []
     for change in patch.changes:
-        uri = view.uri(change.file)
+        uri, opened = view.uri(change.file), session.documents.get(project.root / change.file)
         if change.before is None:
             steps.append(types.CreateFile(uri=uri))
-        document = types.OptionalVersionedTextDocumentIdentifier(
-            uri=uri, version=versions.get(change.file)
-        )
+        version = opened.version if opened else None
+        document = types.OptionalVersionedTextDocumentIdentifier(uri=uri, version=version)
         steps.append(types.TextDocumentEdit(text_document=document, edits=text_edits(view, change)))
     # Neovim applies `documentChanges` without declaring it, so the capability is not consulted.
-    return types.WorkspaceEdit(document_changes=steps)
+    edit = types.WorkspaceEdit(document_changes=steps)
+    result = await session.server.workspace_apply_edit_async(
+        types.ApplyWorkspaceEditParams(edit=edit, label="Regreen's fix")
+    )
+    if not result.applied:
+        reason = f" ({result.failure_reason})" if result.failure_reason else ""
+        raise RegreenError(f"The editor did not apply the fix{reason}. It is still on offer.")
+    # Neovim says `applied` of an edit that it skipped.
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_CONFIRM_SECONDS):
+            while _missing(project, patch):
+                session.typed.clear()
+                await session.typed.wait()
+    # An editor may edit a file that is not open without ever telling us of its text.
+    if missing := [file for file in _missing(project, patch) if file in project.workspace.buffers]:
+        raise RegreenError(
+            f"{', '.join(missing)} changed as the fix was applied, and does not hold it."
+            " Undo any edit that you did not type, then accept the fix again."
+        )
+
+
+def _missing(project: Project, patch: Patch) -> list[str]:
+    view = project.snapshot()
+    return [c.file for c in patch.changes if not has_landed(c, view.codebase.text(c.file))]
 
 
 def text_edits(view: View, change: Change) -> list[types.TextEdit]:
@@ -38,11 +65,7 @@ def text_edits(view: View, change: Change) -> list[types.TextEdit]:
             view.position(change.file, *_after(hunk.start + 1, old[:length]))
             for length in (head, len(old) - tail)
         )
-        edits.append(
-            types.TextEdit(
-                range=types.Range(start=start, end=end), new_text=new[head : len(new) - tail]
-            )
-        )
+        edits.append(types.TextEdit(types.Range(start, end), new[head : len(new) - tail]))
     return edits
 
 

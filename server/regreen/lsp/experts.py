@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from regreen.api import GENERALIST, Expert, Job, RegreenError, Repair
 from regreen.lsp import proposals, work
 from regreen.lsp.client import Level
-from regreen.lsp.commands import Reply
+from regreen.lsp.commands import Reply, Target
 from regreen.lsp.failures import Failing
 from regreen.lsp.project import Project
 from regreen.lsp.session import Session
-from regreen.lsp.targets import Target
 from regreen.lsp.view import View
 
 _TITLES = {

@@ -109,15 +109,9 @@ def _failing(view: View, failure: Failure, suspects: Sequence[Suspect]) -> Faili
         symbol, file = None, defined.file if defined and is_compiled else file_of(failure.test)
         own = [frame for frame in (defined, *failure.frames) if frame and frame.file == file]
         line = own[-1].line if own else 1
-    return Failing(
-        failure.test,
-        failure,
-        symbol,
-        Place(file, line, view.codebase.text(file)),
-        tuple(
-            (s, Place(s.symbol.file, s.line, view.codebase.text(s.symbol.file))) for s in suspects
-        ),
-    )
+    text = view.codebase.text
+    placed = tuple((s, Place(s.symbol.file, s.line, text(s.symbol.file))) for s in suspects)
+    return Failing(failure.test, failure, symbol, Place(file, line, text(file)), placed)
 
 
 class Failures:

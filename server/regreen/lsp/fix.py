@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from regreen.api import Job, Repair, counted
 from regreen.lsp import diagnostics, experts, markdown, proposals, reports, run_tests, wording, work
 from regreen.lsp.client import Level
-from regreen.lsp.commands import Reply
+from regreen.lsp.commands import Reply, Target, aim
 from regreen.lsp.failures import Failing, failing_in
 from regreen.lsp.reports import Report
 from regreen.lsp.session import Session
-from regreen.lsp.targets import Target, aim
 
 _ATTEMPTS = 8
 

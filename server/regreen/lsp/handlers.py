@@ -6,18 +6,14 @@ from typing import Any
 from lsprotocol import types
 
 from regreen.lsp import configuration, documents, learning, notes, proposals, startup, work
-from regreen.lsp.actions import actions
-from regreen.lsp.commands import Command, Nothing
+from regreen.lsp.actions import actions, lenses
+from regreen.lsp.commands import Command, Nothing, Target
 from regreen.lsp.diagnose import diagnose
 from regreen.lsp.fix import fix
-from regreen.lsp.health import health
 from regreen.lsp.hover import hover
-from regreen.lsp.lenses import lenses
 from regreen.lsp.recall import Question, recall
-from regreen.lsp.remember import Draft, remember
 from regreen.lsp.run_tests import run_tests, saved
 from regreen.lsp.session import Session
-from regreen.lsp.targets import Target
 
 NOTIFICATIONS: dict[str, Callable[[Session, Any], None]] = {
     types.INITIALIZED: startup.initialized,
@@ -36,7 +32,7 @@ REQUESTS: dict[str, Callable[[Session, Any], Awaitable[object]]] = {
     types.TEXT_DOCUMENT_CODE_LENS: lenses,
     types.TEXT_DOCUMENT_CODE_ACTION: actions,
     "regreen/notes": notes.listed,
-    "regreen/health": health,
+    "regreen/health": configuration.health,
 }
 """These take a snapshot on the loop and read it in the background."""
 
@@ -45,7 +41,7 @@ COMMANDS = {
     "regreen.diagnose": Command(diagnose, Target).execute,
     "regreen.fix": Command(fix, Target).execute,
     "regreen.recall": Command(recall, Question).execute,
-    "regreen.remember": Command(remember, Draft).execute,
+    "regreen.remember": Command(notes.remember, notes.Draft).execute,
     "regreen.accept": Command(proposals.accept, proposals.Named).execute,
     "regreen.reject": Command(proposals.reject, proposals.Rejection).execute,
     "regreen.preview": Command(proposals.preview, proposals.Named).execute,

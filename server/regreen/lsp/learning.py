@@ -21,7 +21,10 @@ async def learn_history(session: Session, argument: Whose) -> Reply:
     return await _learn_history(session, session.choose(argument.uri)[0])
 
 
-async def _offer_history(session: Session, project: Project) -> None:
+async def begin(session: Session, project: Project) -> None:
+    """The user's own work needs the model more, so distilling is a chore of the worker."""
+    await session.settings.current.wait()
+    project.worker.when_idle(lambda job: project.workspace.learning.catch_up(job))
     await asyncio.sleep(_OFFER_SECONDS)
     if not await asyncio.to_thread(lambda: project.workspace.learning.offers_history()):
         return
@@ -44,10 +47,3 @@ async def _learn_history(session: Session, project: Project) -> Reply:
     watch.notes_changed(session, project)
     session.client.show(message := learned.message("commit"))
     return Reply("done", message)
-
-
-async def begin(session: Session, project: Project) -> None:
-    """The user's own work needs the model more, so distilling is a chore of the worker."""
-    await session.settings.current.wait()
-    project.worker.when_idle(lambda job: project.workspace.learning.catch_up(job))
-    await _offer_history(session, project)

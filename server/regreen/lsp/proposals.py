@@ -8,9 +8,9 @@ from msgspec import Struct, structs
 
 from regreen.api import Job, RegreenError, Repair
 from regreen.lsp import diagnostics, markdown, reports, watch, wording, work
-from regreen.lsp.applying import apply
 from regreen.lsp.client import Level
 from regreen.lsp.commands import Command, Reply
+from regreen.lsp.edits import apply
 from regreen.lsp.failures import Failing
 from regreen.lsp.project import Project, Proposal
 from regreen.lsp.reports import Report
@@ -32,14 +32,13 @@ async def propose(
     session: Session, project: Project, repair: Repair, failures: list[Failing], edits: int
 ) -> Reply:
     close(session, project, "withdrawn")
-    proposal: Proposal | None = Proposal(next(_ids), repair, failures, edits)
-    if proposal and not _fits(project, repair):
-        proposal = await verified_again(session, project, proposal)
-    return offer(session, project, proposal) if proposal else withdrawn(session)
-
-
-def offer(session: Session, project: Project, proposal: Proposal) -> Reply:
-    close(session, project, "withdrawn")
+    proposal = Proposal(next(_ids), repair, failures, edits)
+    if not _fits(project, repair):
+        if not (again := await verified_again(session, project, proposal)):
+            return withdrawn(session)
+        # Another may have come while the tests ran.
+        close(session, project, "withdrawn")
+        proposal = again
     project.proposal = proposal
     _show(session, project, proposal)
     return Reply(proposal.repair.status, proposal.repair.message, proposal.id)
@@ -69,10 +68,8 @@ def withdrawn(session: Session) -> Reply:
 def close(
     session: Session, project: Project, outcome: Literal["accepted", "rejected", "withdrawn"]
 ) -> None:
-    if project.proposal:
-        session.client.tell_plugin(
-            "proposalClosed", {"id": project.proposal.id, "outcome": outcome}
-        )
+    if proposal := project.proposal:
+        session.client.tell_plugin("proposalClosed", {"id": proposal.id, "outcome": outcome})
         project.proposal = None
 
 
@@ -131,10 +128,8 @@ async def preview(session: Session, argument: Named) -> Reply:
     if session.client.is_plugin:
         _show(session, project, proposal)
     else:
-        parts = [
-            markdown.prose(repair.message),
-            markdown.block(repair.patch.diff(), "diff", at_most=5000),
-        ]
+        diff = markdown.block(repair.patch.diff(), "diff", at_most=5000)
+        parts = [markdown.prose(repair.message), diff]
         await reports.deliver(session, Report("fix", proposal.title, parts, repair.message))
     return Reply(repair.status, repair.message, proposal.id)
 
@@ -169,11 +164,9 @@ async def _ask(session: Session, project: Project, proposal: Proposal) -> None:
     label = {"partial": "Partial fix.", "unverified": "Unverified change."}.get(repair.status)
     title = wording.sentence(proposal.title)
     summary = " ".join(filter(None, (label, doubt, title, repair.evidence)))
-    changed = wording.changed_lines(
-        repair.patch.diff(), "The code action Show the fix opens the diff."
-    )
+    too_long = "The code action Show the fix opens the diff."
     chosen = await session.client.choose(
-        "\n".join([summary, *changed]),
+        "\n".join([summary, *wording.changed_lines(repair.patch.diff(), too_long)]),
         "Apply",
         "Reject",
         level=Level.Info if repair.status == "fixed" else Level.Warning,

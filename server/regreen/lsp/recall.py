@@ -4,13 +4,12 @@ import asyncio
 
 from regreen.api import Recalled, Symbol, counted
 from regreen.lsp import reports, wording
-from regreen.lsp.commands import Reply
+from regreen.lsp.commands import Reply, Target, aim
 from regreen.lsp.failures import Failing, is_among
 from regreen.lsp.project import Project
 from regreen.lsp.reports import Report
 from regreen.lsp.run_tests import locate
 from regreen.lsp.session import Session
-from regreen.lsp.targets import Target, aim
 from regreen.lsp.view import View
 
 

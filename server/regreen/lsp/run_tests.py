@@ -6,13 +6,12 @@ from contextlib import suppress
 
 from lsprotocol import types
 
-from regreen.api import Cancelled, Job, Location, Run, file_of, language_name
+from regreen.api import Cancelled, Job, Run, file_of, language_name
 from regreen.lsp import diagnostics, wording, work
-from regreen.lsp.commands import Reply
+from regreen.lsp.commands import Reply, Target, aim
 from regreen.lsp.failures import Failing, failing_in
 from regreen.lsp.project import Project
 from regreen.lsp.session import Session
-from regreen.lsp.targets import Target, aim
 
 
 async def run_tests(session: Session, argument: Target) -> Reply:
@@ -28,7 +27,7 @@ async def _run(
 ) -> Run:
     """Locating runs the whole suite, so the outcome of a few tests is not kept waiting for it."""
     if not tests:
-        return (await locate(session, project, tests, title, yields=yields)).run
+        return await locate(session, project, tests, title, yields=yields)
 
     def task(job: Job) -> tuple[Run, list[Failing]]:
         view = project.snapshot()
@@ -48,18 +47,18 @@ async def _find_suspects(session: Session, project: Project, tests: list[str], r
 
 async def locate(
     session: Session, project: Project, tests: list[str], title: str, *, yields: bool = False
-) -> Location:
+) -> Run:
     """Run tests, and show their failures and suspects."""
 
-    def task(job: Job) -> tuple[Location, list[Failing]]:
+    def task(job: Job) -> tuple[Run, list[Failing]]:
         view = project.snapshot()
         location = project.workspace.repairs.locate(job, tests)
-        return location, failing_in(view, location.run, location.groups)
+        return location.run, failing_in(view, location.run, location.groups)
 
-    location, found = await work.perform(session, project, title, task, yields=yields)
-    await show(session, project, tests, location.run, found)
+    run, found = await work.perform(session, project, title, task, yields=yields)
+    await show(session, project, tests, run, found)
     await diagnostics.recall_cases(session, project)
-    return location
+    return run
 
 
 async def show(

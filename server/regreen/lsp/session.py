@@ -1,4 +1,4 @@
-"""The folders, projects and documents of one client. Only the loop changes them."""
+"""The folders, projects, settings and documents of one client. Only the loop changes them."""
 
 import asyncio
 from collections.abc import Callable, Coroutine, Iterator, Mapping
@@ -10,13 +10,24 @@ from pygls.workspace import TextDocument
 
 from regreen.api import RegreenError, can_be_project, file_in, no_project, project_root, split_lines
 from regreen.lsp.client import Client
-from regreen.lsp.editor_settings import EditorSettings
 from regreen.lsp.project import Project
 from regreen.lsp.pygls_internals import split_documents_by
 from regreen.lsp.status import Status
-from regreen.lsp.uris import Spellings
+from regreen.lsp.view import Spellings
 
 split_documents_by(split_lines)
+Section = Mapping[str, object]
+
+
+class EditorSettings:
+    """What the editor sent unasked, and what it answered for each workspace folder."""
+
+    def __init__(self, initial: object) -> None:
+        self.pushed = as_section(initial)
+        self.pulled: dict[Path | None, Section] = {}
+        self.current = asyncio.Event()
+        """Clear while the client is being asked. Long work waits for it."""
+        self.asking = asyncio.Lock()
 
 
 class Session:
@@ -83,7 +94,10 @@ class Session:
 
     def settings_of(self, root: Path) -> dict[str, object]:
         inside = (folder for folder in self.folders if folder.is_relative_to(root))
-        return self.settings.of(root, self.folder_of(root) or next(inside, None))
+        folder = self.folder_of(root) or next(inside, None)
+        section = self.settings.pulled.get(folder) or self.settings.pushed
+        # In a monorepo the editor's folder is not the project's, so it is spelled out here.
+        return {key: _expanded(value, folder or root) for key, value in section.items()}
 
     def forget_homes(self) -> None:
         self._homes.clear()
@@ -106,3 +120,15 @@ class Session:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*(project.close() for project in self.projects.values()))
+
+
+def as_section(value: object) -> Section:
+    return value if isinstance(value, Mapping) else {}
+
+
+def _expanded(value: object, folder: Path) -> object:
+    if isinstance(value, Mapping):
+        return {key: _expanded(item, folder) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_expanded(item, folder) for item in value]
+    return value.replace("${workspaceFolder}", str(folder)) if isinstance(value, str) else value

@@ -6,7 +6,7 @@ from pathlib import Path
 from lsprotocol import types
 
 from regreen.api import Workspace, file_in
-from regreen.lsp import configuration, diagnostics, indexing, learning, proposals, watch, work
+from regreen.lsp import configuration, diagnostics, learning, proposals, watch, work
 from regreen.lsp.project import Project
 from regreen.lsp.session import Session
 from regreen.lsp.view import View
@@ -47,9 +47,8 @@ def open_project(session: Session, root: Path) -> Project:
         if file := file_in(root, path):
             project.set_buffer(file, document.source)
     session.projects[root] = project
-    background = (watch.disk, watch.typing, learning.begin)
+    background = (watch.disk, watch.typing, learning.begin, watch.parse)
     project.tasks = [session.start(each(session, project)) for each in background]
-    project.tasks.append(session.start(indexing.index(project)))
     return project
 
 

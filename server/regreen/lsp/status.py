@@ -31,12 +31,12 @@ class Status:
     async def read_model(self, project: Project | None) -> None:
         try:
             if project and self._client.is_plugin:
-                self._model = await asyncio.to_thread(model_of, project.workspace)
+                self._model = await asyncio.to_thread(_model_of, project.workspace)
         finally:
             self.send()
 
 
-def model_of(workspace: Workspace) -> str:
+def _model_of(workspace: Workspace) -> str:
     """What the settings name. No server is asked, as opening a folder reaches nothing."""
     chain = workspace.settings().models.chain("repair")
     if not chain:

@@ -1,14 +1,53 @@
-"""A snapshot of a project in the client's terms. Any thread may read it."""
+"""A project in the client's terms: its URIs and its positions."""
+
+from pathlib import Path
+from urllib.parse import quote
 
 from lsprotocol import types
+from pygls.uris import to_fs_path
 from pygls.workspace import PositionCodec
 
 from regreen.api import Codebase, Symbol
-from regreen.lsp.uris import Spellings
+
+
+class Spellings:
+    """A file has many URIs: `C:` or `c%3A`, through a symlink or not. Replies use the client's."""
+
+    def __init__(self) -> None:
+        self._paths: dict[str, Path | None] = {}
+        self._uris: dict[Path, str] = {}
+
+    def path(self, uri: str) -> Path | None:
+        """The real path; None for what is no file, such as an untitled buffer or a diff's side."""
+        if uri not in self._paths:
+            spelled = to_fs_path(uri)
+            self._paths[uri] = Path(spelled).resolve() if spelled else None
+        return self._paths[uri]
+
+    def learn(self, uri: str) -> Path | None:
+        """Spell this file, and the files in the folders above it, as `uri` does."""
+        self._paths.pop(uri, None)
+        if (path := self.path(uri)) is None:
+            return None
+        self._uris[path] = uri = uri.rstrip("/")
+        for folder in path.parents[:-1]:
+            uri = uri.rpartition("/")[0]
+            if folder in self._uris or self.path(uri) != folder:
+                break
+            self._uris[folder] = uri
+        return path
+
+    def uri(self, path: Path) -> str:
+        if path in self._uris:
+            return self._uris[path]
+        for folder in path.parents:
+            if folder in self._uris:
+                return f"{self._uris[folder]}/{quote(path.relative_to(folder).as_posix())}"
+        return path.as_uri()
 
 
 class View:
-    """Lines count from 1 and columns are code points, except within LSP's own types."""
+    """A snapshot for any thread. Outside LSP's types, lines are from 1 and columns code points."""
 
     def __init__(self, codebase: Codebase, spellings: Spellings, codec: PositionCodec) -> None:
         self.codebase = codebase
@@ -40,10 +79,8 @@ class View:
         return max(self._codec.position_from_client_units([text], start).character - len(bom), 0)
 
     def word(self, file: str, line: int, column: int, word: str) -> types.Range:
-        return types.Range(
-            start=self.position(file, line, column),
-            end=self.position(file, line, column + len(word)),
-        )
+        end = column + len(word)
+        return types.Range(self.position(file, line, column), self.position(file, line, end))
 
     def name(self, symbol: Symbol) -> types.Range:
         return self.word(symbol.file, symbol.name_line, symbol.name_column, symbol.short_name)
@@ -51,18 +88,12 @@ class View:
     def code(self, file: str, line: int, end_line: int | None = None) -> types.Range:
         """Whole lines, without the white space around them."""
         first, last = self.codebase.line(file, line), self.codebase.line(file, end_line or line)
-        return types.Range(
-            start=self.position(
-                file, line, len(first) - len(first.lstrip()) if first.strip() else 0
-            ),
-            end=self.position(file, end_line or line, len(last.rstrip())),
-        )
+        start = self.position(file, line, len(first) - len(first.lstrip()) if first.strip() else 0)
+        return types.Range(start, self.position(file, end_line or line, len(last.rstrip())))
 
     def selected(self, file: str, selection: types.Range) -> str:
         start, end = selection.start, selection.end
-        lines = [
-            self.codebase.line(file, line + 1) for line in range(start.line, end.line + 1)
-        ] or [""]
+        lines = [self.codebase.line(file, at + 1) for at in range(start.line, end.line + 1)] or [""]
         lines[-1] = lines[-1][: self.column(file, end)]
         lines[0] = lines[0][self.column(file, start) :]
         return "\n".join(lines)

@@ -1,7 +1,9 @@
-"""Keeps a project's diagnostics current. It watches the disk itself: Neovim on Linux won't."""
+"""Keeps a project current in the background. It watches the disk itself: Neovim on Linux won't."""
 
 import asyncio
+from contextlib import suppress
 from functools import partial
+from subprocess import DEVNULL
 
 from regreen.api import watching
 from regreen.lsp import diagnostics, hover
@@ -61,3 +63,15 @@ def _stamp(project: Project) -> tuple[int, int] | None:
 def _hints(project: Project, view: View) -> list[Failing]:
     failed = project.workspace.testing.last_failed()
     return [Failing(test, symbol=view.codebase.test_symbol(test)) for test in failed]
+
+
+async def parse(session: Session, project: Project) -> None:
+    """Have a large project parsed into the cache. No request waits for that."""
+    if command := await asyncio.to_thread(project.workspace.codebase().indexer_command):
+        process = await asyncio.create_subprocess_exec(*command, stdin=DEVNULL, stdout=DEVNULL)
+        try:
+            await process.wait()
+        finally:
+            with suppress(ProcessLookupError):
+                process.kill()
+            await process.wait()

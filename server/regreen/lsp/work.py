@@ -54,16 +54,9 @@ def ask(client: Client, project: Project, question: str) -> bool:
     running = next((work for work in list(project.work) if work.future.running()), None)
     if running and question in running.declined:
         return False
-    answer = asyncio.run_coroutine_threadsafe(
-        client.choose(
-            question,
-            "Yes",
-            "No",
-            level=Level.Warning,
-            otherwise="This editor can't ask you, so run Regreen in a terminal once to answer:",
-        ),
-        client.loop,
-    )
+    otherwise = "This editor can't ask you, so run Regreen in a terminal once to answer:"
+    asking = client.choose(question, "Yes", "No", level=Level.Warning, otherwise=otherwise)
+    answer = asyncio.run_coroutine_threadsafe(asking, client.loop)
 
     def give_up() -> None:
         answer.cancel()

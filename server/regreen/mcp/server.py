@@ -16,9 +16,11 @@ from mcp import MCPError, stdio_server, types
 from mcp.server import Server, ServerRequestContext
 
 from regreen.api import Cancelled, RegreenError, Work, Worker, Workspace
+from regreen.mcp import recalling, running, saving
 from regreen.mcp.guard import Guard
 from regreen.mcp.tool import Cleared, Tool
-from regreen.mcp.tools import TOOLS
+
+TOOLS = {tool.name: tool for tool in (*recalling.TOOLS, *saving.TOOLS, *running.TOOLS)}
 
 _INSTRUCTIONS = (
     "Regreen remembers this project's past bugs and the fixes that were rejected, and repairs"
@@ -41,7 +43,7 @@ class ToolServer:
         self._warnings: deque[str] = deque(maxlen=20)
         self._secrets = self.workspace.secrets
         # A search must not wait for a repair.
-        self._runs, self._notes = Worker(), Worker()
+        self.runs, self._notes = Worker(), Worker()
         self.protocol: Server[Any] = Server(
             "regreen",
             title="Regreen",
@@ -51,11 +53,8 @@ class ToolServer:
             on_call_tool=self._call,
         )
 
-    def learn_when_idle(self) -> None:
-        self._runs.when_idle(self.workspace.learning.catch_up)
-
     def close(self) -> None:
-        self._runs.close()
+        self.runs.close()
         self._notes.close()
 
     async def _list(
@@ -96,7 +95,7 @@ class ToolServer:
         if tool.effect != "reads":
             self._guard.admit(token)
         arguments = tool.read(given)
-        worker = self._runs if tool.effect == "runs" else self._notes
+        worker = self.runs if tool.effect == "runs" else self._notes
         work = worker.start(lambda job: tool.call(self.workspace, job, arguments))
         try:
             await _follow(context, work, self._secrets.masked)
@@ -150,7 +149,7 @@ def serve(root: Path, flags: Mapping[str, object], guard: Guard) -> None:
         async with stdio_server() as (incoming, outgoing):
             try:
                 options = server.protocol.create_initialization_options()
-                server.learn_when_idle()
+                server.runs.when_idle(server.workspace.learning.catch_up)
                 await server.protocol.run(incoming, outgoing, options)
             finally:
                 server.close()

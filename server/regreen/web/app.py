@@ -16,26 +16,26 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from regreen.api import RegreenError
+from regreen.web import diagnose, notes, runs
 from regreen.web.guard import Guard
-from regreen.web.pages import diagnose, experts, graph, note, notes, runs
 from regreen.web.visit import Visit, WebState
 
 _Page = Callable[[Visit], Response]
 _PAGES: tuple[tuple[str, str, _Page], ...] = (
     ("GET", "/", notes.listing),
-    ("GET", "/notes/{id}", note.show),
-    ("POST", "/notes/{id}/verify", note.verify),
-    ("POST", "/notes/{id}/link", note.link),
-    ("POST", "/notes/{id}/unlink", note.unlink),
-    ("GET", "/graph", graph.show),
+    ("GET", "/notes/{id}", notes.show),
+    ("POST", "/notes/{id}/verify", notes.verify),
+    ("POST", "/notes/{id}/link", notes.link),
+    ("POST", "/notes/{id}/unlink", notes.unlink),
+    ("GET", "/graph", notes.graph),
     ("GET", "/diagnose", diagnose.form),
     ("POST", "/diagnose", diagnose.start),
     ("GET", "/diagnose/{id}", diagnose.show),
     ("POST", "/diagnose/{id}/cancel", diagnose.cancel),
     ("GET", "/runs", runs.listing),
     ("GET", "/runs/{id}", runs.show),
-    ("GET", "/experts", experts.listing),
-    ("GET", "/experts/{id}", experts.show),
+    ("GET", "/experts", runs.experts),
+    ("GET", "/experts/{id}", runs.expert),
 )
 
 

@@ -23,7 +23,7 @@ def test_no_door_reaches_the_engine_through_an_attribute():
         for node in ast.walk(ast.parse(file.read_text("utf-8")))
         if isinstance(node, ast.Attribute)
         if (name := ast.unparse(node)).endswith(("workspace.snapshot", "notes.memory"))
-        or (node.attr in MACHINERY and name != "indexing.index")
+        or node.attr in MACHINERY
     ]
     assert not reached
 

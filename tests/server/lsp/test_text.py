@@ -8,8 +8,7 @@ from pygls.workspace import PositionCodec
 from regreen.api import Codebase
 from regreen.lsp import markdown
 from regreen.lsp.edits import has_landed, text_edits
-from regreen.lsp.uris import Spellings
-from regreen.lsp.view import View
+from regreen.lsp.view import Spellings, View
 from regreen_experts.core.patch import Change
 from regreen_experts.core.sources import Sources
 from regreen_experts.symbols import SymbolIndex

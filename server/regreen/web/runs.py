@@ -1,4 +1,4 @@
-"""The runs, and each one's trajectory as a timeline."""
+"""The pages on past work: the runs, each as a timeline, and the experts' records."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,6 +9,8 @@ from starlette.responses import Response
 
 from regreen.api import Browsing, Step
 from regreen.web.visit import Visit
+
+_LATEST = 10
 
 
 def listing(visit: Visit) -> Response:
@@ -38,3 +40,16 @@ def _joined(steps: Iterable[Step]) -> Iterator[Step]:
     for _, group in groupby(steps, key):
         own = list(group)
         yield replace(own[-1], at=own[0].at, seconds=sum(step.seconds for step in own))
+
+
+def experts(visit: Visit) -> Response:
+    standings = visit.workspace.experts.standings()
+    return visit.page(
+        "experts.html", standings=sorted(standings, key=lambda s: (not s.draft, -s.record.tasks))
+    )
+
+
+def expert(visit: Visit) -> Response:
+    standing = visit.subject(visit.workspace.experts.standing)
+    runs = [run for run in visit.workspace.runs.list() if run.expert == standing.expert.name]
+    return visit.page("expert.html", standing=standing, runs=runs[:_LATEST], total=len(runs))

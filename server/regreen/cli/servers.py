@@ -1,4 +1,4 @@
-"""`regreen mcp`."""
+"""`regreen lsp`, `mcp` and `web`: the commands that start another front door."""
 
 import os
 from pathlib import Path
@@ -9,7 +9,15 @@ import typer
 from regreen import api
 from regreen.api import RegreenError
 from regreen.cli.options import REPAIR_FLAGS, with_flags
+from regreen.cli.output import stderr
 from regreen.cli.terminal import Terminal
+
+
+def lsp(stdio: Annotated[bool, typer.Option("--stdio", hidden=True)] = True) -> None:
+    """Serve the Language Server Protocol on stdin and stdout."""
+    from regreen.lsp.stdio import serve
+
+    serve()
 
 
 @with_flags(REPAIR_FLAGS)
@@ -44,3 +52,25 @@ def mcp(
     # Taken out, so that the project's tests don't inherit it.
     token = os.environ.pop("REGREEN_MCP_TOKEN", "").strip()
     serve(root, terminal.flags, Guard(token, rate_limit))
+
+
+@with_flags(REPAIR_FLAGS)
+def web(
+    terminal: Terminal,
+    port: Annotated[
+        int, typer.Option("--port", metavar="N", min=0, max=65535, help="0 is any free one.")
+    ] = 0,
+) -> None:
+    """Browse the notes, the runs and the experts, and diagnose, in a web browser."""
+    from regreen.web.server import serve
+
+    workspace = terminal.project()
+    workspace.settings(ask=True)
+    # From here on, nobody watches the terminal for a question.
+    workspace.ask = None
+
+    def announce(address: str) -> None:
+        stderr().line(f"Serving {workspace.root} to this machine only. Ctrl-C stops it. Open:")
+        print(address, flush=True)
+
+    serve(workspace, port, announce)
