@@ -1,16 +1,23 @@
 """All that the engine asks of a language, beyond the syntax that the index reads."""
 
-from typing import cast
+from collections.abc import Container, Iterator
+from typing import Protocol, cast
 
 from msgspec import Struct
 
+from regreen_experts.evidence.located import Located
 from regreen_experts.languages.shared.checks.interface import PatchChecks
 from regreen_experts.languages.shared.checks.vocabulary import Vocabulary
-from regreen_experts.languages.shared.edits.interface import EditRules
+from regreen_experts.languages.shared.edits import LazyMutations
 from regreen_experts.languages.shared.replies.interface import ReplyReader
 from regreen_experts.languages.shared.tracing import Tracing
 from regreen_experts.symbols import language_of
 from regreen_experts.symbols.languages import language_for, plug_in, syntax_files
+
+
+class EditRules(Protocol):
+    def mutations(self, located: Located, only: Container[str] = ()) -> Iterator[LazyMutations]:
+        """For the suspects and errors in this language. `only` names the families, if not all."""
 
 
 class Adapter(Struct, frozen=True):

@@ -2,8 +2,7 @@
 
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.languages.adapter import Adapter
-from regreen_experts.languages.shared.replies.interface import ReplyReader
-from regreen_experts.languages.shared.replies.writing import Writing
+from regreen_experts.languages.shared.replies.interface import ReplyReader, Writing
 from regreen_experts.symbols import Language
 from regreen_experts.symbols.languages import language_for, language_of
 

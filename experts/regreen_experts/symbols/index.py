@@ -89,14 +89,10 @@ class SymbolIndex:
     def outline(self, file: str) -> Outline:
         """Empty for a file that is gone, unreadable, generated or in an unknown language."""
         if file not in self._outlines:
-            self._outlines[file] = self._outline(file)
+            text = self.read(file) if self._is_written(file) else ""
+            found = self.outlines.get(language_for(file), file, text) if text else Outline()
+            self._outlines[file] = found
         return self._outlines[file]
-
-    def _outline(self, file: str) -> Outline:
-        language = language_of(file)
-        if language is None or not self._is_written(file) or not (text := self.read(file)):
-            return Outline()
-        return self.outlines.get(language, file, text)
 
     def symbols(self) -> Iterator[Symbol]:
         for file in self.files:

@@ -44,10 +44,10 @@ class Links:
 
     def sure(self, file: str, use: Reference) -> list[Symbol]:
         """What the code says that the name means. Overloads make it several."""
-        outline, variables = self._index.outline(file), self._variables(file)
-        here = outline.at(use.line)
-        if variables is None:
+        if not family_of(file):
             return []
+        outline, variables = self._index.outline(file), variables_of(file, self._index.read(file))
+        here = outline.at(use.line)
         if own := [s for s in outline.symbols if (s.name_line, s.name_column) == use.place]:
             return [symbol for symbol in own if not symbol.titles]
         owner = (here.short_name if here.kind == "class" else here.owner) if here else ""
@@ -182,9 +182,6 @@ class Links:
 
         files = (file for file in self._index.files if family_of(file) == family)
         return sorted(files, key=distance)[:_MOST_SEARCHED]
-
-    def _variables(self, file: str) -> Variables | None:
-        return variables_of(file, self._index.read(file)) if family_of(file) else None
 
 
 def _whole(file: str, one: Import) -> str:

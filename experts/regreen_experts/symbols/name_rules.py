@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
 from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
@@ -39,11 +38,7 @@ class NameRules(Struct, frozen=True):
 
 
 def name_rules(file: str) -> NameRules:
-    return _rules(family_of(file))
-
-
-@cache
-def _rules(family: str | None) -> NameRules:
+    family = family_of(file)
     module = plug_in(family, "names") if family else None
     return module.NAMES if module else NameRules()
 

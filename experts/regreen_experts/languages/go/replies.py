@@ -21,9 +21,7 @@ class GoRules(CurlyRules):
     def importable(self, uses: Sequence[Reference]) -> set[str]:
         return {use.receiver for use in uses}
 
-    def import_statements(
-        self, module: CurlyModule, offered: str, wanted: list[Import]
-    ) -> list[str]:
+    def import_lines(self, module: CurlyModule, offered: str, wanted: list[Import]) -> list[str]:
         names = ("" if one.module.endswith(one.alias) else f"{one.alias} " for one in wanted)
         return [f'import {name}"{one.module}"' for name, one in zip(names, wanted, strict=True)]
 

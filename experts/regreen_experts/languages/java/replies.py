@@ -14,9 +14,7 @@ class JavaRules(CurlyRules):
     def is_used_unnamed(self, one: Import) -> bool:
         return one.name == "*"
 
-    def import_statements(
-        self, module: CurlyModule, offered: str, wanted: list[Import]
-    ) -> list[str]:
+    def import_lines(self, module: CurlyModule, offered: str, wanted: list[Import]) -> list[str]:
         return [f"import {one.module}.{one.name};" for one in wanted]
 
 

@@ -28,9 +28,7 @@ class JavaScriptRules(CurlyRules):
     def styled_like(self, old: str, new: str) -> str:
         return new.removesuffix(";") if _LACKS_SEMICOLON.match(old) else new
 
-    def import_statements(
-        self, module: CurlyModule, offered: str, wanted: list[Import]
-    ) -> list[str]:
+    def import_lines(self, module: CurlyModule, offered: str, wanted: list[Import]) -> list[str]:
         is_common = "require(" in offered
         joint = ": " if is_common else " as "
         names = ", ".join(joint.join(filter(None, (one.name, one.alias))) for one in wanted)

@@ -1,6 +1,13 @@
-"""How the index reads Python."""
+"""How the index reads Python, and the names of its nodes that several parts ask about."""
 
-from regreen_experts.symbols import Language
+from regreen_experts.symbols import Import, Language
+
+DEFINITIONS = ("function_definition", "class_definition")
+IMPORTS = ("import_statement", "import_from_statement", "future_import_statement")
+COMPREHENSIONS = (
+    *("list_comprehension", "set_comprehension", "dictionary_comprehension"),
+    "generator_expression",
+)
 
 PYTHON = Language(
     name="python",
@@ -27,3 +34,8 @@ PYTHON = Language(
     has_quick_runs=True,
 )
 LANGUAGES = (PYTHON,)
+
+
+def import_statement(one: Import) -> str:
+    text = f"from {one.module} import {one.name}" if one.name else f"import {one.module}"
+    return text + (f" as {one.alias}" if one.alias else "")

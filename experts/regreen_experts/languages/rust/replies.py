@@ -20,9 +20,7 @@ class RustRules(CurlyRules):
         """A trait is."""
         return one.module.startswith("std") and one.name[:1].isupper()
 
-    def import_statements(
-        self, module: CurlyModule, offered: str, wanted: list[Import]
-    ) -> list[str]:
+    def import_lines(self, module: CurlyModule, offered: str, wanted: list[Import]) -> list[str]:
         names = (" as ".join(filter(None, (one.name, one.alias))) for one in wanted)
         return [f"use {one.module}::{name};" for name, one in zip(names, wanted, strict=True)]
 

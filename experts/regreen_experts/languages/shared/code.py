@@ -93,9 +93,8 @@ class Code:
     def with_part(self, part: "Code", text: str) -> str:
         """Its text with one part replaced."""
         data = self.text.encode()
-        return (
-            data[: part.start - self.start].decode() + text + data[part.end - self.start :].decode()
-        )
+        before, after = data[: part.start - self.start], data[part.end - self.start :]
+        return before.decode() + text + after.decode()
 
 
 NOTHING = Code(None, {}, None)

@@ -25,10 +25,9 @@ def import_edit(file: str, text: str, statement: str) -> Edit:
     root = parse(language, text).root_node
 
     def below(node: Node, lines: str) -> Edit:
-        at = data.find(b"\n", node.end_byte - 1) + 1
-        return (
-            Edit(file, at, at, lines + end) if at else Edit(file, len(data), len(data), end + lines)
-        )
+        if at := data.find(b"\n", node.end_byte - 1) + 1:
+            return Edit(file, at, at, lines + end)
+        return Edit(file, len(data), len(data), end + lines)
 
     imports = [node for node in root.named_children if is_import(node)]
     if joined := name_rules(file).place_import(imports, statement):

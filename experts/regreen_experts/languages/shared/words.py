@@ -1,4 +1,4 @@
-"""Names and code as text: how alike two are, and how a summary quotes one."""
+"""Names and code as text: how alike two are, which a message holds, and how to quote one."""
 
 import re
 from collections.abc import Sequence
@@ -33,3 +33,8 @@ def shared_start(one: Sequence[str], other: Sequence[str]) -> int:
 def brief(code: str) -> str:
     text = " ".join(code.split()) if "\n" in code or "\r" in code else code
     return f"`{text}`" if len(text) <= 70 else f"`{text[:66]} ...`"
+
+
+def names_matching(pattern: str, message: str) -> list[str]:
+    """What the pattern's groups find, each name once. A match fills only one of its groups."""
+    return list(dict.fromkeys(each[each.lastindex or 0] for each in re.finditer(pattern, message)))

@@ -11,12 +11,12 @@ from tree_sitter import Node
 from regreen_experts.core.patch import Change
 from regreen_experts.core.sources import Sources
 from regreen_experts.languages.python.names.modules import find_module
+from regreen_experts.languages.python.syntax import DEFINITIONS
 from regreen_experts.symbols import Import, parse, text_of
 from regreen_experts.symbols.languages import language_for
 from regreen_experts.symbols.outline import outline_of
 from regreen_experts.symbols.variables import around
 
-_DEFINITIONS = ("function_definition", "class_definition")
 _IMPORTS = ("import_statement", "import_from_statement")
 _EXAMPLE = re.compile(r"^[ \t]*>>>.*(?:\n[ \t]*(?!\"{3}|'{3})\S.*)*", re.M)
 
@@ -70,7 +70,7 @@ def _shape(file: str, text: str | None, is_left_out: Callable[[Node], bool]) -> 
 
 def _is_docstring(node: Node) -> bool:
     block = node.parent
-    if not (block and block.type == "block" and block.parent and block.parent.type in _DEFINITIONS):
+    if not (block and block.type == "block" and block.parent and block.parent.type in DEFINITIONS):
         return False
     first = next(child for child in block.named_children if not child.is_extra or child == node)
     is_wrapped = node.type == "expression_statement" and node.named_child_count == 1
@@ -84,7 +84,7 @@ def _is_annotation(node: Node) -> bool:
     """Outside a function an annotation can change behaviour: it makes a dataclass's field."""
     if node.type in (":", "->") and node.next_sibling:
         node = node.next_sibling
-    owner = around(node, _DEFINITIONS) if node.type == "type" else None
+    owner = around(node, DEFINITIONS) if node.type == "type" else None
     return owner is not None and owner.type == "function_definition"
 
 

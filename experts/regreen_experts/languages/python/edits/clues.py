@@ -7,8 +7,7 @@ from functools import cached_property
 
 from regreen_experts.evidence.results import Failure
 from regreen_experts.languages.shared.edits import rules
-from regreen_experts.languages.shared.edits.clues import FailureClues, names_matching
-from regreen_experts.languages.shared.words import words
+from regreen_experts.languages.shared.words import names_matching, words
 from regreen_experts.symbols import SymbolIndex
 
 _LITERAL = r"""b?'(?:[^'\\\n]|\\.)*'|b?"(?:[^"\\\n]|\\.)*"|-?\d+(?:\.\d+)?"""
@@ -18,10 +17,9 @@ _UNKNOWN_NAME = (
 )
 
 
-class PythonClues(FailureClues):
+class PythonClues:
     def __init__(self, index: SymbolIndex, failures: Sequence[Failure]) -> None:
-        super().__init__(failures)
-        self._index = index
+        self._index, self.failures = index, failures
         self.message = "\n".join(failure.message[:2000] for failure in failures[:8])
         self.exceptions = {failure.exception.rpartition(".")[2] for failure in failures}
         self.escaped = self.exceptions - {"AssertionError", "Failed"}
@@ -31,7 +29,7 @@ class PythonClues(FailureClues):
     @cached_property
     def tests(self) -> str:
         """The source of the failing tests."""
-        places = {failure.place for failure in self._failures if failure.place}
+        places = {failure.place for failure in self.failures if failure.place}
         symbols = {self._index.outline(place.file).at(place.line) for place in places}
         return "\n".join(sorted(self._index.text(symbol) for symbol in symbols if symbol))
 

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from regreen_experts.languages.python.syntax import PYTHON
+from regreen_experts.languages.python.syntax import COMPREHENSIONS, PYTHON
 from regreen_experts.languages.shared.edits import NOTHING, Code
 from regreen_experts.symbols import parse
 
@@ -23,23 +23,16 @@ _LEVELS = {
     "await": POWER,
 }
 LITERALS = frozenset({"integer", "float", "string", "concatenated_string", "true", "false", "none"})
-COMPREHENSIONS = (
-    "list_comprehension",
-    "set_comprehension",
-    "dictionary_comprehension",
-    "generator_expression",
-)
 DISPLAYS = ("list", "tuple", "set", "dictionary")
+OPERATIONS = ("binary_operator", "comparison_operator", "boolean_operator")
 EXPRESSIONS = LITERALS.union(
-    COMPREHENSIONS,
-    DISPLAYS,
-    ("identifier", "attribute", "subscript", "call", "binary_operator", "boolean_operator"),
-    ("not_operator", "comparison_operator", "unary_operator", "conditional_expression", "await"),
+    (*COMPREHENSIONS, *DISPLAYS, *OPERATIONS, "identifier", "attribute", "subscript", "call"),
+    ("not_operator", "unary_operator", "conditional_expression", "await"),
 )
 EXITS = ("return_statement", "raise_statement", "continue_statement", "break_statement")
 LOOPS = ("for_statement", "while_statement")
 DEFINITIONS = ("function_definition", "class_definition", "decorated_definition")
-IMPORTS = ("import_statement", "import_from_statement", "future_import_statement")
+CHANGES = ("call", "assignment", "augmented_assignment", "delete_statement")
 _PATTERNS = ("pattern_list", "tuple_pattern", "list_pattern", "list_splat_pattern")
 _NAME = re.compile(r"[\w.]+")
 

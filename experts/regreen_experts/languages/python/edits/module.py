@@ -1,13 +1,13 @@
 """One source file as a store of ingredients."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cache, cached_property, partial
 
-from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.patch import Edit
 from regreen_experts.languages.python.edits import grammar, kinds
+from regreen_experts.languages.python.syntax import IMPORTS
 from regreen_experts.languages.shared.edits import NOTHING, Code
 from regreen_experts.languages.shared.edits.module import ParsedModule
 from regreen_experts.symbols import SymbolIndex, is_test_code
@@ -34,7 +34,7 @@ class PythonModule(ParsedModule):
             if entry.name != "*" and not (around and around.kind == "function"):
                 top = entry.module if entry.alias else entry.module.partition(".")[0]
                 meaning = f"{entry.module}.{entry.name}" if entry.name else top
-                found[entry.alias or entry.name or top] = meaning
+                found[entry.bound] = meaning
         return found
 
     @cached_property
@@ -44,11 +44,11 @@ class PythonModule(ParsedModule):
         return dict.fromkeys(self.imported, "import") | defined
 
     @cached_property
-    def members(self) -> dict[str, Counter[str]]:
+    def members(self) -> dict[str, list[str]]:
         """The attributes that the file uses on each receiver."""
-        found: dict[str, Counter[str]] = defaultdict(Counter)
-        for receiver, name in re.findall(r"\b(\w+)\.(?=([^\W\d]\w*))", self.text):
-            found[receiver][name] += 1
+        found = defaultdict(list)
+        for receiver, name in dict.fromkeys(re.findall(r"\b(\w+)\.(?=([^\W\d]\w*))", self.text)):
+            found[receiver].append(name)
         return found
 
     @cached_property
@@ -95,7 +95,7 @@ class PythonModule(ParsedModule):
 
     def importing(self, statement: str) -> Edit:
         """Adds an import beside those of its kind, or else under the docstring."""
-        top = [code for code in self.root.parts if code.type in grammar.IMPORTS]
+        top = [code for code in self.root.parts if code.type in IMPORTS]
         alike = [c for c in top if c.text[:4] == statement[:4] and "__future__" not in c.text]
         later = next((code for code in alike if code.text > statement), NOTHING)
         if later and statement.startswith("import"):
@@ -114,7 +114,7 @@ class PythonModule(ParsedModule):
         folder = self.file.rpartition("/")[0]
         files = sorted(self.project.files, key=lambda file: not file.startswith(folder))
         near = dict.fromkeys([self.file, *files[:_MOST_NEIGHBOURS]])
-        return "\n".join(map(self.project.text, near))
+        return "\n".join(map(self.index.read, near))
 
 
 class PythonProject:
@@ -127,19 +127,12 @@ class PythonProject:
     def files(self) -> list[str]:
         return [file for file in self.index.files if not is_test_code(file)]
 
-    def text(self, file: str) -> str:
-        """Empty for a file that can't be read, which only costs some ingredients."""
-        try:
-            return self.index.sources.read(file)
-        except RegreenError:
-            return ""
-
     @cached_property
     def _definers(self) -> dict[str, list[str]]:
         """The files that seem to define each name, found without parsing any."""
         found = defaultdict(list)
         for file in self.files:
-            for name in set(re.findall(r"(?:def|class) (\w+)", self.text(file))):
+            for name in set(re.findall(r"(?:def|class) (\w+)", self.index.read(file))):
                 found[name].append(file)
         return found
 

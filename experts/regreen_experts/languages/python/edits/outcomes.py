@@ -8,15 +8,8 @@ from regreen_experts.languages.python.edits.site import PythonSite
 from regreen_experts.languages.shared.edits import Code
 
 _OPERATOR = re.compile(r"__(eq|ne|[lg][te]|[ri]?(add|sub|mul|truediv|or|and|xor))__")
-_USUAL = {
-    "NoneType": 0.5,
-    "str": 0.25,
-    "int": 0.25,
-    "list": 0.2,
-    "dict": 0.2,
-    "tuple": 0.08,
-    "bool": 0.08,
-}
+_NONE = {"NoneType": 0.5}
+_USUAL = _NONE | {"str": 0.25, "int": 0.25, "list": 0.2, "dict": 0.2, "tuple": 0.08, "bool": 0.08}
 
 
 def exits(site: PythonSite, at: Code, subject: str = "") -> dict[str, float]:
@@ -88,9 +81,5 @@ def _results(site: PythonSite, at: Code, subject: str) -> dict[str, float]:
 def defaults(site: PythonSite, code: Code) -> dict[str, float]:
     """What may stand in for an expression that has no value."""
     seen = site.scope.kinds(code) - {"NoneType"}
-    return {
-        site.module.quoted(empty): 1.0
-        if kind in seen
-        else _USUAL.get(kind, 0) * (not seen or empty == "None")
-        for kind, empty in kinds.EMPTY.items()
-    }
+    weights = (_NONE if seen else _USUAL) | dict.fromkeys(seen, 1.0)
+    return {site.module.quoted(empty): weights.get(kind, 0) for kind, empty in kinds.EMPTY.items()}

@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from regreen_experts.evidence.results import Value, Visit
 from regreen_experts.languages.python.edits import grammar, kinds
 from regreen_experts.languages.python.edits.module import PythonModule
+from regreen_experts.languages.python.syntax import COMPREHENSIONS
 from regreen_experts.languages.shared.edits import NOTHING, Code
 
 
@@ -51,7 +52,7 @@ class Scope:
 
     def variables(self, at: Code) -> list[str]:
         """The locals that have a value at a place."""
-        if at not in self._visible and not at.inside("lambda", *grammar.COMPREHENSIONS):
+        if at not in self._visible and not at.inside("lambda", *COMPREHENSIONS):
             at = grammar.statement_of(at)
         if at not in self._visible:
             self._visible[at] = [
@@ -209,7 +210,7 @@ def _returns(function: Code) -> list[Code]:
 
 def _reaches(binding: Code, at: Code) -> bool:
     home = binding.parent if binding.parent.type == "function_definition" else binding
-    around = home.inside("function_definition", "lambda", *grammar.COMPREHENSIONS)
+    around = home.inside("function_definition", "lambda", *COMPREHENSIONS)
     if not around.holds(at):
         return False
     if around.type != "function_definition" or binding.parent.type == "parameters":

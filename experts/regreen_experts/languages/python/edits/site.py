@@ -9,7 +9,7 @@ from regreen_experts.core.patch import Edit
 from regreen_experts.evidence.located import Located
 from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.languages.python.edits import grammar
-from regreen_experts.languages.python.edits.cases.case import Case
+from regreen_experts.languages.python.edits.cases import Case
 from regreen_experts.languages.python.edits.cases.finder import Cases
 from regreen_experts.languages.python.edits.clues import PythonClues
 from regreen_experts.languages.python.edits.conversions import Conversions
@@ -39,7 +39,7 @@ class PythonSite(EditSite):
     def __init__(
         self, module: PythonModule, suspect: Suspect, clues: PythonClues, located: Located
     ) -> None:
-        super().__init__(module, suspect)
+        super().__init__(module, suspect, clues.failures)
         self.clues = clues
         self._statement = cache(grammar.statement_of)
         self.root = module.definition(suspect.symbol.line)
@@ -93,7 +93,7 @@ class PythonSite(EditSite):
     def raised(self, code: Code) -> bool:
         """Whether an exception escaped through its statement."""
         lines = _own_lines(self._statement(code))
-        return bool(self.clues.escaped) and self.clues.raised_at(self.module.file, lines)
+        return bool(self.clues.escaped) and not self._raised.isdisjoint(lines)
 
     def cases(self, code: Code) -> dict[Case, float]:
         """The special cases that its statement may have forgotten."""
@@ -147,9 +147,7 @@ class PythonSite(EditSite):
             return 0
         return function["parameters"].end
 
-    def later(
-        self, at: Code, weight: float, work: Callable[[], Iterable[Idea]], *kin: str
-    ) -> LazyMutations:
+    def later(self, at: Code, weight: float, work: Callable[[], Iterable[Idea]], *kin: str) -> Idea:
         """Put off the work on mutations of about this weight."""
         return LazyMutations(self.chance(at) * weight, work, kin=kin)
 
@@ -174,7 +172,7 @@ class PythonSite(EditSite):
 
     def replace(
         self, code: Code, text: str, weight: float, *, kin: str = "", needs: str = ""
-    ) -> LazyMutations:
+    ) -> Idea:
         """Replace an expression or a token.
 
         `kin` names a change that may be wanted all over the statement, and `needs` a module
@@ -210,9 +208,7 @@ class PythonSite(EditSite):
             summary = f"Replace {brief(code.text)} with {brief(text)}"
         yield self.mutation(code, edits, summary, weight)
 
-    def rewrite(
-        self, statement: Code, text: str, weight: float, summary: str = ""
-    ) -> LazyMutations:
+    def rewrite(self, statement: Code, text: str, weight: float, summary: str = "") -> Idea:
         """Replace a statement with one or more."""
 
         def work() -> Iterator[Mutation]:
@@ -223,9 +219,7 @@ class PythonSite(EditSite):
 
         return self.later(statement, weight, work, f"{statement.text}\0{text}")
 
-    def insert(
-        self, statement: Code, text: str, weight: float, *, after: bool = False
-    ) -> LazyMutations:
+    def insert(self, statement: Code, text: str, weight: float, *, after: bool = False) -> Idea:
         def work() -> Iterator[Mutation]:
             edit = self.layout.insertion(statement, text, after=after)
             place = f"{'after' if after else 'before'} {brief(statement.text.splitlines()[0])}"

@@ -5,20 +5,16 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from regreen_experts.languages.python.syntax import COMPREHENSIONS, DEFINITIONS
 from regreen_experts.symbols.languages import language_for, parse
 from regreen_experts.symbols.outline import text_of
 from regreen_experts.symbols.text_cache import TextCache
 
-_COMPREHENSIONS = (
-    *("list_comprehension", "set_comprehension", "dictionary_comprehension"),
-    "generator_expression",
-)
-_DEFINITIONS = ("function_definition", "class_definition")
-_SCOPES = (*_DEFINITIONS, "lambda", *_COMPREHENSIONS)
+_SCOPES = (*DEFINITIONS, "lambda", *COMPREHENSIONS)
 _TARGETS = {
     **dict.fromkeys(("assignment", "augmented_assignment"), "left"),
     **dict.fromkeys(("for_statement", "for_in_clause"), "left"),
-    **dict.fromkeys((*_DEFINITIONS, "named_expression"), "name"),
+    **dict.fromkeys((*DEFINITIONS, "named_expression"), "name"),
     "as_pattern": "alias",
 }
 
@@ -49,7 +45,7 @@ class Scopes:
         """The scopes below the module in which a name is looked up, innermost first."""
         is_innermost = True
         while parent := node.parent:
-            inside = parent.type in _COMPREHENSIONS or node == parent.child_by_field_name("body")
+            inside = parent.type in COMPREHENSIONS or node == parent.child_by_field_name("body")
             if parent.type in _SCOPES and inside:
                 if is_innermost or parent.type != "class_definition":
                     yield parent

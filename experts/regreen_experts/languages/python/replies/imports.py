@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from regreen_experts.core.sources import line_end, split_lines
 from regreen_experts.languages.python.replies import syntax
-from regreen_experts.languages.python.syntax import PYTHON
+from regreen_experts.languages.python.syntax import IMPORTS, PYTHON, import_statement
 from regreen_experts.languages.shared.replies.lines import rows_of, statements
 from regreen_experts.languages.shared.replies.passage import Replacement, Span
 from regreen_experts.symbols import Import, SymbolIndex, text_of
@@ -30,20 +30,15 @@ def add_imports(
         uses = re.findall(rf"(?<![\w.]){name}\b(.?)", written)
         if uses and set(uses) == {"."}:
             wanted.append(Import(name, "", "", 0))
-    for one in sorted(wanted, key=lambda one: _order(statement_of(one))):
+    for one in sorted(wanted, key=lambda one: _order(import_statement(one))):
         is_submodule = "." in one.module and not (one.name or one.alias)
         missing = is_submodule and all(other.module != one.module for other in present)
         if one.bound in used - local and (missing or one.bound not in bound):
             bound.add(one.bound)
             present.append(one)
             row, before, after = _import_place(text, one)
-            code = f"{before}{statement_of(one)}\n{after}"
+            code = f"{before}{import_statement(one)}\n{after}"
             yield Span(file, row, row), code.replace("\n", line_end(text))
-
-
-def statement_of(one: Import) -> str:
-    text = f"from {one.module} import {one.name}" if one.name else f"import {one.module}"
-    return text + (f" as {one.alias}" if one.alias else "")
 
 
 def _order(statement: str) -> tuple[bool, bool, bool, bool, str]:
@@ -60,11 +55,13 @@ def _import_place(text: str, one: Import) -> tuple[int, str, str]:
     nodes = statements(root)[docstring is not None :]
     leading: list[Node] = []
     for node in nodes:
-        if node.type in syntax.IMPORTS:
+        if node.type in IMPORTS:
             leading.append(node)
         elif leading or not syntax.name_of(node).startswith("__"):
             break
-    if earlier := [node for node in leading if _order(text_of(node)) <= _order(statement_of(one))]:
+    if earlier := [
+        node for node in leading if _order(text_of(node)) <= _order(import_statement(one))
+    ]:
         return rows_of(earlier[-1])[1], "", ""
     if leading:
         return leading[0].start_point[0], "", ""

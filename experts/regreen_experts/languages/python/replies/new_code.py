@@ -10,9 +10,10 @@ from regreen_experts.core.sources import line_end, split_lines
 from regreen_experts.languages.python.replies import syntax
 from regreen_experts.languages.python.replies.imports import add_imports
 from regreen_experts.languages.python.replies.layout import placed, rewrite
-from regreen_experts.languages.shared.replies.lines import indent_of, statements
+from regreen_experts.languages.python.syntax import IMPORTS
+from regreen_experts.languages.shared.replies.lines import indent_of
 from regreen_experts.languages.shared.replies.passage import Replacement, Span, patch_of, span_of
-from regreen_experts.languages.shared.replies.reply import SYNTAX_ERROR, Unusable, refuse_elisions
+from regreen_experts.languages.shared.replies.reply import Unusable, refuse_elisions
 from regreen_experts.symbols import Symbol, SymbolIndex, is_test_code, text_of
 
 _USAGE = re.compile(
@@ -40,15 +41,12 @@ class PythonFile:
         return _USAGE.sub("", kept) if "def " in _USAGE.sub("", kept) else kept
 
     def merged(self, code: str) -> Patch:
-        root = syntax.tree(code)
-        if root.has_error:
-            raise Unusable(SYNTAX_ERROR)
-        nodes = statements(root)
+        nodes = syntax.parsed_reply(code)
         changes = dict(self._changes(code, nodes, self._likely_owner()))
         if not changes:
             raise Unusable(f"Your last reply added nothing to {self._file}.")
         texts = [text for _, text in changes.values()]
-        offered = [text_of(node) for node in nodes if node.type in syntax.IMPORTS]
+        offered = [text_of(node) for node in nodes if node.type in IMPORTS]
         imports = add_imports(self._index, self._file, "\n".join(texts), offered)
         return patch_of(self._index, self._file, [*imports, *changes.values()])
 

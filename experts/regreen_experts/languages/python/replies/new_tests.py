@@ -10,10 +10,9 @@ from pathlib import PurePosixPath
 from regreen_experts.core.patch import Change, Patch
 from regreen_experts.core.sources import line_end, split_lines
 from regreen_experts.languages.python.replies import syntax
-from regreen_experts.languages.python.replies.imports import statement_of
-from regreen_experts.languages.python.syntax import PYTHON
-from regreen_experts.languages.shared.replies.lines import statements, with_lf
-from regreen_experts.languages.shared.replies.reply import SYNTAX_ERROR, Block, Unusable
+from regreen_experts.languages.python.syntax import IMPORTS, PYTHON, import_statement
+from regreen_experts.languages.shared.replies.lines import with_lf
+from regreen_experts.languages.shared.replies.reply import Block, Unusable
 from regreen_experts.symbols import Symbol, SymbolIndex, text_of
 from regreen_experts.symbols.outline import outline_of
 
@@ -38,7 +37,7 @@ class PytestFile:
     def without(self, patch: Patch, tests: Collection[str]) -> Patch:
         """A class goes with its last test."""
         text = with_lf(patch.changes[0].after)
-        symbols = outline_of(PYTHON, self.file, text).symbols
+        lines, symbols = split_lines(text), outline_of(PYTHON, self.file, text).symbols
         kept = {s.name.partition(".")[0] for s in symbols if s.is_test and s.name not in tests}
         gone = {
             row
@@ -46,31 +45,27 @@ class PytestFile:
             if s.name in tests
             or (s.name not in kept and any(t.startswith(f"{s.name}.") for t in tests))
             for row in range(s.line - 1, s.end_line + 1)
-            if row < s.end_line or not "".join(split_lines(text)[row : row + 1]).strip()
+            if row < s.end_line or not "".join(lines[row : row + 1]).strip()
         }
-        return self._file(
-            "".join(ln for row, ln in enumerate(split_lines(text)) if row not in gone)
-        )
+        return self._file("".join(line for row, line in enumerate(lines) if row not in gone))
 
     def _file(self, code: str) -> Patch:
-        root = syntax.tree(code)
-        if root.has_error:
-            raise Unusable(SYNTAX_ERROR)
+        nodes = syntax.parsed_reply(code)
         # A model may copy the function instead of importing it, and would then test the copy.
         parts = {
             syntax.name_of(node): syntax.whole_lines(code, node).rstrip() + "\n"
-            for node in statements(root)
+            for node in nodes
             if syntax.name_of(node) and syntax.name_of(node) not in self._own
         }
         body = "\n\n".join(parts.values())
         used = syntax.names_in(body)
         groups: list[set[str]] = [set(), {"import pytest"} if "pytest" in used else set(), set()]
-        for node in statements(root):
+        for node in nodes:
             for one in outline_of(PYTHON, self.file, text_of(node)).imports:
-                if node.type in syntax.IMPORTS and one.bound in used - self._own:
+                if node.type in IMPORTS and one.bound in used - self._own:
                     top = one.module.partition(".")[0]
                     group = 0 if top in sys.stdlib_module_names else 1 + (top != "pytest")
-                    groups[group].add(statement_of(one))
+                    groups[group].add(import_statement(one))
         bare = {name for name in used & self._own if re.search(rf"(?<![\w.]){name}\b", body)}
         groups[2] |= {self._import(bare)} if bare else set()
         head = "\n\n".join("\n".join(sorted(group)) for group in groups if group)
@@ -98,14 +93,12 @@ class PytestFile:
 def _module_of(index: SymbolIndex, file: str) -> tuple[PurePosixPath, str]:
     """The folder from which a file is imported, and its name from there."""
     path = PurePosixPath(file)
-    top = next(
-        (p for p in path.parents if not index.sources.exists((p / "__init__.py").as_posix())),
-        PurePosixPath(),
-    )
+    plain = (p for p in path.parents if not index.sources.exists((p / "__init__.py").as_posix()))
+    top = next(plain, PurePosixPath())
     # A package need not have an `__init__.py`, and then only its users show where it starts.
     imported = {one.module for each in index.files[:2000] for one in index.outline(each).imports}
-    for start in (top, *top.parents):
-        parts = path.relative_to(start).with_suffix("").parts
-        if (name := ".".join(parts).removesuffix(".__init__")) in imported:
-            return start, name
-    return top, ".".join(path.relative_to(top).with_suffix("").parts).removesuffix(".__init__")
+    names = [
+        (start, ".".join(path.relative_to(start).with_suffix("").parts).removesuffix(".__init__"))
+        for start in (top, *top.parents)
+    ]
+    return next(((start, name) for start, name in names if name in imported), names[0])

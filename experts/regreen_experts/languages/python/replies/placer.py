@@ -10,6 +10,7 @@ from regreen_experts.evidence.located import Located
 from regreen_experts.languages.python.replies import syntax
 from regreen_experts.languages.python.replies.imports import add_imports
 from regreen_experts.languages.python.replies.layout import placed, rewrite
+from regreen_experts.languages.python.syntax import IMPORTS
 from regreen_experts.languages.shared.replies.lines import indent_of, rows_around, rows_of, with_lf
 from regreen_experts.languages.shared.replies.passage import Passage, Replacement, Span
 from regreen_experts.languages.shared.replies.placer import Placer
@@ -43,7 +44,7 @@ class PythonPlacer(Placer):
                 continue
             if node.is_error:
                 self._complaint = SYNTAX_ERROR
-            if node.type in syntax.IMPORTS:
+            if node.type in IMPORTS:
                 self._offered_imports.append(text_of(node))
             if kind == "class_definition" and body and self._symbols(name):
                 yield from self._pieces_in(code, body, label, name)

@@ -12,10 +12,10 @@ from regreen_experts.languages.python.names.scopes import parameter_name
 from regreen_experts.languages.python.replies import syntax
 from regreen_experts.languages.python.replies.imports import add_imports
 from regreen_experts.languages.python.replies.layout import rewrite
+from regreen_experts.languages.shared.replies.interface import Addition
 from regreen_experts.languages.shared.replies.lines import in_line_ends_of, indent_of, with_lf
 from regreen_experts.languages.shared.replies.passage import Replacement, Span, patch_of, span_of
 from regreen_experts.languages.shared.replies.reply import Block, Unusable
-from regreen_experts.languages.shared.replies.writing import Addition
 from regreen_experts.symbols import Symbol, SymbolIndex, text_of
 
 _UNTYPED = ("identifier", "default_parameter", "list_splat_pattern", "dictionary_splat_pattern")

@@ -8,9 +8,10 @@ from tree_sitter import Node
 from regreen_experts.core.sources import split_lines
 from regreen_experts.languages.python.syntax import PYTHON
 from regreen_experts.languages.shared.replies.lines import indent_of, rows_of, statements
+from regreen_experts.languages.shared.replies.reply import SYNTAX_ERROR, Unusable
 from regreen_experts.symbols import parse, text_of
+from regreen_experts.symbols.versions import walk
 
-IMPORTS = ("import_statement", "import_from_statement", "future_import_statement")
 _TRYING_IT_OUT = re.compile(r"^(def test_|if __name__|print\(|assert )", re.M)
 
 
@@ -20,6 +21,13 @@ def tree(text: str) -> Node:
 
 def top_level(text: str) -> list[Node]:
     return statements(tree(text))
+
+
+def parsed_reply(code: str) -> list[Node]:
+    """The statements of a model's code. Raises Unusable if it does not parse."""
+    if (root := tree(code)).has_error:
+        raise Unusable(SYNTAX_ERROR)
+    return statements(root)
 
 
 def bare(node: Node) -> Node:
@@ -77,13 +85,7 @@ def is_sound(text: str, node: Node) -> bool:
 
 def names_in(text: str) -> set[str]:
     """The identifiers in some code, those inside f-strings included."""
-    names, stack = set(), [tree(text)]
-    while stack:
-        node = stack.pop()
-        stack += node.named_children
-        if node.type == "identifier":
-            names.add(text_of(node))
-    return names
+    return {text_of(node) for node in walk(tree(text)) if node.type == "identifier"}
 
 
 def without_examples(code: str) -> str:

@@ -27,11 +27,7 @@ def missing_code(index: SymbolIndex, failure: Failure) -> Missing | None:
         file = module and module_file(sources, module)
         return Missing(file, found["a"] or found["b"]) if file else None
     if found := _IN_CLASS.match(failure.message):
-        classes = [
-            symbol
-            for symbol in index.only("python").definitions(found[1])
-            if symbol.kind == "class"
-        ]
+        classes = [s for s in index.only("python").definitions(found[1]) if s.kind == "class"]
         is_called = any(r.is_call and r.name == found[2] for r in index.references(test))
         if len(classes) == 1 and is_called:
             return Missing(classes[0].file, f"{classes[0].name}.{found[2]}")

@@ -13,10 +13,9 @@ from regreen_experts.languages.shared.checks.conditions import (
 )
 from regreen_experts.languages.shared.checks.literals import Names, Value, data_in, scalars
 from regreen_experts.symbols import text_of
-from regreen_experts.symbols.variables import FUNCTIONS
+from regreen_experts.symbols.variables import FUNCTIONS, around
 from regreen_experts.symbols.versions import (
     Version,
-    ancestors,
     bare,
     call_of,
     parts,
@@ -65,12 +64,9 @@ def constant_functions(version: Version, names: Names) -> dict[str, list[Value] 
         # A leading underscore says that an argument is not meant to be read.
         if any(own[0] != "_" for own in given - {"self", "cls"}) and not name.startswith("__"):
             steps = parts(body) if body.type.endswith("block") else [body]
-            found[name] = given_by(tuple(steps[_has_docstring(steps) :]), names)
+            has_docstring = len(steps) > 1 and text_of(steps[0]).endswith(('"', "'"))
+            found[name] = given_by(tuple(steps[has_docstring:]), names)
     return found
-
-
-def _has_docstring(steps: list[Node]) -> bool:
-    return len(steps) > 1 and text_of(steps[0]).endswith(('"', "'"))
 
 
 def _given(node: Node) -> list[Node]:
@@ -97,12 +93,8 @@ def _is_alternative(node: Node) -> bool:
 
 
 def _choice_around(node: Node) -> Node | None:
-    for each in ancestors(node):
-        if each.type in (*BRANCHING, *ARMS, "except_clause", "catch_clause"):
-            return each
-        if each.type in FUNCTIONS:
-            break
-    return None
+    found = around(node, {*BRANCHING, *ARMS, "except_clause", "catch_clause", *FUNCTIONS})
+    return found if found and found.type not in FUNCTIONS else None
 
 
 def _context(node: Node, holder: Node, values: list[Value]) -> tuple[bool, Node | None]:

@@ -25,6 +25,7 @@ _BUILDERS = DRESS | {"int", "float", "str", "bytes", "chr", "ord", "dict", "list
 _BUILDERS |= {"frozenset", "iter", "range", "reversed", "re", "regexp", "base64", "codecs", "json"}
 _BUILDERS |= {"datetime", "date", "parseInt", "parseFloat", "atob", "JSON", "int64", "float64"}
 _MEMBERS = ("attribute", "keyword_argument", "method_invocation", "scoped_identifier")
+_NO_DATA = ("this", "self", "lambda", "arrow_function", "shorthand_property_identifier")
 _EMPTY = re.compile(r"(vec!)?(\[\s*\]|\{\s*\}|\(\s*\))")
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 _BINDINGS = frozenset(
@@ -32,6 +33,7 @@ _BINDINGS = frozenset(
     | {"const_spec", "var_spec", "short_var_declaration", "const_item", "static_item"}
     | {"let_declaration", "assignment_pattern", "required_parameter", "named_expression"}
 )
+_CHANGES = re.compile(r"augmented|update_|compound_|inc_|^assignment_(expression|statement)$")
 _MOST_STEPS = 4
 
 
@@ -84,13 +86,7 @@ def data_in(node: Node, names: Names, steps: int = _MOST_STEPS) -> list[Value] |
         own = stack.pop()
         if (value := scalar(own)) is not None:
             values.append(value)
-        elif own.type in (
-            "this",
-            "self",
-            "lambda",
-            "arrow_function",
-            "shorthand_property_identifier",
-        ):
+        elif own.type in _NO_DATA:
             return None
         elif own.type == "property_identifier" and own.parent and own.parent.type == "pair":
             values.append(text_of(own))
@@ -131,13 +127,8 @@ def new_names(new: Version, known: set[str]) -> Names:
     """Those that are set once, and that the file did not have."""
     found = [(name, value) for name, value in bindings(new.nodes) if name not in known]
     times = Counter(name for name, _ in found)
-    stepped = (n for n in new.nodes if re.search("augmented|update_|compound_|inc_", n.type))
-    times.update(text_of(part) for node in stepped for part in parts(node)[:1])
-    times.update(
-        text_of(part)
-        for node in new.of("assignment_expression", "assignment_statement")
-        for part in parts(node)[:1]
-    )
+    changes = (node for node in new.nodes if _CHANGES.search(node.type))
+    times.update(text_of(part) for node in changes for part in parts(node)[:1])
     return {name: value for name, value in found if times[name] == 1}
 
 

@@ -7,7 +7,7 @@ Its weight is the chance that the edit is the fix, given that the fault is in th
         yield site.replace(code, "False", 0.08)
 
 Rules are grouped in families, such as `comparisons`. `rules` has the parts that Python shares with
-the languages that are served by `curly`, and `interface.EditRules` is all that the search sees.
+the languages that are served by `curly`, and `adapter.EditRules` is all that the search sees.
 """
 
 from regreen_experts.languages.shared.code import NOTHING, Code

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from regreen_experts.core.patch import Edit
+from regreen_experts.evidence.results import Failure
 from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.languages.shared.edits import Code, Idea, Mutation, brief, shares
 from regreen_experts.languages.shared.edits.module import ParsedModule
@@ -15,8 +16,11 @@ from regreen_experts.languages.shared.mutation import T
 class EditSite(ABC):
     """A mutation's likelihood is its rule's weight times the chance that the fault is there."""
 
-    def __init__(self, module: ParsedModule, suspect: Suspect) -> None:
+    def __init__(self, module: ParsedModule, suspect: Suspect, failures: Sequence[Failure]) -> None:
         self.module, self.suspect = module, suspect
+        frames = (frame for failure in failures for frame in failure.frames)
+        self._raised = {frame.line for frame in frames if frame.file == module.file}
+        """The lines that a failure came through."""
         self._roots = [module.root]
         self._scores = {entry.line: max(entry.score, 0.05) for entry in suspect.lines}
 
@@ -36,9 +40,9 @@ class EditSite(ABC):
     def replace(self, code: Code, text: str, weight: float) -> Idea:
         """Replace an expression or a token, with parentheses if the new text needs them."""
 
-    def cite(self, code: Code) -> str:
+    def cite(self, code: str) -> str:
         """As a summary quotes it."""
-        return brief(code.text)
+        return brief(code)
 
     def _chances_of(self, scores: Mapping[T, float], total: float) -> dict[T, float]:
         """A long function is likelier to be at fault than its score says, so not plain shares."""
@@ -66,5 +70,5 @@ class EditSite(ABC):
 
     def swap(self, at: Code, one: Code, other: Code, weight: float, where: str = "") -> Mutation:
         edits = [self.module.edit(a.start, a.end, b.text) for a, b in ((one, other), (other, one))]
-        summary = f"Swap {self.cite(one)} and {self.cite(other)}{where}"
+        summary = f"Swap {self.cite(one.text)} and {self.cite(other.text)}{where}"
         return self.mutation(at, edits, summary, weight)

@@ -112,8 +112,8 @@ class Placer(ABC):
             elif piece.name:
                 self._unplaced.append(piece)
 
-    def _is_replaced_whole(self, symbol_kind: str, span: Span) -> bool:
-        return symbol_kind != "class"
+    def _is_replaced_whole(self, symbol: Symbol) -> bool:
+        return symbol.kind != "class"
 
     def _nested(self, passage: Passage, name: str) -> Iterator[Span]:
         """The functions of this name inside a passage, which are no symbols."""
@@ -131,7 +131,7 @@ class Placer(ABC):
             named = self._index.only(self._language.family).definitions(piece.name)
             symbols = [s for s in named if s.file in piece.label and not is_test_code(s.file)]
         for symbol in symbols:
-            is_whole = self._is_replaced_whole(symbol.kind, span_of(symbol))
+            is_whole = self._is_replaced_whole(symbol)
             is_test = self._index.outline(symbol.file).is_test_line(symbol.line)
             if (symbol.kind == "function") == piece.is_function and is_whole and not is_test:
                 owner = symbol.name.rpartition(".")[0].rpartition(".")[2]

@@ -23,11 +23,9 @@ def snippets_in(code: str) -> list[tuple[list[str], list[str]]]:
     if edits := _EDIT.findall(code):
         return [(split_lines(old), split_lines(new)) for old, new in edits]
     lines = split_lines(code)
-    if not any(line[0] in "+-" for line in lines) or any(
-        line[0] not in "+-@ \nd" for line in lines
-    ):
-        return []
-    if any(line.startswith("def ") for line in lines):
+    marks = {line[0] for line in lines}
+    is_diff = marks & set("+-") and marks <= set("+-@ \nd")
+    if not is_diff or any(line.startswith("def ") for line in lines):
         return []
     hunks = []
     for hunk in re.split(r"(?m)^(?:@@|--- |\+\+\+ |diff ).*\n", code):

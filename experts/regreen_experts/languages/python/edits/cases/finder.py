@@ -1,20 +1,21 @@
-"""Gathers the cases of a statement from all their sources."""
+"""Finds the cases that a statement may have forgotten."""
 
 import re
 from collections.abc import Iterator
+from functools import cache, cached_property
 from itertools import chain
 
-from regreen_experts.languages.python.edits import grammar
-from regreen_experts.languages.python.edits.cases.case import Case
-from regreen_experts.languages.python.edits.cases.hazards import hazards
-from regreen_experts.languages.python.edits.cases.precedents import Precedents
+from regreen_experts.languages.python.edits import grammar, kinds
+from regreen_experts.languages.python.edits.cases import Case
 from regreen_experts.languages.python.edits.cases.variables import Variables
 from regreen_experts.languages.python.edits.clues import PythonClues
 from regreen_experts.languages.python.edits.scope import Scope
-from regreen_experts.languages.shared.edits import Code, likeness, strongest
+from regreen_experts.languages.shared.edits import NOTHING, Code, likeness, strongest
 
 _PREDICATE = re.compile(r"_*(is|has|can|looks)")
 _MOST_ASKED = 4
+_EACH, _TOTAL = 0.08, 0.5
+"""The most that one precedent weighs, and all of them, beside about 1 for `is None`."""
 
 
 class Cases:
@@ -23,7 +24,7 @@ class Cases:
         self._clues = clues
         self._known: dict[Code, dict[Case, float]] = {}
         self._variables = Variables(scope)
-        self._precedents = Precedents(scope, clues)
+        self._precedents = cache(lambda name: list(self._about(name)))
 
     def at(self, statement: Code, *, raised: bool) -> dict[Case, float]:
         """The cases worth asking about just before a statement or clause, with their weights."""
@@ -34,7 +35,7 @@ class Cases:
                 self._borrowed(statement),
                 self._of_predicates(statement),
                 self._by_precedent(subjects),
-                ((case, w * risk) for case, w in hazards(self._scope, self._clues, statement)),
+                ((case, w * risk) for case, w in self._hazards(statement)),
             )
             self._known[statement] = strongest(found)
         return self._known[statement]
@@ -59,7 +60,7 @@ class Cases:
 
     def _by_precedent(self, subjects: dict[str, float]) -> Iterator[tuple[Case, float]]:
         for name in sorted(subjects, key=lambda name: -subjects[name])[:_MOST_ASKED]:
-            yield from ((case, subjects[name] * w) for case, w in self._precedents.about(name))
+            yield from ((case, subjects[name] * w) for case, w in self._precedents(name))
 
     def _borrowed(self, at: Code) -> Iterator[tuple[Case, float]]:
         """What the rest of the file asks about the same names."""
@@ -86,3 +87,104 @@ class Cases:
                     weight = (0.1 + 2 * likeness(own, name)) * (1 + self._clues.mention(name))
                     yield Case(check, f"not {check}"), weight
                     yield Case(f"not {check}", check), weight / 2
+
+    def _hazards(self, statement: Code) -> Iterator[tuple[Case, float]]:
+        """The cases in which the statement itself would raise."""
+        scope, clues, escaped = self._scope, self._clues, self._clues.escaped
+        for code in grammar.header(statement):
+            if not scope.knows(code, statement):
+                continue
+            if code.type == "subscript" and code.last.type != "slice":
+                whole, key = code.first.text, code.last.text
+                if key in ("0", "-1"):
+                    yield (
+                        Case(f"not {whole}", whole, whole),
+                        1.0 if "IndexError" in escaped else 0.2,
+                    )
+                elif "KeyError" in escaped or scope.kinds(code.first) & kinds.MAPPING:
+                    yield Case(f"{key} not in {whole}", f"{key} in {whole}", key), 1.0
+                elif key.isdigit():
+                    yield Case(f"len({whole}) <= {key}", f"len({whole}) > {key}", whole), 1.0
+                else:
+                    yield Case(f"{key} >= len({whole})", f"{key} < len({whole})", key), 0.8
+            elif code.type == "attribute" and code["attribute"].text in clues.unknown_names:
+                owner = code.first.text
+                if "'NoneType'" in clues.message:
+                    yield Case(f"{owner} is None", f"{owner} is not None", owner), 1.5
+                else:
+                    quote = scope.module.quote
+                    check = f"hasattr({owner}, {quote}{code.last.text}{quote})"
+                    yield Case(f"not {check}", check, owner), 0.3
+            elif code["operator"].text in ("/", "//", "%") and "ZeroDivisionError" in escaped:
+                divisor = grammar.bare(code.last)
+                if grammar.callee(divisor) == "len":
+                    whole = divisor["arguments"].first.text
+                    yield Case(f"not {whole}", whole, whole), 1.5
+                else:
+                    yield Case(f"{divisor.text} == 0", f"{divisor.text} != 0", divisor.text), 1.0
+            elif (
+                grammar.callee(code) in ("remove", "index") and code["function"].type == "attribute"
+            ):
+                whole, item = code["function"].first.text, code["arguments"].first.text
+                yield Case(f"{item} not in {whole}", f"{item} in {whole}", item), 1.0
+
+    def _about(self, name: str) -> Iterator[tuple[Case, float]]:
+        """What the file asks about other values, asked about this one."""
+        seen = self._scope.kinds_of(name) if name in self._scope.values else kinds.ANY
+        for (holds, fails), (weight, kind) in self._questions.items():
+            # A type that was not seen may still be a base of one that was.
+            fit = (
+                1 if not (kind and seen) else 3 if kind in seen else 0.2 * bool(seen - kinds.PLAIN)
+            )
+            if fit:
+                one, other = holds.replace("{}", name, 1), fails.replace("{}", name, 1)
+                yield Case(one, other, name), weight * fit
+                yield Case(other, one, name), weight * fit * 0.6
+
+    @cached_property
+    def _questions(self) -> dict[tuple[str, str], tuple[float, str]]:
+        """Each with its opposite, its weight and the type that it asks for, if any."""
+        scope, module = self._scope, self._scope.module
+        found = {}
+        for named in module.tested_types:
+            if self._is_global(named):
+                check = f"isinstance({{}}, {named.text})"
+                found[check, f"not {check}"] = named.text.rpartition(".")[2]
+        for code in module.conditions:
+            subject = _subject(code)
+            rest = [part for part in (*code.parts, *grammar.arguments(code)) if part is not subject]
+            if not subject or "{}" in code.text:
+                continue
+            if all(self._is_global(part) for part in rest if part.type != "argument_list"):
+                if code.type == "call":
+                    check = code.with_part(subject, "{}")
+                    found[check, f"not {check}"] = ""
+                else:
+                    sign, other = code["operators"].type, code.last.text
+                    sign, opposite = ("is", "is not") if "is" in sign else ("in", "not in")
+                    found[f"{{}} {sign} {other}", f"{{}} {opposite} {other}"] = ""
+        weights = {
+            pair: (1 + 2 * self._clues.mention(kind or pair[0]))
+            * (2 if (kind or pair[0].strip("{})")) in (scope.owner or scope.root).text else 1)
+            for pair, kind in found.items()
+        }
+        scale = min(_EACH / 2, _TOTAL / max(1, sum(weights.values())))
+        return {pair: (min(_EACH, weights[pair] * scale), kind) for pair, kind in found.items()}
+
+    def _is_global(self, code: Code) -> bool:
+        """Whether it means the same here as where it stands."""
+        module = self._scope.module
+        return all(
+            (name in module.globals or name in kinds.BUILTINS) and name not in self._scope.bindings
+            for name in module.free_names(code)
+        )
+
+
+def _subject(test: Code) -> Code:
+    """The value in `check(value, ...)`, `value is SENTINEL` or `value in TABLE`."""
+    subject = NOTHING
+    if test.type == "call" and grammar.callee(test) != "isinstance":
+        subject = test["arguments"].first
+    elif len(test.parts) == 2 and test["operators"].type in ("is", "is not", "in", "not in"):
+        subject = test.first if grammar.is_path(test.last) else NOTHING
+    return subject if grammar.is_path(subject) else NOTHING

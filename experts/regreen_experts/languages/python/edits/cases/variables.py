@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from regreen_experts.evidence.results import Value, Visit
 from regreen_experts.languages.python.edits import grammar, kinds
-from regreen_experts.languages.python.edits.cases.case import Case
+from regreen_experts.languages.python.edits.cases import Case
 from regreen_experts.languages.python.edits.scope import Scope
 from regreen_experts.languages.shared.edits import Code
 
@@ -183,9 +183,8 @@ class Variables:
                 other = rf"(?<![\w.'\"]){free.pop()}\b"
                 used = re.findall(rf"{other}\.(\w+)", code.text)
                 if used and attributes.issuperset(used):
-                    holds, fails = (
-                        re.sub(other, name, t) for t in (code.text, grammar.negated(code))
-                    )
+                    holds = re.sub(other, name, code.text)
+                    fails = re.sub(other, name, grammar.negated(code))
                     yield Case(holds, fails, name)
                     yield Case(fails, holds, name)
 

@@ -80,9 +80,8 @@ def _reordered(site: PythonSite, listed: Code) -> Iterator[Idea]:
             name = value.text.rpartition(".")[2].strip("_")
             fit *= 0.1 if name == roles.get(value.start) else 1
             fit *= 3 if name == roles.get(place.start) else 1
-        yield site.swap(
-            listed, one, other, 0.05 * site.pass_discount(listed) * fit / (len(values) - 1)
-        )
+        weight = 0.05 * site.pass_discount(listed) * fit / (len(values) - 1)
+        yield site.swap(listed, one, other, weight)
 
 
 def _roles(site: PythonSite, listed: Code) -> dict[int, str]:
@@ -121,8 +120,9 @@ def _additions(site: PythonSite, call: Code) -> Iterator[tuple[str, float]]:
     for option in ("None",) if is_discarded else _OPTIONS.get(name, ()):
         weight = told * 0.04 / len(_OPTIONS[name])
         yield site.module.quoted(option), weight * (2 if option == "None" else 1)
-    if grammar.receiver(call).text == "re" and name != "escape":
-        yield from _flags(call)
+    takes_flags = grammar.receiver(call).text == "re" and name != "escape"
+    if takes_flags and not re.search(r"\bre\.[A-Z]", call.text):
+        yield from ((flag if name == "compile" else f"flags={flag}", 0.015) for flag in _FLAGS)
     signatures = scope.signatures(call)
     for signature in signatures:
         yield from _from_signature(site, call, signature)
@@ -155,12 +155,6 @@ def _forgotten(site: PythonSite, call: Code, signature: list[Code]) -> list[str]
     return [name for name in names if name in own and name.isidentifier()]
 
 
-def _flags(call: Code) -> Iterator[tuple[str, float]]:
-    if not re.search(r"\bre\.[A-Z]", call.text):
-        for flag in _FLAGS:
-            yield flag if grammar.callee(call) == "compile" else f"flags={flag}", 0.015
-
-
 def _from_signature(
     site: PythonSite, call: Code, signature: list[Code]
 ) -> Iterator[tuple[str, float]]:
@@ -188,7 +182,7 @@ def _extended(site: PythonSite, call: Code, text: str, weight: float) -> Idea:
     named = [argument for argument in given if argument.type != "dictionary_splat"]
     before = named if keyword else grammar.positional(call)
     if not before:
-        at = call["arguments"].start + 1 if not given else given[0].start
+        at = given[0].start if given else call["arguments"].start + 1
         edit = site.module.edit(at, at, text + (", " if given else ""))
     else:
         last = before[-1]

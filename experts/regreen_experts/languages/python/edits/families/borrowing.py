@@ -8,14 +8,7 @@ from regreen_experts.languages.python.edits import grammar, kinds
 from regreen_experts.languages.python.edits.site import PythonSite
 from regreen_experts.languages.shared.edits import Code, Idea
 
-_TYPES = (
-    "call",
-    "binary_operator",
-    "comparison_operator",
-    "boolean_operator",
-    "subscript",
-    "attribute",
-)
+_TYPES = ("call", "subscript", "attribute", *grammar.OPERATIONS)
 
 
 def mutations(site: PythonSite) -> Iterator[Idea]:

@@ -78,12 +78,10 @@ def _rewritten(site: PythonSite, code: Code) -> Iterator[Idea]:
     whole = grammar.tight(left.text)
     for method in ("startswith", "endswith"):
         yield site.replace(code, f"{negation}{whole}.{method}({right.text})", 0.005 * textual)
-    if equality and right.type not in grammar.LITERALS:
-        lowered = f"{whole}.lower() {operator} {grammar.tight(right.text)}.lower()"
-        yield site.replace(code, lowered, 0.01 * textual)
-    elif not equality and right.type not in grammar.LITERALS:
-        lowered = f"{grammar.tight(right.text)}.lower() {operator} {whole}.lower()"
-        yield site.replace(code, lowered, 0.01 * textual)
+    if right.type not in grammar.LITERALS:
+        sides = (whole, grammar.tight(right.text))
+        first, last = sides if equality else sides[::-1]
+        yield site.replace(code, f"{first}.lower() {operator} {last}.lower()", 0.01 * textual)
 
 
 def _in_one_case(site: PythonSite, text: Code, words: Code) -> Iterator[Idea]:

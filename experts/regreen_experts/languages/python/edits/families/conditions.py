@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from regreen_experts.languages.python.edits import grammar, kinds
-from regreen_experts.languages.python.edits.cases.case import Case
+from regreen_experts.languages.python.edits.cases import Case
 from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.python.syntax import COMPREHENSIONS
 from regreen_experts.languages.shared.edits import Code, Idea, brief, shares
 
 
@@ -22,7 +23,7 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
                 summary = f"Replace `else` with {brief(f'elif {case.fails}')}"
                 edit = site.module.edit(keyword.start, keyword.end, f"elif {case.fails}")
                 yield site.mutation(clause, [edit], summary, weight)
-    for code in site.nodes(*grammar.COMPREHENSIONS):
+    for code in site.nodes(*COMPREHENSIONS):
         for test, weight in _filters(site, code):
             edit = site.module.edit(code.last.end, code.last.end, f" if {test}")
             yield site.mutation(code, [edit], f"Keep only items where {brief(test)}", weight)

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from functools import partial
 
 from regreen_experts.languages.python.edits import grammar, outcomes
-from regreen_experts.languages.python.edits.cases.case import Case
+from regreen_experts.languages.python.edits.cases import Case
 from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.python.syntax import IMPORTS
 from regreen_experts.languages.shared.edits import NOTHING, Code, Idea, brief, shares
 
 
 def mutations(site: PythonSite) -> Iterator[Idea]:
     for statement in site.statements:
-        if statement.type in grammar.DEFINITIONS + grammar.IMPORTS and statement.sibling(-1):
+        if statement.type in grammar.DEFINITIONS + IMPORTS and statement.sibling(-1):
             continue
         total = _need(site, statement)
         yield site.later(statement, total / 8, partial(_exits, site, statement, total))

@@ -114,6 +114,7 @@ def _statements(site: PythonSite, code: Code) -> Iterator[tuple[str, float]]:
     target = code.first if code.type == "delete_statement" else code["left"]
     value = site.layout.source(code["right"])
     whole, key = target.first.text, target.last.text
+    operator = code["operator"].text[:-1]
     if target.last.type == "slice":
         return
     match code.type, target.type:
@@ -125,11 +126,9 @@ def _statements(site: PythonSite, code: Code) -> Iterator[tuple[str, float]]:
         case "assignment", "identifier" | "attribute" if site.scope.kinds(target) & {"list"}:
             yield f"{target.text}[:] = {value}", 0.005
         case "augmented_assignment", "subscript":
-            operator = code["operator"].text[:-1]
             text = f"{target.text} = {whole}.get({key}, 0) {operator} {value}"
             yield text, 0.02 * _told(site, code, "KeyError")
         case "augmented_assignment", _ if not site.scope.kinds(target) & kinds.NUMBER:
-            operator = code["operator"].text[:-1]
             operand = grammar.tight(value, grammar.PRODUCT)
             yield f"{target.text} = {target.text} {operator} {operand}", 0.01
             yield f"{target.text} = {operand} {operator} {target.text}", 0.008

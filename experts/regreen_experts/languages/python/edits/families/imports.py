@@ -5,8 +5,8 @@ import sys
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from regreen_experts.languages.python.edits import grammar
 from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.python.syntax import IMPORTS, import_statement
 from regreen_experts.languages.shared.edits import Code, Idea, Mutation, likeness, shares
 from regreen_experts.languages.shared.words import shared_start
 
@@ -45,7 +45,7 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
                 # It needs a fresh process, but is too likely to wait for that.
                 yield Mutation((edit,), f"Add `{statement}`", site.suspect.score * weight)
         for use in site.nodes("identifier"):
-            if use.text == name and use.inside(*grammar.IMPORTS):
+            if use.text == name and use.inside(*IMPORTS):
                 yield from _respelt(site, use, name)
 
 
@@ -67,15 +67,13 @@ def _imports(site: PythonSite, name: str) -> dict[str, float]:
         found[f"import {name}"] = 1.5 if f"{name}." in site.root.text else 0.1
     project, folder = site.module.project, site.module.file.rpartition("/")[0]
     for file in project.index.files:
-        if name not in project.text(file):
+        if name not in project.index.read(file):
             continue
         outline = project.index.outline(file)
         for entry in outline.imports:
             relative = entry.module.startswith(".") and file.rpartition("/")[0] != folder
             if (entry.alias or entry.name or entry.module) == name and not relative:
-                source = f"from {entry.module} " if entry.name else ""
-                text = f"{source}import {entry.name or entry.module}"
-                found[text + (f" as {entry.alias}" if entry.alias else "")] = 2.0
+                found[import_statement(entry)] = 2.0
         if outline.named(name) and file in project.files and file != site.module.file:
             found.setdefault(f"from {_module_name(site, file)} import {name}", 1.5)
     return found
@@ -89,11 +87,8 @@ def _module_name(site: PythonSite, file: str) -> str:
         shared = shared_start(target, here)
         return "." * (1 + len(here) - shared) + ".".join(target[shared:])
     sources = site.module.index.sources
-    tops = (
-        at
-        for at in range(len(target))
-        if sources.exists("/".join([*target[: at + 1], "__init__.py"]))
-    )
+    markers = ("/".join([*target[: at + 1], "__init__.py"]) for at in range(len(target)))
+    tops = (at for at, marker in enumerate(markers) if sources.exists(marker))
     return ".".join(target[next(tops, int(target[0] == "src")) :])
 
 

@@ -24,15 +24,7 @@ _HOUSEKEEPING = {
 }
 _WORTH_A_CONDITION = 1e-3
 _STREAMS = ("close()", "flush()", "seek(0)")
-_EFFECTS = (
-    "call",
-    "assignment",
-    "augmented_assignment",
-    "yield",
-    "await",
-    "if_statement",
-    "delete_statement",
-)
+_EFFECTS = (*grammar.CHANGES, "yield", "await", "if_statement")
 
 
 def mutations(site: PythonSite) -> Iterator[Idea]:

@@ -22,6 +22,7 @@ _SIBLINGS = """min max, any all, sum len max, int float round, floor ceil trunc,
     quote quote_plus, unquote unquote_plus, takewhile dropwhile, filter map,
     removeprefix removesuffix, sin cos, heappush heappop, permutations combinations,
     ValueError TypeError KeyError IndexError AttributeError"""
+_Options = Callable[[PythonSite, Code], dict[str, float]]
 
 
 def mutations(site: PythonSite) -> Iterator[Idea]:
@@ -50,12 +51,7 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
             yield _chosen(site, code, 0.012 if code.type == "attribute" else total, _variables)
 
 
-def _chosen(
-    site: PythonSite,
-    code: Code,
-    total: float,
-    among: Callable[[PythonSite, Code], dict[str, float]],
-) -> Idea:
+def _chosen(site: PythonSite, code: Code, total: float, among: _Options) -> Idea:
     misspelt = code.text in site.clues.unknown_names
     is_raised = among is _globals and grammar.statement_of(code).type == "raise_statement"
     total = 0.5 if misspelt else 0.2 if is_raised and site.clues.wanted_exceptions else total
@@ -116,7 +112,7 @@ def _globals(site: PythonSite, code: Code) -> dict[str, float]:
         options |= {name: weight / 3 for name, weight in _variables(site, code).items()}
     if site.scope.owner and code.text == site.scope.owner["name"].text:
         options["cls" if "cls" in site.scope.bindings else "type(self)"] = 8
-    if code.parent.parent.type == "raise_statement" or code.parent.type == "raise_statement":
+    if "raise_statement" in (code.parent.type, code.parent.parent.type):
         options |= dict.fromkeys(site.clues.wanted_exceptions, 100)
     return options
 

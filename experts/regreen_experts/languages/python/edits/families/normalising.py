@@ -43,13 +43,10 @@ def _corrections(site: PythonSite, at: Code, name: str) -> dict[tuple[str, str],
     others = [other for other in scope.names(at) if other != name]
     if "NoneType" in held or not held:
         usual = held - {"NoneType"}
-        values = {
-            site.module.quoted(e): 1.0 if k in usual else 0.15 for k, e in kinds.EMPTY.items()
-        }
+        empties = ((k, empty) for k, empty in kinds.EMPTY.items() if empty != "None")
+        values = {site.module.quoted(empty): 1.0 if k in usual else 0.15 for k, empty in empties}
         values |= {other: 0.02 + 2 * likeness(name, other) for other in others}
-        found |= {
-            (f"{name} is None", f"= {value}"): w for value, w in values.items() if value != "None"
-        }
+        found |= {(f"{name} is None", f"= {value}"): w for value, w in values.items()}
     if "int" in held:
         sized = [other for other in others if scope.kinds_of(other) & kinds.SIZED]
         sized += ["self"] if "def __len__" in scope.owner.text else []

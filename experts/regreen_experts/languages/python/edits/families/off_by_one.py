@@ -33,9 +33,8 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
         if len(code.parts) == 1 and ":" not in rest:
             flipped = rest + colon + start
             edit = site.module.edit(code.start, code.end, flipped)
-            yield site.mutation(
-                code, [edit], f"Slice with `[{flipped}]`, not `[{code.text}]`", 0.015
-            )
+            summary = f"Slice with `[{flipped}]`, not `[{code.text}]`"
+            yield site.mutation(code, [edit], summary, 0.015)
     for code in site.nodes("call"):
         given = grammar.arguments(code)
         if len(given) == 1 and grammar.callee(code) == "range":

@@ -64,10 +64,9 @@ def _binary(site: PythonSite, code: Code) -> Iterator[Idea]:
     left, operator, right = code["left"], code["operator"], code["right"]
     is_sequence = site.scope.kinds(code) & (kinds.TEXT | kinds.SEQUENCE)
     textual = is_sequence and operator.text in ("+", "*", "%")
+    discount = 0.02 if textual else site.pass_discount(code)
     for other, weight in _OTHERS.get(operator.text, {}).items():
-        yield site.replace(
-            operator, other, weight * (0.02 if textual else site.pass_discount(code))
-        )
+        yield site.replace(operator, other, weight * discount)
     if operator.text in ("-", "/", "//", "**", "<<", ">>", "%") and not textual:
         yield _swap(site, code, left, right, 0.03)
     elif operator.text in ("and", "or", "|") or (textual and operator.text == "+"):

@@ -10,7 +10,6 @@ from regreen_experts.languages.shared.edits import Code, Idea, brief, shares
 
 _REACH = 6
 _IN_PLACE = ("sort", "reverse", "append", "extend", "update", "add", "insert")
-_TIDYING = ("call", "assignment", "augmented_assignment", "delete_statement")
 
 
 def mutations(site: PythonSite) -> Iterator[Idea]:
@@ -21,7 +20,7 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
             yield from (site.rewrite(statement, *other) for other in _recast(site, statement))
         # It never ran, because the exception that the test expects came first.
         for skipped in (statement.sibling(1), statement.sibling(2)):
-            if skipped.type in _TIDYING and not site.chance(skipped):
+            if skipped.type in grammar.CHANGES and not site.chance(skipped):
                 yield from _made_final(site, skipped)
     for clause in site.nodes("elif_clause"):
         yield site.replace(clause.children[0], "if", 0.015)
@@ -49,9 +48,8 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
 def _reordered(site: PythonSite, branch: Code) -> Iterator[Idea]:
     """A general case that hides a special one further down."""
     clauses = [branch, *(part for part in branch.parts if part.type == "elif_clause")]
-    data = site.module.data
     spans = [(clause["condition"].start, clause["consequence"].end) for clause in clauses]
-    texts = [data[start:end].decode() for start, end in spans]
+    texts = [site.module.between(*span) for span in spans]
     for early, late in combinations(range(min(len(clauses), 10)), 2):
         order = [texts[late], *texts[early:late]]
         edits = [site.module.edit(*spans[at], text) for at, text in enumerate(order, early)]

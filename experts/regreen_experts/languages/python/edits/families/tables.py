@@ -44,10 +44,9 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
     for code in site.nodes("comparison_operator"):
         operator = {"==": "in", "!=": "not in"}.get(code["operators"].text)
         if operator and code.last.type in ("string", "integer", "attribute"):
+            start = f"{code.first.text} {operator} ({code.last.text}"
             for text, weight in shares(0.04, _peers(site, [code.last], code.first)):
-                yield site.replace(
-                    code, f"{code.first.text} {operator} ({code.last.text}, {text})", weight
-                )
+                yield site.replace(code, f"{start}, {text})", weight)
     for call in site.nodes("call"):
         only = call["arguments"].first
         if grammar.callee(call) in ("startswith", "endswith") and only.type == "string":

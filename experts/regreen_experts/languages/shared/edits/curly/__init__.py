@@ -5,6 +5,6 @@ ways in which it differs, and from any rules of its own:
 
     EDITS = CurlyEdits("go", DIALECT, rules={"idioms": _idioms}, error_rules=(_errors,))
 
-`families` has the rules that all of them get; each takes a `CurlySite`. `unknown_names` and
-`syntax_errors` answer a compiler's message, and need no suspect.
+`families` has the rules that all of them get; each takes a `CurlySite`. `errors` answers a
+compiler's message, and needs no suspect.
 """

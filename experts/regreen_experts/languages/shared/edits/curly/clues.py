@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from itertools import permutations
 
 from regreen_experts.evidence.results import Failure
-from regreen_experts.languages.shared.edits.clues import FailureClues
 
 _NUMBER = re.compile(r"(?<![\w.:/])-?\d{1,15}(?:\.\d{1,15})?(?![\w:]|\.\d)")
 _QUOTED = re.compile(r""""(.*?)(?<!\\)"|(?<!\w)'(.*?)(?<!\\)'|(?<=[: ])<(.*?)>(?= but|$)""", re.M)
@@ -13,9 +12,9 @@ _UNQUOTED = re.compile(r"(?m)(?:got|=):? (\S.*?)[,;]? +(?:want|expected)\w*:? (\
 _NO_BUILD = ("CompileError", "SyntaxError")
 
 
-class CurlyClues(FailureClues):
+class CurlyClues:
     def __init__(self, failures: Sequence[Failure]) -> None:
-        super().__init__(failures)
+        self.failures = failures
         said = [failure.message[:600] for failure in failures[:3]]
         self.text = "\n".join(f"{f.exception}: {f.message[:600]}" for f in failures[:8])
         self.numbers = [

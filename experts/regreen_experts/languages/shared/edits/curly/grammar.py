@@ -80,9 +80,8 @@ def is_value(code: Code) -> bool:
     parent = code.parent
     if code.role in (*_NO_VALUE, "function", "constructor", "parameter") or is_target(code):
         return False
-    if parent.role == "key" or re.search(
-        "pattern|parameter|statement_list|method_ref", parent.type
-    ):
+    is_pattern = re.search("pattern|parameter|statement_list|method_ref", parent.type)
+    if parent.role == "key" or is_pattern:
         return code.role == "value"
     return parent.type not in (
         *("expression_statement", "token_tree", "shorthand_field_initializer", "go_statement"),

@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections.abc import Sequence
 
-from regreen_experts.core.errors import RegreenError
 from regreen_experts.languages.shared.words import shared_start
 from regreen_experts.symbols import SymbolIndex, family_of
 
@@ -27,11 +26,8 @@ class Habits:
         files.sort(key=lambda own: -len(posixpath.commonprefix([own, file])))
         text = index.sources.read(file)
         for own in files[:_MOST_FILES]:
-            try:
-                if len(text) < _MOST_CHARACTERS and index.is_source(own):
-                    text += index.sources.read(own)[:_MOST_CHARACTERS]
-            except RegreenError:
-                continue
+            if len(text) < _MOST_CHARACTERS and index.is_source(own):
+                text += index.read(own)[:_MOST_CHARACTERS]
         words = _words(text)
         self._texts = {blank: _joined(words, blank) for blank in (False, True)}
 

@@ -9,9 +9,9 @@ from msgspec import Struct
 from regreen_experts.evidence.located import Located
 from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.languages.shared.edits import Idea, LazyMutations, Mutation
-from regreen_experts.languages.shared.edits.curly import syntax_errors, unknown_names
 from regreen_experts.languages.shared.edits.curly.clues import CurlyClues
 from regreen_experts.languages.shared.edits.curly.dialect import Dialect
+from regreen_experts.languages.shared.edits.curly.errors import syntax_errors, unknown_names
 from regreen_experts.languages.shared.edits.curly.families import FAMILIES, FOR_TYPES
 from regreen_experts.languages.shared.edits.curly.module import CurlyModule, CurlyProject
 from regreen_experts.languages.shared.edits.curly.site import CurlySite
@@ -54,7 +54,7 @@ class CurlyEdits(Struct, frozen=True):
                 yield LazyMutations(suspect.score * 0.5, partial(families, suspect))
 
     def _answers(self, module: CurlyModule, line: int, message: str) -> Iterator[Mutation]:
-        for rule in (*self.error_rules, unknown_names.mutations, syntax_errors.mutations):
+        for rule in (*self.error_rules, unknown_names, syntax_errors):
             for mutation in rule(module, line, message):
                 rows = (module.data.count(b"\n", 0, edit.start) + 1 for edit in mutation.edits)
                 is_allowed = all(module.index.is_source(module.file, row) for row in rows)

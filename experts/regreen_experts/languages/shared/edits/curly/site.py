@@ -31,11 +31,11 @@ class CurlySite(EditSite):
     module: CurlyModule
 
     def __init__(self, module: CurlyModule, suspect: Suspect, clues: CurlyClues) -> None:
-        super().__init__(module, suspect)
+        super().__init__(module, suspect, clues.failures)
         self.clues, self.dialect, self.types = clues, module.dialect, Types(module)
         self._lines = range(suspect.symbol.line, suspect.symbol.end_line + 1)
         scores = dict.fromkeys(self._lines if clues.fails_to_build else (), 0.3) | self._scores
-        scores = {n: own * (1 + clues.raised_at(module.file, [n])) for n, own in scores.items()}
+        scores = {n: own * (1 + (n in self._raised)) for n, own in scores.items()}
         signature = {suspect.symbol.name_line: 0.3}
         self._chances = self._chances_of(signature | scores, sum(scores.values()))
         self.best_chance = max(self._chances.values())
@@ -46,7 +46,7 @@ class CurlySite(EditSite):
         return own or self._chances.get(grammar.statement_of(code).line, 0.0)
 
     def raised(self, code: Code) -> bool:
-        return self.clues.raised_at(self.module.file, [code.line])
+        return code.line in self._raised
 
     def _may_edit(self, code: Code) -> bool:
         if code.line > self._lines[-1] or code.end_line < self._lines[0]:
@@ -54,8 +54,8 @@ class CurlySite(EditSite):
         is_aside = code.type in (*grammar.CALLS, "macro_invocation") and _ASIDES.match(code.text)
         return not (is_aside or _LEFT_ALONE.fullmatch(code.type))
 
-    def cite(self, code: Code) -> str:
-        return _cited(code.text)
+    def cite(self, code: str) -> str:
+        return f"`{first_line(' '.join(code.split()), 90)}`"
 
     @cached_property
     def values(self) -> list[Code]:
@@ -69,10 +69,9 @@ class CurlySite(EditSite):
     @cached_property
     def statements(self) -> list[Code]:
         """Those that ran, and have their lines to themselves."""
-        found = (code for own in self._nodes.values() for code in own)
         return [
             code
-            for code in found
+            for code in self.nodes(*self._nodes)
             if code.parent.type in grammar.BLOCKS
             and code in grammar.statements(code.parent)
             and self.module.stands_alone(code)
@@ -113,7 +112,7 @@ class CurlySite(EditSite):
         ):
             shown = shown.parent
         edits = [self.module.edit(code.start, code.end, text)]
-        summary = f"Change {self.cite(shown)} to {_cited(shown.with_part(code, text))}"
+        summary = f"Change {self.cite(shown.text)} to {self.cite(shown.with_part(code, text))}"
         weight *= self.unused_discount(code, text)
         return self.mutation(code, edits, summary, weight and weight * self._usual(code, text))
 
@@ -147,8 +146,4 @@ class CurlySite(EditSite):
         at = self.module.line_span(beside)[after]
         edit = self.module.inserted(at, self.module.indent(beside), lines)
         place = f"{'after' if after else 'before'} line {beside.end_line if after else beside.line}"
-        return self.mutation(beside, [edit], f"Add {_cited(lines)} {place}", weight)
-
-
-def _cited(code: str) -> str:
-    return f"`{first_line(' '.join(code.split()), 90)}`"
+        return self.mutation(beside, [edit], f"Add {self.cite(lines)} {place}", weight)

@@ -107,9 +107,8 @@ def _rows(rules: CurlyRules, text: str, moved: bool) -> list[_Row]:
 
 def _with_head(before: list[_Row], after: list[_Row]) -> list[_Row]:
     def head(rows: list[_Row]) -> int:
-        return next(
-            (at for at, r in enumerate(rows) if r.key[0] not in ("@", "#") and not r.depth), 0
-        )
+        unmarked = (at for at, r in enumerate(rows) if r.key[0] not in ("@", "#") and not r.depth)
+        return next(unmarked, 0)
 
     old, new = head(before), head(after)
     if not {row.key for row in after[:new]} <= {row.key for row in before[:old]}:

@@ -25,14 +25,10 @@ def pieces_in(rules: CurlyRules, code: str, label: str) -> Iterator[tuple[Piece,
             label, start = label + lines[start], start + 1
             continue
         ends = list(_ends(lines, start))
-        whole = (e for e in ends[:_MOST_ENDS] if _parses(rules, "".join(lines[start:e])))
+        whole = (e for e in ends[:_MOST_ENDS] if rules.parses("".join(lines[start:e])))
         end = next(whole, ends[0])
         yield from _pieces(rules, "".join(lines[start:end]), label)
         start = end
-
-
-def _parses(rules: CurlyRules, code: str) -> bool:
-    return not rules.framed(code)[1].has_error
 
 
 def _ends(lines: list[str], start: int) -> Iterator[int]:
@@ -55,7 +51,7 @@ def _pieces(rules: CurlyRules, code: str, label: str) -> Iterator[tuple[Piece, l
     def piece(symbol: Symbol) -> Piece:
         own = "".join(lines[symbol.line - 1 : symbol.end_line])
         owner = "" if symbol.owner in _FRAME_NAMES else symbol.owner
-        is_function, parses = symbol.kind == "function", _parses(rules, own)
+        is_function, parses = symbol.kind == "function", rules.parses(own)
         is_member = rules.is_member(own, frame)
         return Piece(symbol.short_name, own, is_function, owner, label, parses, is_member)
 

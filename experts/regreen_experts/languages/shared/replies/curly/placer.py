@@ -5,16 +5,17 @@ from collections.abc import Iterator, Sequence
 
 from regreen_experts.core.sources import split_lines
 from regreen_experts.evidence.located import Located
-from regreen_experts.languages.shared.edits.clues import names_matching
 from regreen_experts.languages.shared.edits.curly.module import CurlyProject
 from regreen_experts.languages.shared.import_placement import import_edit
 from regreen_experts.languages.shared.replies.curly import layout
 from regreen_experts.languages.shared.replies.curly.pieces import pieces_in
 from regreen_experts.languages.shared.replies.curly.rules import CurlyRules
 from regreen_experts.languages.shared.replies.lines import indent_of, rows_around
-from regreen_experts.languages.shared.replies.passage import Passage, Replacement, Span
+from regreen_experts.languages.shared.replies.passage import Passage, Replacement, Span, span_of
 from regreen_experts.languages.shared.replies.placer import Placer
 from regreen_experts.languages.shared.replies.reply import SYNTAX_ERROR, Block, Piece
+from regreen_experts.languages.shared.words import names_matching
+from regreen_experts.symbols import Symbol
 from regreen_experts.symbols.outline import outline_of, references_in
 
 _IMPORT = re.compile(r"\s*(import\b(?!\(|\.)|use \w|(const|let|var) [^=]+= require\()")
@@ -43,14 +44,12 @@ class CurlyPlacer(Placer):
             else:
                 yield piece
 
-    def _is_replaced_whole(self, symbol_kind: str, span: Span) -> bool:
+    def _is_replaced_whole(self, symbol: Symbol) -> bool:
         """A struct or an interface is, but a class may have methods that the reply left out."""
-        symbols = self._index.outline(span.file).symbols
-        inside = (
-            s for s in symbols if s.kind == "function" and span.start + 1 < s.line <= span.end
-        )
-        is_shown = any(passage.span == span for passage in self._passages)
-        return symbol_kind == "function" or is_shown or not any(inside)
+        symbols = self._index.outline(symbol.file).symbols
+        inside = (s.kind for s in symbols if symbol.line < s.line <= symbol.end_line)
+        is_shown = any(passage.span == span_of(symbol) for passage in self._passages)
+        return symbol.kind == "function" or is_shown or "function" not in inside
 
     def _rewritten(self, span: Span, code: str) -> str:
         module, old = self._module(span.file), span.text(self._index)
@@ -100,7 +99,7 @@ class CurlyPlacer(Placer):
             if wanted and len(wanted) == len(own) and rules.copies_imports:
                 added.append(statement.strip().replace("\n", module.line_end))
             elif wanted:
-                added += rules.import_statements(module, statement, wanted)
+                added += rules.import_lines(module, statement, wanted)
         new = rules.importable(uses) - bound - {use.name for use in self._index.references(file)}
         edits = [import_edit(file, module.text, statement) for statement in added]
         edits += (edit for name in new for edit in module.library_import(name))

@@ -32,6 +32,9 @@ class CurlyRules(ABC):
                 return frame, root
         return NO_FRAME, parse(self.language, NO_FRAME % code).root_node
 
+    def parses(self, code: str) -> bool:
+        return not self.framed(code)[1].has_error
+
     def code_in(self, block: str) -> str:
         """The part of a block that is in this language."""
         return block
@@ -57,9 +60,7 @@ class CurlyRules(ABC):
         return False
 
     @abstractmethod
-    def import_statements(
-        self, module: CurlyModule, offered: str, wanted: list[Import]
-    ) -> list[str]:
+    def import_lines(self, module: CurlyModule, offered: str, wanted: list[Import]) -> list[str]:
         """For the `wanted` names of a reply's statement, in the style of the file."""
 
     def imports_to_remove(self, module: CurlyModule, used: set[str]) -> list[Import]:

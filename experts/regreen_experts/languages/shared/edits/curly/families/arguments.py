@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import combinations
 
 from regreen_experts.languages.shared.edits import Code, Idea, likeness
 from regreen_experts.languages.shared.edits.curly import grammar
@@ -48,14 +49,11 @@ def _parameters(site: CurlySite, call: Code) -> list[str]:
 
 
 def _swaps(site: CurlySite, holder: Code, wanted: list[str]) -> Iterator[Idea]:
-    given = holder.parts
-    for at, one in enumerate(given):
-        for to, other in enumerate(given[at + 1 :], at + 1):
-            fit = site.types.fit(site.types.of(one), site.types.of(other))
-            weight = 0.05 * fit / (to - at) ** 2
-            if to < len(wanted):
-                now = likeness(one.text, wanted[at]) + likeness(other.text, wanted[to])
-                then = likeness(one.text, wanted[to]) + likeness(other.text, wanted[at])
-                weight = 0.3 if then > now else weight / (1 + 4 * (now - then))
-            if not _STAYS.search(one.type + other.type) and one.text != other.text:
-                yield site.swap(holder, one, other, weight)
+    for (at, one), (to, other) in combinations(enumerate(holder.parts), 2):
+        weight = 0.05 * site.types.fit(site.types.of(one), site.types.of(other)) / (to - at) ** 2
+        if to < len(wanted):
+            now = likeness(one.text, wanted[at]) + likeness(other.text, wanted[to])
+            then = likeness(one.text, wanted[to]) + likeness(other.text, wanted[at])
+            weight = 0.3 if then > now else weight / (1 + 4 * (now - then))
+        if not _STAYS.search(one.type + other.type) and one.text != other.text:
+            yield site.swap(holder, one, other, weight)

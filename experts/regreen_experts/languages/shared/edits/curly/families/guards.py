@@ -31,13 +31,9 @@ def mutations(site: CurlySite) -> Iterator[Idea]:
 
 def _first_place(statement: Code, variable: Variable) -> Code:
     """The outermost statement around a use before which the variable is known."""
-    while (
-        outer := grammar.statement_of(statement.parent.parent)
-    ) and outer.start in variable.scope:
-        if outer.parent.type not in grammar.BLOCKS:
-            break
-        statement = outer
-    return statement
+    outer = grammar.statement_of(statement.parent.parent)
+    is_known = outer.parent.type in grammar.BLOCKS and outer.start in variable.scope
+    return _first_place(outer, variable) if is_known else statement
 
 
 def _cases(site: CurlySite, name: Code, variable: Variable) -> dict[str, float]:
@@ -53,9 +49,8 @@ def _cases(site: CurlySite, name: Code, variable: Variable) -> dict[str, float]:
         cases[grammar.filled(empty, name.text)] = weight * (1 if kind else 0.3)
     if kind in ("number", "float"):
         zero = dialect.float_zero if kind == "float" else "0"
-        divides = re.search(
-            rf"[/%] \(?(\w+\()?{re.escape(name.text)}\b", grammar.function_of(name).text
-        )
+        function = grammar.function_of(name)
+        divides = re.search(rf"[/%] \(?(\w+\()?{re.escape(name.text)}\b", function.text)
         is_hinted = bool(divides) and clues.says(r"by zero|NaN|\bInf|divisor of zero")
         cases[f"{name.text} {dialect.equal} {zero}"] = 0.12 if is_hinted else 0.002
         if variable.kind == "parameter" and not spelled.startswith("u"):
@@ -83,9 +78,8 @@ def _ends(site: CurlySite, place: Code) -> dict[str, float]:
         thrown = named[named.lastindex or 0] if named else "Error"
         return {module.quoted(site.dialect.throw).replace("@", thrown): 1.0}
     result = re.sub(r"^Promise<(.*)>$", r"\1", result_of(function))
-    zeros = next(
-        (own for pattern, own in site.dialect.zeros.items() if re.fullmatch(pattern, result)), ()
-    )
+    fitting = (own for pattern, own in site.dialect.zeros.items() if re.fullmatch(pattern, result))
+    zeros = next(fitting, ())
     said = set(re.findall(r'\w+|\[\]|""', site.clues.text.replace("''", '""')))
     ends = {f"return {module.quoted(zero)}".strip(): 1.0 if zero in said else 0.4 for zero in zeros}
     for other in function.find("return_statement"):

@@ -121,9 +121,8 @@ def _defined(site: CurlySite, code: Code, name: Code, options: dict[str, float])
         near = site.module.index.outline(symbol.file).symbols
         if is_imported and symbol.file != site.module.file:
             links, file = site.module.project.links, site.module.file
-            near = tuple(
-                s for i in site.module.outline.imports for s in links.visible(file, i.bound)
-            )
+            imports = site.module.outline.imports
+            near = tuple(s for one in imports for s in links.visible(file, one.bound))
         for other in near:
             is_peer = other.kind == symbol.kind != "class" and other.owner == symbol.owner
             if is_peer and other != site.suspect.symbol and not other.is_test:

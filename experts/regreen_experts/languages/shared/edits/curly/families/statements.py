@@ -24,7 +24,7 @@ def mutations(site: CurlySite) -> Iterator[Idea]:
         own = grammar.statements(code.parent)
         following = own[own.index(code) + 1 :]
         if _is_simple(code):
-            edit, summary = site.module.removal(code), f"Remove {site.cite(code)}"
+            edit, summary = site.module.removal(code), f"Remove {site.cite(code.text)}"
             yield site.mutation(code, [edit], summary, 0.008 * site.unused_discount(code, ""))
             yield from _unused_result(site, code, is_last=not following)
         if following:
@@ -59,7 +59,7 @@ def _unused_result(site: CurlySite, code: Code, *, is_last: bool) -> Iterator[Id
 
 def _returned(site: CurlySite, code: Code, weight: float) -> Mutation:
     edit = Edit(site.module.file, code.start, code.start, "return ")
-    return site.mutation(code, [edit], f"Return {site.cite(code)}", weight)
+    return site.mutation(code, [edit], f"Return {site.cite(code.text)}", weight)
 
 
 def _swapped(site: CurlySite, code: Code, other: Code) -> Iterator[Idea]:
@@ -114,7 +114,7 @@ def _at_the_end(site: CurlySite, code: Code) -> Iterator[Idea]:
         if not inside & _names(code) and is_last and code.sibling(-1):
             moved = module.inserted(module.line_span(outer)[1], module.indent(outer), code.text)
             edits = [module.removal(code), moved]
-            yield site.mutation(code, edits, f"Move {site.cite(code)} out of its block", 0.02)
+            yield site.mutation(code, edits, f"Move {site.cite(code.text)} out of its block", 0.02)
 
 
 def _forgotten_step(site: CurlySite, loop: Code, last: Code) -> Iterator[Idea]:

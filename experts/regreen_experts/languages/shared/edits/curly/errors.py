@@ -1,20 +1,23 @@
-"""A name that is not known: misspelt, or not imported."""
+"""Answers to the errors that every compiler reports. They need no suspect."""
 
 import re
 from collections.abc import Iterator
 
 from regreen_experts.core.patch import Edit
 from regreen_experts.languages.shared.edits import Mutation, likeness, shares
-from regreen_experts.languages.shared.edits.clues import names_matching
 from regreen_experts.languages.shared.edits.curly.module import CurlyModule
 from regreen_experts.languages.shared.import_placement import import_edit
+from regreen_experts.languages.shared.words import names_matching
 from regreen_experts.symbols.name_rules import files_of, neighbours
 
 _MEANT = re.compile(r"(?i)(?:did you mean|but does have(?: field| method)?) ['`\"]?(\w+)")
 _MOST = 4
+_SIGNS = {";": 0.3, ")": 0.25, ",": 0.2, "]": 0.2, "}": 0.1, " {": 0.2, "(": 0.05, '"': 0.05}
+_MOST_PARSES = 600
 
 
-def mutations(module: CurlyModule, line: int, message: str) -> Iterator[Mutation]:
+def unknown_names(module: CurlyModule, line: int, message: str) -> Iterator[Mutation]:
+    """A name that is misspelt, or not imported."""
     for name in names_matching(module.dialect.unknown_name, message)[:_MOST]:
         if edits := module.library_import(name):
             yield Mutation(tuple(edits), f"Import `{name}`", 0.6)
@@ -60,3 +63,39 @@ def _respelt(module: CurlyModule, line: int, name: str, meant: list[str]) -> Ite
     for other, weight in shares(0.6, dict(best)):
         edits = (Edit(file, use.byte, use.byte + size, other) for use in alike or here)
         yield Mutation(tuple(edits), f"Change `{name}` to `{other}`", weight)
+
+
+def syntax_errors(module: CurlyModule, line: int, message: str) -> Iterator[Mutation]:
+    """A bracket, comma or semicolon too few or too many, if the file then parses."""
+    if not module.outline.has_errors:
+        return
+    tries = sorted(_tries(module, line), key=lambda own: -own[2])
+    found = 0
+    for edit, summary, weight in tries[: max(30, min(_MOST_PARSES, 6_000_000 // len(module.data)))]:
+        if module.parses_with([edit]):
+            yield Mutation((edit,), summary, weight / (1 + found) ** 2)
+            found += 1
+
+
+def _tries(module: CurlyModule, line: int) -> Iterator[tuple[Edit, str, float]]:
+    lines, starts, file = module.lines, module.line_starts, module.file
+    written = [row for row, own in enumerate(lines) if own.strip()]
+    # A compiler may notice only on the next line.
+    for row in [row for row in written if row < line][-2:]:
+        code = lines[row].partition(" //")[0].rstrip().encode()[:300]
+        for token in re.finditer(rb"[\w\x80-\xff]+|\S", code):
+            at, rest = starts[row] + token.end(), code[token.end() :].strip()
+            for sign, weight in _SIGNS.items():
+                is_likely = rest in (b"", b";", b"{", b",") or sign == ","
+                summary = f"Add `{sign.strip()}` on line {row + 1}"
+                yield Edit(file, at, at, sign), summary, weight * (1 if is_likely else 0.2)
+            if token[0] in b"()[]{},;":
+                summary = f"Remove a `{token[0].decode()}` from line {row + 1}"
+                yield Edit(file, at - 1, at, ""), summary, 0.1
+    margins = {row: len(lines[row]) - len(lines[row].lstrip()) for row in written}
+    for above, row in zip(written, [*written[1:], len(lines)], strict=True):
+        closes = row < len(lines) and lines[row].lstrip()[0] in "})]"
+        if margins[above] - margins.get(row, 0) >= len(module.step) * (1 + closes):
+            indent = lines[above][: margins[above] - len(module.step)]
+            edit = module.inserted(starts[above + 1], indent, "}")
+            yield edit, f"Add `}}` after line {above + 1}", 0.22
