@@ -39,11 +39,8 @@ def _commit_message(repair: Repair) -> str:
     tests = [failure.test for failure in repair.failures]
     name = " ".join(split_id(tests[0])[1]) or tests[0]
     subject = f"Fix {name if len(tests) == 1 else counted(len(tests), 'failing test')}"
-    return "\n\n".join(
-        [
-            first_line(subject, _SUBJECT_WIDTH),
-            repair.summary,
-            f"{repair.evidence}\nFailed before: {listed(tests, 10)}",
-            f"Found by Regreen ({repair.rung}).",
-        ]
+    return (
+        f"{first_line(subject, _SUBJECT_WIDTH)}\n\n{repair.summary}\n\n"
+        f"{repair.evidence}\nFailed before: {listed(tests, 10)}\n\n"
+        f"Found by Regreen ({repair.rung})."
     )

@@ -5,6 +5,7 @@ from regreen_experts.core.patch import Patch
 from regreen_experts.symbols import Outline, Symbol, SymbolIndex, language_of
 from regreen_experts.symbols.ids import split_id, test_id, test_symbol
 from regreen_experts.symbols.index import lines_of
+from regreen_experts.symbols.indexer import command_for
 from regreen_experts.symbols.resolution import symbol_named_at
 
 
@@ -77,8 +78,6 @@ class Codebase:
 
     def indexer_command(self) -> list[str] | None:
         """A process that parses the project into the cache; None if that would save no time."""
-        from regreen_experts.symbols.indexer import command_for
-
         return command_for(self.index)
 
 

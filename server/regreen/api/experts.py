@@ -6,24 +6,22 @@ from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
 from string import Template
-from typing import TYPE_CHECKING
 
 from regreen.api.base import BaseWorkspace
 from regreen.api.codebase import Codebase
+from regreen.api.growth import Growth
 from regreen.folders import config_folder, project_folder
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.evidence.results import Failure
 from regreen_experts.evidence.suspect import Suspect
+from regreen_experts.learning.flywheel.drafts import Standing
 from regreen_experts.models import find_model
+from regreen_experts.pipelines.expert_advice import specialists_for
 from regreen_experts.pipelines.trajectories import Trajectories
 from regreen_experts.registry import Expert, Registry, packages
 from regreen_experts.registry.expert_file import check_name
 from regreen_experts.symbols import Symbol
-
-if TYPE_CHECKING:
-    from regreen.api.growth import Growth
-    from regreen_experts.learning.flywheel.drafts import Standing
 
 
 class Experts:
@@ -38,9 +36,7 @@ class Experts:
         self.registry.challengers = lambda: self.growth.challengers()
 
     @cached_property
-    def growth(self) -> "Growth":
-        from regreen.api.growth import Growth
-
+    def growth(self) -> Growth:
         return Growth(self._workspace, self.registry, self.folder, self._store)
 
     def all(self) -> list[Expert]:
@@ -57,8 +53,6 @@ class Experts:
         suspects: Sequence[Suspect],
     ) -> list[Expert]:
         """Those that suit a repair of these failures in a file of tests, best first."""
-        from regreen_experts.pipelines.expert_advice import specialists_for
-
         return specialists_for(self.registry, codebase.index, failures, suspects, [file])
 
     def for_tasks(
@@ -80,11 +74,11 @@ class Experts:
             if expert and not is_done:
                 yield task, expert
 
-    def standings(self) -> list["Standing"]:
+    def standings(self) -> list[Standing]:
         """The experts in force, and then the drafts."""
         return self.growth.wheel.standings()
 
-    def standing(self, name: str) -> "Standing":
+    def standing(self, name: str) -> Standing:
         wanted = name.strip().casefold()
         found = (each for each in self.standings() if each.expert.name.casefold() == wanted)
         if standing := next(found, None):

@@ -9,11 +9,13 @@ from regreen.api.branches import Branch
 from regreen.api.browsing import Browsing, Link, has_words
 from regreen.api.changes import watching
 from regreen.api.codebase import Codebase, language_name, test_name
+from regreen.api.diagnoses import diagnose
 from regreen.api.evaluation import Evaluation
 from regreen.api.health import Check, check_health
 from regreen.api.learning import Learning
 from regreen.api.records import diagnosis_record, location_record, recalled_records, repair_record
 from regreen.api.roots import can_be_project, file_in, no_project, project_root, root_for
+from regreen.api.tasks import do_task, plan_task
 from regreen.api.topic import is_about_code
 from regreen.api.worker import Work, Worker
 from regreen.api.workspace import Workspace
@@ -23,7 +25,7 @@ from regreen_experts.core.events import Event, Progress, ProvisionalFix, Spent, 
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Change, Hunk, Patch
 from regreen_experts.core.sources import split_lines
-from regreen_experts.core.words import counted, first_line, listed
+from regreen_experts.core.words import clip, counted, first_line, listed
 from regreen_experts.evaluation.experiments import Ablation, Curve
 from regreen_experts.evaluation.outcomes import Outcome, Totals
 from regreen_experts.evaluation.report import Experiment, Report

@@ -4,9 +4,7 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from regreen.api.base import BaseWorkspace
 from regreen.api.experts import Experts
@@ -16,6 +14,8 @@ from regreen_experts.core.errors import Cancelled, RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.sources import Sources
 from regreen_experts.evidence.results import Run
+from regreen_experts.learning.distilling import Queue, distil
+from regreen_experts.learning.history import CURSOR, Cursor, learn_history
 from regreen_experts.learning.note_importer import Learned, NoteImporter
 from regreen_experts.models import Model
 from regreen_experts.models.settings import ModelEntry
@@ -26,9 +26,6 @@ from regreen_experts.runners.pytest.last_failed import last_failed, last_failed_
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.vcs.git import Git
 from regreen_memory.upkeep import batches
-
-if TYPE_CHECKING:
-    from regreen_experts.learning.distilling import Queue
 
 _RETRY_SECONDS = 600
 _SOME_HISTORY = 50
@@ -42,20 +39,17 @@ class Learning:
         self._notes, self._experts, self._store = notes, experts, store
         self._folder = project_folder(workspace.root)
         self._cache = cache_folder() / "learning" / self._folder.name
+        self._queue = Queue(self._folder / "to-distil")
         self.has_news = False
         """Whether a run has ended that a model may learn from."""
         self._resting_until = 0.0
 
     @reported()
     def history(self, job: Job, *, dry_run: bool = False) -> Learned:
-        from regreen_experts.learning.history import learn_history
-
         return learn_history(job, self._asked(dry_run))
 
     def offers_history(self) -> bool:
         """True once for a project with a history worth reading: the caller then makes the offer."""
-        from regreen_experts.learning.history import CURSOR, Cursor
-
         offered, memory = self._folder / "history-offered", self._notes.memory
         with suppress(OSError, RegreenError), reported():
             if offered.exists() or not self._captures or batches.cursor(memory, CURSOR, Cursor):
@@ -78,8 +72,6 @@ class Learning:
     @reported()
     def runs(self, job: Job, *, dry_run: bool = False) -> Learned:
         """Distil the runs that wait, and let the model draft an expert if one is due."""
-        from regreen_experts.learning.distilling import distil
-
         importer = self._asked(dry_run)
         with self._alone("runs"):
             learned = distil(job, importer, self._queue, self._store.get, self._model)
@@ -150,12 +142,6 @@ class Learning:
                 else:
                     self._experts.draft(job)
             self._resting_until = 0.0
-
-    @cached_property
-    def _queue(self) -> "Queue":
-        from regreen_experts.learning.distilling import Queue
-
-        return Queue(self._folder / "to-distil")
 
     @property
     def _captures(self) -> bool:

@@ -22,8 +22,10 @@ from regreen_experts.core.words import listed
 from regreen_experts.evidence.results import Run, is_within
 from regreen_experts.locator.passes import Passes
 from regreen_experts.models import Model
+from regreen_experts.pipelines.expert_advice import ExpertAdvice
 from regreen_experts.pipelines.failures import run_tests
 from regreen_experts.pipelines.locate import locate
+from regreen_experts.pipelines.remember import remember_accepted, remember_rejected
 from regreen_experts.pipelines.report import Location, Repair
 from regreen_experts.pipelines.snapshot_digest import basis_of
 from regreen_experts.pipelines.unasked import question_before_writing
@@ -103,7 +105,6 @@ class Repairs:
         return replace(repair, message=message)
 
     def repairer(self, model: Model | None, expert: Expert | None = None) -> "Repairer":
-        from regreen_experts.pipelines.expert_advice import ExpertAdvice
         from regreen_experts.pipelines.repair import Repairer
         from regreen_experts.strategies.search import search
 
@@ -170,14 +171,10 @@ class Repairs:
         self.accepted(repair)
 
     def accepted(self, repair: Repair) -> None:
-        from regreen_experts.pipelines.remember import remember_accepted
-
         remember_accepted(self._notes.memory, self._workspace.snapshot(), repair)
         self._learning.saw_applied(repair)
         self._runs.decided(repair, "accepted")
 
     def rejected(self, repair: Repair, reason: str = "") -> None:
-        from regreen_experts.pipelines.remember import remember_rejected
-
         remember_rejected(self._notes.memory, self._workspace.snapshot(), repair, reason)
         self._runs.decided(repair, "rejected", reason)

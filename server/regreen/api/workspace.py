@@ -10,12 +10,10 @@ from regreen.folders import project_folder
 from regreen_experts.core.job import Job
 
 if TYPE_CHECKING:
-    from regreen.api.diagnoses import Diagnoses
     from regreen.api.experts import Experts
     from regreen.api.learning import Learning
     from regreen.api.repairs import Repairs
     from regreen.api.runs import Runs
-    from regreen.api.tasks import Tasks
     from regreen.api.upkeep import Upkeep
     from regreen_experts.learning.flywheel.drafts import Draft
     from regreen_experts.pipelines.trajectories import Trajectories
@@ -61,18 +59,6 @@ class Workspace(BaseWorkspace):
         from regreen.api.repairs import Repairs
 
         return Repairs(self, self.notes, self.testing, self.experts, self.learning, self.runs)
-
-    @cached_property
-    def tasks(self) -> "Tasks":
-        from regreen.api.tasks import Tasks
-
-        return Tasks(self, self.experts, self.repairs, self.runs)
-
-    @cached_property
-    def diagnoses(self) -> "Diagnoses":
-        from regreen.api.diagnoses import Diagnoses
-
-        return Diagnoses(self, self.notes, self.experts, self.repairs, self.runs)
 
     def grow_experts(self, job: Job) -> list["Draft"]:
         return self.experts.growth.grow(job, self.repairs.repairer)

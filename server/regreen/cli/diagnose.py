@@ -63,7 +63,7 @@ def diagnose(
     complaint = api.Complaint(words, read_log(log), api.context_of(context or []))
     workspace = terminal.project(tests, budget=budget)
     ids = api.tests_for(complaint, tests or (), workspace.root, Path())
-    _, diagnosis = terminal.work(lambda job: workspace.diagnoses.diagnose(job, ids, complaint))
+    _, diagnosis = terminal.work(lambda job: api.diagnose(workspace, job, ids, complaint))
     if as_json:
         extra = {"root": str(workspace.root), "warnings": terminal.warnings}
         print_json(api.diagnosis_record(diagnosis) | extra)

@@ -37,21 +37,15 @@ def search(
 
 
 def _repairing(name: "api.Experiment", about: str) -> None:
+    each_side = "Repairs of each bug, on each side."
+    option = typer.Option("--runs", metavar="K", min=1, help=each_side, hidden=name != "ablation")
+
     @app.command(name, help=about)
     @with_flags(REPAIR_FLAGS)
     def command(
         terminal: Terminal,
         cases: CaseFile,
-        runs: Annotated[
-            int,
-            typer.Option(
-                "--runs",
-                metavar="K",
-                min=1,
-                help="Repairs of each bug, on each side.",
-                hidden=name != "ablation",
-            ),
-        ] = 1,
+        runs: Annotated[int, option] = 1,
         output: Output = _OUTPUT,
         budget: Budget = None,
         as_json: AsJson = False,

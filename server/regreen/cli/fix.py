@@ -69,10 +69,11 @@ def run(
 def perform(
     terminal: Terminal, workspace: "api.Workspace", words: str, expert: str | None
 ) -> "api.Repair":
-    repairs, tasks = workspace.repairs, workspace.tasks
-    return terminal.work(
-        lambda job: repairs.current(job, tasks.run(job, words, expert, Path.cwd()))
-    )
+    def task(job: "api.Job") -> "api.Repair":
+        repair = api.do_task(workspace, job, words, expert, Path.cwd())
+        return workspace.repairs.current(job, repair)
+
+    return terminal.work(task)
 
 
 def conclude(

@@ -38,9 +38,8 @@ class Stream:
         whole = Text.assemble(*(text(part) if isinstance(part, str) else part for part in parts))
         indent += len(label or "")
         if self.is_terminal:
-            rows = whole.wrap(
-                self.console, max(20, min(self.console.width, 100) - indent), overflow="fold"
-            )
+            width = max(20, min(self.console.width, 100) - indent)
+            rows = whole.wrap(self.console, width, overflow="fold")
         else:
             rows = whole.split()
         for row in list(rows) or [whole]:

@@ -105,7 +105,7 @@ class Prompt:
             self._out.line("The next task is planned first.")
             return
         workspace = self._terminal.project()
-        task = self._terminal.work(lambda job: workspace.tasks.plan(job, words, None, Path.cwd()))
+        task = self._terminal.work(lambda job: api.plan_task(workspace, job, words, Path.cwd()))
         code = [f"{symbol.file}::{symbol.name}" for symbol in task.symbols] or [task.file]
         facts = {
             "Pipeline": f"{task.pipeline} (by {task.by})",

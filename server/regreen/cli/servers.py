@@ -62,7 +62,7 @@ def web(
     ] = 0,
 ) -> None:
     """Browse the notes, the runs and the experts, and diagnose, in a web browser."""
-    from regreen.web.server import serve
+    from regreen.web.app import serve
 
     workspace = terminal.project()
     workspace.settings(ask=True)

@@ -89,11 +89,8 @@ def show_suspects(out: Stream, suspects: Sequence[api.Suspect], codebase: api.Co
     out.line(text("Suspects", "bold"))
     for suspect in suspects:
         place = text(f"{suspect.symbol.file}:{suspect.line}", "cyan")
-        out.row(
-            Text.assemble(
-                f"  {suspect.score:4.0%}  ", place, "  ", text(suspect.symbol.name, "bold")
-            )
-        )
+        name = text(suspect.symbol.name, "bold")
+        out.row(Text.assemble(f"  {suspect.score:4.0%}  ", place, "  ", name))
         if code := codebase.line(suspect.symbol.file, suspect.line).strip():
             out.line(text(code[:_MESSAGE_WIDTH], exact=True), indent=8)
         if suspect.reasons:

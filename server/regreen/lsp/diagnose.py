@@ -19,9 +19,7 @@ async def diagnose(session: Session, argument: Target) -> Reply:
 
     def task(job: Job) -> tuple[View, Run, list[Failing], "api.Diagnosis | None"]:
         view = project.snapshot()
-        location, diagnosis = project.workspace.diagnoses.diagnose(
-            job, tests, None, argument.expert
-        )
+        location, diagnosis = api.diagnose(project.workspace, job, tests, None, argument.expert)
         assert location
         return view, location.run, failing_in(view, location.run, location.groups), diagnosis
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from regreen import api
 from regreen.api import GENERALIST, Expert, Job, RegreenError, Repair
 from regreen.lsp import proposals, work
 from regreen.lsp.client import Level
@@ -64,7 +65,7 @@ async def perform(session: Session, argument: Target, expert: Expert) -> Reply:
 
     def task(job: Job) -> tuple[int, Repair]:
         edits = project.edits
-        return edits, project.workspace.tasks.run(job, title, expert.name, symbol)
+        return edits, api.do_task(project.workspace, job, title, expert.name, symbol)
 
     edits, repair = await work.perform(session, project, title, task)
     if repair.patch.changes:

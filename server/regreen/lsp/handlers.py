@@ -5,7 +5,7 @@ from typing import Any
 
 from lsprotocol import types
 
-from regreen.lsp import configuration, documents, learning, notes, proposals, startup, work
+from regreen.lsp import configuration, learning, lifecycle, notes, proposals, work
 from regreen.lsp.actions import actions, lenses
 from regreen.lsp.commands import Command, Nothing, Target
 from regreen.lsp.diagnose import diagnose
@@ -16,13 +16,13 @@ from regreen.lsp.run_tests import run_tests, saved
 from regreen.lsp.session import Session
 
 NOTIFICATIONS: dict[str, Callable[[Session, Any], None]] = {
-    types.INITIALIZED: startup.initialized,
-    types.TEXT_DOCUMENT_DID_OPEN: documents.changed,
-    types.TEXT_DOCUMENT_DID_CHANGE: documents.changed,
-    types.TEXT_DOCUMENT_DID_CLOSE: documents.closed,
+    types.INITIALIZED: lifecycle.initialized,
+    types.TEXT_DOCUMENT_DID_OPEN: lifecycle.document_changed,
+    types.TEXT_DOCUMENT_DID_CHANGE: lifecycle.document_changed,
+    types.TEXT_DOCUMENT_DID_CLOSE: lifecycle.document_closed,
     types.TEXT_DOCUMENT_DID_SAVE: saved,
     types.WORKSPACE_DID_CHANGE_CONFIGURATION: configuration.changed,
-    types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: startup.folders_changed,
+    types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: lifecycle.folders_changed,
     types.WINDOW_WORK_DONE_PROGRESS_CANCEL: work.cancel_progress,
 }
 """These change state on the loop, quickly and in the order in which they came."""

@@ -8,7 +8,7 @@ from regreen.lsp.commands import Reply, Target, aim
 from regreen.lsp.failures import Failing, is_among
 from regreen.lsp.project import Project
 from regreen.lsp.reports import Report
-from regreen.lsp.run_tests import locate
+from regreen.lsp.run_tests import run_and_show
 from regreen.lsp.session import Session
 from regreen.lsp.view import View
 
@@ -29,7 +29,7 @@ async def recall(session: Session, argument: Question) -> Reply:
     if failures and not any(each.failure for each in failures):
         # A terminal run leaves only the test's name, and recall needs the failure.
         tests = tests or project.failures.to_run(view)
-        await locate(session, project, tests, f"Running {wording.tests(tests)}")
+        await run_and_show(session, project, tests, f"Running {wording.tests(tests)}", locate=True)
         failures = [each for each in project.failures if is_among(each.test, tests)]
     if text:
         subject = f"“{wording.short(text, 60)}”"
@@ -47,9 +47,8 @@ async def recall(session: Session, argument: Question) -> Reply:
     titles = "; ".join(wording.short(each.note.title, 80) for each in notes[:3])
     title = f"{counted(len(notes), 'note')} on {subject}"
     summary = f"{title}: {titles}{'; …' if notes[3:] else ''}"
-    await reports.deliver(
-        session, Report("notes", title, [reports.notes_part(view, notes)], summary)
-    )
+    report = Report("notes", title, [reports.notes_part(view, notes)], summary)
+    await reports.deliver(session, report)
     return Reply("done", summary)
 
 

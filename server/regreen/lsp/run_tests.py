@@ -16,49 +16,42 @@ from regreen.lsp.session import Session
 
 async def run_tests(session: Session, argument: Target) -> Reply:
     project, tests = aim(session, argument)
-    run = await _run(session, project, tests, f"Running {wording.tests(tests)}")
+    run = await run_and_show(session, project, tests, f"Running {wording.tests(tests)}")
     session.client.show(message := wording.outcome(run))
     await _find_suspects(session, project, tests, run)
     return Reply("failing" if run.failures else "passing", message)
 
 
-async def _run(
-    session: Session, project: Project, tests: list[str], title: str, *, yields: bool = False
+async def run_and_show(
+    session: Session,
+    project: Project,
+    tests: list[str],
+    title: str,
+    *,
+    locate: bool = False,
+    yields: bool = False,
 ) -> Run:
-    """Locating runs the whole suite, so the outcome of a few tests is not kept waiting for it."""
-    if not tests:
-        return await locate(session, project, tests, title, yields=yields)
+    """Locating runs the whole suite, so the outcome of a few tests waits for it only if asked."""
+    locate = locate or not tests
 
     def task(job: Job) -> tuple[Run, list[Failing]]:
-        view = project.snapshot()
-        run = project.workspace.repairs.run_tests(job, tests)
-        return run, failing_in(view, run)
+        view, repairs = project.snapshot(), project.workspace.repairs
+        location = repairs.locate(job, tests) if locate else None
+        run = location.run if location else repairs.run_tests(job, tests)
+        return run, failing_in(view, run, location.groups if location else ())
 
     run, found = await work.perform(session, project, title, task, yields=yields)
     await show(session, project, tests, run, found)
+    if locate:
+        await diagnostics.recall_cases(session, project)
     return run
 
 
 async def _find_suspects(session: Session, project: Project, tests: list[str], run: Run) -> None:
     if tests and run.failures:
         with suppress(Cancelled):
-            await locate(session, project, tests, "Finding the suspects", yields=True)
-
-
-async def locate(
-    session: Session, project: Project, tests: list[str], title: str, *, yields: bool = False
-) -> Run:
-    """Run tests, and show their failures and suspects."""
-
-    def task(job: Job) -> tuple[Run, list[Failing]]:
-        view = project.snapshot()
-        location = project.workspace.repairs.locate(job, tests)
-        return location.run, failing_in(view, location.run, location.groups)
-
-    run, found = await work.perform(session, project, title, task, yields=yields)
-    await show(session, project, tests, run, found)
-    await diagnostics.recall_cases(session, project)
-    return run
+            title = "Finding the suspects"
+            await run_and_show(session, project, tests, title, locate=True, yields=True)
 
 
 async def show(
@@ -91,9 +84,9 @@ async def _on_save(session: Session, project: Project, file: str) -> None:
     if project.view.codebase.holds_tests(file):
         tests = [file, *(test for test in tests if file_of(test) != file)]
     if tests:
-        run = await _run(session, project, tests, "Testing on save", yields=True)
+        run = await run_and_show(session, project, tests, "Testing on save", yields=True)
         # A Rust file holds both tests and the code that other tests need.
         if run.failures or not project.view.codebase.is_source(file):
             await _find_suspects(session, project, tests, run)
             return
-    await _run(session, project, [], "Testing on save", yields=True)
+    await run_and_show(session, project, [], "Testing on save", yields=True)

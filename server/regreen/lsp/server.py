@@ -62,8 +62,8 @@ class Server(LanguageServer):
 
     @cached_property
     def session(self) -> "Session":
+        from regreen.lsp.lifecycle import open_project
         from regreen.lsp.session import Session
-        from regreen.lsp.startup import open_project
 
         return Session(self, self._options if isinstance(self._options, dict) else {}, open_project)
 

@@ -41,9 +41,8 @@ def outcome(run: Run) -> str:
     failed, passed = len({failure.test for failure in run.failures}), len(run.passed)
     skipped = sum(outcome == "skipped" for outcome in run.outcomes.values())
     parts = zip((failed, passed, skipped), ("failed", "passed", "skipped"), strict=True)
-    return (
-        ", ".join(f"{number} {word}" for number, word in parts if number) or "No test ran"
-    ) + "."
+    counts = ", ".join(f"{number} {word}" for number, word in parts if number)
+    return f"{counts or 'No test ran'}."
 
 
 def error(failure: Failure) -> str:
@@ -96,13 +95,9 @@ def seen_before(case: Recalled) -> str:
     cause, fix = note.section(CAUSE), note.section(FIX)
     if not fix and (added := [line.strip() for hunk in note.hunks for line in hunk.added]):
         fix = "; ".join(filter(None, added))
-    return " ".join(
-        [
-            f"Seen before ({remarks})." if remarks else "Seen before.",
-            f"Cause: {sentence(cause)}" if cause else sentence(note.title),
-            f"Fix: {sentence(fix)}" if fix else "",
-        ]
-    ).strip()
+    seen = f"Seen before ({remarks})." if remarks else "Seen before."
+    why = f"Cause: {sentence(cause)}" if cause else sentence(note.title)
+    return " ".join([seen, why, f"Fix: {sentence(fix)}" if fix else ""]).strip()
 
 
 def why_rejected(note: Note) -> str:

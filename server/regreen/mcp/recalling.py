@@ -16,6 +16,7 @@ from regreen.api import (
     RegreenError,
     Usage,
     Workspace,
+    clip,
     counted,
     disputed,
     is_about_code,
@@ -184,8 +185,8 @@ def _record(found: Recalled) -> dict[str, object]:
         "id": note.id,
         "kind": note.kind,
         "title": note.title,
-        "text": _cut(note.prose),
-        "diff": _cut(note.diff),
+        "text": clip(note.prose, _MOST_CHARACTERS),
+        "diff": clip(note.diff, _MOST_CHARACTERS),
         "at": list(dict.fromkeys(map(str, note.anchors))),
         "tags": note.tags,
         "status": note.status,
@@ -199,11 +200,8 @@ def _record(found: Recalled) -> dict[str, object]:
     cause, fix = note.section(CAUSE), note.section(FIX)
     rest = note.prose.replace(cause, "", 1).replace(fix, "", 1)
     texts = {"text": rest.strip(), "root_cause": cause, "fix": fix}
-    return record | {key: _cut(text) for key, text in texts.items()} | {"similarity": found.score}
-
-
-def _cut(text: str) -> str:
-    return text if len(text) <= _MOST_CHARACTERS else text[: _MOST_CHARACTERS - 1] + "…"
+    record |= {key: clip(text, _MOST_CHARACTERS) for key, text in texts.items()}
+    return record | {"similarity": found.score}
 
 
 TOOLS = (

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
+from regreen import api
 from regreen.api import (
     Assistant,
     Complaint,
@@ -98,7 +99,7 @@ def diagnose(workspace: Workspace, job: Job, given: _Diagnose) -> dict[str, obje
     """
     complaint = Complaint(given.symptoms.strip(), given.error_log.strip(), given.environment)
     ids = tests_for(complaint, given.tests, workspace.root, workspace.root)
-    return diagnosis_record(workspace.diagnoses.diagnose(job, ids, complaint)[1])
+    return diagnosis_record(api.diagnose(workspace, job, ids, complaint)[1])
 
 
 class _Fix(Arguments, frozen=True, kw_only=True):
@@ -137,7 +138,7 @@ def run_task(workspace: Workspace, job: Job, given: _Task) -> dict[str, object]:
     `unverified` if no test could check it. All but repairs need a model in Regreen's settings.
     """
     expert, budget = given.expert or None, given.budget or None
-    repair = workspace.tasks.run(job, given.task, expert, workspace.root, budget)
+    repair = api.do_task(workspace, job, given.task, expert, workspace.root, budget)
     return _change(workspace, job, repair)
 
 

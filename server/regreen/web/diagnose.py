@@ -7,7 +7,7 @@ from concurrent.futures import wait
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from regreen.api import Cancelled, Complaint, RegreenError, context_of, tests_for
+from regreen.api import Cancelled, Complaint, RegreenError, context_of, diagnose, tests_for
 from regreen.web.visit import Visit, WebDiagnosis
 
 _KEPT = 20
@@ -30,9 +30,7 @@ def start(visit: Visit) -> Response:
         ids = tests_for(complaint, tests, workspace.root, workspace.root)
     except RegreenError as error:
         return _form(visit, typed, str(error))
-    work = visit.state.worker.start(
-        lambda job: workspace.diagnoses.diagnose(job, ids, complaint)[1]
-    )
+    work = visit.state.worker.start(lambda job: diagnose(workspace, job, ids, complaint)[1])
     id = secrets.token_hex(4)
     diagnoses[id] = WebDiagnosis(typed, work)
     for old in list(diagnoses)[:-_KEPT]:
@@ -62,6 +60,7 @@ def cancel(visit: Visit) -> Response:
 
 
 def _form(visit: Visit, typed: Mapping[str, str], problem: str = "", notice: str = "") -> Response:
+    running = [id for id, own in list(visit.state.diagnoses.items()) if not own.work.future.done()]
     return visit.page(
         "diagnose.html",
         400 if problem else 200,
@@ -69,9 +68,7 @@ def _form(visit: Visit, typed: Mapping[str, str], problem: str = "", notice: str
         problem=problem,
         done=notice,
         failing=visit.workspace.testing.last_failed(),
-        running=[
-            id for id, own in list(visit.state.diagnoses.items()) if not own.work.future.done()
-        ],
+        running=running,
     )
 
 

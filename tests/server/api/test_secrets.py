@@ -13,7 +13,7 @@ from contextlib import closing
 
 import pytest
 
-from regreen.api import Workspace
+from regreen.api import Workspace, diagnose
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Change, Patch
@@ -154,7 +154,7 @@ def test_real_failures_reach_no_prompt_note_run_or_cache(project, workspace, pri
     project.write({"conf.py": conf, "test_conf.py": tests}).commit()
     with ModelServer("I cannot tell.") as server:
         workspace.flags = {"model": {"model": "openai:m", "url": server.url}}
-        workspace.diagnoses.diagnose(Job(), [], Complaint(f"It prints {PASSWORD}"))
+        diagnose(workspace, Job(), [], Complaint(f"It prints {PASSWORD}"))
     assert "'[redacted]" in server.prompts[0]
     assert "DECOY" not in json.dumps(server.requests)
     assert project.json("fix", "--apply")["status"] == "fixed"

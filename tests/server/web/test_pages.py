@@ -15,8 +15,7 @@ from starlette.testclient import TestClient
 from regreen.api.assistant import Assistant
 from regreen.api.browsing import Link
 from regreen.web import drawing
-from regreen.web.app import application
-from regreen.web.server import serve
+from regreen.web.app import application, serve
 from regreen.web.visit import WebState
 from regreen_experts.core.errors import RegreenError
 from regreen_memory.notes.note import Relation

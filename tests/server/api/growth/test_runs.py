@@ -2,7 +2,7 @@
 
 import pytest
 
-from regreen.api import Job, RegreenError, Workspace
+from regreen.api import Job, RegreenError, Workspace, do_task
 from regreen.folders import project_folder
 from tests.server.api.tasks.shop import code
 
@@ -44,5 +44,5 @@ def test_only_the_newest_are_kept(project, regreen):
     workspace.runs.store.most = 2
     for number in range(3):
         with pytest.raises(RegreenError, match="model"):
-            workspace.tasks.run(Job(), f"{TASK}, take {number}", None, project.root)
+            do_task(workspace, Job(), f"{TASK}, take {number}", None, project.root)
     assert [run.words[-1] for run in Workspace(project.root).runs.list()] == ["2", "1"]
