@@ -78,11 +78,8 @@ def _walk(folder: str, prefix: str, rules: Rules) -> Iterator[tuple[str, bool]]:
     if prefix and not entries:
         # git knows no empty folder, but the tests may write into it.
         yield prefix.removesuffix("/"), True
-    if (
-        prefix
-        and ("pyvenv.cfg" in entries or "conda-meta" in entries)
-        and is_tool_folder(Path(folder))
-    ):
+    may_be_environment = "pyvenv.cfg" in entries or "conda-meta" in entries
+    if prefix and may_be_environment and is_tool_folder(Path(folder)):
         return
     for name, entry in entries.items():
         if not entry.is_dir():

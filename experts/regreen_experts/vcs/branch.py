@@ -18,12 +18,8 @@ from regreen_experts.vcs.historical_sources import HistoricalSources
 
 _IDENTITY = {"NAME": "Regreen", "EMAIL": "regreen@localhost"}
 _SETTINGS = (
-    "-c",
-    "core.splitIndex=false",
-    "-c",
-    "core.safecrlf=false",
-    "-c",
-    "i18n.commitEncoding=UTF-8",
+    *("-c", "core.splitIndex=false", "-c", "core.safecrlf=false"),
+    *("-c", "i18n.commitEncoding=UTF-8"),
 )
 _LEFT_OUT = "There were uncommitted changes to {}, which the commit leaves out."
 
@@ -41,7 +37,8 @@ class NewBranch:
         self.name, self._ref = name, f"refs/heads/{name}"
         self._top = root
         self._top = Path(self._line("rev-parse", "--show-toplevel")).resolve()
-        if name in ("HEAD", "@") or name.startswith(("-", "refs/")) or not self._is_valid():
+        is_reserved = name in ("HEAD", "@") or name.startswith(("-", "refs/"))
+        if is_reserved or self._try("check-ref-format", self._ref) is None:
             raise RegreenError(f"{name!r} is not a valid name for a branch.")
         self._require_free()
         head = self._try("rev-parse", "--verify", "--quiet", "HEAD^{commit}")
@@ -83,9 +80,6 @@ class NewBranch:
         # The empty old value makes git refuse a branch that has come to exist.
         self._run("update-ref", "-m", "regreen fix", self._ref, commit, "")
         return Committed(commit, warning)
-
-    def _is_valid(self) -> bool:
-        return self._try("check-ref-format", self._ref) is not None
 
     def _require_free(self) -> None:
         for name in self._line("for-each-ref", "--format=%(refname:strip=2)", "refs/heads").split():

@@ -55,12 +55,11 @@ class Git:
         self._touching: dict[tuple[str, str, str], list[FileCommit]] = {}
 
     def head(self) -> str:
-        return (self._run("rev-parse", "--verify", "HEAD") or b"").decode().strip()
+        return self._text("rev-parse", "--verify", "HEAD").strip()
 
     def title(self) -> str:
         """Of the last commit."""
-        title = self._run("log", "-1", "--no-show-signature", f"--format={_TITLE}") or b""
-        return title.decode(errors="replace").strip()
+        return self._text("log", "-1", "--no-show-signature", f"--format={_TITLE}").strip()
 
     def log(self, since: str, most: int) -> list[Commit] | None:
         """The commits after `since` that touch the project, newest first. None if git can't say."""
@@ -82,13 +81,13 @@ class Git:
     def touching(self, file: str, since: str, until: str) -> list[FileCommit]:
         """The commits that changed a file, children first: all of `until` but those of `since`."""
         if (file, since, until) not in self._touching:
-            output = self._run(
+            output = self._text(
                 *("-c", "log.follow=false", "log", "--date-order", "--no-merges"),
                 *("--no-show-signature", "-z", f"--format=%H%x01%P%x01{_TITLE}"),
                 *("--end-of-options", f"{since}..{until}" if since else until),
                 *("--", f":(literal){file}"),
             )
-            entries = (e.split("\1") for e in (output or b"").decode(errors="replace").split("\0"))
+            entries = (e.split("\1") for e in output.split("\0"))
             self._touching[file, since, until] = [
                 FileCommit(id, parent, " ".join(title), self._ages.get(id, 0))
                 for id, parent, *title in (entry for entry in entries if entry[2:])
@@ -97,24 +96,21 @@ class Git:
 
     @cached_property
     def _ages(self) -> dict[str, int]:
-        commits = (self._run("rev-list", "--date-order", "HEAD", "--") or b"").decode().split()
+        commits = self._text("rev-list", "--date-order", "HEAD", "--").split()
         return {commit: age for age, commit in enumerate(commits)}
 
     def is_cut_off(self, commit: str) -> bool:
         """Whether it is the last that a shallow clone has: it names a parent that is not here."""
         if self._run("rev-parse", "--quiet", "--verify", f"{commit}^") is not None:
             return False
-        return (
-            b"\nparent " in (self._run("cat-file", "commit", commit) or b"").partition(b"\n\n")[0]
-        )
+        return "\nparent " in self._text("cat-file", "commit", commit).partition("\n\n")[0]
 
     def before_last_change(self, files: Sequence[str]) -> str:
         """The parent of the newest commit that changed any of these files."""
-        output = self._run(
+        return self._text(
             *("-c", "log.follow=false", "log", "-1", "--no-merges", "--no-show-signature"),
             *("--format=%P", "--", *(f":(literal){file}" for file in files)),
-        )
-        return (output or b"").decode().strip()
+        ).strip()
 
     def files_with(self, commit: str, text: str, pattern: str) -> list[str]:
         output = self._run(
@@ -177,6 +173,9 @@ class Git:
     def ask(self, *arguments: str, given: bytes = b"") -> bytes:
         """For a caller that can't do without the answer. The error holds git's own words."""
         return git(self._root, *arguments, given=given)
+
+    def _text(self, *arguments: str) -> str:
+        return (self._run(*arguments) or b"").decode(errors="replace")
 
     def _run(self, *arguments: str, given: bytes = b"") -> bytes | None:
         try:

@@ -86,13 +86,9 @@ class History:
         commits = self._log("", _RECENT_COMMITS) if commits is None else commits
         if commits is None:
             return {}
-        steps = [
-            ("HEAD", "", None, 0),
-            *(
-                (c.parent, c.title, c.files, 0 if known else age)
-                for age, c in enumerate(commits, 1)
-            ),
-        ]
+        steps: list[tuple[str, str, frozenset[str] | None, int]] = [("HEAD", "", None, 0)]
+        for age, commit in enumerate(commits, 1):
+            steps.append((commit.parent, commit.title, commit.files, 0 if known else age))
         files = {symbol.file for symbol in symbols if self.is_versioned(symbol.file)}
         self.git.fetch(
             [(at, file) for at, _, own, _ in steps for file in files if own is None or file in own]
@@ -111,9 +107,8 @@ class History:
         """Neither ignored, nor in a repository of its own."""
         sources = self._index.sources
         top = repository_root((sources.root / file).parent)
-        return not sources.entries.get(
-            file, file not in sources.buffers
-        ) and top == repository_root(sources.root)
+        is_ignored = sources.entries.get(file, file not in sources.buffers)
+        return not is_ignored and top == repository_root(sources.root)
 
     def differs(self, commit: str, file: str) -> bool:
         """Whether a file is not what it was at a commit, apart from its line ends."""
@@ -138,12 +133,9 @@ class History:
         olds = [earlier.text(s) for s in earlier.outline(file).symbols if s.name == symbol.name]
         if not olds:
             return None if re.search(rf"(?m)^{re.escape(text.rstrip())}\s*$", whole) else ""
-        same = any(shape_of(file, old) == shape_of(file, text) for old in olds)
-        return (
-            None
-            if same
-            else max(olds, key=lambda old: SequenceMatcher(None, old, text).quick_ratio())
-        )
+        if any(shape_of(file, old) == shape_of(file, text) for old in olds):
+            return None
+        return max(olds, key=lambda old: SequenceMatcher(None, old, text).quick_ratio())
 
     def _version_of(self, commit: str, file: str) -> SymbolIndex | None:
         sources, data = self._index.sources, self.git.blob(commit, file)

@@ -11,8 +11,7 @@ from msgspec import Struct
 
 from regreen_experts.evidence.results import Frame, file_of
 from regreen_experts.runners.cargo.modules import rust_id
-from regreen_experts.runners.tools.execution import Exit
-from regreen_experts.runners.tools.run_context import RunContext
+from regreen_experts.runners.tools.run_context import Exit, RunContext
 from regreen_experts.runners.tools.tally import FailureReason
 from regreen_experts.runners.tools.tool import Interruption
 from regreen_experts.symbols.ids import join_id

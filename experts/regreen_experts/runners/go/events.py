@@ -11,8 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from regreen_experts.evidence.results import file_of, function_id
-from regreen_experts.runners.tools.execution import Exit, plain
-from regreen_experts.runners.tools.run_context import RunContext
+from regreen_experts.runners.tools.run_context import Exit, RunContext, plain
 from regreen_experts.runners.tools.tally import FailureReason
 from regreen_experts.runners.tools.tool import Interruption
 from regreen_experts.symbols.ids import join_id

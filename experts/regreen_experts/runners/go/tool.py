@@ -1,16 +1,24 @@
-"""Runs `go test`, and measures with Go's coverage profiles."""
+"""Finds Go's modules, runs `go test` in each, and measures with Go's coverage profiles."""
 
 import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 
+from regreen_experts.core.sources import Sources
 from regreen_experts.evidence.results import Lines, file_of, function_id
+from regreen_experts.runners.confinement.zones import UserFolders, Zones
 from regreen_experts.runners.go.events import Reader
-from regreen_experts.runners.tools.execution import ProgressPatterns
-from regreen_experts.runners.tools.run_context import RunContext
-from regreen_experts.runners.tools.tool import Interruption, Tool
+from regreen_experts.runners.session import RunnerSettings
+from regreen_experts.runners.tools.run_context import ProgressPatterns, RunContext
+from regreen_experts.runners.tools.tool import (
+    Interruption,
+    Tool,
+    Toolchain,
+    folders_with,
+)
 from regreen_experts.symbols.ids import split_id
 
 _PROGRESS = ProgressPatterns(
@@ -107,3 +115,29 @@ def _pattern(tests: Iterable[str]) -> str:
 
 def _whole(name: str) -> str:
     return "^" + re.sub(r"[\\.+*?()|[\]{}^$]", r"\\\g<0>", name) + "$"
+
+
+def _modules(sources: Sources, settings: RunnerSettings, builds: Path) -> Iterator[Tool]:
+    return (GoTest(sources, folder, settings) for folder in folders_with(sources, "go.mod"))
+
+
+def _zones(user: UserFolders) -> Zones:
+    return {
+        user.named("GOCACHE", user.cache / "go-build"): "own",
+        user.named("GOMODCACHE", user.named("GOPATH", user.home / "go") / "pkg/mod"): "quiet",
+        user.config / "go": "quiet",
+    }
+
+
+GO = Toolchain(
+    family="go",
+    kinds=(GoTest.kind,),
+    find=_modules,
+    not_found="There is no go.mod above it",
+    manifest="go.mod",
+    package_name=r'(?m)^\W*module\s+"?([^\s"]+)',
+    started_by=r"""["'`]go(["'`],| run| build)""",
+    files_with_paths=("go.mod", "go.work"),
+    variables_with_paths=("GOWORK",),
+    zones=_zones,
+)

@@ -7,8 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from regreen_experts.evidence.results import TIMEOUT, Outcome
-from regreen_experts.runners.tools.execution import Exit, ProgressPatterns, plain
-from regreen_experts.runners.tools.run_context import RunContext
+from regreen_experts.runners.tools.run_context import Exit, ProgressPatterns, RunContext, plain
 from regreen_experts.runners.tools.tally import COMPILE_ERROR, FailureReason
 from regreen_experts.runners.tools.tool import Interruption
 from regreen_experts.symbols.ids import join_id, reported_id

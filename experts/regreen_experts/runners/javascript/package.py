@@ -3,14 +3,13 @@
 import posixpath
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import msgspec
 from msgspec import Struct
 
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import Sources
-from regreen_experts.runners.javascript.selection import without_selection
 
 _PROGRAM = re.compile(r"(?:.*/)?(vitest|jest|node|tsx)(?:\.[cm]?js)?")
 _VARIABLE = re.compile(r"([A-Za-z_]\w*)=(.*)")
@@ -27,6 +26,14 @@ _LEFT_OUT = re.compile(
     r"|test-reporter.*|outputFile.*|json|ui|run|test|update.*|test-update-snapshots"
     r"|passWithNoTests|allowOnly|ci|forceExit))(=.*)?"
 )
+# The ways in which a runner is told to run only some of the tests.
+_SWITCH = re.compile(
+    r"-[of]|--(only-?(changed|failures)|last-?commit|changed-?files-?with-?ancestor|test-only)(=.*)?",
+    re.IGNORECASE,
+)
+_WITH_CHOICE = re.compile(r"--(changed(-?since)?|(test-)?shard|test-rerun-failures)(=.*)?", re.I)
+_WITH_COUNT = re.compile(r"(-b|--bail)(=.*)?")
+_WITH_FILES = re.compile(r"related|--find-?related-?tests", re.IGNORECASE)
 
 
 class Script(Struct, frozen=True):
@@ -105,3 +112,20 @@ def _arguments(words: list[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
         elif word != "--" and not _LEFT_OUT.fullmatch(word):
             options += [f"{word}={value[0]}"] if value and word[:2] == "--" else [word, *value]
     return tuple(options), tuple(paths)
+
+
+def without_selection(words: Iterable[str]) -> Iterator[str]:
+    """A runner's arguments, without those that choose tests by change, failure or shard."""
+    last = ""
+    for word in words:
+        is_value = not word.startswith("-") and "=" not in last
+        if is_value and _WITH_FILES.fullmatch(last):
+            continue
+        is_taken = _WITH_CHOICE.fullmatch(last) or (_WITH_COUNT.fullmatch(last) and word.isdigit())
+        if is_value and is_taken:
+            last = ""
+        elif any(own.fullmatch(word) for own in (_SWITCH, _WITH_CHOICE, _WITH_COUNT, _WITH_FILES)):
+            last = word
+        else:
+            last = ""
+            yield word

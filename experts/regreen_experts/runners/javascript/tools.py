@@ -1,8 +1,9 @@
-"""The command lines of Vitest, Jest and `node --test`."""
+"""Runs Vitest, Jest or `node --test`, in each package whose `package.json` names one."""
 
 import glob
 import os
 import posixpath
+import re
 import shutil
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,15 +16,23 @@ from regreen_experts.core.sources import Sources
 from regreen_experts.evidence.results import Lines, Run, file_of
 from regreen_experts.runners.javascript.coverage import istanbul_lines, v8_lines
 from regreen_experts.runners.javascript.events import PROGRESS, read_events
-from regreen_experts.runners.javascript.package import Script
-from regreen_experts.runners.javascript.selection import focused_files, without_selection
+from regreen_experts.runners.javascript.package import Script, script_of, without_selection
 from regreen_experts.runners.session import RunnerSettings
-from regreen_experts.runners.tools.execution import Exit
-from regreen_experts.runners.tools.run_context import RunContext
-from regreen_experts.runners.tools.tool import Interruption, Tool
+from regreen_experts.runners.tools.run_context import Exit, RunContext
+from regreen_experts.runners.tools.tool import (
+    NOT_A_PACKAGE,
+    Interruption,
+    Tool,
+    Toolchain,
+    folders_above,
+    folders_with,
+    is_test_file,
+)
+from regreen_experts.symbols import family_of
 from regreen_experts.symbols.ids import split_id, test_symbol, title_pattern
 
 _REPORTERS = Path(__file__).with_name("reporters")
+_FOCUS = re.compile(r"(?m)^\s*((it|test|describe|suite)(\.\w+)*\.only|fit|fdescribe)\s*[(.`]")
 _LONGEST_PATTERN = 8000
 
 
@@ -44,7 +53,8 @@ class _NodeTool(Tool):
         """What follows the options of the project's own."""
 
     def program(self, env: Mapping[str, str]) -> list[str]:
-        return [self.installed("node", env, "Install Node.js"), *self.script.node_options]
+        node = [self.installed("node", env, "Install Node.js"), *self.script.node_options]
+        return node if self.kind == "node" else [*node, self._entry()]
 
     def run(self, context: RunContext, tests: Sequence[str]) -> Interruption | None:
         return read_events(context, self.folder, self._execute(context, tests))
@@ -57,7 +67,9 @@ class _NodeTool(Tool):
             yield test, self._measured(context, folder)
 
     def gaps(self, run: Run) -> tuple[str, ...]:
-        files = focused_files(self.sources, run)
+        skipping = {file_of(test) for test, outcome in run.outcomes.items() if outcome == "skipped"}
+        readable = (f for f in sorted(skipping) if family_of(f) and self.sources.exists(f))
+        files = (file for file in readable if _FOCUS.search(self.sources.read(file)))
         return tuple(f"`.only` in {file} kept its other tests from running." for file in files)
 
     def _measured(self, context: RunContext, folder: Path) -> Lines:
@@ -75,11 +87,9 @@ class _NodeTool(Tool):
         options += self._arguments(context, tests, coverage)
         command = [*self.program(context.env), *self.action, *options]
         folders = (context.copy.root / self.folder, context.copy.root)
-        path = [
-            *(str(own / "node_modules" / ".bin") for own in folders),
-            context.env.get("PATH", ""),
-        ]
-        env = {"PATH": os.pathsep.join(path), **self.script.variables, **self._variables(coverage)}
+        programs = (str(own / "node_modules" / ".bin") for own in folders)
+        path = os.pathsep.join([*programs, context.env.get("PATH", "")])
+        env = {"PATH": path, **self.script.variables, **self._variables(coverage)}
         return context.execute(command, self.folder, PROGRESS, env)
 
     def _paths(self, context: RunContext, tests: Sequence[str]) -> list[str]:
@@ -118,9 +128,6 @@ class Vitest(_NodeTool):
     title = "Vitest"
     action = ("run",)
 
-    def program(self, env: Mapping[str, str]) -> list[str]:
-        return [*super().program(env), self._entry()]
-
     def _variables(self, coverage: Path | None) -> dict[str, str]:
         # With it, a snapshot that is missing is not written.
         return {"CI": "true"}
@@ -149,9 +156,6 @@ class Jest(_NodeTool):
     kind = "jest"
     title = "Jest"
 
-    def program(self, env: Mapping[str, str]) -> list[str]:
-        return [*super().program(env), self._entry()]
-
     def _arguments(
         self, context: RunContext, tests: Sequence[str], coverage: Path | None
     ) -> list[str]:
@@ -159,11 +163,8 @@ class Jest(_NodeTool):
         options += [f"--coverage={'true' if coverage else 'false'}", "--bail=0", "--watchman=false"]
         options.append("--all")
         options += [f"--coverageDirectory={coverage}"] * bool(coverage)
-        options += [
-            f"--cacheDirectory={context.scratch('jest')}",
-            "--passWithNoTests",
-            "--forceExit",
-        ]
+        options.append(f"--cacheDirectory={context.scratch('jest')}")
+        options += ["--passWithNoTests", "--forceExit"]
         paths = ["--runTestsByPath", *self._paths(context, tests)] if tests else self.script.paths
         return [*options, *_full_names(context, tests), *paths]
 
@@ -199,3 +200,40 @@ class NodeTest(_NodeTool):
 
 
 TOOLS: dict[str, type[_NodeTool]] = {tool.kind: tool for tool in (Vitest, Jest, NodeTest)}
+
+
+def _packages(sources: Sources, settings: RunnerSettings, builds: Path) -> Iterator[Tool]:
+    wanted = settings.kind or ""
+    found: dict[str, Script] = {}
+    for folder in folders_with(sources, "package.json"):
+        try:
+            script = script_of(sources, folder, wanted)
+        except RegreenError:
+            # Further down, it may be an example of a broken file.
+            if folder or any(file.endswith(".py") for file in sources.files):
+                continue
+            raise
+        if script and (script.is_declared or not folders_above(folder, found)):
+            found[folder] = script
+    tests = (f for f in sources.files if family_of(f) == "javascript" and is_test_file(f))
+    loose = (f for f in tests if not folders_above(f, found) and not NOT_A_PACKAGE.search(f))
+    if wanted and not found:
+        found[""] = Script(wanted)
+    elif any(re.search(rb"""["']node:test["']""", sources.data(file)) for file in loose):
+        found[""] = Script("node")
+    return (TOOLS[own.runner](sources, folder, settings, own) for folder, own in found.items())
+
+
+JAVASCRIPT = Toolchain(
+    family="javascript",
+    kinds=tuple(TOOLS),
+    find=_packages,
+    not_found="No package.json above it names Vitest, Jest or `node --test`",
+    manifest="package.json",
+    package_name=r'"name"\s*:\s*"([^"]+)',
+    settings_files=("tsconfig",),
+    started_by=r"""["'`/](node|npm|npx|pnpm|yarn)["'` ]|\w\.[cm]?[jt]s["'`]""",
+    files_with_paths=("package.json",),
+    variables_with_paths=("NODE_PATH", "NODE_OPTIONS"),
+    zones=lambda user: {user.named("npm_config_cache", user.home / ".npm"): "quiet"},
+)

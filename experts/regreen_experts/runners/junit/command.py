@@ -1,19 +1,25 @@
-"""Any command that writes JUnit XML, as a tool."""
+"""Any command that writes JUnit XML, as one package that holds the files of every language."""
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePath
 
 from msgspec.structs import replace
 
 from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.sources import Sources
 from regreen_experts.evidence.results import Run
+from regreen_experts.runners.confinement.zones import UserFolders, Zones
 from regreen_experts.runners.environment import moved
 from regreen_experts.runners.junit.results import add_reports
-from regreen_experts.runners.tools.execution import Exit, ProgressPatterns
-from regreen_experts.runners.tools.run_context import RunContext
-from regreen_experts.runners.tools.tool import Interruption, Tool
+from regreen_experts.runners.session import RunnerSettings
+from regreen_experts.runners.tools.run_context import Exit, ProgressPatterns, RunContext
+from regreen_experts.runners.tools.tool import (
+    Interruption,
+    Tool,
+    Toolchain,
+)
 
 _ERROR = re.compile(r"(?im)^(?:e: .*|.*\berror\b.*|\S+\.go:\d+:\d+: .*)$")
 _CHOOSES = re.compile(
@@ -54,9 +60,8 @@ class CommandTool(Tool):
         for report in self._reports(context):
             report.unlink()
         words = [*self.program(context.env), *self.settings.test_arguments]
-        exit = context.execute(
-            [moved(word, context.copy) for word in words], "", ProgressPatterns()
-        )
+        command = [moved(word, context.copy) for word in words]
+        exit = context.execute(command, "", ProgressPatterns())
         if exit.ending != "exited":
             return Interruption(exit)
         if trouble := add_reports(context, "", self._reports(context)):
@@ -92,3 +97,26 @@ class CommandTool(Tool):
                 context.tally.add_unbuilt(files or ["."], text, places[0])
                 return True
         return False
+
+
+def _command(sources: Sources, settings: RunnerSettings, builds: Path) -> Iterator[Tool]:
+    if settings.kind or settings.command:
+        yield CommandTool(sources, "", settings)
+
+
+def _zones(user: UserFolders) -> Zones:
+    gradle = user.named("GRADLE_USER_HOME", user.home / ".gradle")
+    names = ("caches", "daemon", "native", "notifications", "workers", "wrapper", ".tmp")
+    return {gradle / name: "own" for name in names}
+
+
+COMMAND = Toolchain(
+    family=None,
+    kinds=(CommandTool.kind,),
+    find=_command,
+    outputs={
+        "build.sbt": ("target",),
+        **dict.fromkeys(("build.gradle", "build.gradle.kts"), ("build", ".gradle")),
+    },
+    zones=_zones,
+)

@@ -1,9 +1,9 @@
-"""Runs `mvn test`, and reads Surefire's reports."""
+"""Runs `mvn test` in each build that is no module of another, and reads Surefire's reports."""
 
 import os
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -13,9 +13,13 @@ from regreen_experts.evidence.results import file_of
 from regreen_experts.runners.junit.results import add_reports
 from regreen_experts.runners.maven.warm import WarmJvm
 from regreen_experts.runners.session import RunnerSettings
-from regreen_experts.runners.tools.execution import Exit, ProgressPatterns
-from regreen_experts.runners.tools.run_context import RunContext
-from regreen_experts.runners.tools.tool import Interruption, Tool
+from regreen_experts.runners.tools.run_context import Exit, ProgressPatterns, RunContext
+from regreen_experts.runners.tools.tool import (
+    Interruption,
+    Tool,
+    Toolchain,
+    folders_with,
+)
 from regreen_experts.symbols.ids import split_id, test_symbol
 
 _PROGRESS = ProgressPatterns(
@@ -29,6 +33,7 @@ _OPTIONS = (
 )
 _RUNNING = re.compile(r"(?m)^(?:\[INFO\] )?Running ([\w.]+)[\w$]*$")
 _ERROR = re.compile(r"(?m)^\[ERROR\] (.+?\.(?:java|kt|scala)):\[(\d+)(?:,\d+)?\] (.*(?:\n  .*)*)")
+_MODULE = re.compile(r"<module>\s*(.*?)\s*</module>")
 _MOST_ERRORS = 5
 _LONGEST_PATTERN = 6000
 
@@ -55,15 +60,14 @@ class Maven(Tool):
         return [self.installed("mvn", env, "Install Maven and a JDK")]
 
     def run(self, context: RunContext, tests: Sequence[str]) -> Interruption | None:
-        if context.is_screening and tests:
-            modules = {self._module_of(file_of(test)) for test in tests}
-            left = []
-            for module in modules:
-                own = [test for test in tests if self._module_of(file_of(test)) == module]
-                warm = self._warm.get(module)
-                left += [] if warm and warm.screen(context, own, self._exceptions) else own
-            return self._build(context, left) if left else None
-        return self._build(context, tests)
+        if not (context.is_screening and tests):
+            return self._build(context, tests)
+        left = []
+        for module in {self._module_of(file_of(test)) for test in tests}:
+            own = [test for test in tests if self._module_of(file_of(test)) == module]
+            warm = self._warm.get(module)
+            left += [] if warm and warm.screen(context, own, self._exceptions) else own
+        return self._build(context, left) if left else None
 
     def _build(self, context: RunContext, tests: Sequence[str]) -> Interruption | None:
         for report in self._reports(context):
@@ -145,3 +149,29 @@ def _without_advice(exit: Exit) -> Exit:
     """Maven ends with the same lines of advice, whatever went wrong."""
     errors = re.findall(r"(?m)^\[(?:ERROR|FATAL)\] .*", exit.output.partition("-> [Help 1]")[0])
     return replace(exit, output="\n".join(errors) or exit.output)
+
+
+def _builds(sources: Sources, settings: RunnerSettings, builds: Path) -> Iterator[Tool]:
+    folders = folders_with(sources, "pom.xml")
+    modules = set()
+    for folder in folders:
+        text = sources.data(posixpath.join(folder, "pom.xml")).decode(errors="replace")
+        for name in _MODULE.findall(re.sub(r"(?s)<!--.*?-->", "", text)):
+            modules.add(posixpath.normpath(posixpath.join(folder, name.removesuffix("pom.xml"))))
+    return (Maven(sources, folder, settings) for folder in folders if folder not in modules)
+
+
+MAVEN = Toolchain(
+    family="java",
+    kinds=(Maven.kind,),
+    find=_builds,
+    not_found="There is no pom.xml above it",
+    suffixes=(".kt", ".scala", ".groovy"),
+    more_tests=r"src/test/.*\.(kt|scala|groovy)$",
+    reports_classes=True,
+    manifest="pom.xml",
+    package_name=r"(?s)(?:</parent>|\A(?!.*</parent>)).*?<artifactId>\s*([^<\s]+)",
+    started_by=r"""["'`](java|mvn)["'` ]|\w\.jar\b""",
+    outputs={"pom.xml": ("target",)},
+    zones=lambda user: {user.home / ".m2": "quiet"},
+)

@@ -19,8 +19,7 @@ from regreen_experts.runners.confinement.per_process import Confinement
 from regreen_experts.runners.junit.matching import CaseMatcher
 from regreen_experts.runners.junit.report import Case
 from regreen_experts.runners.process import Ending, Process
-from regreen_experts.runners.tools.execution import ProgressPatterns
-from regreen_experts.runners.tools.run_context import RunContext
+from regreen_experts.runners.tools.run_context import ProgressPatterns, RunContext
 from regreen_experts.runners.tools.tally import FailureReason
 from regreen_experts.symbols.ids import split_id, test_symbol
 
@@ -85,14 +84,12 @@ class WarmJvm:
         if (seconds := self._seconds[key]) is None:
             return False
         # A JVM that was killed must warm up again.
-        seconds = 2 + 3 * seconds if self._process else max(self._usual(), context.limits.testing)
+        slowest = max(own or 0 for own in self._seconds.values())
+        seconds = 2 + 3 * seconds if self._process else max(2 + 3 * slowest, context.limits.testing)
         results = self._ask(context, tests, [self._root / file for file in files], seconds)
         for test, exception in results.items():
             context.tally.add(test, FailureReason(exception, "") if exception else "passed")
         return True
-
-    def _usual(self) -> float:
-        return 2 + 3 * max(own or 0 for own in self._seconds.values())
 
     def _rehearse(
         self, context: RunContext, tests: Sequence[str], expected: Mapping[str, str]
@@ -158,9 +155,8 @@ class WarmJvm:
         env["PWD"] = str(cwd)
         # It outlives this run, and so is confined apart from it.
         self._confinement = context.confinement.another()
-        command, env = self._confinement.wrap(
-            [_program(context, "java"), *options, *arguments], cwd, env
-        )
+        command = [_program(context, "java"), *options, *arguments]
+        command, env = self._confinement.wrap(command, cwd, env)
         return Process(command, cwd, env, self._folder / "output.log", memory)
 
     def close(self) -> None:

@@ -11,8 +11,7 @@ from regreen_experts.core.sources import Sources
 from regreen_experts.evidence.results import file_of, is_within
 from regreen_experts.runners.project.toolchains import DEFAULT, TOOLCHAINS, toolchain_of
 from regreen_experts.runners.session import RunnerSettings
-from regreen_experts.runners.tools.tool import Tool
-from regreen_experts.runners.tools.toolchain import NOT_A_PACKAGE, Toolchain, is_test_file
+from regreen_experts.runners.tools.tool import NOT_A_PACKAGE, Tool, Toolchain, is_test_file
 from regreen_experts.symbols import family_of
 
 _OTHER_TOOLS = "For another tool, such as Gradle or Mocha, set `test_command` and `junit_xml`."
@@ -64,13 +63,10 @@ class Packages:
 
     def _found(self, settings: RunnerSettings, builds: Path) -> Iterator[Package]:
         for toolchain in (own for own in TOOLCHAINS if self._kind in ("", *own.kinds)):
-            if toolchain.find is None:
-                yield Package(toolchain)
-            else:
-                tools = toolchain.find(self._sources, settings, builds)
-                yield from (
-                    Package(toolchain, own) for own in tools if self._kind in ("", own.kind)
-                )
+            tools = toolchain.find(self._sources, settings, builds) if toolchain.find else [None]
+            for tool in tools:
+                if tool is None or self._kind in ("", tool.kind):
+                    yield Package(toolchain, tool)
 
     def owner(self, file: str) -> Package | None:
         """The package that is nearest above a file, among those of its language."""

@@ -4,13 +4,13 @@ import posixpath
 import re
 
 from regreen_experts.core.sources import Sources
-from regreen_experts.runners.cargo.toolchain import CARGO
-from regreen_experts.runners.go.toolchain import GO
-from regreen_experts.runners.javascript.toolchain import JAVASCRIPT
-from regreen_experts.runners.junit.toolchain import COMMAND
-from regreen_experts.runners.maven.toolchain import MAVEN
-from regreen_experts.runners.pytest.toolchain import PYTHON
-from regreen_experts.runners.tools.toolchain import Toolchain
+from regreen_experts.runners.cargo.tool import CARGO
+from regreen_experts.runners.go.tool import GO
+from regreen_experts.runners.javascript.tools import JAVASCRIPT
+from regreen_experts.runners.junit.command import COMMAND
+from regreen_experts.runners.maven.tool import MAVEN
+from regreen_experts.runners.pytest.frameworks import PYTHON
+from regreen_experts.runners.tools.tool import Toolchain
 from regreen_experts.symbols import family_of
 
 TOOLCHAINS = (PYTHON, GO, CARGO, MAVEN, JAVASCRIPT, COMMAND)

@@ -10,6 +10,7 @@ from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import Sources
 from regreen_experts.runners.configuration import PYTEST_FILES, SHARED_FILES
 from regreen_experts.runners.session import RunnerSettings
+from regreen_experts.runners.tools.tool import Toolchain
 
 _PYTEST_SECTION = re.compile(rb"^\W*\[(tool[.:])?pytest\b", re.MULTILINE)
 _PYTEST_STYLE = re.compile(rb"^(import pytest|from pytest|(async )?def test)", re.MULTILINE)
@@ -17,6 +18,15 @@ _TEST_FILE = re.compile(r"(^|/)(test[^/]*|[^/]*_test)\.py$")
 _DISCOVERY = re.compile(r"-[spt]|--(start-directory|pattern|top-level-directory)")
 _PYTHON = re.compile(r"(.*[/\\])?python[\d.]*(\.exe)?")
 _MOST_READ = 50
+
+
+PYTHON = Toolchain(
+    family="python",
+    kinds=("pytest", "unittest", "django"),
+    find=None,
+    started_by=r"""["'`/](python[\d.]*|uv run)["'` ]|\w\.py\b""",
+)
+"""Python's one package is the whole project, whose tests `PytestRunner` runs."""
 
 
 class Frameworks(Struct, frozen=True):

@@ -12,8 +12,8 @@ from regreen_experts.core.words import listed
 from regreen_experts.evidence.results import TIMEOUT, Failure, Outcome, Run, file_of
 from regreen_experts.runners.confinement.per_process import Confinement
 from regreen_experts.runners.process import KILLED
-from regreen_experts.runners.pytest.forecast import Forecast
 from regreen_experts.runners.pytest.launch import Launcher, Probe
+from regreen_experts.runners.pytest.timings import Forecast
 from regreen_experts.symbols import is_test_code
 
 if TYPE_CHECKING:
@@ -78,9 +78,8 @@ class FreshRun:
                 break
         imported, shadowed = self._imports()
         # A test that only saw an error page failed for the same reason as those that saw the error.
-        down = self._down | {
-            t: why for t, why in self._missed.items() if why in self._down.values()
-        }
+        causes = set(self._down.values())
+        down = self._down | {test: why for test, why in self._missed.items() if why in causes}
         if len(self._missed) >= _MANY_MISSES:
             down |= self._missed
         return Run(
@@ -116,9 +115,8 @@ class FreshRun:
                     done: dict[str, Outcome] = dict.fromkeys(message["done"], "passed")
                     self._outcomes = done | self._outcomes
                 case "uncollected":
-                    self._record(
-                        message["failure"]["test"], "failed", self._read(message["failure"])
-                    )
+                    uncollected = self._read(message["failure"])
+                    self._record(uncollected.test, "failed", uncollected)
                     current = ""
                 case "result":
                     failure = self._read(message["failure"]) if message["failure"] else None

@@ -134,9 +134,8 @@ class Launcher:
         variables |= self.interpreter.activated(variables.get("PATH", os.defpath))
         path = filter(None, [str(_PROBE), variables.get("PYTHONPATH")])
         variables["PYTHONPATH"] = os.pathsep.join(path)
-        command, variables = confinement.wrap(
-            [*command, "-m", "regreen_probe"], copy.root, variables
-        )
+        command = [*command, "-m", "regreen_probe"]
+        command, variables = confinement.wrap(command, copy.root, variables)
         return Probe(command, copy.root, variables, log, memory)
 
     def not_started(self, output: str) -> RegreenError:

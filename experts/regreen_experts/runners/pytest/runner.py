@@ -24,12 +24,12 @@ from regreen_experts.evidence.results import (
 )
 from regreen_experts.runners.confinement.permissions import Permissions
 from regreen_experts.runners.pytest.coverage_cache import CoverageCache
-from regreen_experts.runners.pytest.forecast import Forecast, TooSlow
 from regreen_experts.runners.pytest.frameworks import test_files
 from regreen_experts.runners.pytest.fresh import FreshRun
 from regreen_experts.runners.pytest.isolation import Isolation, IsolationChooser
 from regreen_experts.runners.pytest.launch import Launcher
 from regreen_experts.runners.pytest.screening import Results, Schedule
+from regreen_experts.runners.pytest.timings import Forecast, TooSlow
 from regreen_experts.runners.pytest.tracer import Tracer
 from regreen_experts.runners.pytest.units import Units, unit_of
 from regreen_experts.runners.pytest.worker_pool import WorkerPool
@@ -66,7 +66,7 @@ class PytestSession:
         self._units = Units(index)
         self._chooser = IsolationChooser(self._units)
         self._pool = WorkerPool(Launcher(index.sources, runner.permissions), runner.warn)
-        self._threads = ThreadPoolExecutor(self._pool.workers.size)
+        self._threads = ThreadPoolExecutor(self._pool.size)
         self._tracer = Tracer(self._pool, self._chooser, self._cache)
 
     def close(self) -> None:
@@ -106,7 +106,7 @@ class PytestSession:
     def start_from(self, tests: Sequence[str], *, trusting: bool = False) -> None:
         self._tracer.trusting = trusting
         if self.is_slow():
-            self._pool.workers.scope = sorted(set(map(file_of, tests)))
+            self._pool.scope = sorted(set(map(file_of, tests)))
 
     def run_if_quick(self, job: Job) -> Run | None:
         try:
@@ -132,13 +132,11 @@ class PytestSession:
         self, job: Job, symbols: Sequence[Symbol], failing: Sequence[str], passing: Sequence[str]
     ) -> dict[Symbol, list[Visit]]:
         tests = [*filter(self._tracer.is_warm, (*failing, *passing))]
-        task: messages.Watch = {
-            "do": "visit",
-            "units": [*map(unit_of, symbols)],
-            "failing": failing,
-        }
+        units = [unit_of(symbol) for symbol in symbols]
         visits: dict[Symbol, list[Visit]] = defaultdict(list)
-        for reply in self._pool.ask(job, tests, task):
+        for reply in self._pool.ask(
+            job, tests, {"do": "visit", "units": units, "failing": failing}
+        ):
             if reply["event"] == "visited":
                 visits[symbols[reply["unit"]]] += msgspec.convert(reply["visits"], list[Visit])
         return dict(visits)
@@ -163,20 +161,18 @@ class PytestSession:
                 return [(trial, self._screen_fresh(job, trial, tests)) for trial in batch]
             results: Results = []
             while (rest := batch[len(results) :]) and (job.remaining or not results):
-                shared = isolation == "shared"
-                results += self._screen_warm(
-                    job, rest if shared else rest[:1], tests, run_all, shared
-                )
+                results += self._screen_warm(job, rest, tests, run_all, isolation == "shared")
             return results
 
-        seconds = self._pool.timings.seconds(tests[:1])
-        width = 1 if self._pool.services.one_at_a_time else self._pool.workers.size
+        seconds = self._pool.timings.of(tests[0]) if tests else 0
+        width = 1 if self._pool.services.one_at_a_time else self._pool.size
         return Schedule(self._threads, width, isolation_of, run, seconds).results(job, trials)
 
     def _screen_warm(
         self, job: Job, trials: list[Trial], tests: Sequence[str], run_all: bool, share: bool
     ) -> Results:
         """Results for the first trial at least."""
+        trials = trials if share else trials[:1]
         units = [self._units.sources_of(trial) for trial in trials]
         on_disk = not share and self._chooser.is_read_from_disk(trials[0])
         patch = Patch.of(self._index.sources, trials[0] if on_disk else ())
@@ -188,7 +184,7 @@ class PytestSession:
         }
         replies = self._pool.ask(job, tests, task, patch, share=share)
         last = next((own for own in replies[-1:] if own["event"] == "screened"), None)
-        if last and last["stalled"] and not self._pool.timings.hangs(last["failed"]):
+        if last and last["stalled"] and last["failed"] not in self._pool.timings.hung:
             # It may have waited for a lock or for the CPU, through no fault of its own.
             task["trials"] = [units[len(replies) - 1]]
             again = self._pool.ask(job, tests, task, patch, share=share, retry=True)
@@ -211,7 +207,7 @@ class PytestSession:
             each = partial(FreshRun.run, job=job, tests=tests, limits=walls)
             run, fresh = self._pool.fresh(job, patch, each, alone=retry)
             stalled = (f.test for f in run.failures if f.hung and f.test in fresh.waited)
-            if all(map(timings.hangs, stalled)):
+            if timings.hung.issuperset(stalled):
                 break
         passed = tuple(test for test in tests if run.proves(test))
         return Screened(passed, next((test for test in tests if test not in passed), ""))
@@ -227,12 +223,8 @@ class PytestSession:
         places = [at for at, trial in enumerate(trials) if self._units.changed(trial) is not None]
         tests = [*filter(self._tracer.is_warm, (*failing, *passing))]
         units = [self._units.sources_of(trials[at]) for at in places]
-        task: messages.Compare = {
-            "do": "compare",
-            "unit": unit_of(symbol),
-            "trials": units,
-            "failing": failing,
-        }
+        unit = unit_of(symbol)
+        task: messages.Task = {"do": "compare", "unit": unit, "trials": units, "failing": failing}
         replies = self._pool.ask(job, tests, task) if tests else []
         calls = [call for own in replies if own["event"] == "inputs" for call in own["calls"]]
         behaved = (own for own in replies if own["event"] == "behaved")

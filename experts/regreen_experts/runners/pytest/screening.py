@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import get_args
 
 from regreen_experts.core.job import Job
 from regreen_experts.evidence.results import Screened
@@ -35,9 +36,7 @@ class Schedule:
         self._width = width
         self._isolation_of = isolation_of
         self._run = run
-        self._waiting: dict[Isolation, deque[Trial]] = {
-            w: deque() for w in ("shared", "alone", "fresh")
-        }
+        self._waiting: dict[Isolation, deque[Trial]] = {own: deque() for own in get_args(Isolation)}
         self._spent = dict.fromkeys(self._waiting, 0.0)
         self._batch = max(1, int(_BATCH_SECONDS / (seconds + _OVERHEAD_SECONDS)))
 
@@ -73,10 +72,7 @@ class Schedule:
         return any(self._waiting.values())
 
     def _next_batch(self) -> tuple[Isolation, list[Trial]]:
-        isolation = min(
-            (isolation for isolation, own in self._waiting.items() if own),
-            key=self._spent.__getitem__,
-        )
+        isolation = min(filter(self._waiting.get, self._waiting), key=self._spent.__getitem__)
         waiting = self._waiting[isolation]
         size = {"shared": self._batch, "alone": min(8, self._batch), "fresh": 1}[isolation]
         self._spent[isolation] += _BATCH_SECONDS

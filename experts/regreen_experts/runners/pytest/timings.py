@@ -1,11 +1,13 @@
-"""Time limits for tests, from how long each has taken."""
+"""How long tests take: the limits for each, and whether a suite is too slow to wait for."""
 
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 import msgspec
 
 from regreen_experts.evidence.results import TIMEOUT, Failure, Run
+from regreen_experts.runners.session import SLOW_SECONDS
 
 if TYPE_CHECKING:
     from regreen_probe import messages
@@ -15,6 +17,9 @@ _GUESS_SECONDS = 0.04
 # What a test may take after the line at which it used to fail.
 _REST_SECONDS = 10.0
 _RETRY_FACTOR = 3
+_LEAST_SAMPLE_SECONDS = 1.0
+# A few slow tests at the beginning should not make a quick suite count as slow.
+_MARGIN = 2
 
 
 class Timings:
@@ -26,8 +31,8 @@ class Timings:
         self.head_start = 0.0
         """What the first test in a process may take more, to import and to fill caches."""
         self._shared_seconds = 0.0
-        self._seconds: dict[str, float] = {}
-        self._hung: set[str] = set()
+        self.seconds: dict[str, float] = {}
+        self.hung: set[str] = set()
         self._failures: dict[str, Failure] = {}
 
     def learn(self, run: Run, shared_seconds: float, *, patched: bool) -> None:
@@ -36,23 +41,14 @@ class Timings:
         if not patched:
             self._shared_seconds = max(self._shared_seconds, shared_seconds)
             self._failures |= {failure.test: failure for failure in run.failures}
-            self._hung |= {f.test for f in run.failures if f.exception in (TIMEOUT, "MemoryError")}
+            self.hung |= {f.test for f in run.failures if f.exception in (TIMEOUT, "MemoryError")}
         for test, seconds in run.durations.items():
-            if run.outcomes[test] == "passed" or not (patched or test in self._hung):
-                self._seconds[test] = seconds
-
-    def learn_traced(self, seconds: Mapping[str, float]) -> None:
-        self._seconds = {**seconds, **self._seconds}
-
-    def learn_cold_start(self, seconds: float) -> None:
-        self.head_start = max(self.head_start, 2 * seconds)
-
-    def knows(self, test: str) -> bool:
-        return test in self._seconds
+            if run.outcomes[test] == "passed" or not (patched or test in self.hung):
+                self.seconds[test] = seconds
 
     def for_hung_tests(self) -> dict[str, float]:
         """A test that hung once need not take the whole limit to show that it still does."""
-        return {test: min(self._timeout, 1 + 5 * self._of(test)) for test in self._hung}
+        return {test: min(self._timeout, 1 + 5 * self.of(test)) for test in self.hung}
 
     def warm_limits(
         self, tests: Sequence[str], *, traced: bool = False, retry: bool = False
@@ -61,28 +57,47 @@ class Timings:
         limits = {}
         for test in tests:
             # Any test may be the first to need such a fixture.
-            cpu = 0.04 + 5 * self._of(test) + 2 * self._shared_seconds
-            if traced and test not in self._hung:
+            cpu = 0.04 + 5 * self.of(test) + 2 * self._shared_seconds
+            if traced and test not in self.hung:
                 cpu = 2 + 6 * cpu
             wall = (1 + 2 * cpu) * (_RETRY_FACTOR if retry else 1)
             limits[test] = (min(self._timeout, wall), cpu)
         return limits
-
-    def seconds(self, tests: Sequence[str]) -> float:
-        return sum(map(self._of, tests))
-
-    def hangs(self, test: str) -> bool:
-        return test in self._hung
 
     def failed_at(self, tests: Sequence[str]) -> "dict[str, messages.FailedAt]":
         """Where each test failed, which is as far as it was timed."""
         places: dict[str, messages.FailedAt] = {}
         for test in self._failures.keys() & tests:
             failure = self._failures[test]
-            is_timed = failure.frames and test not in self._hung
+            is_timed = failure.frames and test not in self.hung
             frame = msgspec.to_builtins(failure.frames[0]) if is_timed else None
             places[test] = {"phase": failure.phase, "frame": frame, "patience": self.rest_seconds}
         return places
 
-    def _of(self, test: str) -> float:
-        return self._seconds.get(test, _GUESS_SECONDS)
+    def of(self, test: str) -> float:
+        return self.seconds.get(test, _GUESS_SECONDS)
+
+
+class TooSlow(Exception):
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+        """About what the whole run would take."""
+
+
+class Forecast:
+    def __init__(self) -> None:
+        self._started = time.monotonic()
+        self._count = 0
+        self._sum = self._slowest = 0.0
+
+    def check(self, seconds: float, waiting: Collection[str]) -> None:
+        """Take in one test's time, and raise `TooSlow` if the waiting tests will take too long."""
+        self._count += 1
+        self._sum += seconds
+        self._slowest = max(self._slowest, seconds)
+        usual = self._sum - self._slowest
+        rest = len(waiting) * usual / max(self._count - 1, 1)
+        spent = time.monotonic() - self._started
+        is_sure = usual > _LEAST_SAMPLE_SECONDS and rest > _MARGIN * SLOW_SECONDS
+        if is_sure or (spent > SLOW_SECONDS and rest > SLOW_SECONDS / 2):
+            raise TooSlow(spent + rest)

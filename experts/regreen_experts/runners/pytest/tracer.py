@@ -44,7 +44,7 @@ class Tracer:
             if all(self.is_warm(test) or test == file_of(test) for test in failing):
                 break
             # The user named a test that the suite leaves out.
-            self._pool.workers.scope = sorted({file_of(test) for test in (*failing, *passing)})
+            self._pool.scope = sorted({file_of(test) for test in (*failing, *passing)})
         # Only the first worker is traced, and one that can't fork is soon replaced.
         self._at_import = worker.at_import or self._at_import
         return self._at_import
@@ -74,22 +74,21 @@ class Tracer:
     ) -> dict[str, Lines]:
         timings, files = self._pool.timings, set(map(file_of, failing))
         # Tests in other files that were never timed may take any time, so they get only a little.
-        far = [t for t in tests if failing and file_of(t) not in files and not timings.knows(t)]
-        near = sorted(
-            set(tests).difference(far), key={t: at for at, t in enumerate(tests)}.__getitem__
-        )
+        far = [t for t in tests if failing and file_of(t) not in files and t not in timings.seconds]
+        order = {test: at for at, test in enumerate(tests)}
+        near = sorted(order.keys() - far, key=order.__getitem__)
         task: messages.TracePassing = {
             "do": "trace_passing",
-            "wanted": {file: list(lines) for file, lines in wanted.items()},
+            "wanted": wanted,
             "seconds": min(_TRACING_SECONDS, job.remaining / 3),
             "near": len(near),
             "far_seconds": max(_LEAST_FAR_SECONDS, timings.start_seconds / 2),
         }
         replies = self._pool.ask(job, [*near, *far], task)
         passed = [own for own in replies if own["event"] == "traced passing" and own["passed"]]
-        timings.learn_traced({reply["test"]: reply["seconds"] for reply in passed})
+        timings.seconds = {reply["test"]: reply["seconds"] for reply in passed} | timings.seconds
         traced = {reply["test"]: msgspec.convert(reply["lines"], Lines) for reply in passed}
-        is_slow = self._pool.workers.scope or (self._cache.seconds or 0) > SLOW_SECONDS
+        is_slow = self._pool.scope or (self._cache.seconds or 0) > SLOW_SECONDS
         if failing and (is_slow or len(replies) < len(tests)):
             self._cache.add(wanted, traced)
         return traced
@@ -99,7 +98,7 @@ class Tracer:
         replies = pool.ask(job, [test], {"do": "trace_failing"})
         traced = next((own for own in replies if own["event"] == "traced failing"), None)
         stuck = traced is None or traced["hung"]
-        if stuck and not pool.timings.hangs(test) and pool.workers.stop_forking():
+        if stuck and test not in pool.timings.hung and pool.stop_forking():
             # A fork has none of the threads that were started at import.
             return self._trace_failing(job, test, coverage)
         if traced is None:
@@ -110,7 +109,7 @@ class Tracer:
         pool.modules.update(traced["modules"])
         for repeat in (own for own in replies if own["event"] == "repeated"):
             again = msgspec.convert(repeat["lines"] if repeat["same"] else {}, Lines)
-            pool.timings.learn_cold_start(repeat["cold_seconds"])
+            pool.timings.head_start = max(pool.timings.head_start, 2 * repeat["cold_seconds"])
         self._chooser.learn(lines, again, elsewhere)
         _merge(coverage.elsewhere, elsewhere)
         _merge(lines, elsewhere)

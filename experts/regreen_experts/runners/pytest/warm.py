@@ -1,9 +1,7 @@
-"""The pool of warm workers, which have collected the tests and wait for requests."""
+"""A warm worker, which has collected the tests and waits for requests."""
 
-import queue
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -64,7 +62,7 @@ class Worker:
                 self.copy.spare_new_files()
                 self._review()
             elif message["event"] == "waiting":
-                self._process.send({})
+                self._process.send(None)
             elif message["event"] not in ("collecting", "uncollected"):
                 self.was_killed = self._is_kill(message["event"])
                 self.end()
@@ -120,69 +118,3 @@ class Worker:
     def end(self) -> None:
         self.alive = False
         self._stack.close()
-
-
-class Workers:
-    def __init__(self, launcher: Launcher, size: int) -> None:
-        self.size = size
-        self.scope: Sequence[str] = ()
-        """The tests whose files a worker collects; none for the whole suite."""
-        self._launcher = launcher
-        self._fork = launcher.settings.fork
-        self._started: list[Worker] = []
-        self._lock = threading.Lock()
-        # Last in, first out: a second worker starts only when the first is busy.
-        self._idle: queue.LifoQueue[Worker | None] = queue.LifoQueue()
-        for _ in range(size):
-            self._idle.put(None)
-
-    @contextmanager
-    def borrow(self, *, for_changes: bool) -> Iterator[Worker]:
-        """A worker is confined from its start, unless the tests need what is not yet approved."""
-        enforces = for_changes or not self._launcher.permissions.is_waiting
-        worker = self._idle.get()
-        try:
-            if worker is not None and worker.alive and not self._suits(worker, for_changes):
-                worker.end()
-            if worker is None or not worker.alive:
-                with self._lock:
-                    # What an outdated one traced may have been cut short.
-                    others = (
-                        w for w in self._started if for_changes or not w.confinement.is_outdated
-                    )
-                    first = all(other.scope != self.scope for other in others)
-                    worker = Worker(
-                        self._launcher, self.scope, trace=first, fork=self._fork, enforces=enforces
-                    )
-                    self._started.append(worker)
-            yield worker
-        except BaseException:
-            # It may be in the middle of a request.
-            if worker is not None:
-                worker.end()
-            raise
-        finally:
-            self._idle.put(worker)
-
-    def _suits(self, worker: Worker, for_changes: bool) -> bool:
-        is_held = worker.confinement.enforces or not for_changes
-        is_current = worker.scope == self.scope and not worker.confinement.is_outdated
-        return is_held and is_current and worker.copy.is_whole()
-
-    def free_ports(self) -> None:
-        """For a fresh process that runs alone."""
-        for worker in self._started:
-            if worker.holds_port:
-                worker.end()
-
-    def stop_forking(self) -> bool:
-        """Have only spawned workers from now on, and tell whether that is a change."""
-        if not any(worker.forks and worker.alive for worker in self._started):
-            return False
-        self._fork = False
-        self.close()
-        return True
-
-    def close(self) -> None:
-        for worker in self._started:
-            worker.end()

@@ -1,9 +1,11 @@
 """One session's test processes: fresh ones and warm ones, and which may run together."""
 
 import os
+import queue
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -15,18 +17,50 @@ from regreen_experts.evidence.results import Run
 from regreen_experts.runners.confinement.per_process import MOST_RUNS
 from regreen_experts.runners.pytest.fresh import FreshRun
 from regreen_experts.runners.pytest.launch import Launcher
-from regreen_experts.runners.pytest.shared_lock import SharedLock
 from regreen_experts.runners.pytest.timings import Timings
-from regreen_experts.runners.pytest.warm import Worker, Workers, runs_changes
+from regreen_experts.runners.pytest.warm import Worker, runs_changes
 
 if TYPE_CHECKING:
     from regreen_probe import messages
+_POLL_SECONDS = 0.1
+
+
+class SharedLock:
+    """Many test processes can hold it together, or one alone."""
+
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        self._running = 0
+        self._lone = 0
+        """Those that run alone or wait to. No other starts before they are done."""
+
+    @contextmanager
+    def hold(self, job: Job, *, alone: bool) -> Iterator[None]:
+        running = 0
+        with self._changed:
+            self._lone += alone
+        try:
+            with self._changed:
+                while self._running if alone else self._lone:
+                    job.check()
+                    self._changed.wait(_POLL_SECONDS)
+                job.check()
+                running = 1
+                self._running += 1
+            yield
+        finally:
+            with self._changed:
+                self._running -= running
+                self._lone -= alone
+                self._changed.notify_all()
 
 
 class WorkerPool:
     def __init__(self, launcher: Launcher, warn: Callable[[str], None]) -> None:
         settings = launcher.settings
-        self.workers = Workers(launcher, settings.workers or min(_cores(), 8))
+        self.size = settings.workers or min(_cores(), 8)
+        self.scope: Sequence[str] = ()
+        """The tests whose files a worker collects; none for the whole suite."""
         self.timings = Timings(settings.test_timeout)
         self.services = launcher.services
         self.permissions = launcher.permissions
@@ -35,17 +69,33 @@ class WorkerPool:
         self._launcher = launcher
         self._warn = warn
         self._lock = SharedLock()
+        self._fork = settings.fork
+        self._started: list[Worker] = []
+        self._starting = threading.Lock()
+        # Last in, first out: a second worker starts only when the first is busy.
+        self._idle: queue.LifoQueue[Worker | None] = queue.LifoQueue()
+        for _ in range(self.size):
+            self._idle.put(None)
 
     def close(self) -> None:
         try:
-            self.workers.close()
+            self._end_workers()
             if left := self._launcher.drop_databases():
                 self._warn(f"Could not drop the test database {listed(left)}. Drop it yourself.")
         finally:
             self._launcher.copies.close()
 
-    def _locked(self, job: Job, alone: bool) -> AbstractContextManager[object]:
-        return self._lock.hold(job, alone=alone or self.services.one_at_a_time)
+    def stop_forking(self) -> bool:
+        """Have only spawned workers from now on, and tell whether that is a change."""
+        if not any(worker.forks and worker.alive for worker in self._started):
+            return False
+        self._fork = False
+        self._end_workers()
+        return True
+
+    def _end_workers(self) -> None:
+        for worker in self._started:
+            worker.end()
 
     def _admit(self, is_changed: bool) -> bool:
         """Have the user's yes if the code is not theirs, and tell whether that is so."""
@@ -59,12 +109,14 @@ class WorkerPool:
         for _ in range(MOST_RUNS):
             enforces = self._admit(patch is not None)
             with (
-                self._locked(job, alone),
+                self._lock.hold(job, alone=alone or self.services.one_at_a_time),
                 self._launcher.copies.borrow() as copy,
                 closing(self._launcher.confinement(copy, enforces=enforces)) as confinement,
             ):
                 if alone or self.services.one_at_a_time:
-                    self.workers.free_ports()
+                    for worker in self._started:
+                        if worker.holds_port:
+                            worker.end()
                 copy.apply(patch or Patch())
                 fresh = FreshRun(self._launcher, confinement, lenient=patch is not None)
                 try:
@@ -78,11 +130,45 @@ class WorkerPool:
     @contextmanager
     def _worker(self, job: Job, for_changes: bool, *, alone: bool) -> Iterator[Worker]:
         for_changes = self._admit(for_changes)
-        with self._locked(job, alone), self.workers.borrow(for_changes=for_changes) as worker:
+        alone = alone or self.services.one_at_a_time
+        with self._lock.hold(job, alone=alone), self._borrow(for_changes=for_changes) as worker:
             yield worker
 
+    @contextmanager
+    def _borrow(self, *, for_changes: bool) -> Iterator[Worker]:
+        """A worker is confined from its start, unless the tests need what is not yet approved."""
+        enforces = for_changes or not self.permissions.is_waiting
+        worker = self._idle.get()
+        try:
+            if worker is not None and worker.alive and not self._suits(worker, for_changes):
+                worker.end()
+            if worker is None or not worker.alive:
+                with self._starting:
+                    # What an outdated one traced may have been cut short.
+                    others = (
+                        w for w in self._started if for_changes or not w.confinement.is_outdated
+                    )
+                    first = all(other.scope != self.scope for other in others)
+                    worker = Worker(
+                        self._launcher, self.scope, trace=first, fork=self._fork, enforces=enforces
+                    )
+                    self._started.append(worker)
+            yield worker
+        except BaseException:
+            # It may be in the middle of a request.
+            if worker is not None:
+                worker.end()
+            raise
+        finally:
+            self._idle.put(worker)
+
+    def _suits(self, worker: Worker, for_changes: bool) -> bool:
+        is_held = worker.confinement.enforces or not for_changes
+        is_current = worker.scope == self.scope and not worker.confinement.is_outdated
+        return is_held and is_current and worker.copy.is_whole()
+
     def warm_up(self) -> None:
-        with self.workers.borrow(for_changes=self._admit(False)):
+        with self._borrow(for_changes=self._admit(False)):
             pass
 
     def ready_worker(self, job: Job) -> Worker:

@@ -6,8 +6,7 @@ from itertools import groupby
 
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.evidence.results import TIMEOUT, Run, file_of, function_id
-from regreen_experts.runners.tools.execution import MOST_OUTPUT_MB, Exit
-from regreen_experts.runners.tools.run_context import RunContext
+from regreen_experts.runners.tools.run_context import MOST_OUTPUT_MB, Exit, RunContext
 from regreen_experts.runners.tools.tally import FailureReason, is_selected
 from regreen_experts.runners.tools.tool import Interruption, Tool
 from regreen_experts.symbols.ids import test_id
@@ -78,9 +77,8 @@ def _reason(context: RunContext, exit: Exit) -> FailureReason:
         message = f"The test did not end within {seconds:g} s (the `test_timeout` setting)."
         return FailureReason(TIMEOUT, message)
     if exit.ending == "oversized":
-        return FailureReason(
-            "MemoryError", f"The test used more than {context.limits.memory_mb} MB."
-        )
+        memory = context.limits.memory_mb
+        return FailureReason("MemoryError", f"The test used more than {memory} MB.")
     if exit.ending == "flooded":
         return FailureReason(TIMEOUT, f"The test printed {MOST_OUTPUT_MB} MB and had not ended.")
     return FailureReason("Crash", f"The test process ended early, with status {exit.status}.")

@@ -1,38 +1,85 @@
-"""One version of the code, laid out in a copy for a tool to run."""
+"""One version of the code, laid out in a copy, in which a tool runs to its end under limits."""
 
+import re
+import threading
+import time
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import IO, Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.runners.confinement.per_process import Confinement
 from regreen_experts.runners.confinement.zones import Zones
+from regreen_experts.runners.groups import is_oversized, kill, kill_group, lineage, start_group
 from regreen_experts.runners.stacks import StackParser
 from regreen_experts.runners.tools.build_copy import BuildCopy
 from regreen_experts.runners.tools.connections import ConnectionWatch
-from regreen_experts.runners.tools.execution import Execution, Exit, Limits, ProgressPatterns
 from regreen_experts.runners.tools.tally import Tally
+from regreen_experts.runners.trees import writing_in
 from regreen_experts.symbols import SymbolIndex
 
+Ending = Literal["exited", "silent", "oversized", "flooded"]
 
-class RunContext(Struct, frozen=True):
+MOST_OUTPUT_MB = 128
+_POLL_SECONDS, _WEIGH_SECONDS = 0.1, 0.5
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+
+
+class ProgressPatterns(Struct, frozen=True):
+    """Patterns for the lines which show that a test begins, ends or makes progress."""
+
+    opens: bytes = b"(?!)"
+    closes: bytes = b"(?!)"
+    advances: bytes = b"(?!)"
+    is_host: bool = False
+    """Whether tests may run in the tool's own process, and not only in those that it starts."""
+
+
+class Limits(Struct, frozen=True):
+    testing: float
+    """Seconds with no sign of progress while a test runs."""
+    building: float
+    """The same at any other time."""
+    memory_mb: int
+
+
+class Exit(Struct, frozen=True):
+    ending: Ending
+    status: int
+    output: str
+
+    @property
+    def tail(self) -> str:
+        return "\n".join(line[:500] for line in self.output.strip().splitlines()[-15:])
+
+
+def plain(text: str) -> str:
+    return _COLOUR.sub("", text).replace("\r\n", "\n")
+
+
+class RunContext(Struct, dict=True, frozen=True):
     job: Job
     copy: BuildCopy
     patch: Patch
     index: SymbolIndex
     """With the patch."""
-    stacks: StackParser
     env: Mapping[str, str]
     limits: Limits
     is_screening: bool
     """Whether the result is only a hint, so that speed counts for more than detail."""
     test_files: Callable[[str], list[str]]
     """The tool's files with tests, in a folder or below it."""
-    tally: Tally
     connections: ConnectionWatch | None
     confinement: Confinement
+    tally: Tally = field(default_factory=Tally)
+
+    @cached_property
+    def stacks(self) -> StackParser:
+        return StackParser(self.index, self.copy.root)
 
     def scratch(self, name: str) -> Path:
         """A place beside the copy, which lasts as long as it does."""
@@ -50,11 +97,67 @@ class RunContext(Struct, frozen=True):
     ) -> Exit:
         """With `downloads` it is a build tool, whose own connections are not the tests'."""
         self.copy.note_build()
-        cwd, log = self.copy.root / folder, self.scratch("output.log")
+        cwd = self.copy.root / folder
         env = {**self.env, **env}
         command, env = self.confinement.wrap(command, cwd, env, zones=zones, downloads=downloads)
-        execution = Execution(command, cwd, env, log)
-        exit = execution.finish(self.job, progress, self.limits, self.connections)
+        exit = self._run(command, cwd, env | {"PWD": str(cwd)}, progress)
         if exit.status:
             self.copy.check_room()
         return exit
+
+    def _run(
+        self, command: list[str], cwd: Path, env: Mapping[str, str], progress: ProgressPatterns
+    ) -> Exit:
+        """The output goes to a file, which no child that the process leaves can hold open."""
+        log, exited = self.scratch("output.log"), threading.Event()
+        with writing_in(log.parent):
+            log.unlink(missing_ok=True)
+            with log.open("ab") as output:
+                # Opened first, since changed code may remove it.
+                file = log.open("rb")
+                child = start_group(command, cwd, env, output, talks=False)
+
+        def wait() -> None:
+            child.wait()
+            exited.set()
+
+        threading.Thread(target=wait, daemon=True).start()
+        with file:
+            try:
+                ending = self._watch(child.pid, exited, file, progress)
+            finally:
+                if not exited.is_set():
+                    kill(lineage(child.pid))
+                kill_group(child.pid)
+                exited.wait()
+            file.seek(0)
+            text = file.read(MOST_OUTPUT_MB << 20).decode(errors="replace")
+        return Exit(ending, child.returncode, plain(text))
+
+    def _watch(
+        self, pid: int, exited: threading.Event, file: IO[bytes], progress: ProgressPatterns
+    ) -> Ending:
+        heard = weighed = time.monotonic()
+        running, rest = 0, b""
+        while not exited.wait(_POLL_SECONDS):
+            self.job.check()
+            now = time.monotonic()
+            lines, _, rest = (rest + file.read(MOST_OUTPUT_MB << 20)).rpartition(b"\n")
+            opened, closed, advances = (
+                len(re.findall(pattern, lines, re.MULTILINE))
+                for pattern in (progress.opens, progress.closes, progress.advances)
+            )
+            running = max(0, running + opened - closed)
+            heard = now if opened or closed or advances else heard
+            if self.connections and running:
+                # The tool's own connections are to a package registry.
+                self.connections.look(lineage(pid)[not progress.is_host :])
+            if file.tell() >= MOST_OUTPUT_MB << 20:
+                return "flooded"
+            if now > heard + (self.limits.testing if running else self.limits.building):
+                return "silent"
+            if now > weighed + _WEIGH_SECONDS:
+                weighed = now
+                if is_oversized(pid, self.limits.memory_mb):
+                    return "oversized"
+        return "exited"

@@ -32,15 +32,11 @@ from regreen_experts.runners.confinement.zones import UserFolders
 from regreen_experts.runners.copies import Copies
 from regreen_experts.runners.environment import moved
 from regreen_experts.runners.session import Capabilities, Trial
-from regreen_experts.runners.stacks import StackParser
 from regreen_experts.runners.tools.build_copy import BuildCopy
 from regreen_experts.runners.tools.connections import ConnectionWatch
-from regreen_experts.runners.tools.execution import Limits
 from regreen_experts.runners.tools.fresh import run_fresh
-from regreen_experts.runners.tools.run_context import RunContext
-from regreen_experts.runners.tools.tally import Tally
-from regreen_experts.runners.tools.tool import Tool
-from regreen_experts.runners.tools.toolchain import Toolchain
+from regreen_experts.runners.tools.run_context import Limits, RunContext
+from regreen_experts.runners.tools.tool import Tool, Toolchain
 from regreen_experts.symbols import SymbolIndex, family_of
 from regreen_experts.symbols.ids import test_id
 
@@ -70,14 +66,11 @@ class ToolSession:
         self._services = Services(self._uses, permissions)
         self._permissions = permissions
         # A tool of no family is a `test_command`, which may start any build tool.
-        user, used = (
-            UserFolders(self._env),
-            (t for t in toolchains if tool.family in (None, t.family)),
-        )
+        used = (own for own in toolchains if tool.family in (None, own.family))
         self._zones = {
             Path(os.path.realpath(path)): zone
             for own in used
-            for path, zone in own.zones(user).items()
+            for path, zone in own.zones(UserFolders(self._env)).items()
         }
         self._with_paths = [name for own in toolchains for name in own.variables_with_paths]
         workers = tool.settings.workers or min((os.cpu_count() or 1) // 2, _MOST_WORKERS)
@@ -112,20 +105,8 @@ class ToolSession:
                 if name in self._env
             }
             files = cache(lambda folder: self._test_files(index, folder))
-            stacks = StackParser(index, copy.root)
             yield RunContext(
-                job,
-                copy,
-                patch,
-                index,
-                stacks,
-                env,
-                limits,
-                is_screening,
-                files,
-                Tally(),
-                connections,
-                confinement,
+                job, copy, patch, index, env, limits, is_screening, files, connections, confinement
             )
         if connections:
             connections.add_to(self._uses)

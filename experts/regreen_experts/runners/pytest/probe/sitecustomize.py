@@ -16,11 +16,10 @@ def _run_the_hidden_sitecustomize() -> None:
 _run_the_hidden_sitecustomize()
 
 if "REGREEN_PROBE_COPY" in os.environ and sys.version_info >= (3, 9):
-    from regreen_probe import drivers, guarding, places
+    from regreen_probe import drivers, places
 
     places.redirect_imports()
     drivers.watch()
-    guarding.start()
     if "REGREEN_PROBE_LINES" in os.environ:
         from regreen_probe import tracing
 

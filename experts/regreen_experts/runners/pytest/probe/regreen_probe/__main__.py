@@ -7,19 +7,17 @@ import sys
 def main() -> None:
     # As under the `pytest` program, a project's `random.py` must not stand in for Python's own.
     here = [] if getattr(sys.flags, "safe_path", False) else [sys.path.pop(0)]
-    from regreen_probe.channel import Channel
+    from regreen_probe.channel import channel
     from regreen_probe.limits import heed_interrupts, limit_memory
-    from regreen_probe.messages import Start
     from regreen_probe.places import redirect_imports
 
-    channel = Channel()
-    request: Start = channel.receive()
-    limit_memory(request["memory_mb"])
+    channel.open()
+    limit_memory(channel.start["memory_mb"])
     heed_interrupts()
     redirect_imports()
-    from regreen_probe import children, drivers, failures, guarding
+    from regreen_probe import children, drivers, failures
 
-    kind = next(filter(_is_installed, request["argv"]), None)
+    kind = next(filter(_is_installed, channel.start["argv"]), None)
     if kind is None:
         channel.send({"event": "unusable", "problem": "has no pytest"})
         return
@@ -29,22 +27,11 @@ def main() -> None:
         from regreen_probe.databases import drop_all as start
     else:
         from regreen_probe.discovery import start
-    from functools import partial
-
-    from regreen_probe.worker import Worker
-
     children.follow_children()
     drivers.watch()
-    guarding.start()
     sys.path[:0] = here
     try:
-        warm = request["warm"]
-        start(
-            channel,
-            request,
-            request["argv"][kind],
-            partial(Worker, channel, warm) if warm else None,
-        )
+        start(channel.start["argv"][kind])
     except KeyboardInterrupt:
         pass
     except Exception as error:

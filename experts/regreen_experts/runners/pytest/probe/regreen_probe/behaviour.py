@@ -85,9 +85,8 @@ class Inputs:
             yield
         finally:
             set_trace(None)
-        for key, given in [entry for entry in dict(fresh).items() if entry[0] not in self.seen][
-            -most:
-        ]:
+        new = [(key, given) for key, given in dict(fresh).items() if key not in self.seen]
+        for key, given in new[-most:]:
             self.seen[key] = (origin, given)
 
     def add_neighbours(self, most: int) -> None:

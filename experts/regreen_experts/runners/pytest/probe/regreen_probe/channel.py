@@ -8,11 +8,12 @@ import signal
 import sys
 from typing import Any, NoReturn
 
-from regreen_probe.messages import Reply
+from regreen_probe.messages import Reply, Start
 
 
 class Channel:
-    def __init__(self) -> None:
+    def open(self) -> None:
+        """Take over the pipes, and read the `start` that says what this process is to do."""
         self._input = open(os.dup(0), "rb")  # noqa: SIM115
         self._output = os.dup(1)
         nothing = os.open(os.devnull, os.O_RDONLY)
@@ -20,15 +21,16 @@ class Channel:
         os.close(nothing)
         os.dup2(2, 1)
         # Kept here, because tests mock these modules' functions.
-        self._write, self._getpid, self._encode = os.write, os.getpid, json.JSONEncoder().encode
+        self._write, self._getpid = os.write, os.getpid
+        self._encode = json.JSONEncoder(default=sorted).encode
         self.claim()
+        self.start: Start = self.receive()
 
     def claim(self) -> None:
         """Let this process send. A fork that a test made stays mute."""
         self._owner = self._getpid()
 
     def receive(self) -> Any:
-        """A `Start` the first time, and after that a `Request`."""
         line = self._input.readline()
         if not line:
             _end_orphans()
@@ -44,6 +46,9 @@ class Channel:
                 data = data[self._write(self._output, data) :]
         except OSError:
             _end_orphans()
+
+
+channel = Channel()
 
 
 def _end_orphans() -> NoReturn:

@@ -13,10 +13,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from regreen_probe.channel import Channel
+from regreen_probe.channel import channel
 from regreen_probe.connections import SCRATCH
 from regreen_probe.limits import paused
-from regreen_probe.messages import Start
 from regreen_probe.places import project_file
 
 _FOLDER = Path(SCRATCH, "databases")
@@ -37,7 +36,7 @@ def _replaced(owner: object, name: str, value: object) -> Iterator[None]:
 
 
 @contextmanager
-def reused(channel: Channel) -> Iterator[None]:
+def reused() -> Iterator[None]:
     """The test databases that Django creates in this block are clones, and take no test's time."""
     kind = import_module("django.db.backends.base.creation").BaseDatabaseCreation
     create = kind.create_test_db
@@ -183,7 +182,7 @@ def _drop(cursor: Any, name: str) -> None:
     cursor.execute(f"DROP DATABASE IF EXISTS {cursor.db.ops.quote_name(name)}{force}")
 
 
-def drop_all(channel: Channel, request: Start, argv: list[str], warm: object) -> None:
+def drop_all(argv: list[str]) -> None:
     """Drop the databases that any process of this session has made on a server."""
     made = {file.stem: json.loads(file.read_text("utf-8")) for file in _FOLDER.glob("*.json")}
     import_module("django.conf").settings.configure(DATABASES={"default": {}, **made})

@@ -13,21 +13,17 @@ from typing import Any
 
 from regreen_probe import databases
 from regreen_probe.cases import Cases, by_id, flattened
-from regreen_probe.channel import Channel
-from regreen_probe.failures import describe, is_selected
-from regreen_probe.hooks import on_import
+from regreen_probe.channel import channel
+from regreen_probe.failures import is_selected, report_uncollected
 from regreen_probe.limits import heed_interrupts, time_limit
-from regreen_probe.messages import Start
-from regreen_probe.places import COPY, project_file
+from regreen_probe.places import COPY, on_import, project_file
 from regreen_probe.reports import Reports
 from regreen_probe.worker import Worker
 
 
-def start(
-    channel: Channel, request: Start, argv: list[str], warm: Callable[[], Worker] | None
-) -> None:
+def start(argv: list[str]) -> None:
     """`argv` is what would follow `python`."""
-    Takeover(channel, request, warm() if warm else None)
+    Takeover()
     if argv[0] == "-m":
         sys.argv = argv[1:]
         run = partial(runpy.run_module, argv[1], run_name="__main__", alter_sys=True)
@@ -47,11 +43,9 @@ def start(
 class Takeover:
     """Its changes last until the tests are loaded, since these may load and run tests too."""
 
-    def __init__(self, channel: Channel, request: Start, worker: Worker | None) -> None:
-        self._channel = channel
-        self._request = request
-        self._worker = worker
-        self._files: list[str] = request["files"]
+    def __init__(self) -> None:
+        self._worker = Worker(warm) if (warm := channel.start["warm"]) else None
+        self._files = channel.start["files"]
         self._undo = ExitStack()
         self._loading = "."
         self._has_run = False
@@ -75,18 +69,15 @@ class Takeover:
     def _find_test_path(self, find: Any, loader: Any, path: str, *more: Any, **options: Any) -> Any:
         self._loading = project_file(path) or "."
         if path.endswith(".py"):
-            self._channel.send({"event": "collecting", "test": self._loading})
-        with time_limit(self._request["timeout"]):
+            channel.send({"event": "collecting", "test": self._loading})
+        with time_limit(channel.start["timeout"]):
             found = find(loader, path, *more, **options)
-        self._channel.send({"event": "collecting", "test": ""})
+        channel.send({"event": "collecting", "test": ""})
         return found
 
     def _failed_import(self, make: Any, name: str, *more: Any) -> Any:
-        self._uncollected(sys.exc_info()[1] or ImportError(name), self._loading)
+        report_uncollected(self._loading, sys.exc_info()[1] or ImportError(name))
         return unittest.TestSuite(), make(name, *more)[1]
-
-    def _uncollected(self, error: BaseException, file: str) -> None:
-        self._channel.send({"event": "uncollected", "failure": describe(file, error, "collect")})
 
     def _on_django(self, module: Any) -> None:
         if not self._has_run:
@@ -99,7 +90,7 @@ class Takeover:
         set_up, tear_down = runner.setup_databases, runner.teardown_databases
 
         def set_up_reused(**aliases: Any) -> Any:
-            with databases.reused(self._channel):
+            with databases.reused():
                 return set_up(**aliases)
 
         def set_up_later(**aliases: Any) -> None:
@@ -114,9 +105,8 @@ class Takeover:
             runner.run_checks = lambda *databases: None
         if self._files and os.path.basename(sys.argv[0]) == "manage.py":
             paths = (os.path.join(COPY, file) for file in self._files)
-            labels = sorted(
-                {path if os.path.isdir(path) else os.path.dirname(path) for path in paths}
-            )
+            folders = {path if os.path.isdir(path) else os.path.dirname(path) for path in paths}
+            labels = sorted(folders)
         return run(runner, labels, *more, **options)
 
     def _run(self, run: Any, runner: Any, suite: Any) -> unittest.TestResult:
@@ -129,9 +119,9 @@ class Takeover:
             if type(case).__module__ != "unittest.loader":
                 cases.append(case)
             elif hasattr(case, "_exception"):
-                self._uncollected(case._exception, ".")
+                report_uncollected(".", case._exception)
         if self._worker:
             self._worker.serve(Cases(self._prepare), by_id(cases))
-        reports = Reports(self._channel, self._request)
+        reports = Reports()
         Cases(self._prepare).report(reports, reports.chosen(list(by_id(cases).items())))
         return unittest.TestResult()

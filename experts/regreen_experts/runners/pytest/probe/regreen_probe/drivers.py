@@ -1,4 +1,4 @@
-"""Watches the database drivers that don't go through Python's sockets."""
+"""Watches a test's ways to a service, with the database drivers that bypass Python's sockets."""
 
 from __future__ import annotations
 
@@ -6,22 +6,15 @@ import functools
 import os
 import sys
 
-from regreen_probe import guarding
-from regreen_probe.connections import (
-    SCRATCH,
-    blame,
-    hosts,
-    note,
-    open_connections,
-    peer_of,
-    wait_for_turn,
-    watch_sockets,
-)
-from regreen_probe.hooks import on_import
+from regreen_probe import connections
+from regreen_probe.connections import SCRATCH, blame, hosts, note, peer_of, wait_for_turn
+from regreen_probe.places import on_import
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from regreen_guard.audit import Guard
 
 # These open their sockets in C, and may close them again before anyone looks.
 _DRIVERS = {
@@ -39,6 +32,22 @@ _COROUTINE = 0x80
 _realpath = os.path.realpath
 
 
+@functools.cache
+def _guard() -> Guard | None:
+    """Starts the guard inside Python, where the kernel does not watch this process."""
+    if "REGREEN_PROBE_GUARD" not in os.environ:
+        return None
+    sys.path.append(os.environ["REGREEN_PROBE_GUARDS"])
+    from regreen_guard.audit import Guard
+    from regreen_guard.rules import Rules
+
+    sys.path.pop()
+    guard = Guard(Rules(os.environ["REGREEN_PROBE_GUARD"]), connections.is_own)
+    sys.addaudithook(guard.audit)
+    guard.guard_open()
+    return guard
+
+
 def _connected(connection: Any, product: str) -> None:
     descriptor = connection.fileno() if hasattr(connection, "fileno") else None
     if isinstance(descriptor, int) and (peer := peer_of(descriptor)):
@@ -46,7 +55,7 @@ def _connected(connection: Any, product: str) -> None:
         if peer[1] and isinstance(host, str):
             hosts[peer[0]] = host
         note("service", *peer, product)
-    elif descriptor is None and not open_connections(product):
+    elif descriptor is None and not connections.open_connections(product):
         note("unknown", product)
 
 
@@ -57,7 +66,7 @@ def _watch_driver(product: str, names: list[str], module: Any) -> None:
             blame(error, product)
 
     def begin() -> None:
-        guard = guarding.start()
+        guard = _guard()
         if guard and not guard.rules.may_run(f"the driver of {product}"):
             raise PermissionError(f"Regreen denies changed code a connection to {product}")
         wait_for_turn()
@@ -97,7 +106,7 @@ def _watch_driver(product: str, names: list[str], module: Any) -> None:
 
 
 def _watch_sqlite(module: Any) -> None:
-    original, guard = module.connect, guarding.start()
+    original, guard = module.connect, _guard()
     connect = guard.guard_sqlite(original) if guard else original
 
     @functools.wraps(connect)
@@ -117,11 +126,12 @@ def _watch_sqlite(module: Any) -> None:
 
 @functools.cache
 def watch() -> None:
-    """Watch every way to a service from now on."""
-    on_import("socket", watch_sockets)
+    """Watch every way to a service from now on, and guard them if that is asked for."""
+    on_import("socket", connections.watch_sockets)
     on_import("sqlite3.dbapi2", _watch_sqlite)
     for module, (product, *names) in _DRIVERS.items():
         on_import(module, functools.partial(_watch_driver, product, names))
+    _guard()
 
 
 def close_pools() -> None:

@@ -6,7 +6,7 @@ import re
 import traceback
 from typing import Any
 
-from regreen_probe.channel import plain
+from regreen_probe.channel import channel, plain
 from regreen_probe.children import started_python
 from regreen_probe.connections import refusals, service_behind
 from regreen_probe.messages import Failure, Frame
@@ -18,9 +18,8 @@ _WRAPPERS = ("CollectError", "ConftestImportFailure")
 
 
 def is_selected(test: str, selector: str) -> bool:
-    return selector in (test, ".") or test.startswith(
-        (selector + "::", selector + "[", selector + "/")
-    )
+    inside = (selector + "::", selector + "[", selector + "/")
+    return selector in (test, ".") or test.startswith(inside)
 
 
 def select(items: dict[str, Any], selector: str) -> list[Any]:
@@ -44,6 +43,10 @@ def describe(test: str, error: BaseException, phase: str) -> Failure:
         failure = describe_as(test, phase, type(error).__name__, _message_of(error), frames)
     failure["down"], failure["missed"] = plain(down), plain(missed)
     return failure
+
+
+def report_uncollected(file: str, error: BaseException) -> None:
+    channel.send({"event": "uncollected", "failure": describe(file, error, "collect")})
 
 
 def describe_as(

@@ -6,10 +6,10 @@ The probe receives a `Start`. A fresh run then only reports; a warm worker goes 
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Literal, TypedDict, Union
 
-Lines = dict[str, list[int]]
+Lines = Mapping[str, Collection[int]]
 Outcome = Literal["passed", "failed", "skipped"]
 
 
@@ -147,11 +147,8 @@ class Request(TypedDict):
     log: str  # Where child processes write the lines that they run.
 
 
-class GoOn(TypedDict):
-    """The answer to `waiting`."""
-
-
-Order = Union[Surroundings, Start, Request, GoOn]
+Order = Union[Surroundings, Start, Request, None]
+"""None is the answer to `waiting`."""
 
 # From the probe to Regreen.
 

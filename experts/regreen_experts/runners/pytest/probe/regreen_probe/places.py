@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import os
 import sys
-from importlib.machinery import ModuleSpec, SourceFileLoader
-
-from regreen_probe.hooks import announced
+from importlib.machinery import ExtensionFileLoader, ModuleSpec, SourceFileLoader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
     from types import ModuleType
+    from typing import Any
 
 COPY = os.environ["REGREEN_PROBE_COPY"]
 ORIGINAL = os.environ["REGREEN_PROBE_ORIGINAL"]
 # Bound now, because tests mock the file system.
 _normcase, _abspath, _realpath = os.path.normcase, os.path.abspath, os.path.realpath
 _files: dict[str, str | None] = {}
+_waiting: dict[str, Callable[[Any], None]] = {}
 
 
 def _below(path: str, folder: str) -> str | None:
@@ -59,11 +59,10 @@ class _Redirect:
         self._searching.add(name)
         try:
             for finder in sys.meta_path:
-                spec = (
-                    finder.find_spec(name, path, target) if hasattr(finder, "find_spec") else None
-                )
+                find = getattr(finder, "find_spec", None)
+                spec = find(name, path, target) if find else None
                 if spec is not None:
-                    return announced(_moved(spec))
+                    return _announced(_moved(spec))
             return None
         finally:
             self._searching.discard(name)
@@ -76,6 +75,27 @@ def _moved(spec: ModuleSpec) -> ModuleSpec:
     if spec.origin and spec.origin.endswith(".py") and _in_copy(spec.origin) != spec.origin:
         spec.origin, spec.cached = _in_copy(spec.origin), None
         spec.loader = SourceFileLoader(spec.name, spec.origin)
+    return spec
+
+
+def on_import(name: str, callback: Callable[[Any], None]) -> None:
+    """Call back when a module has been imported, without importing it."""
+    if name in sys.modules:
+        callback(sys.modules[name])
+    else:
+        _waiting[name] = callback
+
+
+def _announced(spec: ModuleSpec) -> ModuleSpec:
+    # Other loaders serve many modules each.
+    if spec.name in _waiting and isinstance(spec.loader, (SourceFileLoader, ExtensionFileLoader)):
+        execute = spec.loader.exec_module
+
+        def exec_module(module: Any) -> None:
+            execute(module)
+            _waiting[spec.name](module)
+
+        vars(spec.loader)["exec_module"] = exec_module
     return spec
 
 

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from contextlib import nullcontext, suppress
 from typing import Any
 
 import pytest
 
 from regreen_probe import databases, pytest_private
-from regreen_probe.channel import Channel, plain
+from regreen_probe.channel import channel, plain
 from regreen_probe.connections import open_connections, refusals
-from regreen_probe.failures import describe
+from regreen_probe.failures import describe, report_uncollected
 from regreen_probe.limits import clock, time_limit
-from regreen_probe.messages import Failure, Frame, Outcome, Start
+from regreen_probe.messages import Failure, Frame, Outcome
 from regreen_probe.places import project_file
 from regreen_probe.reports import Reports
 from regreen_probe.selection import SelectionWatch, switch_off
@@ -43,21 +43,16 @@ _OVERRIDDEN = {
 }
 
 
-def start(
-    channel: Channel, request: Start, argv: list[str], warm: Callable[[], Worker] | None
-) -> None:
+def start(argv: list[str]) -> None:
     if int(pytest.__version__.partition(".")[0]) < 7:
-        channel.send(
-            {
-                "event": "unusable",
-                "problem": f"has pytest {pytest.__version__}, and 7 is the oldest",
-            }
-        )
+        problem = f"has pytest {pytest.__version__}, and 7 is the oldest"
+        channel.send({"event": "unusable", "problem": problem})
         return
     sys.argv = [os.path.join(os.path.dirname(pytest.__file__), "__main__.py"), *argv]
-    plugin = Warm(channel, request, warm()) if warm else Fresh(channel, request)
-    is_whole = not (warm or request["tests"])
-    pytest.main(argv, plugins=[plugin, SelectionWatch(channel)] if is_whole else [plugin])
+    warm = channel.start["warm"]
+    plugin = Warm(Worker(warm)) if warm else Fresh()
+    is_whole = not (warm or channel.start["tests"])
+    pytest.main(argv, plugins=[plugin, SelectionWatch()] if is_whole else [plugin])
 
 
 def id_of(node: pytest.Item | pytest.Collector) -> str:
@@ -68,11 +63,10 @@ def id_of(node: pytest.Item | pytest.Collector) -> str:
 
 
 def place_of(item: pytest.Item) -> Frame | None:
-    line = item.location[1]
-    file = project_file(str(item.reportinfo()[0]))
-    return (
-        None if file is None or line is None else {"file": file, "line": line + 1, "function": ""}
-    )
+    line, file = item.location[1], project_file(str(item.reportinfo()[0]))
+    if file is None or line is None:
+        return None
+    return {"file": file, "line": line + 1, "function": ""}
 
 
 def _override(options: object) -> None:
@@ -85,9 +79,7 @@ def _override(options: object) -> None:
 class Plugin:
     """What a fresh run and a warm worker share: options, collection and outcomes."""
 
-    def __init__(self, channel: Channel, request: Start) -> None:
-        self.channel = channel
-        self.request = request
+    def __init__(self) -> None:
         self.outcome: Outcome | None = None
         self.failure: Failure | None = None
         self.shared_seconds = 0.0
@@ -99,17 +91,14 @@ class Plugin:
         result = yield
         error = result.excinfo and result.excinfo[1]
         if conftest := pytest_private.broken_conftest(error):
-            folder = project_file(str(conftest.parent)) or "."
-            self.channel.send(
-                {"event": "uncollected", "failure": describe(folder, error, "collect")}
-            )
+            report_uncollected(project_file(str(conftest.parent)) or ".", error)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> Wrapper:
         _override(config.option)
-        if self.request["files"]:
+        if channel.start["files"]:
             # The user's arguments may name the whole suite.
-            config.args[:] = [os.path.join(".", file) for file in self.request["files"]]
+            config.args[:] = [os.path.join(".", file) for file in channel.start["files"]]
         yield
 
     def pytest_sessionstart(self, session: pytest.Session) -> None:
@@ -119,23 +108,22 @@ class Plugin:
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any) -> Wrapper:
         started, is_django = clock(), fixturedef.argname == "django_db_setup"
-        with databases.reused(self.channel) if is_django else nullcontext():
+        with databases.reused() if is_django else nullcontext():
             yield
         if fixturedef.scope != "function":
             self.shared_seconds += clock() - started
 
     def pytest_exception_interact(self, node: Any, call: pytest.CallInfo[None]) -> None:
         if call.when == "collect" and call.excinfo is not None:
-            failure = describe(id_of(node), call.excinfo.value, "collect")
-            self.channel.send({"event": "uncollected", "failure": failure})
+            report_uncollected(id_of(node), call.excinfo.value)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Wrapper:
         if not isinstance(collector, pytest.File):
             yield
             return
-        self.channel.send({"event": "collecting", "test": id_of(collector)})
-        with time_limit(self.request["timeout"]):
+        channel.send({"event": "collecting", "test": id_of(collector)})
+        with time_limit(channel.start["timeout"]):
             yield
 
     def begin(self, item: pytest.Item) -> None:
@@ -160,9 +148,9 @@ class Plugin:
 class Fresh(Plugin):
     """Runs the tests once, as pytest does."""
 
-    def __init__(self, channel: Channel, request: Start) -> None:
-        super().__init__(channel, request)
-        self._reports = Reports(channel, request)
+    def __init__(self) -> None:
+        super().__init__()
+        self._reports = Reports()
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Wrapper:
@@ -190,8 +178,8 @@ class Fresh(Plugin):
 class Warm(Plugin):
     """The collected tests, for a worker to run at will."""
 
-    def __init__(self, channel: Channel, request: Start, worker: Worker) -> None:
-        super().__init__(channel, request)
+    def __init__(self, worker: Worker) -> None:
+        super().__init__()
         self._worker = worker
 
     @pytest.hookimpl(tryfirst=True)

@@ -6,41 +6,35 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from regreen_probe.channel import Channel, plain
+from regreen_probe.channel import channel, plain
 from regreen_probe.connections import open_connections
 from regreen_probe.failures import select
 from regreen_probe.limits import clock, time_limit
-from regreen_probe.messages import Failure, Outcome, Start
+from regreen_probe.messages import Failure, Outcome
 from regreen_probe.places import loaded_modules
 
 
 class Reports:
-    def __init__(self, channel: Channel, request: Start) -> None:
-        self._channel = channel
-        self._request = request
-
     def chosen(self, collected: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
         """The ids and items that were asked for and are not done."""
-        by_id, done = dict(collected), set(self._request["done"])
-        if named := self._request["tests"]:
+        by_id, done = dict(collected), set(channel.start["done"])
+        if named := channel.start["tests"]:
             wanted = {id(item) for test in named for item in select(by_id, test)}
             collected = [(test, item) for test, item in collected if id(item) in wanted]
         chosen = [(test, item) for test, item in collected if test not in done]
         tests = [test for test, _ in chosen]
-        self._channel.send(
-            {"event": "collected", "tests": tests, "done": list(done & by_id.keys())}
-        )
+        channel.send({"event": "collected", "tests": tests, "done": list(done & by_id.keys())})
         return chosen
 
     @contextmanager
     def timed(self, test: str) -> Iterator[None]:
-        self._channel.send({"event": "started", "test": test})
+        channel.send({"event": "started", "test": test})
         self._test, self._started, self._cpu = test, clock(), clock.cpu()
-        with time_limit(self._request["limits"].get(test, self._request["timeout"])):
+        with time_limit(channel.start["limits"].get(test, channel.start["timeout"])):
             yield
 
     def result(self, outcome: Outcome, failure: Failure | None, shared_seconds: float) -> None:
-        self._channel.send(
+        channel.send(
             {
                 "event": "result",
                 "test": self._test,
@@ -55,4 +49,4 @@ class Reports:
     def finish(self) -> None:
         open_connections()
         modules = {name: plain(path) for name, path in loaded_modules().items()}
-        self._channel.send({"event": "modules", "paths": modules})
+        channel.send({"event": "modules", "paths": modules})

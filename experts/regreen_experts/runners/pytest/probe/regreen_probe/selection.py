@@ -16,7 +16,7 @@ from typing import Any
 import pytest
 
 from regreen_probe import pytest_private
-from regreen_probe.channel import Channel
+from regreen_probe.channel import channel
 from regreen_probe.places import project_file
 
 # Each plugin is known by an option that only it has, since a project may have a `--group` too.
@@ -31,6 +31,7 @@ _SWITCHES: dict[str, dict[str, object]] = {
     "test-group-count": {"test-group-count": None, "test-group": None},
 }
 _PYTESTS_MARKS = {"parametrize", "skip", "skipif", "xfail", "usefixtures", "filterwarnings"}
+_UNWATCHED = (pytest_private.PACKAGE, __package__)
 _TEST_FILE = re.compile(r"test_.*\.py|.*_test\.py")
 _VERSION_CONTROL = re.compile(r"\b(git|hg|jj)\b")
 
@@ -44,8 +45,7 @@ def switch_off(options: object) -> None:
 class SelectionWatch:
     """A pytest plugin that reports the tests which another one drops or skips, and who did."""
 
-    def __init__(self, channel: Channel) -> None:
-        self._channel = channel
+    def __init__(self) -> None:
         self._consulted: list[str] | None = None
         """While a hook of the project's own runs: `git` if it asks that, and the files it opens."""
         self._is_auditing = False
@@ -56,10 +56,7 @@ class SelectionWatch:
             (manager.hook.pytest_ignore_collect, self._ignore),
         ):
             for own in hook.get_hookimpls():
-                if own.plugin is plugin and _origin(own.function) not in (
-                    pytest_private.PACKAGE,
-                    __package__,
-                ):
+                if own.plugin is plugin and _origin(own.function) not in _UNWATCHED:
                     own.function = partial(watched, own.function, own.argnames, plugin)
 
     def _ignore(self, hook: Any, names: tuple[str, ...], plugin: object, *arguments: Any) -> Any:
@@ -95,26 +92,19 @@ class SelectionWatch:
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if self._consulted is None:
             return
-        if event in ("subprocess.Popen", "os.system") and _VERSION_CONTROL.search(
-            str(arguments[:2])
-        ):
+        starts_program = event in ("subprocess.Popen", "os.system")
+        if starts_program and _VERSION_CONTROL.search(str(arguments[:2])):
             self._consulted.append("git")
         elif event in ("open", "sqlite3.connect"):
             file = project_file(str(arguments[0]))
             if file and not file.endswith((".py", ".pyc")):
                 self._consulted.append(file)
 
-    def _report(self, hook: Any, tests: list[str], consulted: list[str]) -> None:
+    def _report(self, hook: Any, tests: list[str], asked: list[str]) -> None:
         is_own = _is_own(hook)
         by = os.path.basename(hook.__code__.co_filename) if is_own else _origin(hook)
-        self._channel.send(
-            {
-                "event": "left out",
-                "by": by,
-                "tests": tests,
-                "is_own": is_own,
-                "consulted": consulted,
-            }
+        channel.send(
+            {"event": "left out", "by": by, "tests": tests, "is_own": is_own, "consulted": asked}
         )
 
 

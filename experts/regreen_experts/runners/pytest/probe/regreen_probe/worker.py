@@ -14,12 +14,11 @@ from typing import Any, NoReturn, Protocol
 
 from regreen_probe import connections, messages, places, properties
 from regreen_probe.behaviour import Inputs
-from regreen_probe.channel import Channel
+from regreen_probe.channel import channel
 from regreen_probe.drivers import close_pools
 from regreen_probe.failures import describe_as, select
 from regreen_probe.limits import Timeout, clock, paused, time_limit
 from regreen_probe.messages import FailedAt, Failure, Outcome, Request
-from regreen_probe.recorders import Lines
 from regreen_probe.swapping import Functions, Unswappable
 from regreen_probe.tracing import children_traced, stepped, traced
 from regreen_probe.values import visited
@@ -39,13 +38,8 @@ class Suite(Protocol):
     def tear_down(self) -> None: ...
 
 
-def _listed(lines: Lines) -> dict[str, list[int]]:
-    return {file: sorted(numbers) for file, numbers in lines.items()}
-
-
 class Worker:
-    def __init__(self, channel: Channel, options: messages.Warm) -> None:
-        self.channel = channel
+    def __init__(self, options: messages.Warm) -> None:
         self.failure: Failure | None = None
         self._forks = options["fork"] and sys.platform == "linux"
         self._importing = ExitStack()
@@ -58,26 +52,25 @@ class Worker:
     def _wait_for_turn(self) -> None:
         """Imports may reset the very database that another process is running tests on."""
         with paused():
-            self.channel.send({"event": "waiting"})
-            self.channel.receive()
+            channel.send({"event": "waiting"})
+            channel.receive()
 
     def serve(self, suite: Suite, items: dict[str, Any]) -> NoReturn:
         self._importing.close()
         connections.before_first_use.clear()
         self._suite, self._items = suite, items
         self._functions = Functions()
-        at_import = _listed(self._at_import)
-        self.channel.send(
+        channel.send(
             {
                 "event": "ready",
                 "tests": list(items),
-                "at_import": at_import,
+                "at_import": self._at_import,
                 "forks": self._forks,
                 "holds_port": connections.has_fixed_port(),
             }
         )
         while True:
-            request: Request = self.channel.receive()
+            request: Request = channel.receive()
             self._limits, self._failed_at = request["limits"], request["failed_at"]
             self._head_start = request["head_start"]
             self._preload(request["modules"])
@@ -87,7 +80,7 @@ class Worker:
                 self._forks = not connections.open_connections()
             serve = self._in_fork if self._forks else self._handle
             status = serve(request)
-            self.channel.send({"event": "done", "forks": self._forks, "status": status})
+            channel.send({"event": "done", "forks": self._forks, "status": status})
 
     def _preload(self, modules: list[str]) -> None:
         """Import what the tests import only as they run, so that its code can be swapped."""
@@ -102,7 +95,9 @@ class Worker:
         try:
             self._suite.set_up()
             if task["do"] == "screen":
-                self._screen(task, tests)
+                items = (item for test in tests for item in select(self._items, test))
+                with properties.unshrunk(map(self._suite.function_of, items)):
+                    self._screen(task, tests)
             elif task["do"] == "trace_failing":
                 self._trace_failing(tests[0], request["log"])
             elif task["do"] == "trace_passing":
@@ -128,8 +123,8 @@ class Worker:
         try:
             # A collection would touch, and so copy, every page of the parent.
             gc.freeze()
-            self.channel.claim()
-            self.channel.send({"event": "forked", "pid": os.getpid()})
+            channel.claim()
+            channel.send({"event": "forked", "pid": os.getpid()})
             self._handle(request)
         except BaseException:
             traceback.print_exc()
@@ -188,12 +183,12 @@ class Worker:
             for name, path in places.loaded_modules().items()
             if name not in known and (places.project_file(path) or name.startswith("django."))
         ]
-        self.channel.send(
+        channel.send(
             {
                 "event": "traced failing",
-                "lines": _listed(lines),
-                "steps": [(s.line, _listed(s.lines)) for s in steps if s.lines],
-                "elsewhere": _listed(elsewhere),
+                "lines": lines,
+                "steps": [(s.line, s.lines) for s in steps if s.lines],
+                "elsewhere": elsewhere,
                 "modules": modules,
                 "hung": self._hung(),
             }
@@ -204,9 +199,7 @@ class Worker:
             with traced() as again:
                 self._passes(test)
             same, cold = first == self._signature(), seconds - (clock() - started)
-            self.channel.send(
-                {"event": "repeated", "lines": _listed(again), "same": same, "cold_seconds": cold}
-            )
+            channel.send({"event": "repeated", "lines": again, "same": same, "cold_seconds": cold})
 
     def _trace_passing(self, task: messages.TracePassing, tests: Sequence[str]) -> None:
         wanted = {file: set(lines) for file, lines in task["wanted"].items()}
@@ -220,11 +213,11 @@ class Worker:
                 self._limits[test] = min(wall, deadline - started + 0.1), cpu
             with traced(wanted) as lines:
                 passed = self._passes(test)
-            self.channel.send(
+            channel.send(
                 {
                     "event": "traced passing",
                     "test": test,
-                    "lines": _listed(lines),
+                    "lines": lines,
                     "passed": passed,
                     "seconds": clock() - started,
                 }
@@ -237,14 +230,9 @@ class Worker:
             with visited(task["units"], test, test in task["failing"]) as visits:
                 self._passes(test)
             for at, own in visits.items():
-                self.channel.send({"event": "visited", "unit": at, "visits": own})
+                channel.send({"event": "visited", "unit": at, "visits": own})
 
     def _screen(self, task: messages.Screen, tests: Sequence[str]) -> None:
-        items = (item for test in tests for item in select(self._items, test))
-        with properties.unshrunk(map(self._suite.function_of, items)):
-            self._screen_trials(task, tests)
-
-    def _screen_trials(self, task: messages.Screen, tests: Sequence[str]) -> None:
         for units in task["trials"]:
             passed: list[str] = []
             failed, hung, line = "", False, 0
@@ -266,9 +254,9 @@ class Worker:
             except (SyntaxError, ValueError):
                 failed = "".join(tests[:1])
             except Unswappable:
-                self.channel.send({"event": "unswappable"})
+                channel.send({"event": "unswappable"})
                 continue
-            self.channel.send(
+            channel.send(
                 {
                     "event": "screened",
                     "passed": passed,
@@ -294,7 +282,7 @@ class Worker:
         inputs.add_neighbours(60)
         steady = inputs.steady()
         calls = [inputs.describe(origin, given) for origin, given in steady]
-        self.channel.send({"event": "inputs", "calls": calls})
+        channel.send({"event": "inputs", "calls": calls})
         for at, units in enumerate(task["trials"]):
             with suppress(SyntaxError, Unswappable), self._functions.swapped(units):
-                self.channel.send(inputs.observe(at, steady))
+                channel.send(inputs.observe(at, steady))
