@@ -4,6 +4,7 @@ import difflib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from pathlib import Path
 
 from msgspec import Struct
@@ -50,9 +51,8 @@ class Change(Struct, frozen=True):
         ]
 
     def edits(self) -> list[Edit]:
-        offsets = [0]
-        for line in split_lines(self.before or ""):
-            offsets.append(offsets[-1] + len(line.encode()))
+        sizes = (len(line.encode()) for line in split_lines(self.before or ""))
+        offsets = [0, *accumulate(sizes)]
         return [
             Edit(self.file, offsets[hunk.start], offsets[hunk.end], "".join(hunk.lines))
             for hunk in self.hunks()

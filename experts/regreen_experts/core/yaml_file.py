@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from yaml.composer import ComposerError
 from yaml.reader import Reader
 
 from regreen_experts.core.cloned import read_cloned
@@ -37,11 +38,9 @@ class _Loader(yaml.BaseLoader):
         size, height = self._measures.setdefault(node, measured)
         self._size, self._deepest = before + size, max(deepest, self._depth + height)
         if node is None or self._deepest > MAX_DEPTH:
-            raise yaml.MarkedYAMLError(
-                None, None, f"it is nested too deeply, over {MAX_DEPTH}", mark
-            )
+            raise ComposerError(None, None, f"it is nested too deeply, over {MAX_DEPTH}", mark)
         if self._size > MAX_EXPANDED:
-            raise yaml.MarkedYAMLError(None, None, "its aliases make it too large", mark)
+            raise ComposerError(None, None, "its aliases make it too large", mark)
         return node
 
     def construct_scalar(self, node: Any) -> str:
@@ -53,9 +52,7 @@ class _Loader(yaml.BaseLoader):
         seen = set()
         for key, _ in node.value:
             if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(
-                    None, None, f"`{key.value}` is set twice", key.start_mark
-                )
+                raise ComposerError(None, None, f"`{key.value}` is set twice", key.start_mark)
             seen.add(str(key.value))
         return super().construct_mapping(node, deep)
 

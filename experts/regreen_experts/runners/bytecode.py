@@ -26,10 +26,8 @@ def lend_bytecode(sources: Sources, root: Path) -> None:
                 name = entry.name.partition(".")[0] + ".py"
                 # pytest's own bytecode holds the original's path, which Python's has replaced.
                 if name in names and entry.name.endswith(".pyc") and "pytest-" not in entry.name:
-                    data = _current(
-                        entry, original + name, sources.data(f"{folder}/{name}".lstrip("/"))
-                    )
-                    if data:
+                    text = sources.data(f"{folder}/{name}".lstrip("/"))
+                    if data := _current(entry, original + name, text):
                         with open(f"{twin}__pycache__/{entry.name}", "wb") as copy:
                             copy.write(data[:4] + _stamp(os.stat(twin + name)) + data[_HEADER:])
 

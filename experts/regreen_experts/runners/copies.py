@@ -67,10 +67,7 @@ class Copy:
         self._spared: set[str] = set()
 
     def _lend_repository(self) -> None:
-        is_inside = [
-            link for link, target in self._links.items() if target.is_relative_to(self.root)
-        ]
-        stand_ins = [link for link in self._links if link not in is_inside]
+        stand_ins = [link for link, to in self._links.items() if not to.is_relative_to(self.root)]
         if (self.sources.root / ".regreen").is_dir():
             stand_ins.append(self.root / ".regreen")
         paths = [path.relative_to(self._twin_top).as_posix() for path in stand_ins]

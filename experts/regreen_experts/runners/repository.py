@@ -12,15 +12,8 @@ from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.git import git, inherited_variables
 
 _OF_WORK_TREE = ("HEAD", "index", "sharedindex.*")
-_COMMON = (
-    "config",
-    "packed-refs",
-    "shallow",
-    "refs",
-    "reftable",
-    "info/exclude",
-    "info/attributes",
-)
+_REFERENCES = ("packed-refs", "shallow", "refs", "reftable")
+_COMMON = ("config", *_REFERENCES, "info/exclude", "info/attributes")
 
 
 def lend_repository(

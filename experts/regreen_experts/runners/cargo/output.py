@@ -20,6 +20,8 @@ _HEADER = re.compile(r"(?m)^ +(?:Running .*\((.*)\)|Doc-tests \S+)$")
 _TEST = re.compile(
     r"(?m)^test (.+?)(?: - (?:should panic|compile(?: fail)?))? \.\.\. (ok|FAILED|ignored)?"
 )
+_FAILURES = re.compile(r"(?ms)^failures:$.*?^test result: ")
+_OUTPUT = re.compile(r"(?ms)^---- (.+?) stdout ----\n(.*?)(?=^---- |^failures:$)")
 _DOCTEST = re.compile(r"(.+?) - (.*?) ?\(line (\d+)\)")
 _PANIC = re.compile(
     r"(?ms)^thread '.*?panicked at (.*?):(\d+):\d+:\n(.*?)(?=^stack backtrace:|^note: run with|\Z)"
@@ -100,7 +102,7 @@ class Reader:
     def _read_harness(self, program: _Message | None, text: str) -> None:
         """Without a program, the tests are doctests."""
         context, stacks = self._context, self._context.stacks
-        ends = dict(_TEST.findall(_without_output(text)))
+        ends = dict(_TEST.findall(_FAILURES.sub("", text)))
         if program and program.target:
             root = stacks.file(program.target.src_path)
             crate = posixpath.dirname(stacks.file(program.manifest_path) or "")
@@ -108,9 +110,7 @@ class Reader:
         else:
             root, crate, ids = None, self._folder, self._doctests(list(ends))
         has_ended = bool(ends) and "\ntest result: " in text.rpartition("\nrunning ")[2]
-        outputs = dict(
-            re.findall(r"(?ms)^---- (.+?) stdout ----\n(.*?)(?=^---- |^failures:$)", text)
-        )
+        outputs = dict(_OUTPUT.findall(text))
         failed = set(re.findall(r"(?m)^    (.+)$", text.rpartition("\nfailures:\n")[2]))
         for name, test in ids.items():
             # What a test's child process prints can come between its name and its result.
@@ -153,10 +153,6 @@ class Reader:
         elif not frames and (file := stacks.file(panic[1], self._folder)):
             frames = (stacks.frame(file, int(panic[2])),)
         return FailureReason("panic", panic[3], frames)
-
-
-def _without_output(text: str) -> str:
-    return re.sub(r"(?ms)^failures:$.*?^test result: ", "", text)
 
 
 def _name(path: str) -> str:

@@ -13,12 +13,7 @@ from regreen_experts.runners.confinement.zones import UserFolders, Zones
 from regreen_experts.runners.go.events import Reader
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.runners.tools.run_context import ProgressPatterns, RunContext
-from regreen_experts.runners.tools.tool import (
-    Interruption,
-    Tool,
-    Toolchain,
-    folders_with,
-)
+from regreen_experts.runners.tools.tool import Interruption, Tool, Toolchain, folders_with
 from regreen_experts.symbols.ids import split_id
 
 _PROGRESS = ProgressPatterns(

@@ -15,11 +15,7 @@ from regreen_experts.runners.environment import moved
 from regreen_experts.runners.junit.results import add_reports
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.runners.tools.run_context import Exit, ProgressPatterns, RunContext
-from regreen_experts.runners.tools.tool import (
-    Interruption,
-    Tool,
-    Toolchain,
-)
+from regreen_experts.runners.tools.tool import Interruption, Tool, Toolchain
 
 _ERROR = re.compile(r"(?im)^(?:e: .*|.*\berror\b.*|\S+\.go:\d+:\d+: .*)$")
 _CHOOSES = re.compile(

@@ -26,9 +26,8 @@ def add_reports(context: RunContext, folder: str, reports: Iterable[Path]) -> li
         except RegreenError as error:
             trouble.append(error)
     for placed, case in CaseMatcher(context.index, context.stacks, folder).placed(cases):
-        test = placed or join_id(
-            case.classname or "".join(case.suites[-1:]) or "tests", [case.name]
-        )
+        owner = case.classname or "".join(case.suites[-1:]) or "tests"
+        test = placed or join_id(owner, [case.name])
         symbol = test_symbol(context.index, test)
         if test != file_of(test) and not (symbol and symbol.kind == "class"):
             end = _reason(context, folder, case) if case.outcome == "failed" else case.outcome

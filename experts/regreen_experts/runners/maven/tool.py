@@ -14,12 +14,7 @@ from regreen_experts.runners.junit.results import add_reports
 from regreen_experts.runners.maven.warm import WarmJvm
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.runners.tools.run_context import Exit, ProgressPatterns, RunContext
-from regreen_experts.runners.tools.tool import (
-    Interruption,
-    Tool,
-    Toolchain,
-    folders_with,
-)
+from regreen_experts.runners.tools.tool import Interruption, Tool, Toolchain, folders_with
 from regreen_experts.symbols.ids import split_id, test_symbol
 
 _PROGRESS = ProgressPatterns(

@@ -87,23 +87,21 @@ class CoverageCache:
             if "[" in test and self._masked(test) != test:
                 continue
             before = tests.pop(test, None)
-            tests[test] = _Traced(
-                key, lines, self._names(lines) | (before.symbols if before else set())
-            )
+            names = self._names(lines) | (before.symbols if before else set())
+            tests[test] = _Traced(key, lines, names)
         while len(tests) > _MOST_TESTS or len(msgspec.json.encode(tests)) > _MOST_BYTES:
             for oldest in list(tests)[: len(tests) // 4 + 1]:
                 del tests[oldest]
         self._save()
 
     def _names(self, lines: Lines) -> set[str]:
-        names = set()
-        for file, own in lines.items():
-            symbols = self._index.outline(file).symbols
-            functions = (symbol for symbol in symbols if symbol.kind == "function")
-            names |= {
-                _name(f) for f in functions if not own.isdisjoint(range(f.line, f.end_line + 1))
-            }
-        return names
+        return {
+            _name(symbol)
+            for file, own in lines.items()
+            for symbol in self._index.outline(file).symbols
+            if symbol.kind == "function"
+            and not own.isdisjoint(range(symbol.line, symbol.end_line + 1))
+        }
 
     def reaching(self, symbols: Iterable[Symbol]) -> list[str]:
         names = set(map(_name, symbols))

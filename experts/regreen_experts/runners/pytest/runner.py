@@ -176,12 +176,8 @@ class PytestSession:
         units = [self._units.sources_of(trial) for trial in trials]
         on_disk = not share and self._chooser.is_read_from_disk(trials[0])
         patch = Patch.of(self._index.sources, trials[0] if on_disk else ())
-        task: messages.Screen = {
-            "do": "screen",
-            "trials": units,
-            "run_all": run_all,
-            "on_disk": on_disk,
-        }
+        task: messages.Screen
+        task = {"do": "screen", "trials": units, "run_all": run_all, "on_disk": on_disk}
         replies = self._pool.ask(job, tests, task, patch, share=share)
         last = next((own for own in replies[-1:] if own["event"] == "screened"), None)
         if last and last["stalled"] and last["failed"] not in self._pool.timings.hung:

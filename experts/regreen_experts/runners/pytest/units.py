@@ -80,13 +80,10 @@ class Units:
         for function, own in changed.items():
             file, start = function.symbol.file, function.start
             moved = [Edit(file, edit.start - start, edit.end - start, edit.text) for edit in own]
-            imports = [
-                edit.text.strip() for edit in trial if edit.file == file and edit not in inside
-            ]
+            outside = (edit for edit in trial if edit.file == file and edit not in inside)
+            imports = "\n".join(edit.text.strip() for edit in outside)
             source = apply_edits(function.data, moved).decode()
-            units.append(
-                {**unit_of(function.symbol), "source": source, "imports": "\n".join(imports)}
-            )
+            units.append({**unit_of(function.symbol), "source": source, "imports": imports})
         return units
 
     def _functions_in(self, file: str) -> list[Function]:

@@ -1,7 +1,7 @@
 """A warm worker, which has collected the tests and waits for requests."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -44,9 +44,8 @@ class Worker:
         self._requests = 0
         self._stack = ExitStack()
         self.copy = self._stack.enter_context(launcher.copies.borrow())
-        self.confinement = self._stack.enter_context(
-            closing(launcher.confinement(self.copy, enforces=enforces))
-        )
+        self.confinement = launcher.confinement(self.copy, enforces=enforces)
+        self._stack.callback(self.confinement.close)
         self._has_run_changes = False
         self._stack.callback(self._review)
         self._process = launcher.start(self.confinement, scope, warm={"fork": fork, "trace": trace})

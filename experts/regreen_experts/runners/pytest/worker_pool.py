@@ -22,6 +22,7 @@ from regreen_experts.runners.pytest.warm import Worker, runs_changes
 
 if TYPE_CHECKING:
     from regreen_probe import messages
+
 _POLL_SECONDS = 0.1
 
 

@@ -66,9 +66,8 @@ class Tally:
 
     def add_unbuilt(self, files: Sequence[str], message: str, place: Frame | None) -> None:
         """The tests in these files can't run, because the code does not compile."""
-        self._unbuilt.append(
-            (files, FailureReason(COMPILE_ERROR, message, (place,) if place else ()))
-        )
+        reason = FailureReason(COMPILE_ERROR, message, (place,) if place else ())
+        self._unbuilt.append((files, reason))
 
     def has(self, test: str) -> bool:
         return (
@@ -86,9 +85,8 @@ class Tally:
             if test in self.reasons
         }
         for container, reason in self._around.items():
-            if tests and not any(
-                is_selected(t, container) or is_selected(container, t) for t in tests
-            ):
+            is_near = (is_selected(t, container) or is_selected(container, t) for t in tests)
+            if tests and not any(is_near):
                 continue
             # As a failed teardown in pytest, it counts against the last test that it was around.
             passed = [t for t, end in outcomes.items() if end == "passed"]

@@ -135,13 +135,8 @@ class Inputs:
             if not origin.startswith("near"):
                 tested = sorted(reached)
             outcomes.append({"kind": kind, "text": text, "digest": crc32(ascii(shape).encode())})
-        return {
-            "event": "behaved",
-            "trial": trial,
-            "results": outcomes,
-            "reached": sorted(reached),
-            "tested": tested,
-        }
+        lines = sorted(reached)
+        return Behaved(event="behaved", trial=trial, results=outcomes, reached=lines, tested=tested)
 
     def _outcome(self, arguments: Arguments, trace: Trace | None = None) -> tuple[str, str, str]:
         """The kind of result, its text, and a description that covers changed arguments too."""

@@ -163,6 +163,6 @@ class Cases:
         function: Any = self.function_of(case)
         code = getattr(function and inspect.unwrap(function), "__code__", None)
         file = code and project_file(code.co_filename)
-        return (
-            {"file": file, "line": code.co_firstlineno, "function": ""} if code and file else None
-        )
+        if not (code and file):
+            return None
+        return {"file": file, "line": code.co_firstlineno, "function": ""}

@@ -1,4 +1,4 @@
-"""Watches a test's ways to a service, with the database drivers that bypass Python's sockets."""
+"""Watches a test's ways to a service: Python's sockets, and the drivers that bypass them."""
 
 from __future__ import annotations
 

@@ -63,7 +63,8 @@ def id_of(node: pytest.Item | pytest.Collector) -> str:
 
 
 def place_of(item: pytest.Item) -> Frame | None:
-    line, file = item.location[1], project_file(str(item.reportinfo()[0]))
+    line = item.location[1]
+    file = project_file(str(item.reportinfo()[0]))
     if file is None or line is None:
         return None
     return {"file": file, "line": line + 1, "function": ""}

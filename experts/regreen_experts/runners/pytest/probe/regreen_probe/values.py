@@ -75,18 +75,12 @@ def visited(units: list[Unit], test: str, failing: bool) -> Iterator[dict[int, l
             return None
         given = frame.f_locals
         arguments = {n: _value(given[n], failing) for n in parameters_of(code) if n in given}
-        visits[at].append(
-            {
-                "test": test,
-                "failing": failing,
-                "arguments": arguments,
-                "variables": {},
-                "result": None,
-                "raised": "",
-            }
+        visit = Visit(
+            test=test, failing=failing, arguments=arguments, variables={}, result=None, raised=""
         )
+        visits[at].append(visit)
         frame.f_trace_lines = False
-        return _watcher(visits[at][-1], failing)
+        return _watcher(visit, failing)
 
     set_trace(on_call)
     try:

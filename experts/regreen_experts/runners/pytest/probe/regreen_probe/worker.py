@@ -213,15 +213,11 @@ class Worker:
                 self._limits[test] = min(wall, deadline - started + 0.1), cpu
             with traced(wanted) as lines:
                 passed = self._passes(test)
-            channel.send(
-                {
-                    "event": "traced passing",
-                    "test": test,
-                    "lines": lines,
-                    "passed": passed,
-                    "seconds": clock() - started,
-                }
+            seconds = clock() - started
+            reply = messages.TracedPassing(
+                event="traced passing", test=test, lines=lines, passed=passed, seconds=seconds
             )
+            channel.send(reply)
             if clock() > deadline:
                 break
 
@@ -256,16 +252,11 @@ class Worker:
             except Unswappable:
                 channel.send({"event": "unswappable"})
                 continue
-            channel.send(
-                {
-                    "event": "screened",
-                    "passed": passed,
-                    "failed": failed,
-                    "line": line,
-                    "hung": hung,
-                    "stalled": hung and clock.stalled,
-                }
+            idle = hung and clock.stalled
+            reply = messages.Screened(
+                event="screened", passed=passed, failed=failed, line=line, hung=hung, stalled=idle
             )
+            channel.send(reply)
             if hung:
                 return  # It was stopped at an arbitrary point, so its state can't be trusted.
 
