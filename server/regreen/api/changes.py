@@ -59,8 +59,12 @@ def _wait_for_change(
     trees = [Path(os.path.realpath(tree)) for tree in whole]
     targets = {*single, *(Path(os.path.realpath(path)) for path in single), *trees}
     on_the_way = {str(path) for target in targets for path in (target, *target.parents)}
-    folders = {str(folder) for target in targets for folder in _folders_above(target, root)}
-    folders |= {folder for tree in trees for folder, _, _ in os.walk(tree)}
+
+    def existing() -> set[str]:
+        above = {str(folder) for target in targets for folder in _folders_above(target, root)}
+        return above | {folder for tree in trees for folder, _, _ in os.walk(tree)}
+
+    folders = existing()
     batches = watchfiles.watch(
         *folders,
         watch_filter=None,
@@ -80,6 +84,8 @@ def _wait_for_change(
             return
         if number == 0:
             # Only now is the watch known to stand, and something may have changed before it did.
+            if existing() != folders:
+                return
             changed()
 
 

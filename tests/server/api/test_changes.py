@@ -55,6 +55,21 @@ def test_the_rest_of_the_tree_is_not_watched(project, watch):
     assert {folder for folder in watched if folder.is_relative_to(root)} == {root, root / "tests"}
 
 
+def test_a_folder_that_is_made_while_the_watch_starts_is_watched_too(project, monkeypatch):
+    real, is_watched = watchfiles.watch, threading.Event()
+    notes = project.write({"a.py": ""}).root.resolve() / ".regreen" / "notes"
+
+    def late(*folders, **options):
+        if str(notes) in folders:
+            is_watched.set()
+        notes.mkdir(parents=True, exist_ok=True)
+        return real(*folders, **options | {"step": 10, "rust_timeout": 50})
+
+    monkeypatch.setattr(watchfiles, "watch", late)
+    with watching(Workspace(project.root), tuple, lambda: None):
+        assert is_watched.wait(10)
+
+
 def test_it_polls_while_the_system_has_no_watch_left(project, monkeypatch):
     def refuse(*folders, **options):
         raise OSError("OS file watch limit reached")
