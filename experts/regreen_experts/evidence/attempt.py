@@ -17,7 +17,7 @@ passed its checks, and that no test could prove."""
 
 class Candidate(Struct, frozen=True):
     patch: Patch
-    rung: StrategyName
+    strategy: StrategyName
     summary: str
     """What it does, in one line for the user."""
     doubt: str = ""

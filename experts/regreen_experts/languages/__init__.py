@@ -2,7 +2,7 @@
 
 A folder has `syntax.py` with `syntax.scm`, which is enough for the index. Repairs also need its
 `checks`, `edits` and `replies`; `names` (imports) and `tracing` (exact coverage) are optional.
-The rest of the engine names no language, and reaches a folder through its `Adapter`:
+The rest of the engine reaches a folder through its `Adapter`:
 
     adapter_of("cart.go").checks.cheat(sources, change)
 """

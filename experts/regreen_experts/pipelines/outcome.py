@@ -10,7 +10,7 @@ from regreen_experts.pipelines.report import FailureGroup, Repair, Status
 from regreen_experts.verifier.regressions import evidence_of, now_passing
 
 _ALLOWED_BY = {"reach": "allow_addresses", "write": "allow_writes", "remove": "allow_writes"}
-_RUNGS = ("memory", "search", "model")
+_STRATEGIES = ("memory", "search", "model")
 
 
 def report_of(log: RepairLog, stopped: Sequence[str] = ()) -> Repair:
@@ -31,7 +31,7 @@ def report_of(log: RepairLog, stopped: Sequence[str] = ()) -> Repair:
         " ".join(filter(None, sentences)),
         log.baseline,
         log.patch,
-        max((each.candidate.rung for each in log.taken), key=_RUNGS.index, default=None),
+        max((each.candidate.strategy for each in log.taken), key=_STRATEGIES.index, default=None),
         "; ".join(each.candidate.summary for each in log.taken),
         evidence,
         doubt,

@@ -63,7 +63,7 @@ class Recording:
             suspects=_suspected(s for group in groups for s in group.suspects[:5]),
             attempts=tuple(
                 Tried(
-                    *(a.candidate.rung, a.candidate.summary, a.verdict, a.reason),
+                    *(a.candidate.strategy, a.candidate.summary, a.verdict, a.reason),
                     a.candidate.patch.diff(),
                     is_best or a.candidate.patch == repair.patch,
                 )

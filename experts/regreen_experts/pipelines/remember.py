@@ -23,11 +23,11 @@ def remember_run(memory: Memory, index: SymbolIndex, repair: Repair) -> None:
         for attempt in group.attempts:
             # A time-out may have been the machine's fault.
             if (
-                attempt.candidate.rung != "search"
+                attempt.candidate.strategy != "search"
                 and attempt.verdict in ("broke", "failed")
                 and attempt.failures
                 and not any(failure.hung for failure in attempt.failures)
-                and (attempt.verdict == "broke" or attempt.candidate.rung == "model")
+                and (attempt.verdict == "broke" or attempt.candidate.strategy == "model")
             ):
                 memory.capture(_rejection(index, group, attempt, attempt.reason, by_user=False))
     if repair.status == "unfixed":
@@ -41,7 +41,7 @@ def remember_accepted(memory: Memory, index: SymbolIndex, repair: Repair) -> Non
         best = group.best
         if best is None or best.reverts or not group.failures:
             continue
-        memory.hit(group.notes if best.candidate.rung == "model" else best.candidate.notes)
+        memory.hit(group.notes if best.candidate.strategy == "model" else best.candidate.notes)
         if case := memory.capture(_case(index, group, best)):
             _close_unresolved(memory, case)
 
@@ -62,7 +62,7 @@ def _case(index: SymbolIndex, group: FailureGroup, attempt: Attempt) -> Note:
         expert=group.expert,
         title=candidate.summary,
         body=body_of("", sections, hunks=hunks, symptoms=symptoms_of(index, group.failures)),
-        source=f"repair ({candidate.rung})",
+        source=f"repair ({candidate.strategy})",
         verified=True,
         anchors=anchors_of(index, candidate.patch, applied=True),
     )
@@ -97,7 +97,7 @@ def _rejection(
         ),
         status="dead_end" if attempt.verdict == "failed" else "active",
         environment={WITNESS: witness, WITNESS_CODE: code} if witness else {},
-        source="user" if by_user else f"repair ({candidate.rung})",
+        source="user" if by_user else f"repair ({candidate.strategy})",
         anchors=anchors_of(index, candidate.patch, applied=False),
         shared=by_user,
     )

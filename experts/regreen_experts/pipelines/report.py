@@ -77,6 +77,7 @@ class Repair(Struct, frozen=True):
     """The run that showed the failures."""
     patch: Patch = Patch()
     rung: StrategyName | None = None
+    """The costliest strategy that had a part in the patch. `rung` is its public key."""
     summary: str = ""
     """What the patch does, in one line."""
     evidence: str = ""

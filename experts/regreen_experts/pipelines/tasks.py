@@ -25,7 +25,7 @@ from regreen_experts.pipelines.repair import Repairer
 from regreen_experts.pipelines.report import Repair, Task
 from regreen_experts.pipelines.reverify import verify_again
 from regreen_experts.pipelines.task_report import report
-from regreen_experts.pipelines.task_targets import definitions_for, file_for, refuse_other_languages
+from regreen_experts.pipelines.task_targets import Targets, refuse_other_languages
 from regreen_experts.registry import Pipeline
 from regreen_experts.runners.session import Runner
 from regreen_experts.strategies.model.describe import shown
@@ -73,7 +73,7 @@ def run_task(
         return _repair(job, repairer, model, index, task, named, budget)
     model = needed(model, f"The {task.pipeline} pipeline")
     with _verifier(repairer.runner, index, task) as verifier:
-        task = _aimed(job, model, verifier, task, named)
+        task = _with_targets(job, model, verifier, task, named)
         verifier.context = _advised(verifier.context, task, repairer.memory)
         return _STEPS[task.pipeline].run(job, model, task, verifier)
 
@@ -126,21 +126,21 @@ def _repair(
         tests = task.tests or reproduce.failing_tests_for(job, verifier, task.words, named)
         if tests is None:
             model = needed(model, "No failing test shows that bug, and writing one")
-            task = _aimed(job, model, verifier, task, named)
+            task = _with_targets(job, model, verifier, task, named)
             return reproduce.run(job, model, task, verifier, repairer, budget)
     return replace(repairer.repair(job, index, tests, budget), task=task)
 
 
-def _aimed(job: Job, model: Model, verifier: TaskVerifier, task: Task, named: Named) -> Task:
-    index, words = verifier.context.index, task.words
+def _with_targets(job: Job, model: Model, verifier: TaskVerifier, task: Task, named: Named) -> Task:
+    index = verifier.context.index
+    targets = Targets(job, model, index, task.words, named)
     if task.pipeline == "codegen":
         waiting = [f for f in verifier.baseline(job).failures if codegen.awaits(index, task, f)]
         if not set(named.files) - set(task.tests) and (missing := missing_code(index, waiting)):
             return replace(task, file=missing[0].file)
-        file = file_for(job, model, index, words, named)
-        return replace(task, file=file, symbols=(*named.symbols, *named.elsewhere[:3]))
+        return replace(task, file=targets.file(), symbols=(*named.symbols, *named.elsewhere[:3]))
     whole_files = task.pipeline in ("doc", "typehint", "testgen")
-    symbols = definitions_for(job, model, index, words, named, whole_files=whole_files)
+    symbols = targets.definitions(whole_files=whole_files)
     if task.pipeline != "doc":
         symbols = [symbol for symbol in symbols if symbol.kind == "function"]
     if not symbols:

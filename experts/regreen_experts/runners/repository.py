@@ -49,10 +49,10 @@ def lend_repository(
         exclude.write(b"\n__pycache__/")
         escaped = (re.sub(r"[\\*?\[ ]", r"\\\g<0>", link) for link in links)
         exclude.writelines(os.fsencode(f"\n/{link}") for link in escaped)
-    _overlook(twin, links)
+    _mark_skip_worktree(twin, links)
 
 
-def _overlook(twin: Path, paths: Sequence[str]) -> None:
+def _mark_skip_worktree(twin: Path, paths: Sequence[str]) -> None:
     """Have git take the tracked files below these paths as unchanged."""
     run = partial(git, twin, "--literal-pathspecs", env=inherited_variables(), seconds=60)
     with suppress(RegreenError):

@@ -70,7 +70,7 @@ def _is_sure(context: Context, placement: Placement) -> bool:
 def _green(
     job: Job, context: Context, placements: Sequence[Placement], first: int, end: int | None
 ) -> dict[Patch, Placement]:
-    """Of each placing's patches from `first` to `end`, those that pass a quick trial."""
+    """Of each placement's patches from `first` to `end`, those that pass a quick trial."""
     tried = {candidate.patch for candidate in context.recalled.replays.exact}
     patches: dict[Patch, Placement] = {}
     for placement in placements:

@@ -29,7 +29,7 @@ class Together(Struct, frozen=True):
         if was_cut and not (log.is_settled or log.has_guess):
             with job.part(min(_AFTERWARDS_SECONDS, job.remaining * 0.9)) as part:
                 self.search(part, context, log)
-        misses = [a for a in log.attempts if a.candidate.rung == "model" and a.failures]
+        misses = [a for a in log.attempts if a.candidate.strategy == "model" and a.failures]
         # One that mends the failing tests and breaks others is the nearest.
         for miss in sorted(misses, key=lambda miss: miss.verdict != "broke"):
             if not (log.is_settled or log.has_guess):
@@ -51,8 +51,11 @@ class Together(Struct, frozen=True):
                 was_cut = searching.remaining < _BESIDE_SECONDS / 4
                 if not log.is_settled:
                     wait([thinking])
-            finally:
-                asking.cancel()
+            except BaseException:
+                # The model's candidate may be in the verifier, which runs under `job`.
+                job.cancel()
+                raise
+            asking.cancel()
         try:
             with suppress(Cancelled):
                 thinking.result()

@@ -18,8 +18,8 @@ _HOLDERS = frozenset(
     | {"enum_declaration", "enum_body_declarations", "record_declaration", "interface_body"}
     | {"interface_declaration", "class_definition"}
 )
-DRESS = {"Some", "Ok", "None", "vec", "String", "from", "to_string", "to_owned", "into"}
-DRESS |= {"List", "Optional", "Arrays", "of", "asList"}
+LITERAL_WRAPPERS = {"Some", "Ok", "None", "vec", "String", "from", "to_string", "to_owned", "into"}
+LITERAL_WRAPPERS |= {"List", "Optional", "Arrays", "of", "asList"}
 """Names that only dress a value that is written out."""
 CHOICES = ("if_statement", "if_expression", "ternary_expression")
 _LITERALS = ("number", "string", "template_string", "true", "false", "null", "undefined", "nil")

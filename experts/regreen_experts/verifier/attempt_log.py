@@ -87,7 +87,7 @@ class AttemptLog:
             key=lambda each: (
                 each.verdict != "fixed",
                 not each.reverts,
-                each.candidate.rung == "search" and not each.reverts,
+                each.candidate.strategy == "search" and not each.reverts,
             ),
             default=None,
         )

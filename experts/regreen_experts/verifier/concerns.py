@@ -11,17 +11,17 @@ from regreen_experts.verifier.observing import Observation, ObservedBehaviour, t
 
 
 def concerns(
-    index: SymbolIndex, failures: Sequence[Failure], patch: Patch, conduct: ObservedBehaviour
+    index: SymbolIndex, failures: Sequence[Failure], patch: Patch, observed: ObservedBehaviour
 ) -> list[Concern]:
     """The gravest first."""
-    known = [each for each in conduct.seen if each.after.kind != "unknown"]
+    known = [each for each in observed.seen if each.after.kind != "unknown"]
     found = [*_in_behaviour(failures, known), *_in_code(index, failures, patch)]
     # That an exception no longer reaches its handler is rather a good sign.
-    if not any(line.startswith("except") for line in conduct.untested):
-        if conduct.bypassed:
-            found.append(Concern(0.15, f"No call reaches `{conduct.bypassed[0]}` any more."))
-        elif conduct.untested:
-            found.append(Concern(0.4, f"It steers the tests around `{conduct.untested[0]}`."))
+    if not any(line.startswith("except") for line in observed.untested):
+        if observed.bypassed:
+            found.append(Concern(0.15, f"No call reaches `{observed.bypassed[0]}` any more."))
+        elif observed.untested:
+            found.append(Concern(0.4, f"It steers the tests around `{observed.untested[0]}`."))
     return sorted(found, key=lambda concern: concern.weight)
 
 

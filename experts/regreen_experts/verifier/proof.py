@@ -41,7 +41,7 @@ class Proof(Struct, frozen=True):
             return self._test_near(job, candidate, self.slow)
         job.report("verify", f"Provisional, running the other tests: {candidate.summary}")
         attempt = self._test_all(job, candidate)
-        if attempt.verdict == "fixed" and (reason := self._luck(job, targets, patch)):
+        if attempt.verdict == "fixed" and (reason := self._why_flaky(job, targets, patch)):
             return Attempt(candidate, "flaky", reason)
         return attempt
 
@@ -50,7 +50,7 @@ class Proof(Struct, frozen=True):
         slow.show(job, candidate, targets, candidate.doubt)
         if failures := slow.broken_near(job, self.context, patch):
             return slow.withdraw(job, _broke(candidate, [f.test for f in failures], failures))
-        if reason := self._luck(job, targets, patch):
+        if reason := self._why_flaky(job, targets, patch):
             return slow.withdraw(job, Attempt(candidate, "flaky", reason))
         return Attempt(candidate, "fixed")
 
@@ -145,7 +145,7 @@ class Proof(Struct, frozen=True):
         named = [test for test in outside if self.context.index.sources.exists(file_of(test))]
         return suite.joined(self.context.session.run(job, named, patch)) if named else suite
 
-    def _luck(self, job: Job, targets: list[str], patch: Patch) -> str:
+    def _why_flaky(self, job: Job, targets: list[str], patch: Patch) -> str:
         control = self.context.session.run(job, targets)
         if lucky := [test for test in targets if control.proves(test)]:
             return f"{listed(lucky)} is flaky: it now passes without any change too."

@@ -90,7 +90,9 @@ class Worker:
     def close(self) -> None:
         """Cancel all work, and wait until its processes and copies are gone."""
         self._closed.set()
-        for job in [self._chore, *(work.job for work in list(self._pending))]:
+        # Work that has just ended may not have left `_pending` yet.
+        unfinished = (work for work in list(self._pending) if not work.future.done())
+        for job in [self._chore, *(work.job for work in unfinished)]:
             job.cancel()
         self._pool.shutdown()
         if self._chores:

@@ -9,6 +9,8 @@ from regreen_experts.verifier.soundness import unsound
     [
         ("", "def f(a): return a + rate", "It uses rate,"),
         ("", "def f(rate): ...\ndef g(): return rate", "It uses rate,"),
+        ("", "def f():\n global rate\n return rate", "It uses rate,"),
+        ("", "def f():\n global rate\n rate = 1\ndef g(): return rate", ""),
         ("x = rate", "x = rate + 1", ""),
         ("", "from rates import *\nx = rate", ""),
         ("", "def f(a: 'Cart'): return __file__, __path__", ""),

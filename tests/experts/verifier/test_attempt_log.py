@@ -1,10 +1,12 @@
 """How strategies that share a log come to an end."""
 
+import threading
 from pathlib import Path
 
 import pytest
 
 from regreen_experts.context.context import Context
+from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.core.sources import Sources
@@ -43,3 +45,20 @@ def test_a_fix_interrupts_the_other_strategy_and_leaves_the_job_alone(winner):
     job, log = Job(), log_of("fixed")
     Together(**both, warn=pytest.fail).run(job, CONTEXT, log)
     assert (log.best().verdict, finished, job.cancelled) == ("fixed", [], False)
+
+
+def test_an_error_in_the_search_does_not_wait_for_the_models_verification():
+    job, is_verifying, finished = Job(), threading.Event(), []
+
+    def verify(candidate):
+        is_verifying.set()
+        job.sleep(10)
+        finished.append(candidate)
+
+    def fail(job, context, log):
+        is_verifying.wait(30)
+        raise RegreenError("The disk is full.")
+
+    with pytest.raises(RegreenError, match="disk"):
+        Together(propose, fail, pytest.fail).run(job, CONTEXT, scripted_log(CONTEXT, verify))
+    assert not finished

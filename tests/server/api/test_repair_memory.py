@@ -62,7 +62,7 @@ def fix_with(project, *replies, budget=240):
 
 
 def verdicts(repair):
-    return [a.verdict for a in repair.groups[0].attempts if a.candidate.rung == "model"]
+    return [a.verdict for a in repair.groups[0].attempts if a.candidate.strategy == "model"]
 
 
 @pytest.fixture(autouse=True)

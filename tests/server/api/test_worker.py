@@ -1,4 +1,5 @@
 import threading
+import time
 from contextlib import closing
 
 import pytest
@@ -19,6 +20,16 @@ def test_work_takes_turns_and_its_events_are_heard(worker):
     go_on.set()
     second.future.result(30)
     assert heard == [Progress("test", "True")]
+
+
+def test_closing_leaves_work_that_has_just_ended_alone():
+    worker, work, has_ended = Worker(), Work(lambda job: 1), threading.Event()
+    # This callback comes before the worker's own, and holds that up.
+    work.future.add_done_callback(lambda future: (has_ended.set(), time.sleep(0.2)))
+    worker.submit(work)
+    assert has_ended.wait(30)
+    worker.close()
+    assert not work.job.cancelled
 
 
 def test_work_that_yields_gives_way(worker):

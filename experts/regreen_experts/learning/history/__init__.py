@@ -34,14 +34,14 @@ class Cursor(Struct, frozen=True):
     """The commits up to which the history has been read: one for each branch, roughly."""
 
 
-def learn_history(job: Job, intake: NoteImporter) -> Learned:
-    root = intake.index.sources.root
+def learn_history(job: Job, importer: NoteImporter) -> Learned:
+    root = importer.index.sources.root
     git = Git(root)
     if not git.exists:
         raise RegreenError(f"{root} is not in a git repository, so it has no history to read.")
     if not (head := git.head()):
         raise RegreenError(f"git finds no commit in {root}. See what `git log` says there.")
-    seen = (batches.cursor(intake.memory, CURSOR, Cursor) or Cursor(())).heads
+    seen = (batches.cursor(importer.memory, CURSOR, Cursor) or Cursor(())).heads
     unread = [head, *(f"^{commit}" for commit in seen)]
     if not (total := git.count(unread)):
         return Learned()
@@ -54,11 +54,11 @@ def learn_history(job: Job, intake: NoteImporter) -> Learned:
         commits += filter(None, [reader.read(entry)])
     earlier = list(_earlier(job, git, reader, seen, commits, paths)) if seen and commits else []
     job.report("learn", "Finding the changes in today's code")
-    known = intake.memory.store.scan().notes.values()
+    known = importer.memory.store.scan().notes.values()
     rejected = {note.source: note for note in known if note.kind == "rejected_solution"}
-    notes = _notes(job, CurrentCode(intake.index, git), commits, earlier, rejected)
-    intake.take("git history", notes, {CURSOR: Cursor((head, *seen)[:_MOST_HEADS])})
-    return intake.learned(total)
+    notes = _notes(job, CurrentCode(importer.index, git), commits, earlier, rejected)
+    importer.take("git history", notes, {CURSOR: Cursor((head, *seen)[:_MOST_HEADS])})
+    return importer.learned(total)
 
 
 def _earlier(

@@ -99,7 +99,7 @@ class WorkerPool:
             worker.end()
 
     def _admit(self, is_changed: bool) -> bool:
-        """Have the user's yes if the code is not theirs, and tell whether that is so."""
+        """Whether the code differs from the user's. If so, ask for approval of what it needs."""
         if is_changed := is_changed or self._launcher.sources.is_altered:
             self.permissions.admit()
         return is_changed

@@ -39,7 +39,7 @@ class ProgressPatterns(Struct, frozen=True):
     """Whether tests may run in the tool's own process, and not only in those that it starts."""
 
 
-class Limits(Struct, frozen=True):
+class RunLimits(Struct, frozen=True):
     testing: float
     """Seconds with no sign of progress while a test runs."""
     building: float
@@ -68,7 +68,7 @@ class RunContext(Struct, dict=True, frozen=True):
     index: SymbolIndex
     """With the patch."""
     env: Mapping[str, str]
-    limits: Limits
+    limits: RunLimits
     is_screening: bool
     """Whether the result is only a hint, so that speed counts for more than detail."""
     test_files: Callable[[str], list[str]]

@@ -35,7 +35,7 @@ from regreen_experts.runners.session import Capabilities, Trial
 from regreen_experts.runners.tools.build_copy import BuildCopy
 from regreen_experts.runners.tools.connections import ConnectionWatch
 from regreen_experts.runners.tools.fresh import run_fresh
-from regreen_experts.runners.tools.run_context import Limits, RunContext
+from regreen_experts.runners.tools.run_context import RunContext, RunLimits
 from regreen_experts.runners.tools.tool import Tool, Toolchain
 from regreen_experts.symbols import SymbolIndex, family_of
 from regreen_experts.symbols.ids import test_id
@@ -82,7 +82,7 @@ class ToolSession:
 
     @contextmanager
     def _context(
-        self, job: Job, patch: Patch, limits: Limits, *, is_screening: bool = False
+        self, job: Job, patch: Patch, limits: RunLimits, *, is_screening: bool = False
     ) -> Iterator[RunContext]:
         index, connections = self._index, None
         if patch.changes:
@@ -113,7 +113,7 @@ class ToolSession:
             self._services.catch_up()
 
     def _admit(self, index: SymbolIndex) -> None:
-        """Have the user's yes for what the tests need, and for code that nothing here can hold."""
+        """Ask for approval of what the tests need, and of code that can't be confined here."""
         layer, family = self._permissions.layer, self._tool.family
         if layer not in (*WHOLE, "off") and not self._tool.has_runtime_guard:
             is_risky = may_send if layer == "landlock" else has_effects
@@ -128,7 +128,7 @@ class ToolSession:
         near = (file for file in index.files if file.startswith(start) and self._owns(file))
         return [file for file in near if any(s.is_test for s in index.outline(file).symbols)]
 
-    def _limits(self, tests: Sequence[str], *, is_hasty: bool) -> Limits:
+    def _limits(self, tests: Sequence[str], *, is_hasty: bool) -> RunLimits:
         settings = self._tool.settings
         timeout = settings.test_timeout
         usual = self._seconds.get(tuple(tests)) or max(self._seconds.values(), default=0)
@@ -136,7 +136,7 @@ class ToolSession:
         if usual and self._tool.family is None:
             building = min(building, 3 * usual + (3 if is_hasty else timeout))
         testing = min(timeout, round(2 + 2 * (usual or 1), 1)) if is_hasty else timeout
-        return Limits(testing, building, settings.memory_mb)
+        return RunLimits(testing, building, settings.memory_mb)
 
     def _chosen(self, tests: Sequence[str]) -> list[str] | None:
         """These ids with files in place of folders. None if there is no test in them."""

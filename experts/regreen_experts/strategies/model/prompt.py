@@ -30,7 +30,7 @@ _FRAME = 150
 _STARTS = {"ask_one": "The code is wrong because", "ask_edit": "```%s\n<<<<<<< SEARCH\n"}
 
 
-class History(Struct):
+class Conversation(Struct):
     """What earlier rounds showed and learnt."""
 
     shown: Counter[Span]
@@ -51,7 +51,9 @@ class RepairPrompt(Struct, frozen=True):
     """Whether it is for a small local model, which is worth several samples and less trust."""
 
 
-def prompt_for(context: Context, history: History, traits: Traits, seconds: float) -> RepairPrompt:
+def prompt_for(
+    context: Context, conversation: Conversation, traits: Traits, seconds: float
+) -> RepairPrompt:
     """The failure comes first and never changes, because servers cache a prompt's start."""
     ceiling = min(_AMPLE, traits.window * 3 // 5)
     goal = min(ceiling, _affordable(traits, seconds))
@@ -61,14 +63,14 @@ def prompt_for(context: Context, history: History, traits: Traits, seconds: floa
         "failure": describe.describe_failures(context, length),
         "advice": _advice(context.advice, length * 3 // 2),
         "attempts": "\n\n".join(
-            [describe.describe_attempt(one, length // 2) for one in history.attempts[-2:]]
-            + [history.complaint]
+            [describe.describe_attempt(one, length // 2) for one in conversation.attempts[-2:]]
+            + [conversation.complaint]
         ),
-        "web": history.web
-        and _template("web").substitute(quote=describe.fenced(history.web, "text")),
+        "web": conversation.web
+        and _template("web").substitute(quote=describe.fenced(conversation.web, "text")),
     }
     used = _FRAME + sum(map(count_tokens, parts.values()))
-    passages = _choose(context, history, frugal, goal - used, traits.window - used)
+    passages = _choose(context, conversation, frugal, goal - used, traits.window - used)
     calls = [1 if frugal else 2, 1, 1]
     parts["suspects"] = "\n\n".join(
         describe.describe_suspect(context, passage, calls[at] if at < len(calls) else 0)
@@ -93,7 +95,7 @@ def prompt_for(context: Context, history: History, traits: Traits, seconds: floa
             Message("system", _template("system").substitute(language=language.title)),
             Message("user", user.substitute({name: text.strip() for name, text in parts.items()})),
         ),
-        temperature=min(0.8, 0.4 * history.rounds),
+        temperature=min(0.8, 0.4 * conversation.rounds),
         start=_STARTS.get(ask, "```%s\n").replace("%s", language.name) if frugal else "",
         enough=ReplyWatch(passages, eager=traits.small) if traits.local else None,
     )
@@ -115,17 +117,17 @@ def _affordable(traits: Traits, seconds: float) -> int:
 
 
 def _choose(
-    context: Context, history: History, frugal: bool, goal: int, window: int
+    context: Context, conversation: Conversation, frugal: bool, goal: int, window: int
 ) -> list[Passage]:
     """The likeliest suspects that fit. One that has been shown in vain is less likely now."""
     odds: dict[Span, tuple[float, Passage]] = {}
     for suspect in context.suspects[:80]:
         passage = passage_of(context, suspect)
-        chance = suspect.score * 0.3 ** history.shown[passage.span]
+        chance = suspect.score * 0.3 ** conversation.shown[passage.span]
         odds.setdefault(passage.span, (chance, passage))
     ranked = sorted(odds.values(), key=lambda pair: -pair[0])
     chosen: list[Passage] = []
-    waiting = any(not history.shown[span] for span in odds)
+    waiting = any(not conversation.shown[span] for span in odds)
     again: list[int] = []
     used = longest = size = 0
     for chance, passage in ranked:
@@ -138,7 +140,7 @@ def _choose(
         tokens = count_tokens(passage.text)
         cost = count_tokens(describe.describe_suspect(context, passage, len(chosen) < 3))
         # A second look must not crowd out the suspects that have had none.
-        if history.shown[passage.span] and waiting and not frugal:
+        if conversation.shown[passage.span] and waiting and not frugal:
             if len(again) == 3 or sum(again) + cost > goal // 3:
                 continue
             again.append(cost)

@@ -14,7 +14,7 @@ from regreen_experts.evidence.attempt import Candidate, Verdict
 from regreen_experts.languages.shared.replies.passage import Span
 from regreen_experts.languages.shared.replies.reply import Unusable
 from regreen_experts.models import Model, Reply, Request, Traits
-from regreen_experts.strategies.model.prompt import History, RepairPrompt, prompt_for
+from regreen_experts.strategies.model.prompt import Conversation, RepairPrompt, prompt_for
 from regreen_experts.strategies.model.reply import edits_in
 from regreen_experts.verifier.attempt_log import AttemptLog
 from regreen_experts.verifier.concerns import new_text_case
@@ -36,16 +36,16 @@ class ModelStrategy:
 
     def run(self, job: Job, context: Context, log: AttemptLog) -> None:
         """Raises RegreenError if no model answers, or when the task's budget for it is spent."""
-        history = History(Counter(), [])
-        replies = _Replies(context, log, history)
+        conversation = Conversation(Counter(), [])
+        replies = _Replies(context, log, conversation)
         most = context.limits.model_rounds
-        while context.suspects and history.rounds < most and job.remaining > 0:
-            if history.rounds == _ROUNDS_BEFORE_WEB:
-                history.web = self._search_web(job, context, history)
+        while context.suspects and conversation.rounds < most and job.remaining > 0:
+            if conversation.rounds == _ROUNDS_BEFORE_WEB:
+                conversation.web = self._search_web(job, context, conversation)
             enough = job.remaining * (1 - _SAMPLING_SHARE)
-            prompt, reply = self._ask(job, context, history)
-            history.rounds += 1
-            history.shown.update(passage.span for passage in prompt.passages)
+            prompt, reply = self._ask(job, context, conversation)
+            conversation.rounds += 1
+            conversation.shown.update(passage.span for passage in prompt.passages)
             verdict = replies.test(job, prompt, reply)
             # The server has the prompt cached, so another sample costs only its writing.
             for _ in range(_SAMPLES - 1 if prompt.small else 0):
@@ -56,17 +56,19 @@ class ModelStrategy:
             if log.is_settled:
                 return
 
-    def _search_web(self, job: Job, context: Context, history: History) -> str:
-        has_guess = any(attempt.verdict == "doubtful" for attempt in history.attempts)
+    def _search_web(self, job: Job, context: Context, conversation: Conversation) -> str:
+        has_guess = any(attempt.verdict == "doubtful" for attempt in conversation.attempts)
         if self._web is None or has_guess or not (context.may_use_web and context.failures):
             return ""
         return self._web.digest(job, context.index, context.failures[0], context.suspects)
 
-    def _ask(self, job: Job, context: Context, history: History) -> tuple[RepairPrompt, Reply]:
+    def _ask(
+        self, job: Job, context: Context, conversation: Conversation
+    ) -> tuple[RepairPrompt, Reply]:
         prompts: list[RepairPrompt] = []
 
         def request_for(traits: Traits) -> Request:
-            prompts.append(prompt_for(context, history, traits, job.remaining))
+            prompts.append(prompt_for(context, conversation, traits, job.remaining))
             return prompts[-1].request
 
         reply = self._model.complete(job, request_for)
@@ -80,25 +82,27 @@ class _Replies(Struct):
 
     context: Context
     log: AttemptLog
-    history: History
+    conversation: Conversation
     tried: set[Patch] = field(default_factory=lambda: {Patch()})
     failed: list[Edits] = []
 
     def test(self, job: Job, prompt: RepairPrompt, reply: Reply) -> Verdict | None:
-        context, history = self.context, self.history
+        context, conversation = self.context, self.conversation
         try:
             versions = _versions(context, prompt, reply, self.failed)
         except Unusable as unusable:
-            if job.remaining == 0 and not (self.failed or history.attempts or history.complaint):
+            if job.remaining == 0 and not (
+                self.failed or conversation.attempts or conversation.complaint
+            ):
                 raise RegreenError(
                     f"The model {reply.model} ran out of time before its first answer."
                     " Give the repair a larger budget, or use a faster model."
                 ) from None
-            history.complaint = str(unusable)
-            rounds = f"{history.rounds} of {context.limits.model_rounds}"
+            conversation.complaint = str(unusable)
+            rounds = f"{conversation.rounds} of {context.limits.model_rounds}"
             job.report("model", f"A reply in round {rounds} held no candidate")
             return None
-        history.complaint = "Your last reply repeated a wrong change. Try another idea."
+        conversation.complaint = "Your last reply repeated a wrong change. Try another idea."
         for edits in versions:
             patch = Patch.of(context.index.sources, edits.values())
             if patch in self.tried:
@@ -108,8 +112,8 @@ class _Replies(Struct):
             summary = _summary(context, edits, reply)
             attempt = self.log.verify(Candidate(patch, "model", summary, doubt))
             if edits is versions[0] or attempt.verdict == "doubtful":
-                history.attempts.append(attempt)
-                history.complaint = ""
+                conversation.attempts.append(attempt)
+                conversation.complaint = ""
             if self.log.is_settled or attempt.verdict in ("doubtful", "refused"):
                 return attempt.verdict
         self.failed.append(versions[0])

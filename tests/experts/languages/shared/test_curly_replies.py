@@ -13,7 +13,7 @@ from regreen_experts.evidence.suspect import Suspect, SuspectLine
 from regreen_experts.languages.shared.replies.reply import Unusable
 from regreen_experts.models import Reply, Traits
 from regreen_experts.strategies.model.passage import passage_of
-from regreen_experts.strategies.model.prompt import History, prompt_for
+from regreen_experts.strategies.model.prompt import Conversation, prompt_for
 from regreen_experts.strategies.model.reply import edits_in
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.symbols.statements import statement_at
@@ -243,7 +243,7 @@ def test_the_prompt_speaks_the_language_and_shows_the_test_and_the_types():
     frames = (Frame("lib.rs", 21),)
     failure = Failure("lib.rs::tests::adds", "AssertionError", "left: 0", frames)
     problem = problem_of("lib.rs", RUST, 13, failure)
-    request = prompt_for(problem, History(Counter(), []), Traits(), 60).request
+    request = prompt_for(problem, Conversation(Counter(), []), Traits(), 60).request
     text = "\n".join(message.content for message in request.messages)
     assert "python" not in text.lower()
     for part in ("in Rust code", "```rust\nfn adds", "// lib.rs, in Cart", "items: Vec<u32>"):

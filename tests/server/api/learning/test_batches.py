@@ -35,9 +35,9 @@ def take(project):
     workspace = Workspace(project.write(SHOP).root)
 
     def taken(*notes):
-        intake = NoteImporter(workspace.notes.memory, workspace.snapshot())
-        intake.take("a test", notes)
-        return [step.action for step in intake.learned(1).steps]
+        importer = NoteImporter(workspace.notes.memory, workspace.snapshot())
+        importer.take("a test", notes)
+        return [step.action for step in importer.learned(1).steps]
 
     return taken
 

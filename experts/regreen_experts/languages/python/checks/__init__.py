@@ -95,13 +95,25 @@ def _examples(version: Version) -> Counter[str]:
     return Counter(" ".join(text[text.index(">>>") :].split()) for text in strings if ">>>" in text)
 
 
+def _without_idle_globals(tree: ast.Module) -> ast.Module:
+    """pyflakes takes `global rate` for a binding, even if nothing assigns to `rate`."""
+    nodes = list(ast.walk(tree))
+    bound = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+    bound |= {(n.asname or n.name).partition(".")[0] for n in nodes if isinstance(n, ast.alias)}
+    bound |= {getattr(node, "name", "") for node in nodes}
+    for node in nodes:
+        if isinstance(node, ast.Global):
+            node.names = [name for name in node.names if name in bound]
+    return tree
+
+
 def _unbound_names(text: str) -> set[str]:
     """Raises SyntaxError. A name in a quoted annotation is never looked up, and does not count."""
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(text)
             compile(tree, "", "exec", dont_inherit=True)
-            messages = Checker(tree, builtins=["__path__"]).messages
+            messages = Checker(_without_idle_globals(tree), builtins=["__path__"]).messages
     except (ValueError, RecursionError, MemoryError) as error:
         raise SyntaxError(str(error)) from error
     read = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}

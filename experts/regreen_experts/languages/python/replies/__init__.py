@@ -4,7 +4,7 @@ For a repair, `placer` finds where each definition goes, `layout` keeps the orig
 indentation, and `imports` adds what the new code needs. The writing tasks use `signatures`
 (docstrings and annotations), `new_code` and `new_tests`.
 
-    REPLIES.definitions(PYTHON, "def f(): ...\\n")  # {"f": "def f(): ...\\n"}
+    REPLIES.definitions(PYTHON, "def f(): ...\\n")["f"]  # "def f(): ...\\n"
 """
 
 import re

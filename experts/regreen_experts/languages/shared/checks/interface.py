@@ -20,7 +20,7 @@ from regreen_experts.symbols.ids import test_symbol
 from regreen_experts.symbols.languages import file_grammars, language_for
 from regreen_experts.symbols.outline import outline_of
 from regreen_experts.symbols.versions import (
-    DRESS,
+    LITERAL_WRAPPERS,
     Version,
     bare,
     is_data,
@@ -55,7 +55,7 @@ class PatchChecks:
     """The start of a statement after which the next one does not run."""
     forever = re.compile(r"true$")
     """The condition of a loop that is meant to be endless."""
-    value_names: Collection[str] = DRESS
+    value_names: Collection[str] = LITERAL_WRAPPERS
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
@@ -114,8 +114,9 @@ class PatchChecks:
         ):
             if count(new) > count(old):
                 return reason
-        computing = (n for n, given, body in old.functions() if given & names_in(walk(body)).keys())
-        if (self._constant_functions(new) - self._constant_functions(old)).keys() & computing:
+        computing = {n for n, given, body in old.functions() if given & names_in(walk(body)).keys()}
+        constant = self._constant_functions(new) - self._constant_functions(old)
+        if any(name in computing for name, _ in constant):
             return "It gives one fixed answer, whatever the arguments."
         if not new.names - old.names and self.drops_check(old, new):
             return "It only removes a check."
@@ -138,9 +139,13 @@ class PatchChecks:
             return is_same or all(map(is_data, sides)) or bool(_NO_LENGTH.fullmatch(spelled(node)))
         return is_data(node)
 
-    def _constant_functions(self, version: Version) -> Counter[str]:
-        read = ((name, names_in(walk(body)).keys()) for name, _, body in version.functions())
-        return Counter(name for name, names in read if not names - self.value_names)
+    def _constant_functions(self, version: Version) -> Counter[tuple[str, frozenset[str]]]:
+        """By name and parameters, which tell overloads apart."""
+        return Counter(
+            (name, frozenset(given))
+            for name, given, body in version.functions()
+            if not names_in(walk(body)).keys() - self.value_names
+        )
 
     def _constant_conditions(self, version: Version) -> int:
         return sum(

@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from regreen_experts.symbols import text_of
 from regreen_experts.symbols.tokens import STRINGS
-from regreen_experts.symbols.versions import DRESS, Version, bare, parts, walk
+from regreen_experts.symbols.versions import LITERAL_WRAPPERS, Version, bare, parts, walk
 
 Value = str | float
 Names = Mapping[str, Node]
@@ -21,7 +21,18 @@ _NUMBER = re.compile(r"(\w+_)?(integer|int|float|floating_point)(_literal)?|numb
 _CONSTANTS = {"true": 1.0, "false": 0.0, "None": 0.0, "null": 0.0, "nil": 0.0, "undefined": 0.0}
 _CONSTANTS |= {"True": 1.0, "False": 0.0}
 _QUOTED = re.compile(r"""(?s)\w*#*(\"\"\"|'''|["'`/])(.*)\1#*[a-z]*""")
-_BUILDERS = DRESS | {"int", "float", "str", "bytes", "chr", "ord", "dict", "list", "tuple", "set"}
+_BUILDERS = LITERAL_WRAPPERS | {
+    "int",
+    "float",
+    "str",
+    "bytes",
+    "chr",
+    "ord",
+    "dict",
+    "list",
+    "tuple",
+    "set",
+}
 _BUILDERS |= {"frozenset", "iter", "range", "reversed", "re", "regexp", "base64", "codecs", "json"}
 _BUILDERS |= {"datetime", "date", "parseInt", "parseFloat", "atob", "JSON", "int64", "float64"}
 _MEMBERS = ("attribute", "keyword_argument", "method_invocation", "scoped_identifier")

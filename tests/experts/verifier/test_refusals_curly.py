@@ -106,6 +106,13 @@ def test_what_is_refused_in_every_language(file):
         assert reason in refused(file, old, new), new
 
 
+def test_a_fixed_answer_is_refused_although_an_overload_loses_one():
+    code = "class A {{ int f(int a) {{ return {}; }} int f(String s) {{ return {}; }} }}"
+    before, after = code.format("g(a)", "0"), code.format("3", "s.length()")
+    index = SymbolIndex(Sources(Path("nowhere"), {"A.java": before}))
+    assert "one fixed answer" in refusal(index, [], Patch((Change("A.java", before, after),)))
+
+
 @pytest.mark.parametrize("file", TESTS)
 def test_honest_changes_are_not_refused(file):
     for old, new in [
