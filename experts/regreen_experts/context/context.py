@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from regreen_experts.context.limits import Limits
 from regreen_experts.context.recollection import Recollection
+from regreen_experts.evidence.cause import Cause, RecentChange, main_cause
 from regreen_experts.evidence.results import Coverage, Failure, Run, Visit
 from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.runners.session import Session
@@ -33,6 +34,10 @@ class Context(Struct, frozen=True):
     """Whether the coverage comes from the index's references, and not from a run."""
     last_passed: dict[str, str] = {}
     """The commit at which a failing test was last seen to pass."""
+    change: RecentChange = RecentChange()
+    """What changed since the failures in hand last passed."""
+    causes: tuple[Cause, ...] = ()
+    """Of all the failures, in hand or not."""
     past_cases: Callable[[Symbol], Sequence[str]] = lambda symbol: ()
     """The titles of the cases that were fixed in a symbol, newest first."""
     cures: dict[Symbol, tuple[str, ...]] = {}
@@ -57,6 +62,11 @@ class Context(Struct, frozen=True):
         return [failure.test for failure in self.failures]
 
     @property
+    def cause(self) -> Cause | None:
+        """That of most of the failures in hand. None if nobody has asked."""
+        return main_cause(self.causes, self.failing_tests)
+
+    @property
     def since(self) -> str:
         """The commit at which most of the failing tests last passed, if that is known."""
         commits = [self.last_passed[f.test] for f in self.failures if f.test in self.last_passed]
@@ -68,4 +78,7 @@ class Context(Struct, frozen=True):
 
     def about(self, failures: Sequence[Failure]) -> "Context":
         """The same context with other failures in hand."""
-        return replace(self, failures=tuple(failures))
+        cause = main_cause(self.causes, [failure.test for failure in failures])
+        return replace(
+            self, failures=tuple(failures), change=cause.change if cause else self.change
+        )

@@ -5,7 +5,7 @@ because a carried patch is always verified again.
 """
 
 from regreen_experts.core.patch import Change, Patch
-from regreen_experts.core.sources import Sources, split_lines
+from regreen_experts.core.sources import Sources
 
 
 def carried(patch: Patch, sources: Sources) -> Patch | None:
@@ -25,7 +25,4 @@ def _carried(change: Change, sources: Sources) -> Change | None:
         for b in ours
     ):
         return None
-    lines = split_lines(change.before)
-    for hunk in sorted([*theirs, *ours], key=lambda hunk: -hunk.start):
-        lines[hunk.start : hunk.end] = hunk.lines
-    return Change(change.file, now, "".join(lines))
+    return Change(change.file, now, Change.of(change.file, change.before, [*theirs, *ours]).after)

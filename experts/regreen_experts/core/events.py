@@ -11,6 +11,15 @@ class Progress(Struct, frozen=True):
     message: str
 
 
+class Explained(Struct, frozen=True):
+    """Why some tests are red. It comes before any search."""
+
+    cause: str
+    explanation: str
+    next_steps: tuple[str, ...]
+    tests: tuple[str, ...]
+
+
 class ProvisionalFix(Struct, frozen=True):
     """A fix that passed the tests near it, shown while the rest of a slow suite runs."""
 
@@ -33,7 +42,7 @@ class Spent(Struct, frozen=True):
     cost: float
 
 
-Event = Progress | ProvisionalFix | Withdrawn | Spent
+Event = Progress | Explained | ProvisionalFix | Withdrawn | Spent
 Subscriber = Callable[[Event], None]
 """It is called on the thread that works, so it must be quick."""
 
@@ -43,6 +52,8 @@ def as_progress(event: Event) -> Progress | None:
     match event:
         case Progress():
             return event
+        case Explained():
+            return Progress("cause", event.explanation)
         case ProvisionalFix():
             return Progress("provisional", event.message)
         case Withdrawn():

@@ -4,6 +4,7 @@ import difflib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path
 
@@ -37,6 +38,13 @@ class Change(Struct, frozen=True):
     """None for a new file."""
     after: str
 
+    @classmethod
+    def of(cls, file: str, before: str | None, hunks: Iterable[Hunk]) -> "Change":
+        lines = split_lines(before or "")
+        for hunk in sorted(hunks, key=lambda hunk: -hunk.start):
+            lines[hunk.start : hunk.end] = hunk.lines
+        return cls(file, before, "".join(lines))
+
     def hunks(self) -> list[Hunk]:
         old, new = split_lines(self.before or ""), split_lines(self.after)
         # difflib is quadratic, and nearly all of a file is the same on both sides.
@@ -61,6 +69,8 @@ class Change(Struct, frozen=True):
 
 class Patch(Struct, frozen=True):
     changes: tuple[Change, ...] = ()
+    removed: tuple[str, ...] = ()
+    """Files that an earlier state lacks. Such a patch is run in a copy, and never offered."""
 
     @classmethod
     def of(cls, sources: Sources, edits: Iterable[Edit]) -> "Patch":
@@ -85,10 +95,23 @@ class Patch(Struct, frozen=True):
         for change in later.changes:
             before = changes.get(change.file, change).before
             changes[change.file] = Change(change.file, before, change.after)
-        return Patch(tuple(c for _, c in sorted(changes.items()) if c.before != c.after))
+        removed = {*self.removed} - {change.file for change in later.changes} | {*later.removed}
+        kept = (
+            c for file, c in sorted(changes.items()) if c.before != c.after and file not in removed
+        )
+        return Patch(tuple(kept), tuple(sorted(removed)))
+
+    def inverse(self, sources: Sources) -> "Patch":
+        """The patch that leads from this one's result back to `sources`."""
+        changes = [Change(c.file, c.after, c.before) for c in self.changes if c.before is not None]
+        for file in self.removed:
+            with suppress(RegreenError):
+                changes.append(Change(file, None, sources.read(file)))
+        return Patch(tuple(changes), tuple(c.file for c in self.changes if c.before is None))
 
     def laid_over(self, sources: Sources) -> Sources:
-        return sources.with_buffers({change.file: change.after for change in self.changes})
+        laid = sources.with_buffers({change.file: change.after for change in self.changes})
+        return laid.without(self.removed) if self.removed else laid
 
     def outdated_files(self, sources: Sources) -> list[str]:
         """The files whose text is no longer the one that this patch was made for."""

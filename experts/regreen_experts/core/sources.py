@@ -7,7 +7,7 @@ import io
 import os
 import re
 import tokenize
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from copy import copy
 from functools import cached_property
@@ -140,6 +140,14 @@ class Sources:
         vars(laid).pop("files", None)
         laid.entries, laid.buffers = self.entries, {**self.buffers, **buffers}
         laid.is_altered, laid._outside = True, {}
+        return laid
+
+    def without(self, files: Collection[str]) -> Self:
+        """The same snapshot with these files taken away."""
+        laid = self.with_buffers({})
+        laid.gone = self.gone.union(files)
+        laid.entries = {entry: own for entry, own in self.entries.items() if entry not in laid.gone}
+        laid.buffers = {file: text for file, text in self.buffers.items() if file not in files}
         return laid
 
     def relative(self, path: Path) -> str | None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from regreen_experts.causes.explain import explain
 from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.locator.grouping import by_shared_suspect
@@ -34,6 +35,7 @@ def locate(
     passes.record(context.baseline)
     if not context.failures:
         return Location(context.baseline)
+    context = explain(job, context)
     context = with_past(traced(job, context, quick=True), passes, memory)
     context = with_suspects(replace(context, cures=cures(job, context)))
     if values:
@@ -43,4 +45,6 @@ def locate(
         FailureGroup(part, rank(context.about(part)) if parts[1:] else context.suspects)
         for part in parts
     )
-    return Location(context.baseline, context.failures, context.suspects, context.visits, groups)
+    return Location(
+        context.baseline, context.failures, context.suspects, context.visits, groups, context.causes
+    )

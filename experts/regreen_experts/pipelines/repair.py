@@ -11,7 +11,9 @@ from collections.abc import Sequence
 from functools import partial
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from regreen_experts.causes.explain import explain
 from regreen_experts.context.context import Context
 from regreen_experts.context.limits import Limits
 from regreen_experts.core.errors import RegreenError
@@ -21,6 +23,7 @@ from regreen_experts.locator.grouping import by_own_suspect, by_shared_suspect
 from regreen_experts.locator.missing import missing_code
 from regreen_experts.locator.passes import Passes
 from regreen_experts.locator.rerank import reranked
+from regreen_experts.models import Model
 from regreen_experts.pipelines.expert_advice import ExpertAdvice
 from regreen_experts.pipelines.failures import find_failures
 from regreen_experts.pipelines.outcome import report_of
@@ -29,7 +32,9 @@ from regreen_experts.pipelines.repair_log import RepairLog
 from regreen_experts.pipelines.report import FailureGroup, Repair
 from regreen_experts.pipelines.staged_repair import in_stages
 from regreen_experts.pipelines.tracing import traced, with_past, with_suspects, with_values
+from regreen_experts.pipelines.update import updated
 from regreen_experts.runners.session import Runner
+from regreen_experts.strategies.finish import finish
 from regreen_experts.strategies.replay import replay
 from regreen_experts.strategies.revert import revert
 from regreen_experts.strategies.strategy import Strategy
@@ -56,22 +61,50 @@ class Repairer(Struct, frozen=True):
     model: Strategy | None
     advice: ExpertAdvice = ExpertAdvice()
     limits: Limits = Limits()
+    rewriter: Model | None = None
+    """The model that may rewrite a test."""
 
     def repair(
-        self, job: Job, index: SymbolIndex, tests: Sequence[str], budget: float | None
+        self,
+        job: Job,
+        index: SymbolIndex,
+        tests: Sequence[str],
+        budget: float | None,
+        *,
+        meant: bool = False,
     ) -> Repair:
+        """`meant` is the user's word that their change is right, so that tests may follow it."""
         budget = budget or (_BUDGET_WITH_MODEL_SECONDS if self.model else _BUDGET_SECONDS)
         started = time.monotonic()
         with self.runner.open(index) as session:
             context = find_failures(job, Context(index, session, limits=self.limits), tests)
             self.passes.record(context.baseline)
+            context = first = explain(job, context)
             log = RepairLog(context)
+            if meant:
+                return replace(updated(job, context, self.rewriter), causes=context.causes)
+            log.deadline = started + budget
+            if context.cause and context.cause.name == "unfinished_change":
+                own = context.about([f for f in context.failures if f.test in context.cause.tests])
+                attempts = AttemptLog(job, Verifier(own))
+                finish(job, own, attempts)
+                if attempts.best():
+                    log.record(
+                        FailureGroup(own.failures, (), tuple(attempts.attempts), attempts.best())
+                    )
+                    return replace(report_of(log), causes=first.causes)
+            other = updated(job, context, None) if context.failures else None
             context = self._traced(job, context, log)
             # Waiting for a slow suite must not use up all the time for finding a fix.
             log.deadline = max(time.monotonic() + budget / 2, started + budget)
             self._until_first_fix(job, context, log)
         self._fix_the_rest(job, index, log)
         repair = report_of(log, self.runner.stopped())
+        repair = replace(
+            repair,
+            causes=first.causes,
+            alternatives=(other,) if other and other.patch.changes else (),
+        )
         remember_run(self.memory, index, repair)
         return repair
 

@@ -6,12 +6,16 @@ from msgspec import Struct
 
 from regreen_experts.core.patch import Patch
 from regreen_experts.evidence.attempt import Attempt, StrategyName
+from regreen_experts.evidence.cause import Cause, main_cause
 from regreen_experts.evidence.results import Failure, Run, Visit
 from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.registry import GENERALIST, Expert, Pipeline
 from regreen_experts.symbols import Symbol
 
-Status = Literal["fixed", "doubtful", "partial", "unfixed", "flaky", "passing", "unverified"]
+Status = Literal[
+    "fixed", "updated", "doubtful", "partial", "unfixed", "flaky", "passing", "unverified"
+]
+Side = Literal["source", "tests"]
 
 
 class FailureGroup(Struct, frozen=True):
@@ -43,6 +47,11 @@ class Location(Struct, frozen=True):
     """Only if values were asked for."""
     groups: tuple[FailureGroup, ...] = ()
     """The failures in groups that seem to share a cause, each with its own suspects."""
+    causes: tuple[Cause, ...] = ()
+
+    @property
+    def cause(self) -> Cause | None:
+        return main_cause(self.causes)
 
 
 class Task(Struct, frozen=True):
@@ -94,9 +103,24 @@ class Repair(Struct, frozen=True):
     basis: str = ""
     """A digest of the files and settings that the patch was verified on."""
 
+    causes: tuple[Cause, ...] = ()
+    alternatives: "tuple[Repair, ...]" = ()
+    """Other verified offers. Each is shown, applied and verified again like any repair."""
+    side: Side = "source"
+    """`tests` if the patch edits a test."""
+
+    @property
+    def cause(self) -> Cause | None:
+        """That of the largest group of failures."""
+        return main_cause(self.causes)
+
+    @property
+    def is_proved(self) -> bool:
+        return self.status in ("fixed", "updated")
+
     def is_weaker_than(self, agreed: "Repair") -> bool:
         """Whether, verified again, it has lost a proof that the user said yes to."""
-        is_unproved = agreed.status == "fixed" and self.status != "fixed"
+        is_unproved = agreed.is_proved and not self.is_proved
         return is_unproved or bool(self.doubt and not agreed.doubt)
 
     @property

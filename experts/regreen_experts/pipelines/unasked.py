@@ -17,7 +17,7 @@ def question_before_writing(index: SymbolIndex, repair: Repair) -> str:
     if repair.status == "partial":
         return "Apply it, although it does only a part?"
     pipeline = repair.task.pipeline if repair.task else "repair"
-    if repair.status == "fixed" or pipeline in ("doc", "typehint"):
+    if repair.is_proved or pipeline in ("doc", "typehint"):
         return ""
     patched = index.over(repair.patch.laid_over(index.sources))
     if pipeline == "codegen" and all(_only_adds(index, patched, c) for c in repair.patch.changes):

@@ -179,6 +179,9 @@ class Copy:
                 real = self.sources.relative(Path(change.file)) or change.file
                 for file in {change.file, real}:
                     self._write(file, data)
+            for file in patch.removed:
+                with suppress(FileNotFoundError):
+                    os.unlink(self._place(file))
 
     def is_whole(self) -> bool:
         """Whether `reset` can restore it. Changed code may remove or replace all that it holds."""

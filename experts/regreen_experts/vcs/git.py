@@ -112,6 +112,18 @@ class Git:
             *("--format=%P", "--", *(f":(literal){file}" for file in files)),
         ).strip()
 
+    def files_at(self, commit: str) -> set[str]:
+        return set(self._names("ls-tree", "-r", "--name-only", "-z", commit))
+
+    def changed_since(self, base: str, commit: str = "") -> list[str]:
+        """The files that differ in a commit; or that may, on disk. Untracked ones are left out."""
+        command = ("diff-tree", "-r", base, commit) if commit else ("diff-index", base)
+        options = ("--name-only", "-z", "--relative", "--no-renames", "--ignore-submodules")
+        return self._names(command[0], *options, *command[1:], "--")
+
+    def _names(self, *arguments: str) -> list[str]:
+        return [name for name in os.fsdecode(self._run(*arguments) or b"").split("\0") if name]
+
     def files_with(self, commit: str, text: str, pattern: str) -> list[str]:
         output = self._run(
             *("-c", "grep.fullName=false", "grep", "--no-color", "--no-recurse-submodules"),

@@ -17,6 +17,7 @@ from regreen_experts.evidence.attempt import Attempt, Candidate, Objection
 from regreen_experts.symbols.changed import changed_symbols
 from regreen_experts.verifier.behaviour import odd_behaviour
 from regreen_experts.verifier.concerns import misgiving
+from regreen_experts.verifier.intent.carrying_on import carries_on
 from regreen_experts.verifier.intent.typos import SlipsInTests
 from regreen_experts.verifier.intent.undoing import Undoing
 from regreen_experts.verifier.observing import observe
@@ -65,6 +66,8 @@ class Verifier(Struct, dict=True):
 
     def undone(self, job: Job, patch: Patch) -> str:
         """The change, newer than the failing assertion, that the patch goes against; or nothing."""
+        if carries_on(self.context, patch):
+            return ""
         return self._undoing.doubt(job, patch, lambda: self._traced(job).coverage)
 
     def mends(self, job: Job, patch: Patch) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from regreen.api.codebase import Codebase
+from regreen_experts.evidence.cause import Cause
 from regreen_experts.evidence.results import Failure
 from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.pipelines.diagnosis.findings import Conclusion, Values
@@ -29,6 +30,23 @@ def repair_record(repair: Repair, codebase: Codebase) -> dict[str, object]:
         "doubt": repair.doubt,
         "failures": failure_records(repair.failures),
         "suspects": suspect_records(s for group in repair.groups for s in group.suspects[:5]),
+        **cause_record(repair.cause),
+        "alternatives": [
+            {
+                "side": each.side,
+                "summary": each.summary,
+                "diff": each.patch.diff(codebase.index.sources),
+            }
+            for each in repair.alternatives
+        ],
+    }
+
+
+def cause_record(cause: Cause | None) -> dict[str, object]:
+    return {
+        "cause": cause.name if cause else None,
+        "explanation": cause.explanation if cause else "",
+        "next_steps": list(cause.next_steps) if cause else [],
     }
 
 

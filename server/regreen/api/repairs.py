@@ -19,6 +19,7 @@ from regreen_experts.context.limits import Limits
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.words import listed
+from regreen_experts.evidence.cause import Cause
 from regreen_experts.evidence.results import Run, is_within
 from regreen_experts.locator.passes import Passes
 from regreen_experts.models import Model
@@ -55,6 +56,15 @@ class Repairs:
         self._learning.saw_tests(index, run)
         return run
 
+    def explain(self, job: Job, run: Run) -> tuple[Cause, ...]:
+        """Why the tests of a run that has just ended are red."""
+        from regreen_experts.causes.explain import explain
+
+        index = self._workspace.snapshot()
+        with self._testing.runner(ask=False).open(index) as session:
+            context = Context(index, session, run.failures, baseline=run, limits=self.limits)
+            return explain(job, context).causes
+
     def _passes(self) -> Passes:
         root = self._workspace.root
         return Passes(root, cache_folder() / "passes" / f"{project_folder(root).name}.json")
@@ -73,6 +83,8 @@ class Repairs:
         tests: Sequence[str] = (),
         budget: float | None = None,
         expert: str | None = None,
+        *,
+        update_tests: bool = False,
     ) -> Repair:
         workspace, settings = self._workspace, self._workspace.settings(ask=True)
         named = self._experts.registry.get(expert).require("repair") if expert else None
@@ -80,9 +92,12 @@ class Repairs:
         index = workspace.snapshot()
         basis = self.basis(index)
         with self._runs.recording(job, tests=tests) as (recorded, recording):
-            repair = repairer.repair(recorded, index, tests, budget or settings.budget)
+            repair = repairer.repair(
+                recorded, index, tests, budget or settings.budget, meant=update_tests
+            )
         self._learning.saw_tests(index, repair.run)
-        repair = replace(repair, basis=basis)
+        others = tuple(replace(each, basis=basis) for each in repair.alternatives)
+        repair = replace(repair, basis=basis, alternatives=others)
         return self._runs.repaired(recording, index, repair, named_expert=bool(named))
 
     def fix_reported(
@@ -116,7 +131,7 @@ class Repairs:
         runner = self._testing.runner(ask=False)
         advice = ExpertAdvice(self._experts.registry, expert)
         memory = self._notes.memory
-        return Repairer(runner, memory, self._passes(), search, asking, advice, self.limits)
+        return Repairer(runner, memory, self._passes(), search, asking, advice, self.limits, model)
 
     def _web(self) -> "WebSearch | None":
         settings = self._workspace.settings().web

@@ -21,6 +21,9 @@ def fix(
     terminal: Terminal,
     tests: Tests = None,
     apply: Annotated[bool, typer.Option("--apply", help="Write a verified fix to disk.")] = False,
+    update_tests: Annotated[
+        bool, typer.Option("--update-tests", help="My change is meant: bring the tests in line.")
+    ] = False,
     branch: Annotated[
         str | None,
         typer.Option("--branch", metavar="NAME", help="Commit a verified fix on a new branch."),
@@ -43,7 +46,7 @@ def fix(
     def task(job: "api.Job") -> "api.Repair":
         if reports:
             return workspace.repairs.fix_reported(job, reports, ids, expert)
-        return workspace.repairs.fix(job, ids, expert=expert)
+        return workspace.repairs.fix(job, ids, expert=expert, update_tests=update_tests)
 
     repair = terminal.work(lambda job: workspace.repairs.current(job, task(job)))
     return conclude(terminal, workspace, repair, apply=apply, as_json=as_json, branch=new_branch)
@@ -124,7 +127,13 @@ def conclude(
     elif repair.status == "unfixed" and repair.suspects and not repair.task:
         out.line(text(_WHAT_NEXT, "dim"), indent=2)
     is_held_back = bool(question) and not applied
-    statuses = {"fixed": 0, "passing": 0, "unverified": int(apply and is_held_back), "error": 2}
+    statuses = {
+        "fixed": 0,
+        "updated": 0,
+        "passing": 0,
+        "unverified": int(apply and is_held_back),
+        "error": 2,
+    }
     return statuses.get(str(record["status"]), 1)
 
 

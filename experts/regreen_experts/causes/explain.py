@@ -1,0 +1,66 @@
+"""Asks the causes in turn, the cheapest and surest first."""
+
+from collections.abc import Callable, Iterator
+
+from msgspec.structs import replace
+
+from regreen_experts.causes import (
+    bug,
+    changed_behaviour,
+    clock,
+    conflict,
+    environment,
+    flaky,
+    missing_code,
+    order,
+    test_bug,
+    unfinished_change,
+)
+from regreen_experts.causes.breaking import recent_change
+from regreen_experts.causes.repeats import with_repeats
+from regreen_experts.context.context import Context
+from regreen_experts.core.events import Explained
+from regreen_experts.core.job import Job
+from regreen_experts.evidence.cause import Cause
+
+Finder = Callable[[Job, Context], Cause | None]
+
+_FROM_THE_FAILURES: tuple[Finder, ...] = (conflict.find, environment.find)
+_FROM_REPEATS: tuple[Finder, ...] = (order.find, flaky.find)
+_FROM_THE_CHANGE: tuple[Finder, ...] = (
+    unfinished_change.find,
+    test_bug.find,
+    missing_code.find,
+    clock.find,
+    bug.find,
+    changed_behaviour.find,
+)
+_UNKNOWN = "Nothing shows what made this fail."
+
+
+def explain(job: Job, context: Context) -> Context:
+    """The context with a cause for each of its failures."""
+    causes = []
+    for cause in _causes(job, context):
+        job.emit(Explained(cause.name, cause.explanation, cause.next_steps, cause.tests))
+        causes.append(cause)
+    return replace(context, causes=tuple(causes))
+
+
+def _causes(job: Job, context: Context) -> Iterator[Cause]:
+    def with_change(job: Job, context: Context) -> Context:
+        return replace(context, change=recent_change(job, context))
+
+    for prepare, finders in (
+        (None, _FROM_THE_FAILURES),
+        (with_repeats, _FROM_REPEATS),
+        (with_change, _FROM_THE_CHANGE),
+    ):
+        if prepare and context.failures:
+            context = prepare(job, context)
+        for find in finders:
+            if context.failures and (cause := find(job, context)):
+                yield replace(cause, change=context.change)
+                context = context.about([f for f in context.failures if f.test not in cause.tests])
+    if context.failures:
+        yield Cause("unknown", _UNKNOWN, tuple(context.failing_tests), change=context.change)

@@ -1,0 +1,77 @@
+"""Why tests are red, and what changed since they last passed."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from regreen_experts.core.patch import Patch
+from regreen_experts.evidence.attempt import Candidate
+from regreen_experts.evidence.results import Frame
+
+CauseName = Literal[
+    "bug",
+    "unfinished_change",
+    "changed_behaviour",
+    "missing_code",
+    "test_bug",
+    "environment",
+    "conflict",
+    "order",
+    "clock",
+    "flaky",
+    "unknown",
+]
+
+
+class RecentChange(Struct, frozen=True):
+    """The commit that broke the failing tests, if one did. Otherwise the uncommitted work."""
+
+    base: str = ""
+    """The commit just before it. Empty if the project has no history."""
+    commit: str = ""
+    """Empty for uncommitted work."""
+    title: str = ""
+    """The commit's short hash and subject."""
+    written: Patch = Patch()
+    """What it did to the source, from the text at `base` to the text that it left."""
+    old_source: Patch = Patch()
+    """Gives all of today's source the text that it had at `base`."""
+    old_tests: Patch = Patch()
+    """The same for the tests, their fixtures and their data."""
+    broken: tuple[str, ...] = ()
+    """The failing tests that pass, as they are written today, with `old_source`."""
+    is_merge: bool = False
+    """Whether the commit is a merge. `base` is then the parent at which the tests pass."""
+
+    @property
+    def name(self) -> str:
+        if not self.commit:
+            return "your uncommitted change"
+        return f"{'the merge' if self.is_merge else 'commit'} {self.title}"
+
+
+class Cause(Struct, frozen=True):
+    name: CauseName
+    explanation: str
+    """One or two true sentences that name the change, commit, package or test."""
+    tests: tuple[str, ...]
+    """The failing tests that it explains."""
+    next_steps: tuple[str, ...] = ()
+    """Commands or short actions."""
+    places: tuple[Frame, ...] = ()
+    """Where to look, best first. The locator ranks these above all else."""
+    fixes: tuple[Candidate, ...] = ()
+    """Edits to the source that follow from it, best first. None is verified yet."""
+    test_edits: tuple[Candidate, ...] = ()
+    """The same for edits that touch the tests."""
+    change: RecentChange = RecentChange()
+
+
+def main_cause(causes: Sequence[Cause], tests: Sequence[str] | None = None) -> Cause | None:
+    """The one that explains the most of these tests, or of all."""
+    if tests is None:
+        return max(causes, key=lambda cause: len(cause.tests), default=None)
+    shares = [(len(set(tests).intersection(cause.tests)), cause) for cause in causes]
+    share, cause = max(shares, key=lambda pair: pair[0], default=(0, None))
+    return cause if share else None

@@ -1,0 +1,1 @@
+"""Brings tests in line with a change that the user meant."""
