@@ -160,6 +160,8 @@ class Terminal:
         match event:
             case api.Spent():
                 return
+            case api.Explained():
+                stage, message = "cause", event.explanation
             case api.Progress():
                 stage, message = event.stage, event.message
             case api.ProvisionalFix():

@@ -10,7 +10,7 @@ from typing import TypeVar
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from regreen.api import Event, Job, Progress, ProvisionalFix, Spent, Withdrawn, Work
+from regreen.api import Event, Explained, Job, Progress, ProvisionalFix, Spent, Withdrawn, Work
 from regreen.lsp import wording
 from regreen.lsp.client import Client, plain
 
@@ -72,6 +72,8 @@ class ShownWork(Work[_Result]):
                     self._client.show(f"The provisional fix is withdrawn. {event.reason}")
                 self._close_provisional()
                 stage, message = "verify", event.reason
+            case Explained():
+                stage, message = "cause", event.explanation
             case Progress():
                 stage, message = event.stage, event.message
         self.stage, self.message = stage, plain(message)
