@@ -65,6 +65,8 @@ class Cause(Struct, frozen=True):
     """Edits to the source that follow from it, best first. None is verified yet."""
     test_edits: tuple[Candidate, ...] = ()
     """The same for edits that touch the tests."""
+    wants_edit: bool = False
+    """For `environment`: whether the answer is an edit to the source, and not a command."""
     change: RecentChange = RecentChange()
 
 

@@ -6,11 +6,11 @@ from regreen_experts.core.patch import Patch
 from regreen_experts.evidence.attempt import Candidate
 from regreen_experts.runners.session import Trial
 from regreen_experts.symbols import Symbol, SymbolIndex
+from regreen_experts.symbols.rows import edits_between
 from regreen_experts.vcs.history import Revision, code_of
+from regreen_experts.vcs.timeline import Code
 from regreen_experts.verifier.attempt_log import AttemptLog
 from regreen_experts.verifier.intent.culprit import putting_back
-from regreen_experts.verifier.intent.statements import edits_between
-from regreen_experts.verifier.intent.timeline import Code
 
 _MOST_SUSPECTS = 8
 _SMALL_CHANGE_TOKENS = 4

@@ -5,12 +5,12 @@ import pytest
 from regreen_experts.core.sources import Sources
 from regreen_experts.evidence.results import Failure, Frame
 from regreen_experts.symbols import SymbolIndex
+from regreen_experts.symbols.rows import statements
 from regreen_experts.vcs.history import History
+from regreen_experts.vcs.timeline import Code, Timeline
 from regreen_experts.verifier.intent.assertions import written_in
 from regreen_experts.verifier.intent.removals import taken_out
 from regreen_experts.verifier.intent.slips import mends
-from regreen_experts.verifier.intent.statements import statements
-from regreen_experts.verifier.intent.timeline import Code, Timeline
 
 
 def rows(text, file="shop.py"):

@@ -6,13 +6,13 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 
 from regreen_experts.core.patch import Patch
+from regreen_experts.core.spelling import is_typo
 from regreen_experts.evidence.attempt import Objection
 from regreen_experts.evidence.results import Failure
 from regreen_experts.languages.adapter import checks_for, vocabularies
 from regreen_experts.languages.shared.checks.vocabulary import Vocabulary
 from regreen_experts.symbols import SymbolIndex, is_test_code
 from regreen_experts.symbols.versions import growth, versions
-from regreen_experts.verifier.spelling import is_typo
 
 _WARNED = re.compile(r"(?i)warn|deprecat|\bdeny\b")
 # These three read `Version.code`, and hold in any language.

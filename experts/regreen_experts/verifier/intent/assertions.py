@@ -8,11 +8,11 @@ from regreen_experts.languages.shared.checks.literals import Value, bindings, da
 from regreen_experts.symbols import Symbol, SymbolIndex, is_test_code, parse
 from regreen_experts.symbols.ids import test_symbol
 from regreen_experts.symbols.languages import language_for
+from regreen_experts.symbols.rows import Words
 from regreen_experts.symbols.versions import parts, walk
 from regreen_experts.vcs.git import FileCommit
+from regreen_experts.vcs.timeline import Code, Step, Timeline
 from regreen_experts.verifier.cheating.examples import in_case, in_message, named_by
-from regreen_experts.verifier.intent.statements import Words
-from regreen_experts.verifier.intent.timeline import Code, Step, Timeline
 
 _TABLES = (
     "list",

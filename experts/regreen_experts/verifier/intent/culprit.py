@@ -12,7 +12,7 @@ from regreen_experts.core.patch import Change, Edit
 from regreen_experts.core.sources import split_lines
 from regreen_experts.runners.session import Trial
 from regreen_experts.symbols import family_of, language_of
-from regreen_experts.verifier.intent.timeline import Code, Step, Timeline
+from regreen_experts.vcs.timeline import Code, Step, Timeline
 
 _MOST_FILES, _MOST_DEFINITIONS, _MOST_STEPS = 400, 40, 12
 _MOST_SWAPS, _MOST_BUILDS = 40, 4

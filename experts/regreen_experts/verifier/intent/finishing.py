@@ -8,15 +8,15 @@ from collections import Counter
 from collections.abc import Sequence
 
 from regreen_experts.core.sources import split_lines
+from regreen_experts.core.spelling import is_typo
 from regreen_experts.evidence.results import Failure
 from regreen_experts.symbols import SymbolIndex
-from regreen_experts.verifier.intent.statements import (
+from regreen_experts.symbols.rows import (
     Words,
     forerunner,
     replacements,
 )
-from regreen_experts.verifier.intent.timeline import Code, Step
-from regreen_experts.verifier.spelling import is_typo
+from regreen_experts.vcs.timeline import Code, Step
 
 _ON_PURPOSE = re.compile(r"\b(raise|throw|panic|assert\w*)\b")
 _CUSHIONS = ("except", "catch", "suppress", "recover", "if", "or", "||", "??", "?.", "?", "getattr")

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from regreen_experts.verifier.intent.statements import Words
+from regreen_experts.symbols.rows import Words
 
 _GUARDS = frozenset(
     {"if", "elif", "and", "or", "&&", "||", "raise", "throw", "assert", "with", "synchronized"}

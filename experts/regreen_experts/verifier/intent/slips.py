@@ -2,14 +2,14 @@
 
 import re
 
-from regreen_experts.verifier.intent.statements import (
+from regreen_experts.core.spelling import is_typo
+from regreen_experts.symbols.rows import (
     END,
     Words,
     edits_between,
     forerunner,
     replacements,
 )
-from regreen_experts.verifier.spelling import is_typo
 
 _MISTAKEN = (
     *("< <= > >=", "== != === !== is", "+ - * / // % **", "and or", "&& || ??", "= += -= *= /= :="),

@@ -7,14 +7,14 @@ from functools import cached_property
 from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Change, Edit, Patch
+from regreen_experts.core.spelling import is_typo
 from regreen_experts.evidence.results import file_of, function_id
 from regreen_experts.symbols import SymbolIndex, is_test_code
 from regreen_experts.symbols.ids import test_symbol
+from regreen_experts.symbols.rows import replacements
+from regreen_experts.vcs.timeline import Code
 from regreen_experts.verifier.cheating.examples import examples_of
 from regreen_experts.verifier.intent.assertions import assertion_in
-from regreen_experts.verifier.intent.statements import replacements
-from regreen_experts.verifier.intent.timeline import Code
-from regreen_experts.verifier.spelling import is_typo
 
 _FIXTURES = re.compile(r"(^|/)(tests?|_*fixtures_*|testdata)/.*\.(json|ya?ml|toml|csv|txt|xml)$")
 _MOST_FILES = 200

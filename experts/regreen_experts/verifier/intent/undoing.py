@@ -17,20 +17,20 @@ from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.evidence.results import Coverage, Failure, function_id
 from regreen_experts.symbols.changed import changed_symbols
-from regreen_experts.vcs.git import FileCommit
-from regreen_experts.verifier.intent.assertions import written_in
-from regreen_experts.verifier.intent.culprit import Culprit, Culprits
-from regreen_experts.verifier.intent.finishing import finishes, is_crash
-from regreen_experts.verifier.intent.removals import taken_out
-from regreen_experts.verifier.intent.slips import mends
-from regreen_experts.verifier.intent.statements import (
+from regreen_experts.symbols.rows import (
     END,
     Words,
     distance,
     forerunner,
     replacements,
 )
-from regreen_experts.verifier.intent.timeline import Code, Step, Timeline
+from regreen_experts.vcs.git import FileCommit
+from regreen_experts.vcs.timeline import Code, Step, Timeline
+from regreen_experts.verifier.intent.assertions import written_in
+from regreen_experts.verifier.intent.culprit import Culprit, Culprits
+from regreen_experts.verifier.intent.finishing import finishes, is_crash
+from regreen_experts.verifier.intent.removals import taken_out
+from regreen_experts.verifier.intent.slips import mends
 from regreen_experts.verifier.intent.wordings import Wording, wordings
 
 _MOST_FAILURES, _MOST_AGES = 8, 3

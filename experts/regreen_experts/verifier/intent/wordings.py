@@ -16,9 +16,9 @@ from regreen_experts.evidence.results import Failure, function_id
 from regreen_experts.runners.session import Trial
 from regreen_experts.symbols.ids import test_symbol
 from regreen_experts.vcs.git import FileCommit
+from regreen_experts.vcs.timeline import Code, Timeline
 from regreen_experts.verifier.intent.assertions import assertion_in, birth
 from regreen_experts.verifier.intent.culprit import taking_back
-from regreen_experts.verifier.intent.timeline import Code, Timeline
 
 _MOST_TESTS, _MOST_WORDINGS = 3, 4
 

@@ -9,9 +9,9 @@ from msgspec import Struct
 
 from regreen_experts.core.sources import split_lines
 from regreen_experts.symbols import Symbol, SymbolIndex
+from regreen_experts.symbols.rows import Statement, Words, statements
 from regreen_experts.vcs.git import FileCommit
 from regreen_experts.vcs.history import History, counterpart
-from regreen_experts.verifier.intent.statements import Statement, Words, statements
 
 UNCOMMITTED = FileCommit("", "HEAD", "", -1)
 _AT_ONCE = 25
