@@ -1,7 +1,7 @@
 """Finds the change that broke the failing tests, by running them on earlier source."""
 
-from bisect import bisect_left
-from functools import cache
+from collections.abc import Iterator
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -9,36 +9,96 @@ from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.evidence.cause import RecentChange
+from regreen_experts.evidence.results import Failure, Run, file_of, function_id
+from regreen_experts.symbols import is_test_code
+from regreen_experts.symbols.ids import test_symbol
+from regreen_experts.vcs.bisecting import Outcome, first_failing
 from regreen_experts.vcs.difference import between, put_back
+from regreen_experts.vcs.timeline import Code, Timeline
+
+_MOST_STARTS = 3
 
 
 def recent_change(job: Job, context: Context) -> RecentChange:
-    history = context.history
+    """The uncommitted work if it broke a test or no commit did; otherwise that commit."""
+    index, history = context.index, context.history
     if not (head := history.git.head()):
         return RecentChange()
-
-    @cache
-    def since(commit: str) -> RecentChange:
-        source, tests = put_back(context.index, history, commit)
-        broken = passing_with(job, context, source) if source.changes or source.removed else ()
-        return RecentChange(commit, old_source=source, old_tests=tests, broken=broken)
-
-    uncommitted = since(head)
-    uncommitted = replace(
-        uncommitted, written=uncommitted.old_source.inverse(context.index.sources)
-    )
-    if uncommitted.broken or uncommitted.old_tests.changes or uncommitted.old_tests.removed:
+    source, tests = put_back(index, history, head)
+    written, broken = source.inverse(index.sources), _passing_with(job, context, source)
+    uncommitted = RecentChange(head, "", "", written, source, tests, broken)
+    if broken:
         return uncommitted
-    commits = history.git.log("", 30) or []
-    if not commits or not since(commits[-1].parent).broken:
-        return uncommitted
-    at = bisect_left(commits, True, key=lambda commit: bool(since(commit.parent).broken))
-    commit, base = commits[at - 1].parent if at else head, commits[at].parent
-    written = between(context.index, history, base, commit)
-    return replace(since(base), commit=commit, title=commits[at].title, written=written)
+    return _commit(job, context, head, is_clean=source.then(tests) == Patch()) or uncommitted
 
 
-def passing_with(job: Job, context: Context, patch: Patch) -> tuple[str, ...]:
-    """Those of the failing tests that pass with it."""
-    run = context.session.run(job, context.failing_tests, patch)
-    return tuple(filter(run.proves, context.failing_tests))
+def _commit(job: Job, context: Context, head: str, *, is_clean: bool) -> RecentChange | None:
+    index, history, failure = context.index, context.history, context.failures[0]
+    known: dict[str, Outcome] = {head: "failed"} if is_clean else {}
+
+    def outcome_at(commit: str) -> Outcome:
+        if commit not in known:
+            job.report("history", f"Running {failure.test} at commit {commit[:7]}")
+            source, tests = put_back(index, history, commit)
+            run = context.session.run(job, [failure.test], source.then(tests))
+            known[commit] = _outcome(run, failure.test)
+        return known[commit]
+
+    starts = list(islice(_likely_green(context, failure, head), _MOST_STARTS))
+    if not starts or outcome_at(head) != "failed":
+        return None
+    green = next((commit for commit in starts if outcome_at(commit) == "passed"), "")
+    if not (found := green and first_failing(history.git, green, head, outcome_at)):
+        return None
+    commit, base = found
+    source, tests = put_back(index, history, base)
+    written, broken = between(index, history, base, commit), _passing_with(job, context, source)
+    if not broken and written != Patch() and not _touches_tests(context, base, commit):
+        # Today's tests may need helpers of the source that are newer than the commit.
+        broken = (failure.test,)
+    change = RecentChange(base, commit, history.git.title(commit), written, source, tests, broken)
+    return replace(change, is_merge=len(history.git.parents(commit)) > 1)
+
+
+def _likely_green(context: Context, failure: Failure, head: str) -> Iterator[str]:
+    """Where the test was seen to pass, and the commits that wrote it. None if it is new."""
+    index = context.index
+    test, file = test_symbol(index, failure.test), file_of(failure.test)
+    if not index.sources.exists(file):
+        # The source of a whole package does not compile.
+        yield from context.history.git.parents(head)[:1]
+        return
+    code = Code(index, test.file, test) if test else Code(index, file)
+    steps = Timeline(context.history).steps(code)
+    if (newest := next(steps, None)) is None or (test and not newest.commit.id):
+        return
+    seen = context.last_passed.get(failure.test, "")
+    commits = (step.commit.id for step in islice(steps, _MOST_STARTS))
+    yield from (own for own in (seen, newest.commit.id) if own not in ("", head))
+    yield from (own for own in commits if own != head)
+
+
+def _touches_tests(context: Context, base: str, commit: str) -> bool:
+    own = {frame.file for failure in context.failures[:1] for frame in failure.frames}
+    return any(map(is_test_code, own.intersection(context.history.git.changed_since(base, commit))))
+
+
+def _outcome(run: Run, test: str) -> Outcome:
+    if _has_passed(run, test):
+        return "passed"
+    has_failed = any(own.test in (test, file_of(test)) for own in run.failures)
+    return "failed" if has_failed or "failed" in run.outcomes_of(test) else "absent"
+
+
+def _has_passed(run: Run, test: str) -> bool:
+    """A case that is not there has not passed, whatever the other cases of its function did."""
+    return run.proves(test) and (test == function_id(test) or test in run.outcomes)
+
+
+def _passing_with(job: Job, context: Context, old_source: Patch) -> tuple[str, ...]:
+    if old_source == Patch():
+        return ()
+    tests = context.failing_tests
+    job.report("history", "Running the failing tests on the earlier source")
+    run = context.session.run(job, tests, old_source)
+    return tuple(test for test in tests if _has_passed(run, test))

@@ -1,12 +1,18 @@
 """The source was changed after the test was last right, and does something else now."""
 
+from regreen_experts.causes.written import tests_named, what_it_changed
 from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.evidence.cause import Cause
 
+_IF_MEANT = "If the change is meant: `regreen fix --update-tests`"
+
 
 def find(job: Job, context: Context) -> Cause | None:
-    change = context.change
-    if not change.broken:
+    tests = tuple(test for test in context.failing_tests if test in context.change.broken)
+    if not tests:
         return None
-    return Cause("changed_behaviour", f"The test passed before {change.name}.", change.broken)
+    names, several = tests_named(tests)
+    expect = "expect" if several else "expects"
+    told = f"{what_it_changed(context)}. {names} passed before, and still {expect} the old behaviour."
+    return Cause("changed_behaviour", told, tests, () if context.change.is_merge else (_IF_MEANT,))

@@ -18,6 +18,8 @@ from regreen_experts.causes import (
 )
 from regreen_experts.causes.breaking import recent_change
 from regreen_experts.causes.repeats import with_repeats
+from regreen_experts.causes.slips.screening import with_slips
+from regreen_experts.causes.unknown import unknown
 from regreen_experts.context.context import Context
 from regreen_experts.core.events import Explained
 from regreen_experts.core.job import Job
@@ -32,10 +34,8 @@ _FROM_THE_CHANGE: tuple[Finder, ...] = (
     test_bug.find,
     missing_code.find,
     clock.find,
-    bug.find,
-    changed_behaviour.find,
 )
-_UNKNOWN = "Nothing shows what made this fail."
+_FROM_ITS_LINES: tuple[Finder, ...] = (bug.find, changed_behaviour.find)
 
 
 def explain(job: Job, context: Context) -> Context:
@@ -55,6 +55,7 @@ def _causes(job: Job, context: Context) -> Iterator[Cause]:
         (None, _FROM_THE_FAILURES),
         (with_repeats, _FROM_REPEATS),
         (with_change, _FROM_THE_CHANGE),
+        (with_slips, _FROM_ITS_LINES),
     ):
         if prepare and context.failures:
             context = prepare(job, context)
@@ -63,4 +64,4 @@ def _causes(job: Job, context: Context) -> Iterator[Cause]:
                 yield replace(cause, change=context.change)
                 context = context.about([f for f in context.failures if f.test not in cause.tests])
     if context.failures:
-        yield Cause("unknown", _UNKNOWN, tuple(context.failing_tests), change=context.change)
+        yield replace(unknown(context), change=context.change)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from regreen_experts.core.patch import Patch
+from regreen_experts.core.patch import Edit, Patch
 from regreen_experts.evidence.attempt import Candidate
 from regreen_experts.evidence.results import Frame
 
@@ -22,6 +22,15 @@ CauseName = Literal[
     "flaky",
     "unknown",
 ]
+
+
+class Slip(Struct, frozen=True):
+    """The edit that would mend a mistyped token."""
+
+    edit: Edit
+    line: int
+    summary: str
+    likelihood: float
 
 
 class RecentChange(Struct, frozen=True):
@@ -43,6 +52,8 @@ class RecentChange(Struct, frozen=True):
     """The failing tests that pass, as they are written today, with `old_source`."""
     is_merge: bool = False
     """Whether the commit is a merge. `base` is then the parent at which the tests pass."""
+    slips: tuple[Slip, ...] = ()
+    """Edits to its lines with which the failing tests and those near them pass, best first."""
 
     @property
     def name(self) -> str:

@@ -7,11 +7,17 @@ from statistics import fmean
 from regreen_experts.context.context import Context
 from regreen_experts.evidence.suspect import Suspect, SuspectLine
 from regreen_experts.locator.evidence import Clue, Site
+from regreen_experts.locator.named import led_by_cause
 from regreen_experts.locator.signals import SIGNALS
 from regreen_experts.locator.sites import sites_of
 
 
 def rank(context: Context) -> tuple[Suspect, ...]:
+    """The places that the cause names, and then the others by their signals."""
+    return led_by_cause(context, _by_signals(context))
+
+
+def _by_signals(context: Context) -> tuple[Suspect, ...]:
     sites = sites_of(context)
     if not sites:
         return ()

@@ -60,9 +60,10 @@ def _differing(
     for file in files:
         try:
             old = _text_at(sources, history, commit, file)
-            exists = sources.exists(file)
-            # A new file need not be read, and may be large.
-            now = None if not exists else "" if old is None else sources.read(file)
+            # New data and settings stay: old code does not miss them, and the run may need them.
+            if old is None and not language_of(file):
+                continue
+            now = sources.read(file) if sources.exists(file) else None
         except RegreenError:
             continue
         if now != old and not (sources.root / file).is_symlink():

@@ -57,9 +57,24 @@ class Git:
     def head(self) -> str:
         return self._text("rev-parse", "--verify", "HEAD").strip()
 
-    def title(self) -> str:
-        """Of the last commit."""
-        return self._text("log", "-1", "--no-show-signature", f"--format={_TITLE}").strip()
+    def title(self, commit: str = "HEAD") -> str:
+        options = ("--no-show-signature", f"--format={_TITLE}")
+        return self._text("log", "-1", *options, commit, "--").strip()
+
+    def parents(self, commit: str) -> list[str]:
+        return self._text("rev-list", "-1", "--parents", commit, "--").split()[1:]
+
+    def merge_base(self, one: str, other: str) -> str:
+        return self._text("merge-base", one, other).strip()
+
+    def line_of_descent(self, old: str, new: str) -> list[str]:
+        """The commits from one to another, each a parent of the next; first parents if it can."""
+        listed = self._text("rev-list", "--ancestry-path", "--parents", f"{old}..{new}", "--")
+        parents = {commit: own for commit, *own in map(str.split, listed.splitlines())}
+        line = [new]
+        while line[-1] in parents:
+            line.append(next(own for own in parents[line[-1]] if own in parents or own == old))
+        return line[::-1] if parents and line[-1] == old else []
 
     def log(self, since: str, most: int) -> list[Commit] | None:
         """The commits after `since` that touch the project, newest first. None if git can't say."""

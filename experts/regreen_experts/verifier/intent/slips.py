@@ -2,7 +2,7 @@
 
 import re
 
-from regreen_experts.core.spelling import is_typo
+from regreen_experts.core.spelling import MISTAKEN, is_typo
 from regreen_experts.symbols.rows import (
     END,
     Words,
@@ -11,16 +11,7 @@ from regreen_experts.symbols.rows import (
     replacements,
 )
 
-_MISTAKEN = (
-    *("< <= > >=", "== != === !== is", "+ - * / // % **", "and or", "&& || ??", "= += -= *= /= :="),
-    *(".. ..=", "++ --", "<< >>", "& | ^", "break continue", "True False", "true false"),
-    *("min max", "any all", "some every", "floor ceil round", "upper lower", "append extend"),
-    *("strip lstrip rstrip", "startswith endswith", "startsWith endsWith", "keys values items"),
-    *("toUpperCase toLowerCase", "HasPrefix HasSuffix", "starts_with ends_with", "first last"),
-    *("find rfind", "split rsplit", "Min Max", "of in", "-1 0 1 2"),
-)
-_KINDS = [frozenset(kind.split()) for kind in _MISTAKEN]
-_ORDER = _KINDS[0]
+_ORDER = MISTAKEN[0]
 _REVERSING = {"not", "!", "and", "&&", "!=", "!==", "min", "Min", "any", "some"}
 _CHOSEN = re.compile(r'[3-9]|\d[\d_.]+|".+"|[A-Z][A-Z_\d]+')
 _NEGATIONS = (("not",), ("!",), ("-",))
@@ -102,10 +93,10 @@ def _is_mistaken(row: Words, at: int, new: str, known: set[str]) -> bool:
         is_result = before in ("return", "=") and not after
         # `/ 10` for `/ 100`.
         is_scale = before in ("*", "/", "//") and re.sub("[0.]", "", old) == re.sub("[0.]", "", new)
-        return is_scale or (not is_result and any({old, new} <= kind for kind in _KINDS))
+        return is_scale or (not is_result and any({old, new} <= kind for kind in MISTAKEN))
     if old in ("True", "False", "true", "false") and before != "return":
         return False
-    if any({old, new} <= kind for kind in _KINDS):
+    if any({old, new} <= kind for kind in MISTAKEN):
         return new != "=" or old == ":="
     # Another variable may be read. To set another, or call another function, idles the line.
     is_variable = (
