@@ -1,11 +1,12 @@
 """The source is wrong, and nothing says that it was meant."""
 
 from regreen_experts.causes.crashes import crash_told, is_crash, is_misfit
-from regreen_experts.causes.written import tests_named, what_it_changed, written_lines
+from regreen_experts.causes.written import tests_named, undoings, what_it_changed, written_lines
 from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
-from regreen_experts.evidence.cause import Cause, Slip
+from regreen_experts.core.words import clip
+from regreen_experts.evidence.cause import Cause, CauseName, Slip
 from regreen_experts.evidence.results import Frame, function_id
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.symbols.ids import test_symbol
@@ -16,7 +17,23 @@ _MANY_TESTS = 5
 
 
 def find(job: Job, context: Context) -> Cause | None:
-    return _slip(context) or _crash(context) or _new_test(context)
+    return _lost_in_merge(context) or _slip(context) or _crash(context) or _new_test(context)
+
+
+def _lost_in_merge(context: Context) -> Cause | None:
+    """A line that one side wrote, and that the other therefore can't have meant to remove."""
+    index, change, git = context.index, context.change, context.history.git
+    tests = tuple(test for test in context.failing_tests if test in change.broken)
+    if not (change.is_merge and tests):
+        return None
+    fork = git.merge_base(*git.parents(change.commit)[:2])
+    for file, hunk in undoings(index, change):
+        at_fork = context.history.version(fork, file)
+        known = index.read(file) + (at_fork.read(file) if at_fork else "")
+        if lost := [line.strip() for line in hunk.lines if line.strip() not in known]:
+            told = f"The merge {change.title} lost `{clip(lost[0], 80)}` from {file}."
+            return Cause("bug", f"{told} {tests_named(tests)[0]} passed before it.", tests)
+    return None
 
 
 def _slip(context: Context) -> Cause | None:
@@ -61,7 +78,9 @@ def _puts_back(context: Context, slip: Slip) -> bool:
 def _crash(context: Context) -> Cause | None:
     """Nobody means code to crash. If old code no longer fits the new, the change is unfinished."""
     index, change = context.index, context.change
-    crashes = [failure for failure in context.failures if failure.frames and is_crash(index, failure)]
+    crashes = [
+        failure for failure in context.failures if failure.frames and is_crash(index, failure)
+    ]
     written = written_lines(index, change)
     if not (written and crashes) or 2 * len(crashes) < len(context.failures):
         return None
@@ -70,7 +89,7 @@ def _crash(context: Context) -> Cause | None:
     if not (change.broken or is_through or is_misfit(failure)):
         return None
     told = f"{what_it_changed(context)}, and {crash_told(failure, place)}."
-    name = "unfinished_change" if is_misfit(failure) else "bug"
+    name: CauseName = "unfinished_change" if is_misfit(failure) else "bug"
     return Cause(name, told, tuple(context.failing_tests), places=(place,) * is_misfit(failure))
 
 

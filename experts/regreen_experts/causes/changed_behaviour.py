@@ -14,5 +14,7 @@ def find(job: Job, context: Context) -> Cause | None:
         return None
     names, several = tests_named(tests)
     expect = "expect" if several else "expects"
-    told = f"{what_it_changed(context)}. {names} passed before, and still {expect} the old behaviour."
-    return Cause("changed_behaviour", told, tests, () if context.change.is_merge else (_IF_MEANT,))
+    told = (
+        f"{what_it_changed(context)}. {names} passed before, and still {expect} the old behaviour."
+    )
+    return Cause("changed_behaviour", told, tests, (_IF_MEANT,))

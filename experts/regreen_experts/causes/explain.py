@@ -60,7 +60,7 @@ def _causes(job: Job, context: Context) -> Iterator[Cause]:
         if prepare and context.failures:
             context = prepare(job, context)
         for find in finders:
-            if context.failures and (cause := find(job, context)):
+            while context.failures and (cause := find(job, context)) and cause.tests:
                 yield replace(cause, change=context.change)
                 context = context.about([f for f in context.failures if f.test not in cause.tests])
     if context.failures:

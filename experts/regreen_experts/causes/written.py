@@ -74,7 +74,9 @@ def _was_run(context: Context, file: str, hunk: Hunk) -> bool:
     if symbol is None or symbol.kind != "function":
         return symbol is not None and symbol.kind == "constant"
     span = range(symbol.line, symbol.end_line + 1)
-    return any(not own.get(file, set()).isdisjoint(span) for own in context.coverage.failing.values())
+    return any(
+        not own.get(file, set()).isdisjoint(span) for own in context.coverage.failing.values()
+    )
 
 
 def _name(index: SymbolIndex, file: str, hunk: Hunk) -> str:

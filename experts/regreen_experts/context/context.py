@@ -7,12 +7,13 @@ from msgspec.structs import replace
 
 from regreen_experts.context.limits import Limits
 from regreen_experts.context.recollection import Recollection
-from regreen_experts.evidence.cause import Cause, RecentChange, main_cause
+from regreen_experts.evidence.cause import Cause, CauseName, RecentChange, main_cause
 from regreen_experts.evidence.results import Coverage, Failure, Run, Visit
 from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.runners.session import Session
 from regreen_experts.symbols import Symbol, SymbolIndex
 from regreen_experts.vcs.history import History
+from regreen_memory.masking import Gate
 
 
 class Context(Struct, frozen=True):
@@ -22,7 +23,7 @@ class Context(Struct, frozen=True):
     failures: tuple[Failure, ...] = ()
     """Those in hand: at first all that the user asked about, later a group with one cause."""
     suspects: tuple[Suspect, ...] = ()
-    """Best first; never test code."""
+    """Best first. Those that a strategy gets are never test code."""
     coverage: Coverage = Coverage()
     visits: dict[Symbol, list[Visit]] = {}
     """Values seen in the first few suspects."""
@@ -38,6 +39,8 @@ class Context(Struct, frozen=True):
     """What changed since the failures in hand last passed."""
     causes: tuple[Cause, ...] = ()
     """Of all the failures, in hand or not."""
+    repeats: dict[str, tuple[int, int]] = {}
+    """For a failing test that passed when it ran again: how often, and in how many runs."""
     past_cases: Callable[[Symbol], Sequence[str]] = lambda symbol: ()
     """The titles of the cases that were fixed in a symbol, newest first."""
     cures: dict[Symbol, tuple[str, ...]] = {}
@@ -48,6 +51,8 @@ class Context(Struct, frozen=True):
     may_use_web: bool = False
     """Whether the expert's tool whitelist allows a web search. The user must turn it on too."""
     limits: Limits = Limits()
+    gate: Callable[[], Gate] = Gate
+    """It knows the project's secrets."""
     _histories: dict[SymbolIndex, History] = {}
     """A cache that copies of a context share, so that git is asked once."""
 
@@ -65,6 +70,12 @@ class Context(Struct, frozen=True):
     def cause(self) -> Cause | None:
         """That of most of the failures in hand. None if nobody has asked."""
         return main_cause(self.causes, self.failing_tests)
+
+    def cause_is(self, name: CauseName) -> bool:
+        return self.cause is not None and self.cause.name == name
+
+    def is_in_source(self, suspect: Suspect) -> bool:
+        return self.index.is_source(suspect.symbol.file, suspect.line)
 
     @property
     def since(self) -> str:

@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from regreen_experts.core.carrying import carried
 from regreen_experts.core.patch import Edit, Patch
+from regreen_experts.core.sources import Sources
 from regreen_experts.evidence.attempt import Candidate
 from regreen_experts.evidence.results import Frame
 
@@ -79,6 +82,12 @@ class Cause(Struct, frozen=True):
     wants_edit: bool = False
     """For `environment`: whether the answer is an edit to the source, and not a command."""
     change: RecentChange = RecentChange()
+
+    def carried_to(self, sources: Sources) -> "Cause":
+        """The same finding once another group's fix has changed the text."""
+        patches = ((each, carried(each.patch, sources)) for each in self.fixes)
+        fixes = tuple(replace(each, patch=patch) for each, patch in patches if patch)
+        return replace(self, fixes=fixes, test_edits=(), change=replace(self.change, slips=()))
 
 
 def main_cause(causes: Sequence[Cause], tests: Sequence[str] | None = None) -> Cause | None:

@@ -13,6 +13,18 @@ from regreen_experts.symbols import Symbol
 Group = tuple[Failure, ...]
 
 
+def by_cause(context: Context) -> list[Group]:
+    """The largest cause first. One that names no single change is split by its suspects."""
+    groups: list[Group] = []
+    left = context.failures
+    for cause in sorted(context.causes, key=lambda cause: -len(cause.tests)):
+        own = tuple(failure for failure in left if failure.test in cause.tests)
+        left = tuple(failure for failure in left if failure.test not in cause.tests)
+        is_one = cause.fixes or cause.places or cause.change.slips or cause.change.broken
+        groups += [own] if own and is_one else by_shared_suspect(context.about(own))
+    return groups + by_shared_suspect(context.about(left))
+
+
 def by_shared_suspect(context: Context, ranked: Sequence[Suspect] = ()) -> list[Group]:
     """The failures that reach the best suspect, then the same for those that are left.
 

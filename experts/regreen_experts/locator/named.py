@@ -27,7 +27,9 @@ def led_by_cause(context: Context, ranked: Sequence[Suspect] = ()) -> tuple[Susp
             lines.setdefault(symbol, []).append(SuspectLine(place.line, 1.0))
     if cause is None or not lines:
         return tuple(ranked)
-    others = {suspect.symbol: replace(suspect, score=suspect.score * (1 - _SHARE)) for suspect in ranked}
+    others = {
+        suspect.symbol: replace(suspect, score=suspect.score * (1 - _SHARE)) for suspect in ranked
+    }
     reason = _REASONS.get(cause.name, "the cause names it")
     named = []
     for symbol, own in lines.items():

@@ -5,7 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
+from regreen_experts.context.context import Context
 from regreen_experts.evidence.results import Run, function_id
 from regreen_experts.vcs.git import Git
 from regreen_memory.atomic import write_all
@@ -30,6 +32,9 @@ class Passes(msgspec.Struct, frozen=True):
         with suppress(OSError):
             data = msgspec.json.encode(known | dict.fromkeys(passed, head))
             write_all({self.path: data}, durable=False)
+
+    def added_to(self, context: Context) -> Context:
+        return replace(context, last_passed=self.last(context.failing_tests))
 
     def last(self, tests: Iterable[str]) -> dict[str, str]:
         known = self._read()

@@ -1,4 +1,4 @@
-"""Locating alone: failure -> trace -> rank, with no candidate generated."""
+"""Locating alone: failure -> cause -> trace -> rank, with no candidate generated."""
 
 from collections.abc import Sequence
 
@@ -35,8 +35,8 @@ def locate(
     passes.record(context.baseline)
     if not context.failures:
         return Location(context.baseline)
-    context = explain(job, context)
-    context = with_past(traced(job, context, quick=True), passes, memory)
+    context = explain(job, passes.added_to(context))
+    context = with_past(traced(job, context, quick=True), memory)
     context = with_suspects(replace(context, cures=cures(job, context)))
     if values:
         context = with_values(job, context)

@@ -5,11 +5,19 @@ from collections.abc import Sequence
 
 from regreen_experts.core.words import counted, listed
 from regreen_experts.evidence.attempt import Verdict
+from regreen_experts.evidence.cause import Cause, main_cause
 from regreen_experts.pipelines.repair_log import RepairLog
 from regreen_experts.pipelines.report import FailureGroup, Repair, Status
 from regreen_experts.verifier.regressions import evidence_of, now_passing
 
 _ALLOWED_BY = {"reach": "allow_addresses", "write": "allow_writes", "remove": "allow_writes"}
+_REJECTED = "A fix for this was rejected before: {}."
+_NO_SEARCH = {
+    "environment": "No edit to the source is the answer to that.",
+    "conflict": "Nothing can be repaired until the conflicts are resolved.",
+    "clock": "The source is left as it is, since only the date has changed.",
+    "test_bug": "The source is left as it is, since the fault is in the tests.",
+}
 _STRATEGIES = ("memory", "search", "model")
 
 
@@ -19,11 +27,20 @@ def report_of(log: RepairLog, stopped: Sequence[str] = ()) -> Repair:
     doubt = " ".join(dict.fromkeys(doubts))
     evidence = evidence_of(log.baseline, log.run, whole=log.whole) if log.taken else ""
     status = _status(log, doubt)
+    causes = _settled(log)
+    main = main_cause(causes)
+    vetoes = dict.fromkeys(reason for group in log.groups for reason in group.vetoes)
     sentences = [doubt, evidence, *dict.fromkeys(log.flaky.values())]
+    # The main cause has a place of its own in the report.
+    unfixed = {failure.test for failure in log.unfixed} - log.flaky.keys()
+    sentences += [c.explanation for c in causes if c is not main and unfixed.intersection(c.tests)]
+    sentences += [_REJECTED.format(why.rstrip(".")) for why in vetoes if why not in doubt]
     if status == "passing" and log.baseline.all_gaps:
         sentences = ["No test that ran failed.", *log.baseline.all_gaps]
     elif status == "passing":
         sentences = ["The tests pass, so there is nothing to fix."]
+    elif status == "unfixed" and main and main.name in _NO_SEARCH and not _tried(log):
+        sentences.insert(0, _NO_SEARCH[main.name])
     elif status == "unfixed":
         sentences += [_nothing_found(log), _stopped(stopped)]
     return Repair(
@@ -38,7 +55,31 @@ def report_of(log: RepairLog, stopped: Sequence[str] = ()) -> Repair:
         tuple(log.groups) or ((FailureGroup(log.failures),) if log.failures else ()),
         tuple(dict.fromkeys(log.warnings)),
         tuple(now_passing(log.baseline, log.run)) if log.taken else (),
+        causes=causes,
     )
+
+
+def _tried(log: RepairLog) -> bool:
+    return any(group.attempts for group in log.groups)
+
+
+def _settled(log: RepairLog) -> tuple[Cause, ...]:
+    """The causes, with what the repair has shown where they had left it open."""
+    causes = []
+    for cause in log.causes:
+        own = (g for g in log.groups if any(failure.test in cause.tests for failure in g.failures))
+        fixes = [g.best for g in own if g.best and g.best.verdict == "fixed"]
+        is_open = cause.name in ("unknown", "changed_behaviour")
+        if is_open and (told := [log.flaky[test] for test in cause.tests if test in log.flaky]):
+            cause = Cause("flaky", told[0], cause.tests)
+        elif is_open and fixes and not any(failure.test in cause.tests for failure in log.unfixed):
+            files = listed([change.file for fix in fixes for change in fix.candidate.patch.changes])
+            told = [
+                f"The fault is in {files}: the tests pass with an edit there that undoes nothing."
+            ]
+            cause = Cause("bug", told[0], cause.tests, change=cause.change)
+        causes.append(cause)
+    return tuple(causes)
 
 
 def _status(log: RepairLog, doubt: str) -> Status:

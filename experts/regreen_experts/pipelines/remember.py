@@ -30,14 +30,16 @@ def remember_run(memory: Memory, index: SymbolIndex, repair: Repair) -> None:
                 and (attempt.verdict == "broke" or attempt.candidate.strategy == "model")
             ):
                 memory.capture(_rejection(index, group, attempt, attempt.reason, by_user=False))
-    if repair.status == "unfixed":
+    # What is known to be no fault of the source is no open case of the source.
+    if repair.status == "unfixed" and repair.cause and repair.cause.name in ("bug", "unknown"):
         for group in repair.groups[:1]:
             if group.suspects:
                 memory.capture(_unresolved(index, group))
 
 
 def remember_accepted(memory: Memory, index: SymbolIndex, repair: Repair) -> None:
-    for group in repair.groups:
+    """An update of the tests mends no fault, so it is no case to replay."""
+    for group in repair.groups if repair.side == "source" else ():
         best = group.best
         if best is None or best.reverts or not group.failures:
             continue

@@ -1,13 +1,13 @@
 """The repair.
 
-    failure -> locate -> recall -> propose <-> verify -> offer -> remember
+    failure -> cause -> locate -> recall -> propose <-> verify -> offer -> remember
 
-`Repairer.repair` finds the failures, and remembers the outcome. The steps between are
-`_repair_group`, which is taken once for each group of failures that seem to share a cause.
+`Repairer.repair` finds the failures and their causes, and remembers the outcome. The steps between
+are `_repair_group`, which is taken once for each group of failures that seem to share a fault.
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from msgspec import Struct
@@ -19,32 +19,31 @@ from regreen_experts.context.limits import Limits
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.words import listed
-from regreen_experts.locator.grouping import by_own_suspect, by_shared_suspect
+from regreen_experts.locator.grouping import by_cause, by_own_suspect
 from regreen_experts.locator.missing import missing_code
+from regreen_experts.locator.named import led_by_cause
 from regreen_experts.locator.passes import Passes
 from regreen_experts.locator.rerank import reranked
 from regreen_experts.models import Model
 from regreen_experts.pipelines.expert_advice import ExpertAdvice
 from regreen_experts.pipelines.failures import find_failures
 from regreen_experts.pipelines.outcome import report_of
+from regreen_experts.pipelines.plans import plan_for
 from regreen_experts.pipelines.remember import remember_run
 from regreen_experts.pipelines.repair_log import RepairLog
 from regreen_experts.pipelines.report import FailureGroup, Repair
 from regreen_experts.pipelines.staged_repair import in_stages
 from regreen_experts.pipelines.tracing import traced, with_past, with_suspects, with_values
-from regreen_experts.pipelines.update import updated
+from regreen_experts.pipelines.update import chosen, may_follow, updated
 from regreen_experts.runners.session import Runner
-from regreen_experts.strategies.finish import finish
-from regreen_experts.strategies.replay import replay
-from regreen_experts.strategies.revert import revert
 from regreen_experts.strategies.strategy import Strategy
 from regreen_experts.strategies.together import Together
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.verifier.attempt_log import AttemptLog
 from regreen_experts.verifier.slow_suite import SlowSuite
-from regreen_experts.verifier.steadiness import flaky_tests
 from regreen_experts.verifier.verifier import Verifier
 from regreen_memory import Memory
+from regreen_memory.masking import Gate
 
 _BUDGET_SECONDS = 60.0
 _BUDGET_WITH_MODEL_SECONDS = 300.0
@@ -62,7 +61,8 @@ class Repairer(Struct, frozen=True):
     advice: ExpertAdvice = ExpertAdvice()
     limits: Limits = Limits()
     rewriter: Model | None = None
-    """The model that may rewrite a test."""
+    """The model that may rewrite a test, once the user has said that their change is meant."""
+    gate: Callable[[], Gate] = Gate
 
     def repair(
         self,
@@ -77,103 +77,108 @@ class Repairer(Struct, frozen=True):
         budget = budget or (_BUDGET_WITH_MODEL_SECONDS if self.model else _BUDGET_SECONDS)
         started = time.monotonic()
         with self.runner.open(index) as session:
-            context = find_failures(job, Context(index, session, limits=self.limits), tests)
+            context = Context(index, session, limits=self.limits, gate=self.gate)
+            context = find_failures(job, context, tests)
             self.passes.record(context.baseline)
-            context = first = explain(job, context)
+            context = explain(job, self.passes.added_to(context))
+            update = None
+            # A slip is looked at first, so that no update blesses it.
+            if meant and may_follow(context, meant) and not context.cause_is("bug"):
+                with job.part(budget) as timed:
+                    update = updated(timed, context, self.rewriter)
+                if update.patch.changes:
+                    return update
             log = RepairLog(context)
-            if meant:
-                return replace(updated(job, context, self.rewriter), causes=context.causes)
-            log.deadline = started + budget
-            if context.cause and context.cause.name == "unfinished_change":
-                own = context.about([f for f in context.failures if f.test in context.cause.tests])
-                attempts = AttemptLog(job, Verifier(own))
-                finish(job, own, attempts)
-                if attempts.best():
-                    log.record(
-                        FailureGroup(own.failures, (), tuple(attempts.attempts), attempts.best())
-                    )
-                    return replace(report_of(log), causes=first.causes)
-            other = updated(job, context, None) if context.failures else None
-            context = self._traced(job, context, log)
+            located = self._traced(job, context, log)
             # Waiting for a slow suite must not use up all the time for finding a fix.
             log.deadline = max(time.monotonic() + budget / 2, started + budget)
-            self._until_first_fix(job, context, log)
-        self._fix_the_rest(job, index, log)
+            self._until_first_fix(job, located, log)
+            if update is None and may_follow(context, meant) and not log.is_proved:
+                with job.part(max(log.remaining, budget / 2)) as timed:
+                    update = updated(timed, context, self.rewriter if meant else None)
+        self._fix_the_rest(job, context, log)
         repair = report_of(log, self.runner.stopped())
-        repair = replace(
-            repair,
-            causes=first.causes,
-            alternatives=(other,) if other and other.patch.changes else (),
-        )
         remember_run(self.memory, index, repair)
-        return repair
+        return chosen(repair, update, meant=meant)
 
     def _repair_group(
         self, job: Job, log: RepairLog, share: float, context: Context, slow: SlowSuite | None
     ) -> FailureGroup:
         """Look for one group's fix, in a share of the time that is left."""
+        plan = plan_for(context.cause)
         with job.part(share * log.remaining) as timed:
             # Locate.
             context = with_suspects(context)
+            in_tests = [s for s in context.suspects if not context.is_in_source(s)]
+            context = replace(context, suspects=(*filter(context.is_in_source, context.suspects),))
             missing = missing_code(context.index, context.failures)
             wanted = tuple(map(str, missing))
             # No small edit writes a whole file.
             is_searchable = context.suspects and all(each.name for each in missing)
-            if not is_searchable and not (missing and self.model):
-                return FailureGroup(context.failures, missing=wanted)
-            first = context.suspects[0].symbol.name if context.suspects else wanted[0]
-            timed.report("locate", f"Most suspect: {first}")
+            may_search = bool(is_searchable or (missing and self.model))
+            if context.suspects or wanted:
+                first = context.suspects[0].symbol.name if context.suspects else wanted[0]
+                timed.report("locate", f"Most suspect: {first}")
             context = with_values(timed, context)
 
             # Recall.
             expert, context = self.advice.added_to(context, self.memory)
 
-            # Propose and verify, with the cheapest strategy first.
+            # Propose and verify, with the strategies that fit the cause.
             attempts = AttemptLog(timed, Verifier(context, slow))
-            for strategy in (replay, revert, partial(self._search_or_ask, log)):
+            for strategy in plan.strategies:
                 if not attempts.is_settled:
                     strategy(timed, context, attempts)
+            if may_search and plan.search_seconds and not attempts.is_settled:
+                self._search_or_ask(log, plan.search_seconds, timed, context, attempts)
         job.check()
 
         # Offer.
         green = attempts.green_edits()
         return FailureGroup(
             context.failures,
-            reranked(context.index.sources, context.suspects, green),
+            (*in_tests, *reranked(context.index.sources, context.suspects, green)),
             tuple(attempts.attempts),
             attempts.best(),
             context.recalled.notes,
             expert,
             wanted,
             turned_green=bool(green),
+            vetoes=attempts.vetoes(),
         )
 
     def _search_or_ask(
-        self, log: RepairLog, job: Job, context: Context, attempts: AttemptLog
+        self, log: RepairLog, seconds: float, job: Job, context: Context, attempts: AttemptLog
     ) -> None:
+        def search(job: Job, context: Context, attempts: AttemptLog) -> None:
+            with job.part(seconds) as part:
+                self.search(part, context, attempts)
+
         if not job.remaining:
             what = "the model was asked" if self.model else "the search began"
             log.cut_short = _OUT_OF_TIME.format(what)
             log.warnings.append(log.cut_short)
         elif self.model:
-            Together(self.model, self.search, log.warnings.append).run(job, context, attempts)
+            Together(self.model, search, log.warnings.append).run(job, context, attempts)
         else:
-            self.search(job, context, attempts)
+            search(job, context, attempts)
 
     def _traced(self, job: Job, context: Context, log: RepairLog) -> Context:
-        """The context with its coverage and its past, and without the failures that are flaky."""
-        if not context.failures:
-            return context
-        context = traced(job, context)
-        log.flaky |= flaky_tests(job, context)
-        return with_past(context.about(log.open_failures), self.passes, self.memory)
+        """The context with its coverage and past, and only the failures that an edit can answer."""
+        for cause in context.causes:
+            own = context.about([f for f in log.open_failures if f.test in cause.tests])
+            if own.failures and not plan_for(cause).strategies:
+                log.record(FailureGroup(own.failures, led_by_cause(own)))
+        if not log.open_failures:
+            return context.about(())
+        return with_past(traced(job, context.about(log.open_failures)), self.memory)
 
     def _until_first_fix(self, job: Job, context: Context, log: RepairLog) -> None:
         """Work through the failures, group by group, until a patch changes the code."""
-        waiting = by_shared_suspect(context)
+        waiting = by_cause(context)
         while waiting:
             own = context.about(waiting.pop(0))
-            finer = by_own_suspect(own)
+            finer = by_own_suspect(own) if plan_for(own.cause).may_split else []
             share = 1 / (len(waiting) + (1.6 if len(finer) > 1 else 1))
             share = max(share, _LEAST_SHARE_WITH_MODEL) if self.model else share
             look = partial(self._repair_group, job, log, share)
@@ -184,20 +189,20 @@ class Repairer(Struct, frozen=True):
             elif log.record(group):
                 return
 
-    def _fix_the_rest(self, job: Job, index: SymbolIndex, log: RepairLog) -> None:
+    def _fix_the_rest(self, job: Job, start: Context, log: RepairLog) -> None:
         """Each fix changes the code, so what still fails is traced again with it."""
         try:
             while log.open_failures and log.remaining > 0:
-                patched = index.over(log.patch.laid_over(index.sources))
+                patched = start.index.patched(log.patch)
                 with self.runner.open(patched) as session:
-                    context = Context(
-                        patched,
-                        session,
-                        log.open_failures,
+                    context = replace(
+                        start,
+                        index=patched,
+                        session=session,
                         baseline=log.run,
                         whole=log.whole or bool(log.taken),
-                        limits=self.limits,
-                    )
+                        causes=tuple(cause.carried_to(patched.sources) for cause in start.causes),
+                    ).about(log.open_failures)
                     self._until_first_fix(job, self._traced(job, context, log), log)
         except RegreenError as error:
             # Trouble with a later group must not cost the fixes that are proved.

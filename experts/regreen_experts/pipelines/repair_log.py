@@ -22,7 +22,9 @@ class RepairLog:
         self.groups: list[FailureGroup] = []
         self.taken: list[Attempt] = []
         """The fixes that make up the patch. Each was verified on top of those before it."""
-        self.flaky: dict[str, str] = {}
+        self.causes = start.causes
+        unsteady = (cause for cause in start.causes if cause.name in ("order", "flaky"))
+        self.flaky = {test: cause.explanation for cause in unsteady for test in cause.tests}
         """For each flaky test, a sentence that says so."""
         self.warnings = (
             [describe_unreachable(self.baseline.unreachable)] if self.baseline.unreachable else []
@@ -48,6 +50,10 @@ class RepairLog:
     @property
     def unfixed(self) -> list[Failure]:
         return [f for f in self.failures if not (self.taken and self.run.proves(f.test))]
+
+    @property
+    def is_proved(self) -> bool:
+        return not self.unfixed and all(each.verdict == "fixed" for each in self.taken)
 
     @property
     def open_failures(self) -> tuple[Failure, ...]:

@@ -35,6 +35,8 @@ class FailureGroup(Struct, frozen=True):
     """The code that its tests call and that does not exist yet."""
     turned_green: bool = False
     """Whether any edit made its tests pass, even one that never reached the verifier."""
+    vetoes: tuple[str, ...] = ()
+    """Why people rejected the fixes that came up again."""
 
 
 class Location(Struct, frozen=True):

@@ -1,5 +1,8 @@
 """Verifies a fix again, on text that changed after it was verified or on the last commit."""
 
+from msgspec.structs import replace
+
+from regreen_experts.causes.breaking import recent_change
 from regreen_experts.context.context import Context
 from regreen_experts.core.carrying import carried
 from regreen_experts.core.errors import RegreenError
@@ -10,10 +13,12 @@ from regreen_experts.evidence.results import Run, file_of, function_id
 from regreen_experts.pipelines.outcome import report_of
 from regreen_experts.pipelines.repair_log import RepairLog
 from regreen_experts.pipelines.report import FailureGroup, Repair
+from regreen_experts.pipelines.update import report_of_update
 from regreen_experts.runners.session import Runner
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.verifier.proof import Proof
 from regreen_experts.verifier.slow_suite import SlowSuite
+from regreen_experts.verifier.updates.verifier import verify_update
 from regreen_experts.verifier.verifier import Verifier
 
 
@@ -45,6 +50,11 @@ def verify_again(job: Job, runner: Runner, index: SymbolIndex, repair: Repair) -
         if not failures:
             return None
         context = Context(index, session, failures, baseline=baseline, whole=whole)
+        if repair.side == "tests":
+            return _update_again(job, replace(context, causes=repair.causes), repair, candidate)
+        cause = repair.cause
+        if cause and cause.name != "unknown":
+            context = replace(context, change=recent_change(job, context))
         slow = None if whole else SlowSuite(context)
         attempt = Verifier(context, slow).verify(job, candidate)
         if slow and attempt.verdict in ("fixed", "doubtful"):
@@ -53,7 +63,23 @@ def verify_again(job: Job, runner: Runner, index: SymbolIndex, repair: Repair) -
     recalled = tuple(note for group in repair.groups if group.best for note in group.notes)
     expert = repair.groups[0].expert
     group = FailureGroup(failures, repair.suspects, (attempt,), attempt, recalled, expert)
-    return report_of(log) if log.record(group) else None
+    if not log.record(group):
+        return None
+    again = replace(report_of(log), causes=repair.causes, alternatives=repair.alternatives)
+    is_finished = (repair.status, again.status) == ("updated", "fixed")
+    return replace(again, status="updated") if is_finished else again
+
+
+def _update_again(
+    job: Job, context: Context, repair: Repair, candidate: Candidate
+) -> Repair | None:
+    if repair.cause and repair.cause.name == "test_bug":
+        attempt = Proof(context).test(job, candidate)
+    else:
+        change = recent_change(job, context)
+        attempt = verify_update(job, replace(context, change=change), candidate)
+    again = report_of_update(context, context.failures, [attempt])
+    return replace(again, alternatives=repair.alternatives) if again.patch.changes else None
 
 
 def check_alone(job: Job, runner: Runner, committed: SymbolIndex, repair: Repair) -> None:

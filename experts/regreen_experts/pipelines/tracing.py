@@ -10,7 +10,6 @@ from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.words import counted
 from regreen_experts.evidence.results import file_of, function_id
-from regreen_experts.locator.passes import Passes
 from regreen_experts.locator.ranking import rank
 from regreen_experts.locator.reached import with_reach
 from regreen_experts.locator.sample import sample, without_slowest
@@ -51,9 +50,8 @@ def traced(
     return with_reach(replace(context, coverage=coverage), passing)
 
 
-def with_past(context: Context, passes: Passes, memory: Memory) -> Context:
-    """The context with what earlier runs and repairs tell of where a fault is."""
-    context = replace(context, last_passed=passes.last(context.failing_tests))
+def with_past(context: Context, memory: Memory) -> Context:
+    """The context with what earlier repairs tell of where a fault is."""
     if not memory.settings().recalls:
         return context
     memory.refresh()

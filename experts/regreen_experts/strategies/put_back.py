@@ -78,5 +78,7 @@ def _candidate(context: Context, patch: Patch) -> Candidate:
     if change.is_merge and only_adds:
         doubt = f"It joins both sides of {change.name}. Check that their order is right."
         return Candidate(patch, "search", f"Restore what {change.name} lost in {where}", doubt)
-    doubt = f"It reverts {change.name}. If that change was meant, it is the test that is out of date."
+    doubt = (
+        f"It reverts {change.name}. If that change was meant, it is the test that is out of date."
+    )
     return Candidate(patch, "search", f"Undo {change.name} to {where}", doubt)

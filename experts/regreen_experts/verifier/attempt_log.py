@@ -73,6 +73,12 @@ class AttemptLog:
             self.attempts.append(Attempt(candidate, "known", reason))
         return {*known, *like_rejected(job, context, [p for p in patches if p not in known])}
 
+    def vetoes(self) -> tuple[str, ...]:
+        """The reasons that people gave for rejecting what was proposed here once more."""
+        known = " ".join(each.reason for each in self.attempts if each.verdict == "known")
+        reasons = self._verifier.context.recalled.vetoes.values()
+        return tuple(dict.fromkeys(reason for reason in reasons if reason in known))
+
     def green_edits(self) -> list[Edit]:
         """Those with which the failing tests passed, whatever else they did."""
         green = (each for each in self.attempts if each.verdict in ("fixed", "doubtful", "broke"))

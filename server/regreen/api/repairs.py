@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -63,7 +64,7 @@ class Repairs:
         index = self._workspace.snapshot()
         with self._testing.runner(ask=False).open(index) as session:
             context = Context(index, session, run.failures, baseline=run, limits=self.limits)
-            return explain(job, context).causes
+            return explain(job, self._passes().added_to(context)).causes
 
     def _passes(self) -> Passes:
         root = self._workspace.root
@@ -131,7 +132,17 @@ class Repairs:
         runner = self._testing.runner(ask=False)
         advice = ExpertAdvice(self._experts.registry, expert)
         memory = self._notes.memory
-        return Repairer(runner, memory, self._passes(), search, asking, advice, self.limits, model)
+        return Repairer(
+            runner,
+            memory,
+            self._passes(),
+            search,
+            asking,
+            advice,
+            self.limits,
+            model,
+            cache(self._workspace.secrets.gate),
+        )
 
     def _web(self) -> "WebSearch | None":
         settings = self._workspace.settings().web

@@ -82,7 +82,9 @@ def _guards(context: Context, seconds: float) -> list[str]:
     edited = {*old_tests.removed, *(change.file for change in old_tests.changes)}
     near = set(map(file_of, context.failing_tests))
     guards = []
-    for test in sorted(run.passed, key=lambda t: (file_of(t) not in edited, file_of(t) not in near)):
+    for test in sorted(
+        run.passed, key=lambda t: (file_of(t) not in edited, file_of(t) not in near)
+    ):
         if (cost := run.durations.get(test, 0.0) + 0.001) <= seconds:
             seconds -= cost
             guards.append(test)
