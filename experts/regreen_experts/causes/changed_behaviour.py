@@ -5,8 +5,6 @@ from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.evidence.cause import Cause
 
-_IF_MEANT = "If the change is meant: `regreen fix --update-tests`"
-
 
 def find(job: Job, context: Context) -> Cause | None:
     tests = tuple(test for test in context.failing_tests if test in context.change.broken)
@@ -17,4 +15,4 @@ def find(job: Job, context: Context) -> Cause | None:
     told = (
         f"{what_it_changed(context)}. {names} passed before, and still {expect} the old behaviour."
     )
-    return Cause("changed_behaviour", told, tests, (_IF_MEANT,))
+    return Cause("changed_behaviour", told, tests)

@@ -42,6 +42,9 @@ def explain(job: Job, context: Context) -> Context:
     """The context with a cause for each of its failures."""
     causes = []
     for cause in _causes(job, context):
+        masked = context.gate().masked
+        steps = tuple(map(masked, cause.next_steps))
+        cause = replace(cause, explanation=masked(cause.explanation), next_steps=steps)
         job.emit(Explained(cause.name, cause.explanation, cause.next_steps, cause.tests))
         causes.append(cause)
     return replace(context, causes=tuple(causes))

@@ -31,7 +31,9 @@ def locate(
     *,
     values: bool = False,
 ) -> Location:
-    context = find_failures(job, context, tests, whole=False)
+    """The tests are run first, unless the context has their failures already."""
+    if not context.failures:
+        context = find_failures(job, context, tests, whole=False)
     passes.record(context.baseline)
     if not context.failures:
         return Location(context.baseline)

@@ -20,7 +20,6 @@ from regreen_experts.context.limits import Limits
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.words import listed
-from regreen_experts.evidence.cause import Cause
 from regreen_experts.evidence.results import Run, is_within
 from regreen_experts.locator.passes import Passes
 from regreen_experts.models import Model
@@ -57,24 +56,22 @@ class Repairs:
         self._learning.saw_tests(index, run)
         return run
 
-    def explain(self, job: Job, run: Run) -> tuple[Cause, ...]:
-        """Why the tests of a run that has just ended are red."""
-        from regreen_experts.causes.explain import explain
-
-        index = self._workspace.snapshot()
-        with self._testing.runner(ask=False).open(index) as session:
-            context = Context(index, session, run.failures, baseline=run, limits=self.limits)
-            return explain(job, self._passes().added_to(context)).causes
-
     def _passes(self) -> Passes:
         root = self._workspace.root
         return Passes(root, cache_folder() / "passes" / f"{project_folder(root).name}.json")
 
-    def locate(self, job: Job, tests: Sequence[str] = (), *, values: bool = False) -> Location:
+    def locate(
+        self, job: Job, tests: Sequence[str] = (), *, values: bool = False, run: Run | None = None
+    ) -> Location:
+        """A `run` that `run_tests` has just made of these tests is not made again."""
         index = self._workspace.snapshot()
         passes, memory = self._passes(), self._notes.memory
         with self._testing.runner().open(index) as session:
-            location = locate(job, Context(index, session), tests, passes, memory, values=values)
+            gate = cache(self._workspace.secrets.gate)
+            context = Context(index, session, gate=gate)
+            if run:
+                context = replace(context, baseline=run, failures=run.failures, whole=not tests)
+            location = locate(job, context, tests, passes, memory, values=values)
         self._learning.saw_tests(index, location.run)
         return location
 
@@ -102,7 +99,13 @@ class Repairs:
         return self._runs.repaired(recording, index, repair, named_expert=bool(named))
 
     def fix_reported(
-        self, job: Job, reports: Sequence[str], ids: list[str], expert: str | None
+        self,
+        job: Job,
+        reports: Sequence[str],
+        ids: list[str],
+        expert: str | None,
+        *,
+        update_tests: bool = False,
     ) -> Repair:
         """Repair the tests that failed in JUnit reports, or those of them that `ids` name."""
         listed_there = self._testing.failed_in([Path(report).absolute() for report in reports])
@@ -111,7 +114,7 @@ class Repairs:
             among = f" within {listed(ids)}" if ids else ""
             message = f"No test{among} failed in {listed(reports)}, so none was run."
             return Repair("passing", message, Run({}))
-        repair = self.fix(job, failed, expert=expert)
+        repair = self.fix(job, failed, expert=expert, update_tests=update_tests)
         if repair.status != "passing":
             return repair
         message = (
