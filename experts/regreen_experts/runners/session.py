@@ -8,10 +8,12 @@ from msgspec import Struct
 
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Edit, Patch
+from regreen_experts.evidence.comparison import Recording
 from regreen_experts.evidence.results import Behaviour, Coverage, Run, Screened, Visit
 from regreen_experts.symbols import Symbol, SymbolIndex
 
 Trial = tuple[Edit, ...]
+Recorded = Literal["comparisons", "snapshots"]
 RunnerKind = Literal[
     "pytest", "unittest", "django", "vitest", "jest", "node", "go", "cargo", "maven", "command"
 ]
@@ -96,6 +98,16 @@ class StagedRuns(Protocol):
         """The tests that have been seen to run these functions, in earlier sessions too."""
 
 
+class Recorder(Protocol):
+    """Runs tests to learn what they would have to expect. Such a run is confined, and no proof."""
+
+    def record(self, job: Job, tests: Sequence[str], patch: Patch, what: Recorded) -> Recording:
+        """For `comparisons`, the patch must wrap the assertions, as a language's `expectations` do.
+
+        For `snapshots`, each snapshot tool is told to write what it sees.
+        """
+
+
 class Capabilities(Struct, frozen=True):
     """What a package's runner can do beyond running tests. None for what it can't."""
 
@@ -103,10 +115,13 @@ class Capabilities(Struct, frozen=True):
     staged: StagedRuns | None = None
     warm_up: Callable[[], None] | None = None
     """Begins to start a process for warm screening, for when failures are expected."""
+    recorder: Recorder | None = None
 
 
 class Session(Protocol):
     """Copies of one snapshot of the project, and the processes that run in them."""
+
+    settings: RunnerSettings
 
     def run(self, job: Job, tests: Sequence[str] = (), patch: Patch | None = None) -> Run:
         """Run tests (all, if none is named) in a fresh process and a clean copy."""

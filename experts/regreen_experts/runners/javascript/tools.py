@@ -17,6 +17,7 @@ from regreen_experts.evidence.results import Lines, Run, file_of
 from regreen_experts.runners.javascript.coverage import istanbul_lines, v8_lines
 from regreen_experts.runners.javascript.events import PROGRESS, read_events
 from regreen_experts.runners.javascript.package import Script, script_of, without_selection
+from regreen_experts.runners.recording import VARIABLE, comparisons_file
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.runners.tools.run_context import Exit, RunContext
 from regreen_experts.runners.tools.tool import (
@@ -41,6 +42,8 @@ class _NodeTool(Tool):
     is_parallel = True
     has_runtime_guard = True
     action: tuple[str, ...] = ()
+    writing: tuple[str, ...] = ()
+    """The options with which it writes snapshots."""
 
     def __init__(self, sources: Sources, folder: str, settings: RunnerSettings, script: Script):
         super().__init__(sources, folder, settings)
@@ -82,14 +85,18 @@ class _NodeTool(Tool):
         self, context: RunContext, tests: Sequence[str], coverage: Path | None = None
     ) -> Exit:
         options = [*self.script.options, *without_selection(self.settings.test_arguments)]
-        if context.is_screening or coverage:
+        if context.is_screening or context.recorded or coverage:
             options = [option for option in options if not option.startswith("--typecheck")]
+        if context.recorded == "snapshots":
+            options += self.writing
         options += self._arguments(context, tests, coverage)
         command = [*self.program(context.env), *self.action, *options]
         folders = (context.copy.root / self.folder, context.copy.root)
         programs = (str(own / "node_modules" / ".bin") for own in folders)
         path = os.pathsep.join([*programs, context.env.get("PATH", "")])
         env = {"PATH": path, **self.script.variables, **self._variables(coverage)}
+        if context.recorded:
+            env[VARIABLE] = str(comparisons_file(context.copy))
         return context.execute(command, self.folder, PROGRESS, env)
 
     def _paths(self, context: RunContext, tests: Sequence[str]) -> list[str]:
@@ -127,6 +134,7 @@ class Vitest(_NodeTool):
     kind = "vitest"
     title = "Vitest"
     action = ("run",)
+    writing = ("--update",)
 
     def _variables(self, coverage: Path | None) -> dict[str, str]:
         # With it, a snapshot that is missing is not written.
@@ -155,11 +163,13 @@ class Vitest(_NodeTool):
 class Jest(_NodeTool):
     kind = "jest"
     title = "Jest"
+    writing = ("--updateSnapshot",)
 
     def _arguments(
         self, context: RunContext, tests: Sequence[str], coverage: Path | None
     ) -> list[str]:
-        options = [f"--reporters={_REPORTERS / 'jest.cjs'}", "--coverageReporters=json", "--ci"]
+        options = [f"--reporters={_REPORTERS / 'jest.cjs'}", "--coverageReporters=json"]
+        options.append("--ci=false" if context.recorded == "snapshots" else "--ci")
         options += [f"--coverage={'true' if coverage else 'false'}", "--bail=0", "--watchman=false"]
         options.append("--all")
         options += [f"--coverageDirectory={coverage}"] * bool(coverage)

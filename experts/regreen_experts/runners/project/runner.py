@@ -54,6 +54,7 @@ class _ProjectSession:
     def __init__(
         self, runner: ProjectRunner, index: SymbolIndex, packages: Packages, stack: ExitStack
     ) -> None:
+        self.settings = runner.permissions.settings
         self._runner = runner
         self._index = index
         self._packages = packages

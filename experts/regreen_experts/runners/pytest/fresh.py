@@ -8,12 +8,16 @@ import msgspec
 from msgspec.structs import replace
 
 from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Patch
 from regreen_experts.core.words import listed
+from regreen_experts.evidence.comparison import Recording
 from regreen_experts.evidence.results import TIMEOUT, Failure, Outcome, Run, file_of
 from regreen_experts.runners.confinement.per_process import Confinement
 from regreen_experts.runners.process import KILLED
 from regreen_experts.runners.pytest.launch import Launcher, Probe
 from regreen_experts.runners.pytest.timings import Forecast
+from regreen_experts.runners.recording import recording_in
+from regreen_experts.runners.session import Recorded
 from regreen_experts.symbols import is_test_code
 
 if TYPE_CHECKING:
@@ -45,6 +49,11 @@ class FreshRun:
         """The tests that each plugin or hook kept from running."""
         self._waiting: set[str] | None = None
         self._kills = 0
+        self._recorded: Recorded | None = None
+
+    def record(self, job: Job, tests: Sequence[str], patch: Patch, what: Recorded) -> Recording:
+        self._recorded = what
+        return recording_in(self._copy, patch, self.run(job, tests, {}), what)
 
     def run(
         self,
@@ -57,11 +66,15 @@ class FreshRun:
         """Those of `passed` that are collected count as passed, and do not run."""
         started = time.monotonic()
         # A candidate that hangs one named test is out, and would make each of the others wait too.
-        hasty = self._lenient and bool(tests)
+        hasty = self._lenient and bool(tests) and not self._recorded
         for _ in range(_MOST_RESTARTS):
             done = list(self._outcomes)
             process = self._launcher.start(
-                self._confinement, tests, limits=limits, done=[*done, *passed]
+                self._confinement,
+                tests,
+                limits=limits,
+                done=[*done, *passed],
+                recorded=self._recorded,
             )
             try:
                 kills = self._kills

@@ -23,6 +23,8 @@ from regreen_experts.runners.mapping import PathMapping
 from regreen_experts.runners.process import Process
 from regreen_experts.runners.pytest.frameworks import find_frameworks
 from regreen_experts.runners.pytest.interpreter import interpreter_for
+from regreen_experts.runners.recording import comparisons_file
+from regreen_experts.runners.session import Recorded
 from regreen_experts.runners.trees import writing_in
 from regreen_experts.symbols import is_test_code
 
@@ -74,6 +76,7 @@ class Launcher:
         warm: "messages.Warm | None" = None,
         limits: Mapping[str, float] = {},
         done: Sequence[str] = (),
+        recorded: Recorded | None = None,
     ) -> Probe:
         """Start on the files of these tests, or on the whole suite if there are none."""
         process, copy = self._spawn(confinement), confinement.copy
@@ -91,6 +94,9 @@ class Launcher:
         argv.get("pytest", []).extend(options)
         start = self._start_message(argv)
         start.update({"files": files, "tests": tests, "warm": warm, "limits": limits, "done": done})
+        if recorded:
+            start["comparisons"] = self.mapping.seen(comparisons_file(copy))
+            start["snapshots"] = recorded == "snapshots"
         process.send(start)
         return process
 
@@ -104,6 +110,8 @@ class Launcher:
             "warm": None,
             "limits": {},
             "done": (),
+            "comparisons": "",
+            "snapshots": False,
         }
 
     def _moved(self, text: str, copy: Copy) -> str:

@@ -12,6 +12,7 @@ import msgspec
 
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
+from regreen_experts.evidence.comparison import Recording
 from regreen_experts.evidence.results import (
     Behaviour,
     Call,
@@ -33,7 +34,7 @@ from regreen_experts.runners.pytest.timings import Forecast, TooSlow
 from regreen_experts.runners.pytest.tracer import Tracer
 from regreen_experts.runners.pytest.units import Units, unit_of
 from regreen_experts.runners.pytest.worker_pool import WorkerPool
-from regreen_experts.runners.session import SLOW_SECONDS, Capabilities, Trial
+from regreen_experts.runners.session import SLOW_SECONDS, Capabilities, Recorded, Trial
 from regreen_experts.symbols import Symbol, SymbolIndex, family_of
 
 if TYPE_CHECKING:
@@ -58,9 +59,10 @@ class PytestRunner(msgspec.Struct, frozen=True):
 
 
 class PytestSession:
-    """It is its own `Inspector` and `StagedRuns`."""
+    """It is its own `Inspector`, `StagedRuns` and `Recorder`."""
 
     def __init__(self, runner: PytestRunner, index: SymbolIndex) -> None:
+        self.settings = runner.permissions.settings
         self._index = index
         self._cache = CoverageCache(runner.cache, index, runner.masked)
         self._units = Units(index)
@@ -94,9 +96,23 @@ class PytestSession:
             self._cache.seconds = run.seconds
         return run
 
+    def record(self, job: Job, tests: Sequence[str], patch: Patch, what: Recorded) -> Recording:
+        made: list[Recording] = []
+
+        def run(fresh: FreshRun) -> Run:
+            made.append(fresh.record(job, tests, patch, what))
+            return made[-1].run
+
+        reviewed, _ = self._pool.fresh(job, patch, run, alone=True)
+        return msgspec.structs.replace(made[-1], run=reviewed)
+
     def capabilities(self, place: str = ".") -> Capabilities:
         is_python = place == "." or family_of(file_of(place)) == "python"
-        return Capabilities(self, self, self._pool.warm_up) if is_python else Capabilities()
+        return (
+            Capabilities(self, self, self._pool.warm_up, self)
+            if is_python
+            else Capabilities(recorder=self)
+        )
 
     def is_slow(self) -> bool:
         if self._cache.seconds is not None:

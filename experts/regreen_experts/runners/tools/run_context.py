@@ -15,6 +15,7 @@ from regreen_experts.core.patch import Patch
 from regreen_experts.runners.confinement.per_process import Confinement
 from regreen_experts.runners.confinement.zones import Zones
 from regreen_experts.runners.groups import is_oversized, kill, kill_group, lineage, start_group
+from regreen_experts.runners.session import Recorded
 from regreen_experts.runners.stacks import StackParser
 from regreen_experts.runners.tools.build_copy import BuildCopy
 from regreen_experts.runners.tools.connections import ConnectionWatch
@@ -75,6 +76,7 @@ class RunContext(Struct, dict=True, frozen=True):
     """The tool's files with tests, in a folder or below it."""
     connections: ConnectionWatch | None
     confinement: Confinement
+    recorded: Recorded | None = None
     tally: Tally = field(default_factory=Tally)
 
     @cached_property

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
+from regreen_experts.evidence.comparison import Recording
 from regreen_experts.evidence.results import (
     Coverage,
     Lines,
@@ -31,7 +32,8 @@ from regreen_experts.runners.confinement.services import Services
 from regreen_experts.runners.confinement.zones import UserFolders
 from regreen_experts.runners.copies import Copies
 from regreen_experts.runners.environment import moved
-from regreen_experts.runners.session import Capabilities, Trial
+from regreen_experts.runners.recording import recording_in
+from regreen_experts.runners.session import Capabilities, Recorded, Trial
 from regreen_experts.runners.tools.build_copy import BuildCopy
 from regreen_experts.runners.tools.connections import ConnectionWatch
 from regreen_experts.runners.tools.fresh import run_fresh
@@ -56,6 +58,7 @@ class ToolSession:
         permissions: Permissions,
         toolchains: Sequence[Toolchain],
     ) -> None:
+        self.settings = tool.settings
         self._tool = tool
         self._index = index
         self._copies = copies
@@ -82,10 +85,16 @@ class ToolSession:
 
     @contextmanager
     def _context(
-        self, job: Job, patch: Patch, limits: RunLimits, *, is_screening: bool = False
+        self,
+        job: Job,
+        patch: Patch,
+        limits: RunLimits,
+        *,
+        is_screening: bool = False,
+        recorded: Recorded | None = None,
     ) -> Iterator[RunContext]:
         index, connections = self._index, None
-        if patch.changes:
+        if patch.changes or recorded:
             index = index.over(patch.laid_over(index.sources))
         elif not is_screening and "seccomp" not in self._permissions.layer:
             connections = ConnectionWatch()
@@ -106,7 +115,17 @@ class ToolSession:
             }
             files = cache(lambda folder: self._test_files(index, folder))
             yield RunContext(
-                job, copy, patch, index, env, limits, is_screening, files, connections, confinement
+                job,
+                copy,
+                patch,
+                index,
+                env,
+                limits,
+                is_screening,
+                files,
+                connections,
+                confinement,
+                recorded,
             )
         if connections:
             connections.add_to(self._uses)
@@ -186,8 +205,21 @@ class ToolSession:
             run = self._run(job, tests, patch or Patch(), is_screening=False)
         return run if tests else replace(run, gaps=self._tool.gaps(run))
 
+    def record(self, job: Job, tests: Sequence[str], patch: Patch, what: Recorded) -> Recording:
+        limits = self._limits(tests, is_hasty=False)
+        with self._lock:
+            for _ in range(MOST_RUNS):
+                with self._context(job, patch, limits, recorded=what) as context:
+                    run = run_fresh(self._tool, context, tests)
+                    errors = (failure.message for failure in run.failures)
+                    run = replace(run, denied=context.confinement.review(patch, errors))
+                    recording = recording_in(context.copy, patch, run, what)
+                if not context.confinement.is_outdated:
+                    break
+        return recording
+
     def capabilities(self, place: str = ".") -> Capabilities:
-        return Capabilities()
+        return Capabilities(recorder=self)
 
     def collected(self, job: Job, failing: Sequence[str]) -> list[str]:
         outlines = map(self._index.outline, self._test_files(self._index, ""))

@@ -15,7 +15,7 @@ def main() -> None:
     limit_memory(channel.start["memory_mb"])
     heed_interrupts()
     redirect_imports()
-    from regreen_probe import children, drivers, failures
+    from regreen_probe import children, comparisons, drivers, failures
 
     kind = next(filter(_is_installed, channel.start["argv"]), None)
     if kind is None:
@@ -29,6 +29,7 @@ def main() -> None:
         from regreen_probe.discovery import start
     children.follow_children()
     drivers.watch()
+    comparisons.recorder.start()
     sys.path[:0] = here
     try:
         start(channel.start["argv"][kind])

@@ -94,6 +94,8 @@ class Start(TypedDict):
     tests: Sequence[str]
     limits: Mapping[str, float]
     done: Sequence[str]  # Tests that need not run again.
+    comparisons: str  # The file in which to record what assertions compare, if any.
+    snapshots: bool  # Whether snapshot plugins are to write what they see.
 
 
 class TraceFailing(TypedDict):

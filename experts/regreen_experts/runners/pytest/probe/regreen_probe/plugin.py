@@ -12,6 +12,7 @@ import pytest
 
 from regreen_probe import databases, pytest_private
 from regreen_probe.channel import channel, plain
+from regreen_probe.comparisons import recorder
 from regreen_probe.connections import open_connections, refusals
 from regreen_probe.failures import describe, report_uncollected
 from regreen_probe.limits import clock, time_limit
@@ -41,6 +42,8 @@ _OVERRIDDEN = {
     "continue_on_collection_errors": True,
     "tbstyle": "no",
 }
+# Those of syrupy, inline-snapshot, and pytest-snapshot or snapshottest.
+_WRITING = {"update_snapshots": True, "inline_snapshot": "fix", "snapshot_update": True}
 
 
 def start(argv: list[str]) -> None:
@@ -71,7 +74,7 @@ def place_of(item: pytest.Item) -> Frame | None:
 
 
 def _override(options: object) -> None:
-    for name, value in _OVERRIDDEN.items():
+    for name, value in {**_OVERRIDDEN, **(_WRITING if channel.start["snapshots"] else {})}.items():
         if hasattr(options, name):
             setattr(options, name, value)
     switch_off(options)
@@ -161,6 +164,7 @@ class Fresh(Plugin):
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Wrapper:
         self.begin(item)
+        recorder.item = item
         with self._reports.timed(id_of(item)):
             result = yield
         if result.excinfo is None and self.outcome:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from regreen_probe.channel import channel, plain
+from regreen_probe.comparisons import recorder
 from regreen_probe.connections import open_connections
 from regreen_probe.failures import select
 from regreen_probe.limits import clock, time_limit
@@ -29,6 +30,7 @@ class Reports:
     @contextmanager
     def timed(self, test: str) -> Iterator[None]:
         channel.send({"event": "started", "test": test})
+        recorder.test = test
         self._test, self._started, self._cpu = test, clock(), clock.cpu()
         with time_limit(channel.start["limits"].get(test, channel.start["timeout"])):
             yield
