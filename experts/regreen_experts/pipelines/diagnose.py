@@ -1,4 +1,4 @@
-"""The diagnosis: failure or symptoms -> locate -> recall -> the model's loop -> remember."""
+"""The diagnosis: failure or symptoms -> cause -> locate -> recall -> the model's loop -> remember."""
 
 from collections.abc import Callable, Sequence
 
@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from regreen_experts.core.job import Job
 from regreen_experts.core.words import first_line, listed
+from regreen_experts.evidence.cause import Cause, main_cause
 from regreen_experts.evidence.results import Failure, function_id
 from regreen_experts.models import Model
 from regreen_experts.notes import diagnosed
@@ -16,7 +17,7 @@ from regreen_experts.notes.logs import symptoms_in
 from regreen_experts.pipelines.diagnosis.files import Files
 from regreen_experts.pipelines.diagnosis.findings import Complaint, Conclusion, Facts
 from regreen_experts.pipelines.diagnosis.loop import DiagnosisLoop
-from regreen_experts.pipelines.diagnosis.plain import plain_conclusion, values_of
+from regreen_experts.pipelines.diagnosis.plain import is_whole_answer, plain_conclusion, values_of
 from regreen_experts.pipelines.diagnosis.prompt import DiagnosisPrompt
 from regreen_experts.pipelines.diagnosis.suspects import suspects_for
 from regreen_experts.pipelines.diagnosis.tools import Tools
@@ -39,7 +40,12 @@ class Diagnosis(Struct, frozen=True):
     """Where a model's conclusion is kept."""
 
     @property
-    def next_steps(self) -> list[str]:
+    def beyond_the_cause(self) -> str:
+        """The root cause, for a reader who has seen the cause's explanation."""
+        return self.conclusion.root_cause.removeprefix(self.facts.explanation).strip()
+
+    @property
+    def remarks(self) -> list[str]:
         steps = []
         if self.others:
             tests = listed(list(dict.fromkeys(function_id(each.test) for each in self.others)))
@@ -118,15 +124,27 @@ class Diagnoser(Struct, frozen=True):
 
 def _facts(files: Files, location: Location | None, complaint: Complaint) -> Facts:
     index, root = files.index, files.index.sources.root
-    group = FailureGroup(())
-    if location and location.groups:
-        place = location.failures.index
-        group = min(location.groups, key=lambda e: (-len(e.failures), place(e.failures[0])))
+    group, cause = _largest_group(location) if location else (FailureGroup(()), None)
     told = (*symptoms_in(complaint.log, root), *symptoms_in(complaint.words, root))
     symptoms = (*symptoms_of(index, group.failures), *told)
     suspects = group.suspects if group.failures else suspects_for(files, complaint, told)
     values = values_of(location.visits, group.failures) if location else {}
-    return Facts(complaint, group.failures, symptoms, suspects[:_SUSPECTS], values, ())
+    return Facts(complaint, group.failures, symptoms, suspects[:_SUSPECTS], values, (), (), cause)
+
+
+def _largest_group(location: Location) -> tuple[FailureGroup, Cause | None]:
+    """A cause that is the whole answer holds its failures together, whatever their suspects."""
+    place = location.failures.index
+    groups = sorted(location.groups, key=lambda e: (-len(e.failures), place(e.failures[0])))
+    if (cause := location.cause) and is_whole_answer(cause):
+        own = tuple(failure for failure in location.failures if failure.test in cause.tests)
+        suspects = (each.suspects for each in groups if any(f in own for f in each.failures))
+        return FailureGroup(own, next(suspects, ())), cause
+    if not groups:
+        return FailureGroup(()), None
+    cause = main_cause(location.causes, [failure.test for failure in groups[0].failures])
+    own = tuple(f for f in groups[0].failures if cause is None or f.test in cause.tests)
+    return replace(groups[0], failures=own), cause
 
 
 def _case(index: SymbolIndex, facts: Facts, conclusion: Conclusion, expert: str) -> Note:

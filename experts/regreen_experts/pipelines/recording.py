@@ -11,9 +11,10 @@ from msgspec.structs import replace
 
 from regreen_experts.core.errors import Cancelled
 from regreen_experts.core.events import Event, Spent, as_progress
+from regreen_experts.evidence.cause import Cause
 from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.pipelines.report import Repair
-from regreen_experts.pipelines.trajectory import Step, Suspected, Trajectory, Tried
+from regreen_experts.pipelines.trajectory import Alternative, Step, Suspected, Trajectory, Tried
 from regreen_experts.registry import Pipeline
 from regreen_memory.masking import Gate
 
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _MOST_STEPS, _MOST_ATTEMPTS, _MOST_FAILURES, _MOST_SUSPECTS, _MOST_FRAMES = 200, 30, 20, 10, 12
-_LONGEST = {"diff": 6000, "words": 20_000, "message": 2000}
+_LONGEST = {"diff": 6000, "words": 20_000, "message": 2000, "explanation": 2000}
 _LONGEST_OTHER = 600
 
 
@@ -73,6 +74,11 @@ class Recording:
             rung=repair.rung,
             summary=repair.summary,
             diff=repair.patch.diff(),
+            alternatives=tuple(
+                Alternative(each.side, each.summary, each.patch.diff())
+                for each in repair.alternatives
+            ),
+            **_cause_fields(repair.cause),
         )
 
     def of_diagnosis(self, diagnosis: "Diagnosis | None") -> Trajectory:
@@ -81,12 +87,13 @@ class Recording:
         facts, conclusion = diagnosis.facts, diagnosis.conclusion
         return self._trajectory(
             status="diagnosed",
-            message=f"{conclusion.root_cause} {conclusion.suggestion}".strip(),
+            message=f"{diagnosis.beyond_the_cause} {conclusion.suggestion}".strip(),
             expert=diagnosis.expert,
             failures=facts.failures,
             suspects=_suspected(facts.suspects),
             notes=tuple(each.note.id for each in facts.notes),
             summary=conclusion.standing,
+            **_cause_fields(facts.cause),
         )
 
     def of_error(self, error: Exception) -> Trajectory:
@@ -133,6 +140,12 @@ def safe(value: Any, gate: Gate, key: str = "") -> Any:
     most = _LONGEST.get(key, _LONGEST_OTHER)
     text = gate.stored(value[: 2 * most + 4000])
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def _cause_fields(cause: Cause | None) -> dict[str, Any]:
+    if cause is None:
+        return {}
+    return {"cause": cause.name, "explanation": cause.explanation, "next_steps": cause.next_steps}
 
 
 def _ends(items: Sequence[T], most: int) -> list[T]:

@@ -4,10 +4,12 @@ from datetime import datetime
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from regreen_experts.evidence.attempt import StrategyName, Verdict
+from regreen_experts.evidence.cause import CauseName
 from regreen_experts.evidence.results import Failure
-from regreen_experts.pipelines.report import Status
+from regreen_experts.pipelines.report import Side, Status
 from regreen_experts.registry import Pipeline
 
 Decision = Literal["", "accepted", "rejected"]
@@ -42,6 +44,16 @@ class Tried(Struct, frozen=True):
     offered: bool
 
 
+class Alternative(Struct, frozen=True):
+    """Another verified offer, beside the run's own patch."""
+
+    side: Side
+    summary: str
+    diff: str
+    decision: Decision = ""
+    reason: str = ""
+
+
 class Trajectory(Struct, frozen=True, kw_only=True):
     format: Literal[1] = 1
     id: str
@@ -52,6 +64,10 @@ class Trajectory(Struct, frozen=True, kw_only=True):
     status: Status | Literal["diagnosed", "error", "cancelled"]
     message: str
     """The outcome in words. For a diagnosis, the root cause and the suggestion."""
+    cause: CauseName | None = None
+    """Of the largest group of failures. None if no test failed."""
+    explanation: str = ""
+    next_steps: tuple[str, ...] = ()
     words: str = ""
     """The task or the symptom, as the user put it."""
     place: str = ""
@@ -71,6 +87,7 @@ class Trajectory(Struct, frozen=True, kw_only=True):
     summary: str = ""
     diff: str = ""
     """Of the patch that was offered."""
+    alternatives: tuple[Alternative, ...] = ()
     model: str = ""
     """The last one that was asked. Empty if none was."""
     tokens_read: int = 0
@@ -80,6 +97,16 @@ class Trajectory(Struct, frozen=True, kw_only=True):
     """What the user did with the patch."""
     reason: str = ""
     """Why they rejected it."""
+
+    def decided(self, side: Side, decision: Decision, reason: str) -> "Trajectory":
+        """With the user's word on one side. It says nothing of the other side's patch."""
+        if all(each.side != side for each in self.alternatives):
+            return replace(self, decision=decision, reason=reason)
+        others = tuple(
+            replace(each, decision=decision, reason=reason) if each.side == side else each
+            for each in self.alternatives
+        )
+        return replace(self, alternatives=others)
 
     @property
     def tokens(self) -> int:
@@ -96,10 +123,15 @@ class Trajectory(Struct, frozen=True, kw_only=True):
     @property
     def succeeded(self) -> bool | None:
         """None if there was nothing to achieve, or nothing that could tell. The user knows best."""
+        if self.status == "updated":
+            # No fix of the source can be learned from it.
+            return None
         if self.decision:
             return self.decision == "accepted"
         if self.pipeline in ("diagnose", "chat", "office"):
             return None
         if self.status in ("fixed", "unverified"):
             return True
+        if self.alternatives or self.cause in ("environment", "conflict", "test_bug"):
+            return None
         return False if self.status in ("doubtful", "partial", "unfixed") else None

@@ -38,9 +38,11 @@ class Branch:
 def _commit_message(repair: Repair) -> str:
     tests = [failure.test for failure in repair.failures]
     name = " ".join(split_id(tests[0])[1]) or tests[0]
-    subject = f"Fix {name if len(tests) == 1 else counted(len(tests), 'failing test')}"
+    verb, noun = ("Update", "test") if repair.side == "tests" else ("Fix", "failing test")
+    subject = f"{verb} {name if len(tests) == 1 else counted(len(tests), noun)}"
+    why = "".join(f"{each.explanation}\n\n" for each in repair.causes if each.name != "unknown")
     return (
-        f"{first_line(subject, _SUBJECT_WIDTH)}\n\n{repair.summary}\n\n"
+        f"{first_line(subject, _SUBJECT_WIDTH)}\n\n{why}{repair.summary}\n\n"
         f"{repair.evidence}\nFailed before: {listed(tests, 10)}\n\n"
         f"Found by Regreen ({repair.rung})."
     )

@@ -7,7 +7,7 @@ does not matter. Only the folders on the way to the files of interest are watche
 import os
 import threading
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from regreen.api.workspace import Workspace
@@ -40,6 +40,17 @@ def watching(
         yield
     finally:
         stop.set()
+
+
+def commit_log(root: Path) -> Path | None:
+    """The file in which git notes each commit and checkout. No program is run to find it."""
+    marks = (folder / ".git" for folder in (root, *root.parents))
+    if (mark := next(filter(os.path.exists, marks), None)) is None:
+        return None
+    with suppress(OSError):
+        # In a worktree or a submodule it is a file that names the real folder.
+        mark = mark.parent / os.fsdecode(mark.read_bytes().removeprefix(b"gitdir:").strip())
+    return mark / "logs" / "HEAD"
 
 
 def _wait_for_change(

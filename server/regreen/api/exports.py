@@ -7,13 +7,14 @@ from regreen.api.arguments import chosen, context_of, ids_of, tests_for
 from regreen.api.assistant import Assistant, disputed
 from regreen.api.branches import Branch
 from regreen.api.browsing import Browsing, Link, has_words
-from regreen.api.changes import watching
+from regreen.api.changes import commit_log, watching
 from regreen.api.codebase import Codebase, language_name, test_name
 from regreen.api.diagnoses import diagnose
 from regreen.api.evaluation import Evaluation
 from regreen.api.health import Check, check_health
 from regreen.api.learning import Learning
-from regreen.api.records import diagnosis_record, location_record, recalled_records, repair_record
+from regreen.api.offers import FINISH, Offer, ShownChange, change_behind, is_open_choice, offers_of
+from regreen.api.records import alternative_record, diagnosis_record, location_record, recalled_records, repair_record
 from regreen.api.roots import can_be_project, file_in, no_project, project_root, root_for
 from regreen.api.tasks import do_task, plan_task
 from regreen.api.topic import is_about_code

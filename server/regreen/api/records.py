@@ -31,14 +31,18 @@ def repair_record(repair: Repair, codebase: Codebase) -> dict[str, object]:
         "failures": failure_records(repair.failures),
         "suspects": suspect_records(s for group in repair.groups for s in group.suspects[:5]),
         **cause_record(repair.cause),
-        "alternatives": [
-            {
-                "side": each.side,
-                "summary": each.summary,
-                "diff": each.patch.diff(codebase.index.sources),
-            }
-            for each in repair.alternatives
-        ],
+        "alternatives": [alternative_record(each, codebase) for each in repair.alternatives],
+    }
+
+
+def alternative_record(repair: Repair, codebase: Codebase) -> dict[str, object]:
+    return {
+        "side": repair.side,
+        "summary": repair.summary,
+        "diff": repair.patch.diff(codebase.index.sources),
+        "status": repair.status,
+        "evidence": repair.evidence,
+        "doubt": repair.doubt,
     }
 
 
@@ -75,6 +79,7 @@ def location_record(location: Location) -> dict[str, object]:
         "status": "failing" if location.failures else "passing",
         "suspects": suspect_records(location.suspects[:_MOST_SUSPECTS]),
         "failures": failure_records(location.failures),
+        **cause_record(location.cause),
     }
 
 
@@ -92,6 +97,7 @@ def diagnosis_record(diagnosis: "Diagnosis | None") -> dict[str, object]:
     found = diagnosis.conclusion if diagnosis else Conclusion("nothing", "", "", 0)
     record: dict[str, object] = {
         "status": "diagnosed" if diagnosis else "passing",
+        **cause_record(diagnosis.facts.cause if diagnosis else None),
         "root_cause": found.root_cause,
         "suggestion": found.suggestion,
         "confidence": round(found.confidence, 2),

@@ -60,13 +60,14 @@ class Runs:
         with self._workspace.harmless("update the experts' records"):
             self._experts.growth.saw(trajectory, index, named_expert=named_expert)
         self.keep(trajectory)
-        return replace(repair, trajectory=trajectory.id)
+        others = tuple(replace(each, trajectory=trajectory.id) for each in repair.alternatives)
+        return replace(repair, trajectory=trajectory.id, alternatives=others)
 
     def decided(self, repair: Repair, decision: Decision, reason: str = "") -> None:
         if repair.trajectory:
             with self._workspace.harmless("note your decision"):
                 trajectory = self.get(repair.trajectory)
                 reason = safe(reason, self._workspace.secrets.gate())
-                trajectory = replace(trajectory, decision=decision, reason=reason)
+                trajectory = trajectory.decided(repair.side, decision, reason)
                 self.store.put(trajectory)
                 self._experts.growth.wheel.note(trajectory)

@@ -7,6 +7,7 @@ import typer
 
 from regreen import api
 from regreen.api import RegreenError
+from regreen.cli.cause_views import show_next_steps
 from regreen.cli.note_views import show_heading
 from regreen.cli.options import REPAIR_FLAGS, RUNNER_FLAGS, AsJson, Log, Tests, read_log, with_flags
 from regreen.cli.output import Stream, print_json, stdout, text
@@ -24,6 +25,7 @@ def locate(terminal: Terminal, tests: Tests = None, as_json: AsJson = False) -> 
     out = stdout()
     workspace = terminal.project(tests)
     ids = api.ids_of(tests or (), workspace.root, Path())
+    terminal.prints_causes = not as_json
     location = terminal.work(lambda job: workspace.repairs.locate(job, ids))
     if as_json:
         extra = {"root": str(workspace.root), "warnings": terminal.warnings}
@@ -31,10 +33,12 @@ def locate(terminal: Terminal, tests: Tests = None, as_json: AsJson = False) -> 
     elif not location.failures:
         show_outcome(out, "passing", "No test fails, so nothing is suspect.")
     else:
+        terminal.causes.show_rest(out, location.causes)
         show_failures(out, location.failures)
         show_suspects(out, location.suspects[:_LOCATED], workspace.codebase())
         if not location.suspects:
             out.line("No suspect: the failing tests ran none of the project's source.")
+        show_next_steps(out, location.causes)
     return 0
 
 
@@ -63,11 +67,13 @@ def diagnose(
     complaint = api.Complaint(words, read_log(log), api.context_of(context or []))
     workspace = terminal.project(tests, budget=budget)
     ids = api.tests_for(complaint, tests or (), workspace.root, Path())
-    _, diagnosis = terminal.work(lambda job: api.diagnose(workspace, job, ids, complaint))
+    terminal.prints_causes = not as_json
+    location, diagnosis = terminal.work(lambda job: api.diagnose(workspace, job, ids, complaint))
     if as_json:
         extra = {"root": str(workspace.root), "warnings": terminal.warnings}
         print_json(api.diagnosis_record(diagnosis) | extra)
     elif diagnosis:
+        terminal.causes.show_rest(stdout(), location.causes if location else ())
         _show_diagnosis(stdout(), diagnosis, workspace.codebase())
     else:
         show_outcome(stdout(), "passing", "No test fails. Give a --symptom or a --log to diagnose.")
@@ -89,18 +95,22 @@ def _show_diagnosis(out: Stream, diagnosis: "api.Diagnosis", codebase: "api.Code
         for each in facts.notes:
             show_heading(out, each, "used" if each.note.id in found.notes else "")
         out.line()
-    out.line(text("Root cause", "bold"), text(f"  ({found.standing})", "dim"))
-    out.line(found.root_cause, indent=2)
-    if found.doubt:
-        out.line(text(found.doubt, "yellow"), indent=2)
+    if diagnosis.beyond_the_cause:
+        out.line(text("Root cause", "bold"), text(f"  ({found.standing})", "dim"))
+        out.line(diagnosis.beyond_the_cause, indent=2)
+        if found.doubt:
+            out.line(text(found.doubt, "yellow"), indent=2)
+        out.line()
     # Without a model, the evidence is the top suspect over again.
     if found.basis == "model" and found.evidence:
-        out.line(text("\nEvidence", "bold"))
+        out.line(text("Evidence", "bold"))
         for cited in found.evidence:
             out.line(text(cited.place, "cyan"), "  ", text(cited.text, exact=True), indent=2)
             out.line(text(cited.remark, "dim"), indent=4)
+        out.line()
     if found.suggestion:
-        out.line(text("\nSuggestion", "bold"))
+        out.line(text("Suggestion", "bold"))
         out.line(found.suggestion, indent=2)
-    for sentence in diagnosis.next_steps:
+    show_next_steps(out, filter(None, [facts.cause]))
+    for sentence in diagnosis.remarks:
         out.line(text(f"\n{sentence}", "dim"))

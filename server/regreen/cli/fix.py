@@ -8,12 +8,17 @@ import typer
 
 from regreen import api
 from regreen.api import Cancelled, RegreenError
+from regreen.cli.applying import applied_to, apply_chosen, apply_if_agreed
+from regreen.cli.cause_views import show_next_steps
 from regreen.cli.options import REPAIR_FLAGS, AsJson, Budget, Expert, Tests, with_flags
-from regreen.cli.output import print_json, stdout, text
+from regreen.cli.output import Stream, print_json, stdout, text
 from regreen.cli.terminal import Terminal
 from regreen.cli.views import show_repair
 
 _WHAT_NEXT = "A larger --budget or a model may find more; `regreen doctor` shows the model in use."
+_SEARCHED = ("bug", "unknown")
+"""The causes for which more time or a model can help."""
+_EXITS = {"fixed": 0, "updated": 0, "passing": 0, "error": 2}
 
 
 @with_flags(REPAIR_FLAGS)
@@ -36,16 +41,17 @@ def fix(
     expert: Expert = None,
     as_json: AsJson = False,
 ) -> int:
-    """Find a change to the source that makes failing tests pass."""
+    """Say why tests fail, and find a change that makes them pass."""
     if apply and branch is not None:
         raise RegreenError("--branch leaves your files alone, so it can't go with --apply.")
     workspace = terminal.project(tests, budget=budget)
     ids = api.ids_of(tests or (), workspace.root, Path())
+    terminal.prints_causes = not as_json
     new_branch = None if branch is None else api.Branch(workspace, branch)
 
     def task(job: "api.Job") -> "api.Repair":
         if reports:
-            return workspace.repairs.fix_reported(job, reports, ids, expert)
+            return workspace.repairs.fix_reported(job, reports, ids, expert, update_tests=update_tests)
         return workspace.repairs.fix(job, ids, expert=expert, update_tests=update_tests)
 
     repair = terminal.work(lambda job: workspace.repairs.current(job, task(job)))
@@ -65,6 +71,7 @@ def run(
 ) -> int:
     """Do a task in words: repair, write, refactor, document, add type hints or tests."""
     workspace = terminal.project(budget=budget)
+    terminal.prints_causes = not as_json
     repair = perform(terminal, workspace, " ".join(task), expert)
     return conclude(terminal, workspace, repair, apply=apply, as_json=as_json)
 
@@ -95,13 +102,15 @@ def conclude(
     codebase = workspace.codebase()
     record = api.repair_record(repair, codebase)
     if not as_json:
-        show_repair(out, repair, codebase)
+        show_repair(out, workspace, repair, terminal.causes)
     question = workspace.repairs.question_before_writing(repair) if repair.patch.changes else ""
-    applied, commit = False, None
+    applied, commit = None, None
     try:
-        if apply and repair.patch.changes and not (question and as_json):
-            applied = apply_if_agreed(terminal, workspace, repair, question)
-        elif branch and repair.status == "fixed":
+        if apply and api.is_open_choice(repair) and not as_json:
+            applied = apply_chosen(terminal, workspace, repair)
+        elif apply and repair.patch.changes and not (question and as_json):
+            applied = repair if apply_if_agreed(terminal, workspace, repair, question) else None
+        elif branch and repair.is_proved:
             terminal.work(partial(branch.check, repair=repair))
             commit = branch.commit(repair, codebase)
     except RegreenError as error:
@@ -112,53 +121,43 @@ def conclude(
     if as_json:
         print_json(
             record
-            | {"applied": applied, "branch": branch.name if branch and commit else None}
+            | {"applied": bool(applied), "branch": branch.name if branch and commit else None}
             | {"commit": commit, "root": str(workspace.root), "warnings": terminal.warnings}
         )
     elif applied:
-        out.line(f"Applied to {', '.join(c.file for c in repair.patch.changes)}.", indent=2)
+        out.line(applied_to(applied), indent=2)
     elif branch and commit:
         out.line(f"Committed {commit[:10]} on the new branch {branch.name}.", indent=2)
-    elif branch:
-        out.line(text("No branch was made: only the status `fixed` gets one.", "dim"), indent=2)
-    elif repair.patch.changes:
+    elif hint := _hint(repair, question, wants_branch=bool(branch)):
+        out.line(text(hint, "dim"), indent=2)
+    if not as_json:
+        show_what_is_left(out, applied or repair, repair)
+    status = applied.status if applied else str(record["status"])
+    if status == "unverified":
+        return int(apply and bool(question) and not applied)
+    return _EXITS.get(status, 1)
+
+
+def _hint(repair: "api.Repair", question: str, *, wants_branch: bool) -> str:
+    """What the user can do about a result that was not written."""
+    flag = "--update-tests" if wants_branch else "--update-tests --apply"
+    has_update = any(each.side == "tests" for each in repair.alternatives)
+    update = f" To update the tests, run `regreen fix {flag}`." if has_update else ""
+    if wants_branch:
+        return f"No branch was made: only the statuses `fixed` and `updated` get one.{update}"
+    if repair.patch.changes:
         how = "With --apply on a terminal, you are asked" if question else "Add --apply to write it"
-        out.line(text(f"No file was changed. {how}.", "dim"), indent=2)
-    elif repair.status == "unfixed" and repair.suspects and not repair.task:
-        out.line(text(_WHAT_NEXT, "dim"), indent=2)
-    is_held_back = bool(question) and not applied
-    statuses = {
-        "fixed": 0,
-        "updated": 0,
-        "passing": 0,
-        "unverified": int(apply and is_held_back),
-        "error": 2,
-    }
-    return statuses.get(str(record["status"]), 1)
+        return f"No file was changed. {how}{' which' * api.is_open_choice(repair)}.{update}"
+    if update:
+        return f"No file was changed.{update}"
+    is_searched = repair.cause is None or repair.cause.name in _SEARCHED
+    is_open = repair.status == "unfixed" and repair.side == "source" and not repair.task
+    return _WHAT_NEXT if is_open and is_searched and repair.suspects else ""
 
 
-def apply_if_agreed(
-    terminal: Terminal, workspace: "api.Workspace", repair: "api.Repair", question: str
-) -> bool:
-    """Write the patch; after a yes, if there is a question."""
-    if question:
-        if not (terminal.can_ask and terminal.ask(f"\n{question}")):
-            return False
-        # The user may have worked on while the question stood.
-        agreed, repair = repair, terminal.work(partial(workspace.repairs.current, repair=repair))
-        if repair.is_weaker_than(agreed):
-            raise RegreenError(f"The project changed, so nothing was applied. {repair.message}")
-    has_begun = False
+def show_what_is_left(out: Stream, taken: "api.Repair", repair: "api.Repair") -> None:
+    """The next steps for the failures that the side which was `taken` does not end."""
+    done = set(taken.fixed_tests) if taken.is_proved or taken.status == "partial" else set()
+    show_next_steps(out, (cause for cause in repair.causes if not done.issuperset(cause.tests)))
 
-    def write(job: "api.Job") -> None:
-        nonlocal has_begun
-        has_begun = True
-        workspace.repairs.apply(repair)
 
-    try:
-        terminal.work(write)
-    except Cancelled:
-        # Writing is not interrupted, so a Ctrl-C then must not be reported as if it had been.
-        if not has_begun:
-            raise
-    return True

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from regreen import api
 from regreen.api import Cancelled, RegreenError
-from regreen.cli.fix import apply_if_agreed, perform
+from regreen.cli.applying import applied_to, apply_chosen, apply_if_agreed
+from regreen.cli.fix import perform, show_what_is_left
 from regreen.cli.output import stderr, stdout, text
 from regreen.cli.terminal import Terminal
 from regreen.cli.views import show_repair
@@ -119,14 +120,17 @@ class Prompt:
 
     def _run(self, words: str) -> None:
         terminal, workspace = self._terminal, self._terminal.project()
+        terminal.prints_causes = True
         repair = perform(terminal, workspace, words, None)
         for warning in repair.warnings:
             terminal.warn(warning)
-        show_repair(self._out, repair, workspace.codebase())
-        if not repair.patch.changes:
-            return
-        question = workspace.repairs.question_before_writing(repair) or "Apply it?"
-        if apply_if_agreed(terminal, workspace, repair, question):
-            self._out.line(f"Applied to {', '.join(c.file for c in repair.patch.changes)}.")
-        else:
-            self._out.line(text("No file was changed.", "dim"))
+        show_repair(self._out, workspace, repair, terminal.causes)
+        applied = None
+        if api.is_open_choice(repair):
+            applied = apply_chosen(terminal, workspace, repair)
+        elif repair.patch.changes:
+            question = workspace.repairs.question_before_writing(repair) or "Apply it?"
+            applied = repair if apply_if_agreed(terminal, workspace, repair, question) else None
+        if api.offers_of(repair):
+            self._out.line(applied_to(applied) if applied else text("No file was changed.", "dim"))
+        show_what_is_left(self._out, applied or repair, repair)

@@ -19,7 +19,8 @@ from rich.text import Text
 
 from regreen import api
 from regreen.api import Cancelled
-from regreen.cli.output import stderr, text
+from regreen.cli.cause_views import ShownCauses
+from regreen.cli.output import stderr, stdout, text
 from regreen.cli.views import show_diff
 
 _Result = TypeVar("_Result")
@@ -41,6 +42,9 @@ class Terminal:
         self.warnings: list[str] = []
         self.was_interrupted = False
         """By Ctrl-C, as opposed to a signal to end."""
+        self.causes = ShownCauses()
+        self.prints_causes = False
+        """Whether a cause is printed as soon as it is known. Otherwise it is only progress."""
         self._stream = stderr()
         self._started = time.monotonic()
         self._progress = ("", "")
@@ -91,6 +95,16 @@ class Terminal:
         if not (is_yes := self._answers.get()):
             self._declined.add(question)
         return is_yes
+
+    def choose(self, question: str, choices: Sequence[str]) -> int | None:
+        """The index of the one that the user picked. None for any other answer."""
+        self._stream.line(question)
+        numbers = [str(number) for number in range(1, len(choices) + 1)]
+        for number, choice in zip(numbers, choices, strict=True):
+            self._stream.line(text(f"{number}  ", "bold"), choice, indent=2)
+        self._stream.console.print(text(f"[{'/'.join(numbers)}/N] ", "bold"), end="")
+        answer = sys.stdin.readline().strip()
+        return numbers.index(answer) if answer in numbers else None
 
     def work(self, task: Callable[[api.Job], _Result]) -> _Result:
         """Do long work in a thread, so that this one is free to cancel it on a signal."""
@@ -159,6 +173,12 @@ class Terminal:
     def _report(self, event: api.Event) -> None:
         match event:
             case api.Spent():
+                return
+            case api.Explained() if self.prints_causes:
+                out = stdout()
+                # On a terminal, only the spinner's own console can print above the spinner.
+                is_shared = out.is_terminal and self._stream.is_terminal
+                self.causes.show(self._stream if is_shared else out, event.explanation, event.tests)
                 return
             case api.Explained():
                 stage, message = "cause", event.explanation

@@ -9,16 +9,19 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from regreen import api
+from regreen.cli.cause_views import ShownCauses
 from regreen.cli.output import Stream, text
 
 _OUTCOMES = {
     "fixed": ("✓", "Fixed", "green"),
+    "updated": ("✓", "Tests updated", "green"),
     "passing": ("✓", "Passing", "green"),
     "doubtful": ("?", "Doubtful", "yellow"),
     "partial": ("!", "Partly fixed", "yellow"),
     "flaky": ("!", "Flaky", "yellow"),
     "unverified": ("·", "Unverified", "yellow"),
     "unfixed": ("✗", "Not fixed", "red"),
+    "choice": ("?", "Your choice", "yellow"),
 }
 _TASK_OUTCOMES = {
     "fixed": "Verified",
@@ -35,23 +38,56 @@ _COLOURS = {"+": "green", "-": "red", "@": "dim", "\\": "dim"}
 _NEXT_FILE = re.compile(r"^(?=--- (?:a/.*|/dev/null)\n\+\+\+ b/.*\n@@ )", re.MULTILINE)
 
 
-def show_repair(out: Stream, repair: api.Repair, codebase: api.Codebase) -> None:
+def show_repair(
+    out: Stream, workspace: api.Workspace, repair: api.Repair, causes: ShownCauses
+) -> None:
     pipeline = repair.task.pipeline if repair.task else "repair"
     if pipeline in ("chat", "office"):
         out.line(repair.message)
         return
+    causes.show_rest(out, repair.causes)
     show_failures(out, repair.failures)
-    best = [group.suspects[:3] for group in repair.groups]
-    show_suspects(out, best[0] if len(best) == 1 else [s[0] for s in best if s], codebase)
-    if repair.patch.changes:
-        title = "Guess" if repair.doubt else "Fix"
-        title = title if pipeline == "repair" else "Change"
-        has_expert = repair.rung == "model" and repair.expert
-        source = f"{repair.rung}, expert {repair.expert}" if has_expert else repair.rung
-        out.line(text(title, "bold"), "  ", repair.summary, text(f"  ({source})", "dim"))
-        show_diff(out, repair.patch.diff())
+    change = api.change_behind(workspace, repair)
+    if change.diff:
+        out.line(text(change.title, "bold"))
+        show_diff(out, change.diff)
         out.line()
-    show_outcome(out, repair.status, repair.message, is_repair=pipeline == "repair")
+    elif not change.title:
+        best = [group.suspects[:3] for group in repair.groups]
+        suspects = best[0] if len(best) == 1 else [own[0] for own in best if own]
+        show_suspects(out, suspects, workspace.codebase())
+    is_choice = api.is_open_choice(repair)
+    for offer in api.offers_of(repair):
+        _show_offer(out, offer, repair)
+        if is_choice or offer.repair is not repair:
+            colour = "green" if offer.repair.is_proved else "yellow"
+            out.line(text(offer.repair.message, colour), indent=2)
+        out.line()
+    if not is_choice:
+        show_outcome(out, repair.status, repair.message, is_repair=pipeline == "repair")
+    elif change.title:
+        question = f"{change.title} changed what the code does. Only you know whether that was meant."
+        show_outcome(out, "choice", question)
+    else:
+        show_outcome(out, "choice", "Regreen edits a test only when you say so.")
+
+
+def _show_offer(out: Stream, offer: api.Offer, whole: api.Repair) -> None:
+    repair = offer.repair
+    if whole.task and whole.task.pipeline != "repair":
+        title = "Change"
+    elif whole.alternatives or repair.side == "tests" or offer.action == api.FINISH:
+        title = offer.action
+    else:
+        title = "Guess" if repair.doubt else "Fix"
+    has_expert = repair.rung == "model" and repair.expert
+    source = f"{repair.rung}, expert {repair.expert}" if has_expert else repair.rung
+    # An edit that follows from the cause took no search.
+    is_derived = title == offer.action and repair.rung == "search"
+    out.line(
+        text(title, "bold"), "  ", repair.summary, text("" if is_derived else f"  ({source})", "dim")
+    )
+    show_diff(out, repair.patch.diff())
 
 
 def show_outcome(out: Stream, status: str, message: str, *, is_repair: bool = True) -> None:

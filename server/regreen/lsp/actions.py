@@ -6,17 +6,16 @@ from itertools import islice
 
 from lsprotocol import types
 
-from regreen.api import Note, language_name
-from regreen.lsp import experts, wording
-from regreen.lsp.failures import Failing
+from regreen.api import Note, function_id, language_name
+from regreen.lsp import experts, previews, wording
+from regreen.lsp.failures import Failing, without_stale_causes
 from regreen.lsp.hover import notes_named_at
 from regreen.lsp.project import Project
+from regreen.lsp.remedies import FIX, RECALL, UPDATE_TESTS, Remedy, remedies
 from regreen.lsp.session import Session
 from regreen.lsp.view import View
 
 _RUN = ("Run test", "regreen.runTests")
-_RECALL = ("Recall pitfalls", "regreen.recall")
-_ON_A_TEST = (("Diagnose", "regreen.diagnose"), ("Fix with expert", "regreen.fix"), _RECALL)
 _NOTES = 3
 
 Kind = types.CodeActionKind
@@ -34,8 +33,10 @@ async def actions(session: Session, params: types.CodeActionParams) -> list[type
         if each.range.start.line <= end and start <= each.range.end.line
     ]
     offered = list(_on_the_proposal(project, is_plugin=session.client.is_plugin))
-    known = list(project.failures)
-    offered += await asyncio.to_thread(lambda: list(_at(project, view, file, params, here, known)))
+    known, can_copy = list(project.failures), session.client.is_plugin
+    offered += await asyncio.to_thread(
+        lambda: list(_at(project, view, file, params, here, known, can_copy=can_copy))
+    )
     only = params.context.only
     return [action for action in offered if not only or _is_among(action.kind, only)]
 
@@ -48,13 +49,15 @@ def _is_among(kind: str | None, wanted: Sequence[str]) -> bool:
 
 def _on_the_proposal(project: Project, *, is_plugin: bool) -> Iterator[types.CodeAction]:
     """Helix has no buttons on a message, and anyone may dismiss one."""
-    if (proposal := project.proposal) and not is_plugin:
-        title, argument = wording.short(proposal.title, 60), {"id": proposal.id}
-        kinds = {"partial": "partial fix", "unverified": "unverified change"}
-        kind = "doubtful fix" if proposal.repair.doubt else kinds.get(proposal.repair.status, "fix")
-        yield _action(f"Apply the {kind}: {title}", "regreen.accept", argument)
-        yield _action(f"Show the {kind}", "regreen.preview", argument)
-        yield _action(f"Reject the {kind}", "regreen.reject", argument)
+    if is_plugin or not (sides := project.proposals):
+        return
+    for side in sides:
+        words = side.action if previews.is_choice(sides) else f"Apply the {previews.kind_of(side.repair)}"
+        yield _action(f"{words}: {wording.short(side.title, 60)}", "regreen.accept", {"id": side.id})
+    shown = "both sides" if sides[1:] else f"the {previews.kind_of(sides[0].repair)}"
+    yield _action(f"Show {shown}", "regreen.preview", {"id": sides[0].id})
+    for side in sides:
+        yield _action(f"Reject the {previews.kind_of(side.repair)}", "regreen.reject", {"id": side.id})
 
 
 def _at(
@@ -64,6 +67,8 @@ def _at(
     params: types.CodeActionParams,
     here: list[types.Diagnostic],
     known: list[Failing],
+    *,
+    can_copy: bool,
 ) -> Iterator[types.CodeAction]:
     uri, at = params.text_document.uri, params.range.start
     place: dict[str, object] = {"uri": uri, "position": at}
@@ -75,20 +80,27 @@ def _at(
     if is_on_a_test := bool(failures or (test and test.is_test)):
         tests = {each.data["test"] for each in failures if each.data}
         argument = {"uri": uri, "position": at, "test": tests.pop()} if tests else place
-        for title, command in _ON_A_TEST:
-            choices: Iterable[tuple[str, str | None]] = [(title, None)]
-            if command == "regreen.fix":
-                own = [each for each in known if each.test == argument.get("test")]
+        own = [each for each in known if function_id(each.test) == argument.get("test")]
+        own = without_stale_causes(own, view, project.edits)
+        fitting = list(remedies(own[0].cause if own else None, can_copy=can_copy))
+        for remedy in fitting:
+            choices: Iterable[tuple[str, str | None]] = [(remedy.title, None)]
+            if remedy is FIX:
                 choices = experts.fixers(project, view, file, own, is_asked=is_asked)
             for words, name in choices:
-                chosen = {**argument, "expert": name} if name else argument
-                yield _action(words, command, chosen, diagnostics=failures or None)
+                chosen = {**argument, **remedy.argument} | ({"expert": name} if name else {})
+                action = _action(words, remedy.command, chosen, diagnostics=failures or None)
+                action.is_preferred = remedy.is_preferred or None
+                yield action
+        # With no cause, only the user can know that the change is meant.
+        if is_asked and own and (own[0].cause is None or own[0].cause.name == "bug"):
+            yield _action(UPDATE_TESTS, "regreen.updateTests", argument, diagnostics=failures)
     # The rest fits any line of code, and a bulb on every line would be noise.
     if is_asked and is_on_a_test:
         yield _action(*_RUN, argument, Kind.Empty)
     if is_asked and language_name(file):
         if not is_on_a_test:
-            yield _action(*_RECALL, place, Kind.Empty)
+            yield _action(RECALL.title, RECALL.command, place, Kind.Empty)
         yield _action("Remember this", "regreen.remember", place, Kind.Empty)
         for title, name in experts.tasks_at(project, view, file, at.line + 1):
             yield _action(title, "regreen.fix", {**place, "expert": name}, Kind.RefactorRewrite)
@@ -125,17 +137,28 @@ async def lenses(session: Session, params: types.CodeLensParams) -> list[types.C
     if not (found := session.find(params.text_document.uri)):
         return []
     project, file = found
-    failing = {each.symbol.name for each in project.failures if each.symbol and each.file == file}
-    return await asyncio.to_thread(_lenses, project.view, file, params.text_document.uri, failing)
+    failing = [each for each in project.failures if each.symbol and each.file == file]
+    view, uri, can_copy = project.view, params.text_document.uri, session.client.is_plugin
+
+    def find() -> list[types.CodeLens]:
+        own = without_stale_causes(failing, view, project.edits)
+        return _lenses(view, file, uri, own, can_copy=can_copy)
+
+    return await asyncio.to_thread(find)
 
 
-def _lenses(view: View, file: str, uri: str, failing: set[str]) -> list[types.CodeLens]:
+def _lenses(
+    view: View, file: str, uri: str, failing: Sequence[Failing], *, can_copy: bool
+) -> list[types.CodeLens]:
     """Any test can be run, and one that fails can be acted on."""
+    causes = {each.symbol.name: each.cause for each in reversed(failing) if each.symbol}
     found = []
     for symbol in (each for each in view.codebase.outline(file).symbols if each.is_test):
         name = view.name(symbol)
         place = {"uri": uri, "position": name.start}
-        for title, command in (_RUN, *(_ON_A_TEST if symbol.name in failing else ())):
-            action = types.Command(title, command=command, arguments=[place])
+        fitting = remedies(causes[symbol.name], can_copy=can_copy) if symbol.name in causes else ()
+        for each in (Remedy(*_RUN), *fitting):
+            argument = {**place, **each.argument}
+            action = types.Command(each.title, command=each.command, arguments=[argument])
             found.append(types.CodeLens(range=name, command=action))
     return found

@@ -20,10 +20,18 @@ class Nothing(Struct, frozen=True):
     pass
 
 
+class Side(Struct, frozen=True):
+    id: str
+    side: str
+
+
 class Reply(Struct, frozen=True, omit_defaults=True):
     status: str
     message: str
     id: str = ""
+    cause: str = ""
+    explanation: str = ""
+    alternatives: tuple[Side, ...] = ()
 
 
 class Command(Struct, Generic[_Argument], frozen=True):
@@ -59,12 +67,14 @@ class Range(Struct, frozen=True):
         return types.Range(start=min(start, end), end=max(start, end))
 
 
-class Target(Struct, frozen=True):
+class Target(Struct, frozen=True, rename="camel"):
     uri: str | None = None
     position: Position | None = None
     range: Range | None = None
     test: str | None = None
+    tests: tuple[str, ...] = ()
     expert: str | None = None
+    update_tests: bool = False
 
     @property
     def place(self) -> types.Position | None:
@@ -76,6 +86,8 @@ class Target(Struct, frozen=True):
 
 def aim(session: Session, target: Target) -> tuple[Project, list[str]]:
     """The tests are empty if the target names none."""
+    if target.tests:
+        return session.choose(target.uri)[0], list(target.tests)
     if target.test:
         path, separator, name = target.test.partition("::")
         if not Path(path).is_absolute():

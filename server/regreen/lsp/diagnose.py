@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from regreen import api
 from regreen.api import Job, Run
-from regreen.lsp import diagnostics, markdown, reports, run_tests, wording, work
+from regreen.lsp import causes, diagnostics, markdown, reports, run_tests, wording, work
 from regreen.lsp.commands import Reply, Target, aim
 from regreen.lsp.failures import Failing, Place, failing_in
 from regreen.lsp.reports import Report
@@ -18,10 +18,12 @@ async def diagnose(session: Session, argument: Target) -> Reply:
     tests = tests or project.failures.to_run(project.view)
 
     def task(job: Job) -> tuple[View, Run, list[Failing], "api.Diagnosis | None"]:
-        view = project.snapshot()
-        location, diagnosis = api.diagnose(project.workspace, job, tests, None, argument.expert)
+        moment, workspace = project.moment(), project.workspace
+        with causes.marking(session, project, job, moment) as heard:
+            location, diagnosis = api.diagnose(workspace, heard, tests, None, argument.expert)
         assert location
-        return view, location.run, failing_in(view, location.run, location.groups), diagnosis
+        found = failing_in(moment, location.run, location.groups, location.causes)
+        return moment.view, location.run, found, diagnosis
 
     title = f"Diagnosing {wording.tests(tests)}"
     then, run, found, diagnosis = await work.perform(session, project, title, task)
@@ -33,7 +35,8 @@ async def diagnose(session: Session, argument: Target) -> Reply:
     failures = [each for each in found if each.failure in diagnosis.facts.failures]
     report = await asyncio.to_thread(_report, then, project.view, diagnosis, failures)
     await reports.deliver(session, report)
-    return Reply("failing", report.summary)
+    cause = diagnosis.facts.cause
+    return Reply("failing", report.summary, "", *((cause.name, cause.explanation) if cause else ()))
 
 
 def _report(then: View, view: View, diagnosis: "api.Diagnosis", failures: list[Failing]) -> Report:
@@ -42,11 +45,13 @@ def _report(then: View, view: View, diagnosis: "api.Diagnosis", failures: list[F
     names = wording.tests([failure.test for failure in facts.failures])
     title = f"{names} {'fails' if len(facts.failures) == 1 else 'fail'}"
     summary = f"{title}: {wording.sentence(wording.short(wording.error(facts.failures[0])))}"
+    summary = f"{facts.explanation} {summary}".strip()
     if conclusion.basis == "model":
         summary += " A model's diagnosis is in the report."
-    for suspect, line in reports.suspects(view, failures)[:1]:
+    for suspect, line in reports.suspects(view, failures)[: conclusion.basis != "cause"]:
         summary += f" The top suspect is {suspect.symbol.name} ({suspect.symbol.file}:{line})."
-    parts = [*reports.failures_part(view, failures), *_conclusion(then, view, diagnosis)]
+    parts = [*reports.causes_part(filter(None, [facts.cause]))]
+    parts += [*reports.failures_part(view, failures), *_conclusion(then, view, diagnosis)]
     parts += reports.suspects_part(view, failures, facts.values)
     parts += ["## Remembered", reports.notes_part(view, facts.notes)] if facts.notes else []
     return Report("diagnosis", title, parts, summary, reports.locations(view, failures))
@@ -54,14 +59,15 @@ def _report(then: View, view: View, diagnosis: "api.Diagnosis", failures: list[F
 
 def _conclusion(then: View, view: View, diagnosis: "api.Diagnosis") -> Iterator[str]:
     conclusion = diagnosis.conclusion
-    yield "## Root cause"
-    yield markdown.text(conclusion.root_cause)
-    yield markdown.text(f"({conclusion.standing}) {conclusion.doubt}")
-    # Without a model, the evidence is the top suspect over again.
-    for cited in conclusion.evidence if conclusion.basis == "model" else ():
+    if diagnosis.beyond_the_cause:
+        yield "## Root cause"
+        yield markdown.text(diagnosis.beyond_the_cause)
+        yield markdown.text(f"({conclusion.standing}) {conclusion.doubt}")
+    # Any other evidence is the top suspect over again.
+    for cited in conclusion.evidence if conclusion.basis in ("model", "cause") else ():
         if line := Place(cited.file, cited.line, then.codebase.text(cited.file)).now(view):
             place = markdown.link(markdown.text(f"{cited.file}:{line}"), view.uri(cited.file), line)
             yield f"- {place} {markdown.code(cited.text)}: {markdown.text(cited.remark)}"
     if conclusion.suggestion:
         yield f"**Suggestion:** {markdown.text(conclusion.suggestion)}"
-    yield from map(markdown.text, diagnosis.next_steps)
+    yield from map(markdown.text, diagnosis.remarks)

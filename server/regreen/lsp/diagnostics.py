@@ -11,7 +11,7 @@ from pygls.exceptions import JsonRpcException
 
 from regreen.api import Note, Recalled, Symbol, function_id, language_name, printable
 from regreen.lsp import wording
-from regreen.lsp.failures import Failing
+from regreen.lsp.failures import Failing, without_stale_causes
 from regreen.lsp.project import Project
 from regreen.lsp.session import Session
 from regreen.lsp.view import View
@@ -50,8 +50,9 @@ def send(session: Session, project: Project, found: ByFile) -> None:
         session.start(_refresh_lenses(session))
 
 
-def _tests(found: ByFile) -> set[str]:
-    return {each.data.get("test", "") for own in found.values() for each in own if each.data}
+def _tests(found: ByFile) -> set[tuple[str | None, str | None]]:
+    data = (each.data for own in found.values() for each in own if each.data)
+    return {(each.get("test"), each.get("cause")) for each in data}
 
 
 async def _refresh_lenses(session: Session) -> None:
@@ -92,7 +93,7 @@ def _diagnostics(
     project: Project, view: View, failures: list[Failing], seen: Mapping[str, Recalled]
 ) -> ByFile:
     found = defaultdict(list)
-    for group in _by_function(failures):
+    for group in _by_function(without_stale_causes(failures, view, project.edits)):
         if (where := group[0].where(view)) is not None:
             found[group[0].file].append(_failure(view, group, where, seen.get(group[0].test)))
     known = project.warnings
@@ -112,12 +113,13 @@ def _failure(
     view: View, group: list[Failing], where: Symbol | int, case: Recalled | None
 ) -> types.Diagnostic:
     first = group[0]
+    is_red = first.failure or first.cause
     diagnostic = types.Diagnostic(
         range=view.name(where) if isinstance(where, Symbol) else view.code(first.file, where),
         message=wording.failing(group),
-        severity=types.DiagnosticSeverity.Error if first.failure else types.DiagnosticSeverity.Hint,
+        severity=types.DiagnosticSeverity.Error if is_red else types.DiagnosticSeverity.Hint,
         source=SOURCE,
-        data={"test": function_id(first.test)},
+        data={"test": function_id(first.test)} | ({"cause": first.cause.name} if first.cause else {}),
     )
     diagnostic.related_information = [
         _related(view.uri(at.file), view.code(at.file, line), f"Suspect {wording.suspect(suspect)}")

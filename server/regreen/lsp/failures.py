@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from regreen.api import (
+    Cause,
     Change,
     Failure,
     FailureGroup,
@@ -18,6 +19,7 @@ from regreen.api import (
     function_id,
     is_within,
 )
+from regreen.lsp.known_cause import KnownCause, Moment
 from regreen.lsp.view import View
 
 _SUSPECTS = 5
@@ -51,12 +53,13 @@ def _hunks(before: str, after: str) -> list[Hunk]:
 class Failing(Struct, frozen=True):
     test: str
     failure: Failure | None = None
-    """None if all we know is that it failed in the user's own last run."""
+    """None if it failed in the user's own last run, or in a run of ours that has not ended."""
     symbol: Symbol | None = None
     """Its definition, which may be in a base class. A doctest or a broken file has none."""
     place: Place | None = None
     """The line that failed."""
     suspects: tuple[tuple[Suspect, Place], ...] = ()
+    cause: KnownCause | None = None
 
     @property
     def file(self) -> str:
@@ -65,7 +68,8 @@ class Failing(Struct, frozen=True):
 
     @property
     def files(self) -> list[str]:
-        return [self.file, *(place.file for _, place in self.suspects)]
+        of_the_cause = self.cause.watched if self.cause else ()
+        return [self.file, *(place.file for _, place in self.suspects), *of_the_cause]
 
     def is_like(self, other: "Failing") -> bool:
         ours, theirs = self.failure, other.failure
@@ -84,10 +88,26 @@ class Failing(Struct, frozen=True):
         return line if line and symbol.name_line < line <= symbol.end_line else symbol
 
 
-def failing_in(view: View, run: Run, groups: Sequence[FailureGroup] = ()) -> list[Failing]:
-    """A run's failures, each with its own group's suspects, tied to the text that `view` holds."""
+def failing_in(
+    moment: Moment, run: Run, groups: Sequence[FailureGroup] = (), causes: Sequence[Cause] = ()
+) -> list[Failing]:
+    """A run's failures, each with its own suspects and cause, tied to the text of that moment."""
     suspects = {f.test: group.suspects for group in groups for f in group.failures}
-    return [_failing(view, each, suspects.get(each.test, ())[:_SUSPECTS]) for each in run.failures]
+    known = (KnownCause.of(cause, moment) for cause in causes if cause.name != "unknown")
+    cause_of = {test: cause for cause in known for test in cause.tests}
+    found = (_failing(moment.view, f, suspects.get(f.test, ())[:_SUSPECTS]) for f in run.failures)
+    return [replace(each, cause=cause_of.get(each.test)) for each in found]
+
+
+def without_stale_causes(failures: Iterable[Failing], view: View, edits: int) -> list[Failing]:
+    holds: dict[int, bool] = {}
+
+    def checked(failing: Failing) -> Failing:
+        if (cause := failing.cause) and id(cause) not in holds:
+            holds[id(cause)] = cause.holds(view, edits)
+        return failing if not cause or holds[id(cause)] else replace(failing, cause=None)
+
+    return list(map(checked, failures))
 
 
 def _failing(view: View, failure: Failure, suspects: Sequence[Suspect]) -> Failing:
@@ -141,9 +161,9 @@ class Failures:
     def ran(self, asked: Sequence[str], run: Run, found: Iterable[Failing]) -> None:
         """Take in one of our own runs of the tests `asked`, or with none of all."""
         collected = set(map(file_of, run.outcomes))
-        # A run that looked for no suspects leaves those that the same failure had.
+        # A run that looked for no suspects leaves those that the same failure had, and its cause.
         found = [
-            replace(each, suspects=old.suspects)
+            replace(each, suspects=old.suspects, cause=each.cause or old.cause)
             if not each.suspects and (old := self._known.get(each.test)) and old.is_like(each)
             else each
             for each in found
@@ -156,6 +176,10 @@ class Failures:
             or (run.complete and run.outcomes and is_among(test, asked))
         )
         self.add(found)
+
+    def explained(self, found: Iterable[Failing]) -> None:
+        """Take in causes, with the tests that were not yet known to fail."""
+        self.add(replace(self._known.get(each.test, each), cause=each.cause) for each in found)
 
     def listed(self, last_failed: Sequence[Failing]) -> None:
         """Take in the runner's own list. Only what changed in it is news: we may know better."""

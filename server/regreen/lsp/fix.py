@@ -1,10 +1,13 @@
-"""Fix with expert: a repair that ends in a proposal, or in an account of what was tried."""
+"""A repair or a test update, which ends in a proposal or in an account of what was tried."""
 
 import asyncio
 from collections.abc import Iterator
 
-from regreen.api import Job, Repair, counted
-from regreen.lsp import diagnostics, experts, markdown, proposals, reports, run_tests, wording, work
+from msgspec import Struct
+from msgspec.structs import replace
+
+from regreen.api import Job, Repair, counted, offers_of
+from regreen.lsp import causes, diagnostics, experts, markdown, proposals, reports, run_tests, wording, work
 from regreen.lsp.client import Level
 from regreen.lsp.commands import Reply, Target, aim
 from regreen.lsp.failures import Failing, failing_in
@@ -14,6 +17,10 @@ from regreen.lsp.session import Session
 _ATTEMPTS = 8
 
 
+class Text(Struct, frozen=True):
+    text: str
+
+
 async def fix(session: Session, argument: Target) -> Reply:
     project, tests = aim(session, argument)
     if argument.expert:
@@ -21,13 +28,15 @@ async def fix(session: Session, argument: Target) -> Reply:
         if experts.does_tasks(expert):
             return await experts.perform(session, argument, expert)
     tests = tests or project.failures.to_run(project.view)
+    is_meant = argument.update_tests
 
     def task(job: Job) -> tuple[int, Repair, list[Failing]]:
-        edits, view = project.edits, project.snapshot()
-        repair = project.workspace.repairs.fix(job, tests, expert=argument.expert)
-        return edits, repair, failing_in(view, repair.run, repair.groups)
+        moment, repairs = project.moment(), project.workspace.repairs
+        with causes.marking(session, project, job, moment) as heard:
+            repair = repairs.fix(heard, tests, expert=argument.expert, update_tests=is_meant)
+        return moment.edits, repair, failing_in(moment, repair.run, repair.groups, repair.causes)
 
-    title = f"Fixing {wording.tests(tests)}"
+    title = f"{'Updating' if is_meant else 'Fixing'} {wording.tests(tests)}"
     edits, repair, found = await work.perform(session, project, title, task)
     await run_tests.show(session, project, tests, repair.run, found)
     session.start(diagnostics.recall_cases(session, project))
@@ -35,19 +44,31 @@ async def fix(session: Session, argument: Target) -> Reply:
         session.client.show(warning, Level.Warning)
     worked_on = {failure.test for failure in repair.failures}
     found = [each for each in found if each.test in worked_on]
-    if repair.patch.changes:
-        return await proposals.propose(session, project, repair, found, edits)
-    if repair.status == "unfixed":
-        view = project.view
-        parts = [markdown.prose(repair.message), "## Failures", *reports.failures_part(view, found)]
+    reply = Reply(repair.status, repair.message)
+    told = f"{wording.explanation(repair.causes)} {repair.message}".strip()
+    if offers_of(repair):
+        reply = await proposals.propose(session, project, repair, found, edits)
+    elif repair.status == "unfixed":
+        view, title = project.view, "No update found" if is_meant else "No fix found"
+        parts = [*reports.causes_part(repair.causes), markdown.prose(repair.message)]
+        parts += ["## Failures", *reports.failures_part(view, found)]
         parts += [*reports.suspects_part(view, found), *_tried(repair)]
-        report = Report(
-            "unfixed", "No fix found", parts, repair.message, reports.locations(view, found)
-        )
+        report = Report("unfixed", title, parts, told, reports.locations(view, found))
         await reports.deliver(session, report)
     else:
-        session.client.show(repair.message, Level.Warning if found else Level.Info)
-    return Reply(repair.status, repair.message)
+        session.client.show(told, Level.Warning if found else Level.Info)
+    cause = repair.cause
+    return replace(reply, cause=cause.name, explanation=cause.explanation) if cause else reply
+
+
+async def update_tests(session: Session, argument: Target) -> Reply:
+    return await fix(session, replace(argument, update_tests=True))
+
+
+async def show_command(session: Session, argument: Text) -> Reply:
+    """A plugin copies the command instead. Regreen never runs it."""
+    session.client.show(message := f"Run this in a terminal: {argument.text}")
+    return Reply("done", message)
 
 
 def _tried(repair: Repair) -> Iterator[str]:

@@ -9,7 +9,7 @@ from regreen.lsp import configuration, learning, lifecycle, notes, proposals, wo
 from regreen.lsp.actions import actions, lenses
 from regreen.lsp.commands import Command, Nothing, Target
 from regreen.lsp.diagnose import diagnose
-from regreen.lsp.fix import fix
+from regreen.lsp.fix import Text, fix, show_command, update_tests
 from regreen.lsp.hover import hover
 from regreen.lsp.recall import Question, recall
 from regreen.lsp.run_tests import run_tests, saved
@@ -40,6 +40,8 @@ COMMANDS = {
     "regreen.runTests": Command(run_tests, Target).execute,
     "regreen.diagnose": Command(diagnose, Target).execute,
     "regreen.fix": Command(fix, Target).execute,
+    "regreen.updateTests": Command(update_tests, Target).execute,
+    "regreen.showCommand": Command(show_command, Text).execute,
     "regreen.recall": Command(recall, Question).execute,
     "regreen.remember": Command(notes.remember, notes.Draft).execute,
     "regreen.accept": Command(proposals.accept, proposals.Named).execute,

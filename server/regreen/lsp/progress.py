@@ -28,9 +28,12 @@ class ShownWork(Work[_Result]):
         changed: Callable[[], None],
         *,
         yields: bool,
+        asks: bool = True,
     ) -> None:
         super().__init__(task, partial(client.on_loop, self._show), yields=yields)
-        self.title = title
+        self.title, self.asks = title, asks
+        self.explanation = ""
+        """The first cause that it has found, which stays on show while it goes on."""
         self.token = str(uuid.uuid4())
         self.stage, self.message = "test", plain(title)
         self.ended = asyncio.Event()
@@ -74,6 +77,8 @@ class ShownWork(Work[_Result]):
                 stage, message = "verify", event.reason
             case Explained():
                 stage, message = "cause", event.explanation
+                if event.cause != "unknown":
+                    self.explanation = self.explanation or plain(message)
             case Progress():
                 stage, message = event.stage, event.message
         self.stage, self.message = stage, plain(message)

@@ -8,8 +8,9 @@ from typing import Any
 from lsprotocol import types
 from msgspec import Struct
 
-from regreen.api import Codebase, Patch, Recalled, Repair, Symbol, Worker, Workspace
+from regreen.api import Codebase, Patch, Recalled, Repair, ShownChange, Symbol, Worker, Workspace
 from regreen.lsp.failures import Failing, Failures
+from regreen.lsp.known_cause import Moment
 from regreen.lsp.progress import ShownWork
 from regreen.lsp.view import View
 
@@ -23,6 +24,14 @@ class Proposal(Struct, frozen=True):
     failures: list[Failing]
     edits: int
     """The project's count of edits when the fix was verified."""
+    action: str
+    """What accepting it does, in the words of a button."""
+    is_alternative: bool
+    """Whether it is another side than the one that the user asked for."""
+    cause: str | None
+    explanation: str
+    """Of every known cause."""
+    change: ShownChange
 
     @property
     def title(self) -> str:
@@ -39,7 +48,8 @@ class Project:
         """The case that is remembered for a failing test."""
         self.notes_revision: object = None
         """The notes that the client was last told of."""
-        self.proposal: Proposal | None = None
+        self.proposals: list[Proposal] = []
+        """The sides of one repair. Accepting one ends them all."""
         self.settling = asyncio.Lock()
         """Held while the proposal is accepted or rejected, so that it happens once."""
         self.accepted: tuple[Patch, list[Failing]] | None = None
@@ -79,6 +89,10 @@ class Project:
 
     def snapshot(self) -> View:
         return self._view_of(self.workspace.codebase())
+
+    def moment(self) -> Moment:
+        edits = self.edits
+        return Moment.of(self.snapshot(), edits)
 
     def forget_view(self) -> None:
         self._view = None

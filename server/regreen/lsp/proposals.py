@@ -2,21 +2,22 @@
 
 import asyncio
 import itertools
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct, structs
 
-from regreen.api import Job, RegreenError, Repair
-from regreen.lsp import diagnostics, markdown, reports, watch, wording, work
+from regreen.api import Job, RegreenError, Repair, change_behind, offers_of
+from regreen.lsp import diagnostics, previews, reports, watch, wording, work
 from regreen.lsp.client import Level
-from regreen.lsp.commands import Command, Reply
+from regreen.lsp.commands import Command, Reply, Side
 from regreen.lsp.edits import apply
 from regreen.lsp.failures import Failing
 from regreen.lsp.project import Project, Proposal
-from regreen.lsp.reports import Report
 from regreen.lsp.session import Session
 
 _VERIFICATIONS = 3
+_Outcome = Literal["accepted", "rejected", "withdrawn"]
 _ids = map(str, itertools.count(1))
 
 
@@ -31,17 +32,40 @@ class Rejection(Named, frozen=True):
 async def propose(
     session: Session, project: Project, repair: Repair, failures: list[Failing], edits: int
 ) -> Reply:
+    change = await asyncio.to_thread(change_behind, project.workspace, repair)
+    why = repair.cause.name if repair.cause else None, wording.explanation(repair.causes), change
+    sides = [
+        Proposal(next(_ids), o.repair, failures, edits, o.action, o.repair is not repair, *why)
+        for o in offers_of(repair)
+    ]
+    reply = await _offer(session, project, sides)
+    if reply.alternatives and not reply.id:
+        # The status is that of the side which was asked for.
+        return structs.replace(reply, status=repair.status, message=repair.message)
+    return reply
+
+
+async def _offer(session: Session, project: Project, sides: Sequence[Proposal]) -> Reply:
     close(session, project, "withdrawn")
-    proposal = Proposal(next(_ids), repair, failures, edits)
-    if not _fits(project, repair):
-        if not (again := await verified_again(session, project, proposal)):
-            return withdrawn(session)
-        # Another may have come while the tests ran.
-        close(session, project, "withdrawn")
-        proposal = again
-    project.proposal = proposal
-    _show(session, project, proposal)
-    return Reply(proposal.repair.status, proposal.repair.message, proposal.id)
+    held = []
+    for side in sides:
+        fits = _fits(project, side.repair)
+        if current := side if fits else await verified_again(session, project, side):
+            held.append(current)
+    if not held:
+        return withdrawn(session)
+    # Another may have come while the tests ran.
+    close(session, project, "withdrawn")
+    project.proposals = held
+    _show(session, project)
+    first = held[0]
+    others = tuple(Side(each.id, each.repair.side) for each in held if each.is_alternative)
+    id = "" if first.is_alternative else first.id
+    return Reply(first.repair.status, first.repair.message, id, alternatives=others)
+
+
+def _renamed(proposal: Proposal) -> Proposal:
+    return structs.replace(proposal, id=next(_ids))
 
 
 async def verified_again(session: Session, project: Project, proposal: Proposal) -> Proposal | None:
@@ -66,17 +90,30 @@ def withdrawn(session: Session) -> Reply:
 
 
 def close(
-    session: Session, project: Project, outcome: Literal["accepted", "rejected", "withdrawn"]
+    session: Session, project: Project, outcome: _Outcome, decided: Proposal | None = None
 ) -> None:
-    if proposal := project.proposal:
+    """Ends every side. With `decided`, the outcome is that one's, and the others are withdrawn."""
+    for each in sorted(project.proposals, key=lambda each: each is not decided):
+        own = outcome if decided is None or each is decided else "withdrawn"
+        session.client.tell_plugin("proposalClosed", {"id": each.id, "outcome": own})
+    project.proposals = []
+
+
+def _close_one(session: Session, project: Project, proposal: Proposal, outcome: _Outcome) -> None:
+    """The other side stays on offer."""
+    others = [each for each in project.proposals if each is not proposal]
+    if len(others) < len(project.proposals):
         session.client.tell_plugin("proposalClosed", {"id": proposal.id, "outcome": outcome})
-        project.proposal = None
+        project.proposals = others
+        if others and session.client.is_plugin:
+            _show(session, project)
 
 
 def find(session: Session, id: str) -> tuple[Project, Proposal]:
     for project in session.projects.values():
-        if project.proposal and project.proposal.id == id:
-            return project, project.proposal
+        for proposal in project.proposals:
+            if proposal.id == id:
+                return project, proposal
     raise RegreenError("That fix is no longer on offer. Run Fix with expert again.")
 
 
@@ -93,15 +130,16 @@ async def accept(session: Session, argument: Named) -> Reply:
             again = await verified_again(session, project, proposal)
             find(session, argument.id)
             if again is None:
-                close(session, project, "withdrawn")
+                _close_one(session, project, shown, "withdrawn")
                 return withdrawn(session)
             if again.repair.is_weaker_than(shown.repair):
                 # The user agreed to a fix, not to a guess.
-                return await propose(session, project, again.repair, again.failures, again.edits)
+                anew = [again if each is shown else each for each in project.proposals]
+                return await _offer(session, project, [_renamed(each) for each in anew])
             proposal = again
         await apply(session, project, proposal.repair.patch)
-        if project.proposal is shown:
-            close(session, project, "accepted")
+        if any(each is shown for each in project.proposals):
+            close(session, project, "accepted", shown)
     repair = proposal.repair
     project.accepted = repair.patch, project.failures.remove(repair.fixed_tests)
     await diagnostics.publish(session, project)
@@ -116,62 +154,37 @@ async def reject(session: Session, argument: Rejection) -> Reply:
         _, proposal = find(session, argument.id)
         reason = (argument.reason or "").strip()
         await asyncio.to_thread(project.workspace.repairs.rejected, proposal.repair, reason)
-        if project.proposal is proposal:
-            close(session, project, "rejected")
+        _close_one(session, project, proposal, "rejected")
     watch.notes_changed(session, project)
     return Reply("done", "Rejected.")
 
 
 async def preview(session: Session, argument: Named) -> Reply:
     project, proposal = find(session, argument.id)
-    repair = proposal.repair
     if session.client.is_plugin:
-        _show(session, project, proposal)
+        _show(session, project)
     else:
-        diff = markdown.block(repair.patch.diff(), "diff", at_most=5000)
-        parts = [markdown.prose(repair.message), diff]
-        await reports.deliver(session, Report("fix", proposal.title, parts, repair.message))
-    return Reply(repair.status, repair.message, proposal.id)
+        await reports.deliver(session, previews.report(project.proposals))
+    return Reply(proposal.repair.status, proposal.repair.message, proposal.id)
 
 
-def _show(session: Session, project: Project, proposal: Proposal) -> None:
-    if not session.client.is_plugin:
-        session.start(_ask(session, project, proposal))
-        return
-    repair, view = proposal.repair, project.view
-    files = [
-        {"uri": view.uri(c.file), "path": c.file, "before": c.before, "after": c.after}
-        for c in repair.patch.changes
-    ]
-    session.client.tell_plugin(
-        "proposal",
-        {
-            "id": proposal.id,
-            "status": repair.status,
-            "title": proposal.title,
-            "doubt": repair.doubt,
-            "evidence": repair.evidence,
-            "diff": repair.patch.diff(),
-            "files": files,
-            "locations": reports.locations(view, proposal.failures),
-        },
-    )
+def _show(session: Session, project: Project) -> None:
+    if session.client.is_plugin:
+        session.client.tell_plugin("proposal", previews.for_plugin(project.view, project.proposals))
+    else:
+        session.start(_ask(session, project.proposals))
 
 
-async def _ask(session: Session, project: Project, proposal: Proposal) -> None:
-    repair = proposal.repair
-    doubt = f"Doubtful: {wording.sentence(repair.doubt)}" if repair.doubt else ""
-    label = {"partial": "Partial fix.", "unverified": "Unverified change."}.get(repair.status)
-    title = wording.sentence(proposal.title)
-    summary = " ".join(filter(None, (label, doubt, title, repair.evidence)))
-    too_long = "The code action Show the fix opens the diff."
+async def _ask(session: Session, sides: Sequence[Proposal]) -> None:
+    is_choice = previews.is_choice(sides)
+    buttons = {(each.action if is_choice else "Apply"): (accept, each) for each in sides}
     chosen = await session.client.choose(
-        "\n".join([summary, *wording.changed_lines(repair.patch.diff(), too_long)]),
-        "Apply",
-        "Reject",
-        level=Level.Info if repair.status == "fixed" else Level.Warning,
+        previews.question(sides),
+        *buttons,
+        *["Reject"] * (len(sides) == 1),
+        level=Level.Info if sides[0].repair.is_proved else Level.Warning,
         otherwise="Apply or reject it with a code action.",
     )
     if chosen:
-        command = Command(accept if chosen == "Apply" else reject, Rejection)
-        await command.execute(session, [{"id": proposal.id}])
+        handler, side = buttons.get(chosen) or (reject, sides[0])
+        await Command(handler, Rejection).execute(session, [{"id": side.id}])

@@ -9,10 +9,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-from regreen.api import Recalled, Suspect, Symbol, Values, counted, language_name, write_all
+from regreen.api import Cause, Recalled, Suspect, Symbol, Values, counted, language_name, write_all
 from regreen.lsp import markdown, wording
 from regreen.lsp.cards import card
 from regreen.lsp.failures import Failing
+from regreen.lsp.known_cause import is_command, steps_in_an_editor
 from regreen.lsp.session import Session
 from regreen.lsp.view import View
 
@@ -47,6 +48,13 @@ def _folder() -> Path:
     folder = tempfile.TemporaryDirectory(prefix="regreen-reports-", ignore_cleanup_errors=True)
     atexit.register(folder.cleanup)
     return Path(folder.name)
+
+
+def causes_part(causes: Iterable[Cause]) -> Iterator[str]:
+    for cause in (each for each in causes if each.name != "unknown"):
+        yield f"**Cause:** {markdown.text(cause.explanation)}"
+        for step in steps_in_an_editor(cause.next_steps):
+            yield markdown.block(step) if is_command(step) else markdown.text(step)
 
 
 def failures_part(view: View, failures: Sequence[Failing]) -> Iterator[str]:

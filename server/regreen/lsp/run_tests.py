@@ -7,51 +7,56 @@ from contextlib import suppress
 from lsprotocol import types
 
 from regreen.api import Cancelled, Job, Run, file_of, language_name
-from regreen.lsp import diagnostics, wording, work
+from regreen.lsp import causes, diagnostics, wording, work
 from regreen.lsp.commands import Reply, Target, aim
 from regreen.lsp.failures import Failing, failing_in
+from regreen.lsp.known_cause import Moment
 from regreen.lsp.project import Project
 from regreen.lsp.session import Session
 
 
 async def run_tests(session: Session, argument: Target) -> Reply:
     project, tests = aim(session, argument)
-    run = await run_and_show(session, project, tests, f"Running {wording.tests(tests)}")
+    moment, run = await _run(session, project, tests, f"Running {wording.tests(tests)}")
     session.client.show(message := wording.outcome(run))
-    await _find_suspects(session, project, tests, run)
+    await _find_cause(session, project, tests, moment, run)
     return Reply("failing" if run.failures else "passing", message)
 
 
-async def run_and_show(
-    session: Session,
-    project: Project,
-    tests: list[str],
-    title: str,
-    *,
-    locate: bool = False,
-    yields: bool = False,
-) -> Run:
-    """Locating runs the whole suite, so the outcome of a few tests waits for it only if asked."""
-    locate = locate or not tests
+async def _run(
+    session: Session, project: Project, tests: list[str], title: str, *, yields: bool = False
+) -> tuple[Moment, Run]:
+    """The marks are published at once, with nothing more than the run shows."""
+
+    def task(job: Job) -> tuple[Moment, Run, list[Failing]]:
+        moment = project.moment()
+        run = project.workspace.repairs.run_tests(job, tests)
+        return moment, run, failing_in(moment, run)
+
+    moment, run, found = await work.perform(session, project, title, task, yields=yields)
+    await show(session, project, tests, run, found)
+    return moment, run
+
+
+async def _find_cause(
+    session: Session, project: Project, tests: list[str], ran_at: Moment, run: Run
+) -> None:
+    """Adds the cause and then the suspects to the marks. It gives way to any other work."""
 
     def task(job: Job) -> tuple[Run, list[Failing]]:
-        view, repairs = project.snapshot(), project.workspace.repairs
-        location = repairs.locate(job, tests) if locate else None
-        run = location.run if location else repairs.run_tests(job, tests)
-        return run, failing_in(view, run, location.groups if location else ())
+        is_current = ran_at.edits == project.edits
+        moment = ran_at if is_current else project.moment()
+        with causes.marking(session, project, job, moment) as heard:
+            found = project.workspace.repairs.locate(heard, tests, run=run if is_current else None)
+        return found.run, failing_in(moment, found.run, found.groups, found.causes)
 
-    run, found = await work.perform(session, project, title, task, yields=yields)
-    await show(session, project, tests, run, found)
-    if locate:
-        await diagnostics.recall_cases(session, project)
-    return run
-
-
-async def _find_suspects(session: Session, project: Project, tests: list[str], run: Run) -> None:
-    if tests and run.failures:
+    # Work that came meanwhile is for newer code, or finds the cause itself.
+    if run.failures and not project.work:
         with suppress(Cancelled):
-            title = "Finding the suspects"
-            await run_and_show(session, project, tests, title, locate=True, yields=True)
+            title = "Finding the cause"
+            run, found = await work.perform(session, project, title, task, yields=True, asks=False)
+            await show(session, project, tests, run, found)
+    await diagnostics.recall_cases(session, project)
 
 
 async def show(
@@ -84,9 +89,10 @@ async def _on_save(session: Session, project: Project, file: str) -> None:
     if project.view.codebase.holds_tests(file):
         tests = [file, *(test for test in tests if file_of(test) != file)]
     if tests:
-        run = await run_and_show(session, project, tests, "Testing on save", yields=True)
+        moment, run = await _run(session, project, tests, "Testing on save", yields=True)
         # A Rust file holds both tests and the code that other tests need.
         if run.failures or not project.view.codebase.is_source(file):
-            await _find_suspects(session, project, tests, run)
+            await _find_cause(session, project, tests, moment, run)
             return
-    await run_and_show(session, project, [], "Testing on save", yields=True)
+    moment, run = await _run(session, project, [], "Testing on save", yields=True)
+    await _find_cause(session, project, [], moment, run)

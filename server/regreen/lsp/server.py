@@ -32,7 +32,7 @@ REQUESTS = {
 COMMANDS = (
     *("regreen.runTests", "regreen.diagnose", "regreen.fix", "regreen.recall", "regreen.remember"),
     *("regreen.accept", "regreen.reject", "regreen.preview", "regreen.mark"),
-    *("regreen.learnHistory", "regreen.cancel"),
+    *("regreen.updateTests", "regreen.showCommand", "regreen.learnHistory", "regreen.cancel"),
 )
 
 

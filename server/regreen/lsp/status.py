@@ -22,6 +22,7 @@ class Status:
             "failing": sum(len(project.failures) for project in projects),
             "stage": running.stage if running else None,
             "message": running.message if running else "",
+            "explanation": running.explanation if running else "",
             "model": self._model,
         }
         if status != self._sent:

@@ -1,11 +1,12 @@
 """Plain sentences about failures and notes, for diagnostics, messages and menus."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from regreen.api import (
     CAUSE,
     FIX,
     REASON,
+    Cause,
     Failure,
     Note,
     Recalled,
@@ -19,6 +20,7 @@ from regreen.lsp.failures import Failing
 
 _LINES, _WIDTH = 8, 300
 _CHANGED_LINES = 10
+_STEPS = 2
 
 
 def short(text: str, width: int = 160) -> str:
@@ -54,6 +56,13 @@ def error(failure: Failure) -> str:
 
 def failing(group: Sequence[Failing]) -> str:
     """`group` is one test function, with one or more sets of parameters."""
+    if (cause := group[0].cause) is None:
+        return _failure(group)
+    steps = [f"Next: {step}" for step in cause.next_steps[:_STEPS]]
+    return "\n".join([cause.explanation, *[_failure(group)] * bool(group[0].failure), *steps])
+
+
+def _failure(group: Sequence[Failing]) -> str:
     first, more = group[0], len(group) - 1
     name = test_name(first.test)
     if first.failure is None:
@@ -69,6 +78,10 @@ def failing(group: Sequence[Failing]) -> str:
     if split_id(first.test)[2]:
         text += f"\nIn {short(name)}" + (f" and {counted(more, 'more case')}." if more else ".")
     return text
+
+
+def explanation(causes: Iterable[Cause]) -> str:
+    return " ".join(dict.fromkeys(each.explanation for each in causes if each.name != "unknown"))
 
 
 def changed_lines(diff: str, too_many: str) -> list[str]:

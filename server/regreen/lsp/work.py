@@ -24,13 +24,17 @@ async def perform(
     task: Callable[[Job], T],
     *,
     yields: bool = False,
+    asks: bool = True,
 ) -> T:
-    """Run `task` in its turn. Work that `yields` gives way to whatever comes after it."""
+    """Run `task` in its turn. Work that `yields` gives way to whatever comes after it.
+
+    Without `asks`, each of its questions is answered no, and the user sees none.
+    """
     if not yields and any(
         other.title == title and not (other.yields or other.job.cancelled) for other in project.work
     ):
         raise RegreenError(f"Regreen is already at work on that: {title}.")
-    work = ShownWork(task, title, session.client, session.status.send, yields=yields)
+    work = ShownWork(task, title, session.client, session.status.send, yields=yields, asks=asks)
     project.work.append(work)
     showing = asyncio.create_task(work.begin())
     try:
@@ -52,7 +56,7 @@ async def perform(
 def ask(client: Client, project: Project, question: str) -> bool:
     """Put a yes-or-no question to the user, from the thread of the project's running work."""
     running = next((work for work in list(project.work) if work.future.running()), None)
-    if running and question in running.declined:
+    if running and (question in running.declined or not running.asks):
         return False
     otherwise = "This editor can't ask you, so run Regreen in a terminal once to answer:"
     asking = client.choose(question, "Yes", "No", level=Level.Warning, otherwise=otherwise)

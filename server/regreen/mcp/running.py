@@ -1,6 +1,6 @@
 """`locate`, `diagnose`, `fix` and `run_task`. They answer as the commands' `--json` does."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
@@ -9,8 +9,10 @@ from regreen.api import (
     Assistant,
     Complaint,
     Job,
+    Patch,
     Repair,
     Workspace,
+    alternative_record,
     diagnosis_record,
     ids_of,
     location_record,
@@ -49,6 +51,16 @@ class _Failure(Struct):
 
 class _Finding(Answer, kw_only=True):
     status: str
+    cause: Annotated[
+        str | None,
+        Meta(
+            description="Why the largest group of tests is red: bug, unfinished_change,"
+            " changed_behaviour, missing_code, test_bug, environment, conflict, order, clock, flaky"
+            " or unknown. Null if no test failed."
+        ),
+    ]
+    explanation: Annotated[str, Meta(description="Names the change, commit, package or test.")]
+    next_steps: Annotated[list[str], Meta(description="Commands or short actions. None was done.")]
     failures: list[_Failure]
     suspects: list[_Suspect]
 
@@ -57,19 +69,39 @@ class _Diagnosis(_Finding, kw_only=True):
     root_cause: str
     suggestion: str
     confidence: float
-    basis: Annotated[str, Meta(description="model, memory, suspects or nothing.")]
+    basis: Annotated[str, Meta(description="model, cause, memory, suspects or nothing.")]
+
+
+_Diff = Annotated[str, Meta(description="For `git apply` in `root`. It has not been applied.")]
+_MaskedDiff = Annotated[
+    str, Meta(description="If `diff` has to leave out a secret: the change, to read and not apply.")
+]
+_Doubt = Annotated[str, Meta(description="If set, show it to the user before you apply.")]
+
+
+class _Alternative(Struct, kw_only=True):
+    side: Literal["source", "tests"]
+    summary: str
+    diff: _Diff
+    masked_diff: _MaskedDiff = ""
+    evidence: str
+    doubt: _Doubt
 
 
 class _Change(_Finding, kw_only=True):
     message: str
-    diff: Annotated[str, Meta(description="For `git apply` in `root`. It has not been applied.")]
-    masked_diff: Annotated[
-        str,
-        Meta(description="If `diff` has to leave out a secret: the change, to read and not apply."),
-    ] = ""
+    diff: _Diff
+    masked_diff: _MaskedDiff = ""
     root: str
     evidence: str
-    doubt: Annotated[str, Meta(description="If set, show it to the user before you apply.")]
+    doubt: _Doubt
+    alternatives: Annotated[
+        list[_Alternative],
+        Meta(
+            description="Other verified offers, each in place of `diff`. Apply one whose side is"
+            " `tests` only if the user means their change."
+        ),
+    ]
 
 
 class _Locate(Arguments, frozen=True, kw_only=True):
@@ -106,16 +138,25 @@ class _Fix(Arguments, frozen=True, kw_only=True):
     tests: _Tests = ()
     budget: _Budget = 0
     expert: _Expert = ""
+    update_tests: Annotated[
+        bool,
+        Meta(
+            description="The change to the source is meant: finish it, and bring the failing tests"
+            " and their snapshots in line. Set it only if the user wants the new behaviour."
+        ),
+    ] = False
 
 
 def fix(workspace: Workspace, job: Job, given: _Fix) -> dict[str, object]:
-    """Find a small change to the source that makes failing tests pass, prove it in a copy, and
-    return it as a unified `diff` for you to apply. No source file is changed. `status` is `fixed`
-    (the tests pass and no other broke), `doubtful` (they pass, but read `doubt`), `partial`,
-    `unfixed` (see `suspects`), `flaky` or `passing`. It can take a minute or more.
+    """Say why tests fail (`cause`, `explanation`), find a change to the source that makes them
+    pass, such as the rest of a rename, prove it in a copy, and return it as a unified `diff` for
+    you to apply. No file is changed. `status` is `fixed` (the tests pass and no other broke),
+    `updated` (the same, with `update_tests`), `doubtful` (they pass, but read `doubt`), `partial`,
+    `unfixed` (see `alternatives`, `next_steps` and `suspects`), `flaky` or `passing`. Without
+    `update_tests`, `diff` edits no test. It can take a minute or more.
     """
     ids = _ids(workspace, given.tests)
-    repair = workspace.repairs.fix(job, ids, given.budget or None, given.expert or None)
+    repair = workspace.repairs.fix(job, ids, given.budget or None, given.expert or None, update_tests=given.update_tests)
     return _change(workspace, job, repair)
 
 
@@ -151,10 +192,15 @@ def _change(workspace: Workspace, job: Job, repair: Repair) -> dict[str, object]
     for warning in repair.warnings:
         workspace.warn(warning)
     codebase = workspace.codebase()
-    record = repair_record(repair, codebase)
-    diff = Assistant(workspace).diff_of(repair.patch, codebase)
-    readable = {} if diff == record["diff"] else {"masked_diff": repair.patch.diff()}
-    return record | readable | {"diff": Cleared(diff), "root": Cleared(workspace.root)}
+
+    def sendable(record: dict[str, object], patch: Patch) -> dict[str, object]:
+        diff = Assistant(workspace).diff_of(patch, codebase)
+        readable = {} if diff == record["diff"] else {"masked_diff": patch.diff()}
+        return record | readable | {"diff": Cleared(diff)}
+
+    others = [sendable(alternative_record(e, codebase), e.patch) for e in repair.alternatives]
+    record = sendable(repair_record(repair, codebase), repair.patch)
+    return record | {"alternatives": others, "root": Cleared(workspace.root)}
 
 
 TOOLS = (

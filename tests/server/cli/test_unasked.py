@@ -6,7 +6,7 @@ import pytest
 
 from regreen.api import Workspace
 from regreen.cli import app
-from regreen.cli.fix import apply_if_agreed
+from regreen.cli.applying import apply_if_agreed
 from regreen.cli.terminal import Terminal
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.patch import Change, Patch

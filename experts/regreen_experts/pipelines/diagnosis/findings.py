@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from regreen_experts.evidence.cause import Cause
 from regreen_experts.evidence.results import Failure
 from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.symbols import Symbol
@@ -11,6 +12,7 @@ from regreen_memory import Recalled, Symptom
 
 _BASES = {
     "model": "by a model, unverified",
+    "cause": "from the failure and what changed",
     "memory": "from a past case",
     "suspects": "from the suspects alone",
     "nothing": "no lead",
@@ -45,6 +47,13 @@ class Facts(Struct, frozen=True):
     notes: tuple[Recalled, ...]
     ruled_out: tuple[str, ...] = ()
     """Causes of this very failure that a person marked wrong."""
+    cause: Cause | None = None
+    """Of the failures. None if there are none."""
+
+    @property
+    def explanation(self) -> str:
+        """Empty if the cause is unknown."""
+        return self.cause.explanation if self.cause and self.cause.name != "unknown" else ""
 
 
 class Citation(Struct, frozen=True):
@@ -63,7 +72,7 @@ class Citation(Struct, frozen=True):
 
 
 class Conclusion(Struct, frozen=True):
-    basis: Literal["model", "memory", "suspects", "nothing"]
+    basis: Literal["model", "cause", "memory", "suspects", "nothing"]
     root_cause: str
     suggestion: str
     confidence: float

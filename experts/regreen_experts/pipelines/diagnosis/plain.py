@@ -1,8 +1,11 @@
-"""What can be said with no model: the values that were seen, a past case, the top suspect."""
+"""What can be said with no model: the cause, the values seen, a past case, the top suspect."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from msgspec.structs import replace
+
 from regreen_experts.core.words import first_line
+from regreen_experts.evidence.cause import Cause
 from regreen_experts.evidence.results import Failure, Visit
 from regreen_experts.pipelines.diagnosis.files import Files
 from regreen_experts.pipelines.diagnosis.findings import Citation, Conclusion, Facts, Values
@@ -13,6 +16,19 @@ from regreen_memory import CAUSE, FIX
 _CALLS = 2
 _SAME_CASE = 0.6
 _MOST_SURE = 0.8
+_SHOWN = 0.9
+"""The confidence in a cause that says all there is to say."""
+_SUGGESTIONS = {
+    "unfinished_change": "Finish the change. A repair can carry it to the remaining uses.",
+    "changed_behaviour": "If the change is meant, update the tests. If not, put the code back.",
+    "missing_code": "Write it, or have a model do so in a repair.",
+    "test_bug": "Correct the test. The source needs no change.",
+}
+
+
+def is_whole_answer(cause: Cause) -> bool:
+    """Whether it leaves no fault to look for in the source."""
+    return cause.name not in ("bug", "unknown")
 
 
 def values_of(
@@ -34,6 +50,24 @@ def _calls(symbol: Symbol, visits: Iterable[Visit]) -> tuple[str, ...]:
 
 
 def plain_conclusion(facts: Facts, files: Files) -> Conclusion:
+    """The cause leads it. Where that leaves the place open, the notes or the suspects follow."""
+    if not (facts.cause and facts.explanation):
+        return _from_notes_or_suspects(facts, files)
+    if is_whole_answer(facts.cause):
+        evidence = tuple(
+            Citation(place.file, place.line, text, "the cause points here")
+            for place in facts.cause.places[:3]
+            if (text := files.line(place.file, place.line).strip())
+        )
+        suggestion = _SUGGESTIONS.get(facts.cause.name, "")
+        return Conclusion("cause", facts.explanation, suggestion, _SHOWN, evidence)
+    found = _from_notes_or_suspects(facts, files)
+    if found.basis == "nothing":
+        return Conclusion("cause", facts.explanation, "A repair can look for a fix.", _SHOWN)
+    return replace(found, root_cause=f"{facts.explanation} {found.root_cause}")
+
+
+def _from_notes_or_suspects(facts: Facts, files: Files) -> Conclusion:
     evidence = tuple(
         Citation(suspect.symbol.file, suspect.line, text, "; ".join(suspect.reasons[:3]))
         for suspect in facts.suspects[:1]

@@ -44,6 +44,7 @@ class DiagnosisPrompt:
         facts, length = self._facts, 600 if frugal else 1500
         words, context = facts.complaint.words, facts.complaint.context
         yield words and f"The user reports: {clip(without_homes(words), length)}"
+        yield facts.explanation and f"This is established: {clip(facts.explanation, length)}"
         # A secret shows what it is only beside its key, in capitals.
         pairs = (f"{key.upper()}={value}" for key, value in context.items())
         yield clip(f"Environment: {' '.join(pairs)}", length) if context else ""
