@@ -1,5 +1,15 @@
-local commands = {}
-for _, name in ipairs({ "fix", "diagnose", "recall", "remember", "runTests", "preview" }) do
+local commands = {
+  ["regreen.showCommand"] = function(command)
+    local text = command.arguments[1].text
+    vim.fn.setreg('"', text)
+    if vim.fn.has("clipboard") == 1 then
+      vim.fn.setreg("+", text)
+    end
+    vim.notify("Regreen: copied " .. text)
+  end,
+}
+local names = { "fix", "updateTests", "diagnose", "recall", "remember", "runTests", "preview" }
+for _, name in ipairs(names) do
   -- Lenses and code actions take the same way as :Regreen.
   commands["regreen." .. name] = function(command, context)
     local client = assert(vim.lsp.get_client_by_id(context.client_id))

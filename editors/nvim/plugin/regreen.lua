@@ -19,7 +19,8 @@ end, {
   end,
 })
 
-for _, name in ipairs({ "fix", "diagnose", "recall", "remember", "test", "cancel", "status" }) do
+local names = { "fix", "update", "diagnose", "recall", "remember", "test", "cancel", "status" }
+for _, name in ipairs(names) do
   local plug = ("<Plug>(regreen-%s)"):format(name)
   local options = { desc = "Regreen: " .. name, silent = true }
   vim.keymap.set("n", plug, ("<Cmd>Regreen %s<CR>"):format(name), options)

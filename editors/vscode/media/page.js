@@ -1,12 +1,15 @@
 // Tells the extension of clicks on a page; src/page.ts is the other end.
 const vscode = acquireVsCodeApi();
-const choice = document.getElementById("choice");
-const form = document.querySelector("form");
 
-function askForReason(asking) {
-  choice.hidden = asking;
+function askForReason(footer, asking) {
+  const form = footer.querySelector("form");
+  footer.querySelector(".buttons").hidden = asking;
   form.hidden = !asking;
-  (asking ? form.reason : document.getElementById("reject")).focus();
+  (asking ? form.reason : footer.querySelector(".reject")).focus();
+}
+
+function sideOf(element) {
+  return element.closest("[data-id]")?.dataset.id;
 }
 
 document.body.addEventListener("click", (event) => {
@@ -16,20 +19,24 @@ document.body.addEventListener("click", (event) => {
     event.preventDefault();
     event.stopPropagation();
     vscode.postMessage({ href: link.getAttribute("href") });
-  } else if (button?.id === "reject") {
-    askForReason(true);
+  } else if (button?.classList.contains("reject")) {
+    askForReason(button.closest("footer"), true);
   } else if (button?.dataset.action) {
-    vscode.postMessage({ ...button.dataset });
+    vscode.postMessage({ ...button.dataset, id: sideOf(button) });
   }
 });
 
-form?.addEventListener("submit", (event) => {
-  event.preventDefault();
-  vscode.postMessage({ action: "reject", reason: form.reason.value.trim() });
-});
-form?.addEventListener("reset", () => askForReason(false));
-form?.addEventListener("keydown", (event) => event.key === "Escape" && form.reset());
+for (const form of document.querySelectorAll("form")) {
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    vscode.postMessage({ action: "reject", id: sideOf(form), reason: form.reason.value.trim() });
+  });
+  form.addEventListener("reset", () => askForReason(form.closest("footer"), false));
+  form.addEventListener("keydown", (event) => event.key === "Escape" && form.reset());
+}
 
 window.addEventListener("message", ({ data }) => {
-  for (const button of document.querySelectorAll("footer button")) button.disabled = data.busy;
+  for (const button of document.querySelectorAll("footer button, nav button")) {
+    button.disabled = data.busy;
+  }
 });

@@ -12,7 +12,7 @@ import { showReport } from "./report";
 import { onSettingsChanged } from "./settings";
 import { StatusItem } from "./status";
 import { type Origin, projectTarget, targetOf } from "./targets";
-import { work } from "./work";
+import { unlinked, work } from "./work";
 
 type Handler = (argument: never) => unknown;
 
@@ -88,15 +88,16 @@ function commands(
     return target && work(connection, status, command, target);
   };
   const onProposal =
-    (act: (id: string, reason?: string) => unknown) =>
-    (given?: { id: string; reason?: string }) => {
-      const id = given?.id ?? preview.proposal?.id;
+    (verb: string, act: (id: string, reason?: string) => unknown) =>
+    async (given?: { id: string; reason?: string }) => {
+      const id = given?.id ?? (await preview.pickSide(verb));
       return id && act(id, given?.reason);
     };
   const mark = (correct: boolean) => (note: Note) =>
     connection.execute("regreen.mark", { id: note.id, correct });
   return {
     fix: onTarget("regreen.fix"),
+    updateTests: onTarget("regreen.updateTests"),
     diagnose: onTarget("regreen.diagnose"),
     recall: onTarget("regreen.recall"),
     remember: onTarget("regreen.remember"),
@@ -106,13 +107,20 @@ function commands(
       return target && work(connection, status, "regreen.learnHistory", target);
     },
     cancel: () => connection.execute("regreen.cancel", {}),
-    preview: onProposal((id) => connection.execute("regreen.preview", { id })),
-    accept: onProposal((id) => {
+    showCommand: async ({ text }: { text: string }) => {
+      await vscode.env.clipboard.writeText(text);
+      void vscode.window.showInformationMessage(unlinked(`Copied: ${text}`));
+    },
+    preview: (given?: { id: string }) => {
+      const id = given?.id ?? preview.proposal?.id;
+      return id && connection.execute("regreen.preview", { id });
+    },
+    accept: onProposal("Accept", (id) => {
       preview.accepting();
       return work(connection, status, "regreen.accept", { id });
     }),
-    reject: onProposal(async (id, given) => {
-      const prompt = "Why is this fix wrong? (optional)";
+    reject: onProposal("Reject", async (id, given) => {
+      const prompt = "Why is it wrong? (optional)";
       const reason = given ?? (await vscode.window.showInputBox({ prompt }));
       if (reason !== undefined) await connection.execute("regreen.reject", { id, reason });
     }),

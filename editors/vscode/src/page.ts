@@ -6,6 +6,7 @@ import * as vscode from "vscode";
 export interface Click {
   href?: string;
   action?: string;
+  id?: string;
   file?: string;
   reason?: string;
 }

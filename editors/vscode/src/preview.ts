@@ -1,17 +1,12 @@
-/** A proposed fix: its evidence, its diff, and Accept and Reject. */
+/** A proposed fix or test update, or both sides at once, with Accept and Reject. */
 
 import * as vscode from "vscode";
-import { fileSection, firstChangedLine } from "./diff";
-import { type Click, Page, withCode } from "./page";
-import type { ChangedFile, Proposal, ProposalClosed } from "./protocol";
+import { firstChangedLine } from "./diff";
+import { type Click, Page } from "./page";
+import { headingOf, proposalPage, sidesOf } from "./proposal";
+import type { ChangedFile, Proposal, ProposalClosed, Side } from "./protocol";
 
 const SCHEME = "regreen-fix";
-const LABELS = {
-  fixed: "Verified fix",
-  partial: "Partial fix",
-  doubtful: "Doubtful fix",
-  unverified: "Unverified change",
-};
 
 export class Preview implements vscode.Disposable {
   private readonly page: Page;
@@ -23,8 +18,10 @@ export class Preview implements vscode.Disposable {
   constructor(media: vscode.Uri) {
     this.page = new Page(media, "regreen.fix", (click) => this.act(click));
     this.texts = vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
-      provideTextDocumentContent: ({ path, authority }) => {
-        const file = this.proposal?.files.find((changed) => `/${changed.path}` === path);
+      provideTextDocumentContent: ({ path, authority, query }) => {
+        const file = this.side(query.split("-")[0])?.files.find(
+          (changed) => `/${changed.path}` === path,
+        );
         return (authority === "before" ? file?.before : file?.after) ?? "";
       },
     });
@@ -32,7 +29,15 @@ export class Preview implements vscode.Disposable {
 
   show(proposal: Proposal): void {
     this.hold(proposal);
-    this.page.show(LABELS[proposal.status], body(proposal));
+    this.page.show(headingOf(proposal), proposalPage(proposal));
+  }
+
+  /** The id of the only side, or of the one that the user picks. */
+  async pickSide(verb: string): Promise<string | undefined> {
+    const sides = this.proposal ? sidesOf(this.proposal) : [];
+    if (sides.length < 2) return sides[0]?.id;
+    const items = sides.map(({ id, action, title }) => ({ id, label: action, detail: title }));
+    return (await vscode.window.showQuickPick(items, { title: `${verb} which side?` }))?.id;
   }
 
   /** Call this as the user accepts. Verifying again may take long enough for them to move on. */
@@ -41,8 +46,8 @@ export class Preview implements vscode.Disposable {
   }
 
   async closed({ id, outcome }: ProposalClosed): Promise<void> {
-    if (id !== this.proposal?.id) return;
-    const { files } = this.proposal;
+    const files = this.side(id)?.files;
+    if (!files) return;
     // The active editor is no guide: it changes a moment after a click in the preview.
     const active = vscode.window.activeTextEditor;
     const movedOn = active && !this.inViewAtAccept.includes(stateOf(active));
@@ -63,6 +68,10 @@ export class Preview implements vscode.Disposable {
     this.texts.dispose();
   }
 
+  private side(id?: string): Side | undefined {
+    return this.proposal && sidesOf(this.proposal).find((side) => side.id === id);
+  }
+
   private hold(proposal?: Proposal): void {
     this.proposal = proposal;
     void vscode.commands.executeCommand("setContext", "regreen.proposal", Boolean(proposal));
@@ -72,9 +81,10 @@ export class Preview implements vscode.Disposable {
     void vscode.window.tabGroups.close(diffs, true);
   }
 
-  private async act({ action, file, reason }: Click): Promise<void> {
-    if (!this.proposal) return;
-    const { id, files } = this.proposal;
+  private async act({ action, id: named, file, reason }: Click): Promise<void> {
+    const side = this.side(named);
+    if (!side) return;
+    const { id, files } = side;
     const changed = files[Number(file)];
     if (action === "compare" && changed) return compare(id, changed);
     this.page.setBusy(true);
@@ -114,29 +124,4 @@ async function compare(id: string, { path }: ChangedFile): Promise<void> {
     title,
     options,
   );
-}
-
-function body({ status, title, doubt, evidence, files }: Proposal): string {
-  const accept = doubt
-    ? '<button data-action="accept" class="secondary">Accept Anyway</button>'
-    : '<button data-action="accept">Accept</button>';
-  return `<header class="${doubt ? "doubtful" : status}">
-      <p class="verdict">${LABELS[status]}</p>
-      ${doubt ? `<p class="doubt">${withCode(doubt)}</p>` : ""}
-      <p class="evidence">${withCode(evidence)}</p>
-      <p class="summary">${withCode(title)}</p>
-    </header>
-    ${files.map((file, index) => fileSection(file, compareButton(index))).join("")}
-    <footer>
-      <div id="choice">${accept} <button id="reject" class="secondary">Reject…</button></div>
-      <form hidden>
-        <input name="reason" aria-label="Reason" placeholder="Why is it wrong? (optional)">
-        <button>Reject</button> <button type="reset" class="secondary">Back</button>
-      </form>
-    </footer>`;
-}
-
-function compareButton(index: number): string {
-  const attributes = `class="link" data-action="compare" data-file="${index}"`;
-  return `<button ${attributes}>Open in Diff Editor</button>`;
 }

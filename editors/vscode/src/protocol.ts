@@ -21,13 +21,21 @@ export interface ChangedFile {
   after: string;
 }
 
-export interface Proposal {
+export interface Side {
   id: string;
-  status: "fixed" | "partial" | "doubtful" | "unverified";
+  status: "fixed" | "updated" | "partial" | "doubtful" | "unverified";
+  side: "source" | "tests";
+  action: string;
   title: string;
   doubt: string;
   evidence: string;
   files: ChangedFile[];
+}
+
+export interface Proposal extends Side {
+  explanation: string;
+  change: { title: string; diff: string };
+  alternatives: Side[];
 }
 
 export interface Provisional {
@@ -51,6 +59,7 @@ export interface Status {
   failing: number;
   stage: string | null;
   message: string;
+  explanation: string;
   model: string;
 }
 

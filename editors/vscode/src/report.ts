@@ -4,7 +4,7 @@ import MarkdownIt from "markdown-it";
 import { escapeHtml, type Page } from "./page";
 import type { Report } from "./protocol";
 
-const TITLES = { diagnosis: "Diagnosis", unfixed: "No fix found", notes: "Recalled notes" };
+const TITLES: Record<string, string> = { diagnosis: "Diagnosis", notes: "Recalled notes" };
 
 // VS Code's own Markdown preview renders HTML and refuses file: links. We want the opposite.
 const markdown = new MarkdownIt({

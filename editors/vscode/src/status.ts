@@ -5,6 +5,8 @@ import type { Status } from "./protocol";
 
 const STAGES: Record<string, string> = {
   test: "Running tests",
+  cause: "Finding the cause",
+  history: "Finding the cause",
   locate: "Locating",
   memory: "Recalling",
   search: "Searching",
@@ -25,12 +27,13 @@ export class StatusItem implements vscode.Disposable {
   }
 
   get message(): string {
-    return this.status?.message ?? "";
+    const { explanation = "", message = "" } = this.status ?? {};
+    return explanation && explanation !== message ? `${explanation} — ${message}` : message;
   }
 
   show(status: Status): void {
     this.status = status;
-    const { failing, stage, message, model } = status;
+    const { failing, stage, model } = status;
     const count = failing ? `${failing} failing` : "Regreen";
     const state = stage
       ? `$(sync~spin) ${STAGES[stage] ?? stage}`
@@ -38,7 +41,7 @@ export class StatusItem implements vscode.Disposable {
     const named = model !== "none" && model !== "auto";
     this.item.text = named ? `${state} · ${model}` : state;
     const failures = `${failing || "no"} failing test${failing === 1 ? "" : "s"} known`;
-    this.item.tooltip = `Regreen: ${stage ? message : failures}\nModel: ${model}`;
+    this.item.tooltip = `Regreen: ${stage ? this.message : failures}\nModel: ${model}`;
     this.item.show();
     void vscode.commands.executeCommand("setContext", "regreen.busy", stage !== null);
     this.changed.fire(status);
@@ -58,6 +61,7 @@ export class StatusItem implements vscode.Disposable {
     const choices = [
       { when: status?.stage, label: "$(stop-circle) Cancel", command: "regreen.cancel" },
       { when: status?.failing, label: "$(wrench) Fix the Failing Tests", on: "regreen.fix" },
+      { when: status?.failing, label: "$(edit) Update Them to Match", on: "regreen.updateTests" },
       { when: status?.failing, label: "$(search) Diagnose Them", on: "regreen.diagnose" },
       { when: status, label: "$(run-all) Run All Tests", on: "regreen.runTests" },
       { when: status, label: "$(book) Show Memory", command: "regreen.memory.focus" },

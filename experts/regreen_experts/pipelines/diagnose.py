@@ -1,4 +1,4 @@
-"""The diagnosis: failure or symptoms -> cause -> locate -> recall -> the model's loop -> remember."""
+"""The diagnosis: failure or symptom -> cause -> locate -> recall -> a model's loop -> remember."""
 
 from collections.abc import Callable, Sequence
 

@@ -14,7 +14,13 @@ from regreen.api.evaluation import Evaluation
 from regreen.api.health import Check, check_health
 from regreen.api.learning import Learning
 from regreen.api.offers import FINISH, Offer, ShownChange, change_behind, is_open_choice, offers_of
-from regreen.api.records import alternative_record, diagnosis_record, location_record, recalled_records, repair_record
+from regreen.api.records import (
+    alternative_record,
+    diagnosis_record,
+    location_record,
+    recalled_records,
+    repair_record,
+)
 from regreen.api.roots import can_be_project, file_in, no_project, project_root, root_for
 from regreen.api.tasks import do_task, plan_task
 from regreen.api.topic import is_about_code

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from regreen import api
 from regreen.cli.output import Stream, text
@@ -13,11 +13,18 @@ class ShownCauses:
 
     def __init__(self) -> None:
         self._shown: set[str] = set()
+        self._causes: dict[str, str] = {}
+        """By test."""
 
-    def show(self, out: Stream, explanation: str, tests: Iterable[str]) -> None:
-        if explanation in self._shown:
+    def show(self, out: Stream, name: str, explanation: str, tests: Sequence[str]) -> None:
+        earlier = {self._causes[test] for test in tests if test in self._causes}
+        # A fix shows by itself that there was a bug.
+        if explanation in self._shown or (name, earlier) == ("bug", {"unknown"}):
             return
-        if self._shown:
+        self._causes |= dict.fromkeys(tests, name)
+        if earlier:
+            out.line(text("Cause", "bold"), text("  (as it turned out)", "dim"))
+        elif self._shown:
             names = list(dict.fromkeys(api.test_name(api.function_id(test)) for test in tests))
             out.line(text("Another cause", "bold"), text(f"  ({api.listed(names)})", "dim"))
         else:
@@ -28,7 +35,7 @@ class ShownCauses:
 
     def show_rest(self, out: Stream, causes: Iterable[api.Cause]) -> None:
         for cause in causes:
-            self.show(out, cause.explanation, cause.tests)
+            self.show(out, cause.name, cause.explanation, cause.tests)
 
 
 def show_next_steps(out: Stream, causes: Iterable[api.Cause]) -> None:

@@ -16,6 +16,7 @@ from regreen.cli.terminal import Terminal
 from regreen.cli.views import show_repair
 
 _PROJECT = Path(__file__).parent.parent / "demo_project"
+_TESTS = "tests/test_checkout.py"
 _RECEIPT = """\
 from shop.pricing import discount
 
@@ -23,7 +24,7 @@ from shop.pricing import discount
 def savings(cart, coupon):
     return f"You saved {discount(cart.subtotal(), coupon) / 100:.2f}"
 """
-_SLIP = "1. A slip. A copy of a small shop has one failing test. No model is used."
+_SLIP = "1. A slip. We add a test to a copy of a small shop, and it fails. No model is used."
 _RENAME = "2. An unfinished rename. We rename a function, and miss two files. One has no test."
 _NEW_FEE = "3. Outdated tests. We commit a higher shipping fee, and leave the tests as they are."
 _NO_GIT = "With git installed, the demo also finishes a rename and updates a test."
@@ -73,13 +74,18 @@ def _leave_the_users_settings(scratch: str) -> None:
 
 def _scenes(root: Path) -> Iterator[str]:
     """Breaks the project in one way after another. The caller mends it in between."""
-    yield _SLIP
     if not shutil.which("git"):
+        yield _SLIP
         return
+    tests = (root / _TESTS).read_bytes()
+    (root / _TESTS).write_bytes(tests[: tests.rindex(b"def test_")])
     (root / "shop/receipt.py").write_bytes(_RECEIPT.encode())
     _git(root, "init")
     _commit(root, "Open the shop")
-    for file in ("shop/pricing.py", "tests/test_checkout.py"):
+    (root / _TESTS).write_bytes(tests)
+    yield _SLIP
+    _commit(root, "Ship for free from fifty")
+    for file in ("shop/pricing.py", _TESTS):
         _replace(root / file, "discount", "coupon_value")
     yield _RENAME
     _commit(root, "Rename discount")
@@ -94,10 +100,14 @@ def _replace(path: Path, old: str, new: str) -> None:
 
 def _commit(root: Path, subject: str) -> None:
     _git(root, "add", "--all", "--force")
-    _git(root, "-c", "user.name=Regreen", "-c", "user.email=demo@localhost", "commit", "-m", subject)
+    _git(
+        root, "-c", "user.name=Regreen", "-c", "user.email=demo@localhost", "commit", "-m", subject
+    )
 
 
 def _git(root: Path, *arguments: str) -> None:
     done = subprocess.run(["git", *arguments], cwd=root, capture_output=True, check=False)
     if done.returncode:
-        raise RegreenError(f"git failed in the demo: {done.stderr.decode(errors='replace').strip()}")
+        raise RegreenError(
+            f"git failed in the demo: {done.stderr.decode(errors='replace').strip()}"
+        )

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from regreen import api
-from regreen.api import Cancelled, RegreenError
+from regreen.api import RegreenError
 from regreen.cli.applying import applied_to, apply_chosen, apply_if_agreed
 from regreen.cli.cause_views import show_next_steps
 from regreen.cli.options import REPAIR_FLAGS, AsJson, Budget, Expert, Tests, with_flags
@@ -51,7 +51,9 @@ def fix(
 
     def task(job: "api.Job") -> "api.Repair":
         if reports:
-            return workspace.repairs.fix_reported(job, reports, ids, expert, update_tests=update_tests)
+            return workspace.repairs.fix_reported(
+                job, reports, ids, expert, update_tests=update_tests
+            )
         return workspace.repairs.fix(job, ids, expert=expert, update_tests=update_tests)
 
     repair = terminal.work(lambda job: workspace.repairs.current(job, task(job)))
@@ -159,5 +161,3 @@ def show_what_is_left(out: Stream, taken: "api.Repair", repair: "api.Repair") ->
     """The next steps for the failures that the side which was `taken` does not end."""
     done = set(taken.fixed_tests) if taken.is_proved or taken.status == "partial" else set()
     show_next_steps(out, (cause for cause in repair.causes if not done.issuperset(cause.tests)))
-
-

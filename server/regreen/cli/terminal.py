@@ -178,7 +178,8 @@ class Terminal:
                 out = stdout()
                 # On a terminal, only the spinner's own console can print above the spinner.
                 is_shared = out.is_terminal and self._stream.is_terminal
-                self.causes.show(self._stream if is_shared else out, event.explanation, event.tests)
+                out = self._stream if is_shared else out
+                self.causes.show(out, event.cause, event.explanation, event.tests)
                 return
             case api.Explained():
                 stage, message = "cause", event.explanation

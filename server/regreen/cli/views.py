@@ -63,10 +63,12 @@ def show_repair(
             colour = "green" if offer.repair.is_proved else "yellow"
             out.line(text(offer.repair.message, colour), indent=2)
         out.line()
-    if not is_choice:
+    if not is_choice or all(offer.repair.side == "source" for offer in api.offers_of(repair)):
         show_outcome(out, repair.status, repair.message, is_repair=pipeline == "repair")
     elif change.title:
-        question = f"{change.title} changed what the code does. Only you know whether that was meant."
+        question = (
+            f"{change.title} changed what the code does. Only you know whether that was meant."
+        )
         show_outcome(out, "choice", question)
     else:
         show_outcome(out, "choice", "Regreen edits a test only when you say so.")
@@ -85,7 +87,10 @@ def _show_offer(out: Stream, offer: api.Offer, whole: api.Repair) -> None:
     # An edit that follows from the cause took no search.
     is_derived = title == offer.action and repair.rung == "search"
     out.line(
-        text(title, "bold"), "  ", repair.summary, text("" if is_derived else f"  ({source})", "dim")
+        text(title, "bold"),
+        "  ",
+        repair.summary,
+        text("" if is_derived else f"  ({source})", "dim"),
     )
     show_diff(out, repair.patch.diff())
 

@@ -52,12 +52,20 @@ def _on_the_proposal(project: Project, *, is_plugin: bool) -> Iterator[types.Cod
     if is_plugin or not (sides := project.proposals):
         return
     for side in sides:
-        words = side.action if previews.is_choice(sides) else f"Apply the {previews.kind_of(side.repair)}"
-        yield _action(f"{words}: {wording.short(side.title, 60)}", "regreen.accept", {"id": side.id})
+        words = (
+            side.action
+            if previews.is_choice(sides)
+            else f"Apply the {previews.kind_of(side.repair)}"
+        )
+        yield _action(
+            f"{words}: {wording.short(side.title, 60)}", "regreen.accept", {"id": side.id}
+        )
     shown = "both sides" if sides[1:] else f"the {previews.kind_of(sides[0].repair)}"
     yield _action(f"Show {shown}", "regreen.preview", {"id": sides[0].id})
     for side in sides:
-        yield _action(f"Reject the {previews.kind_of(side.repair)}", "regreen.reject", {"id": side.id})
+        yield _action(
+            f"Reject the {previews.kind_of(side.repair)}", "regreen.reject", {"id": side.id}
+        )
 
 
 def _at(

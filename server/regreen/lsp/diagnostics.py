@@ -119,7 +119,8 @@ def _failure(
         message=wording.failing(group),
         severity=types.DiagnosticSeverity.Error if is_red else types.DiagnosticSeverity.Hint,
         source=SOURCE,
-        data={"test": function_id(first.test)} | ({"cause": first.cause.name} if first.cause else {}),
+        data={"test": function_id(first.test)}
+        | ({"cause": first.cause.name} if first.cause else {}),
     )
     diagnostic.related_information = [
         _related(view.uri(at.file), view.code(at.file, line), f"Suspect {wording.suspect(suspect)}")

@@ -7,7 +7,17 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from regreen.api import Job, Repair, counted, offers_of
-from regreen.lsp import causes, diagnostics, experts, markdown, proposals, reports, run_tests, wording, work
+from regreen.lsp import (
+    causes,
+    diagnostics,
+    experts,
+    markdown,
+    proposals,
+    reports,
+    run_tests,
+    wording,
+    work,
+)
 from regreen.lsp.client import Level
 from regreen.lsp.commands import Reply, Target, aim
 from regreen.lsp.failures import Failing, failing_in
@@ -47,6 +57,8 @@ async def fix(session: Session, argument: Target) -> Reply:
     reply = Reply(repair.status, repair.message)
     told = f"{wording.explanation(repair.causes)} {repair.message}".strip()
     if offers_of(repair):
+        if is_meant and not repair.patch.changes:
+            session.client.show(repair.message, Level.Warning)
         reply = await proposals.propose(session, project, repair, found, edits)
     elif repair.status == "unfixed":
         view, title = project.view, "No update found" if is_meant else "No fix found"

@@ -44,14 +44,26 @@ class KnownCause(Struct, frozen=True):
 
     @classmethod
     def heard(cls, event: Explained, moment: Moment) -> "KnownCause":
-        return cls(event.cause, event.explanation, steps_in_an_editor(event.next_steps), event.tests, moment)
+        return cls(
+            event.cause,
+            event.explanation,
+            steps_in_an_editor(event.next_steps),
+            event.tests,
+            moment,
+        )
 
     @classmethod
     def of(cls, cause: Cause, moment: Moment) -> "KnownCause":
         files = [place.file for place in cause.places]
         files += [change.file for change in cause.change.written.changes]
         return cls(
-            *(cause.name, cause.explanation, steps_in_an_editor(cause.next_steps), cause.tests, moment),
+            *(
+                cause.name,
+                cause.explanation,
+                steps_in_an_editor(cause.next_steps),
+                cause.tests,
+                moment,
+            ),
             {file: moment.view.codebase.text(file) for file in [*dict.fromkeys(files)][:_FILES]},
             has_fix=bool(cause.fixes),
             has_test_edit=bool(cause.test_edits),

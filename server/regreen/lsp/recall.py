@@ -8,7 +8,7 @@ from regreen.lsp.commands import Reply, Target, aim
 from regreen.lsp.failures import Failing, is_among
 from regreen.lsp.project import Project
 from regreen.lsp.reports import Report
-from regreen.lsp.run_tests import run_and_show
+from regreen.lsp.run_tests import run_and_explain
 from regreen.lsp.session import Session
 from regreen.lsp.view import View
 
@@ -29,7 +29,7 @@ async def recall(session: Session, argument: Question) -> Reply:
     if failures and not any(each.failure for each in failures):
         # A terminal run leaves only the test's name, and recall needs the failure.
         tests = tests or project.failures.to_run(view)
-        await run_and_show(session, project, tests, f"Running {wording.tests(tests)}", locate=True)
+        await run_and_explain(session, project, tests)
         failures = [each for each in project.failures if is_among(each.test, tests)]
     if text:
         subject = f"“{wording.short(text, 60)}”"

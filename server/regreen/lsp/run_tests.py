@@ -23,6 +23,11 @@ async def run_tests(session: Session, argument: Target) -> Reply:
     return Reply("failing" if run.failures else "passing", message)
 
 
+async def run_and_explain(session: Session, project: Project, tests: list[str]) -> None:
+    moment, run = await _run(session, project, tests, f"Running {wording.tests(tests)}")
+    await _find_cause(session, project, tests, moment, run)
+
+
 async def _run(
     session: Session, project: Project, tests: list[str], title: str, *, yields: bool = False
 ) -> tuple[Moment, Run]:

@@ -156,7 +156,9 @@ def fix(workspace: Workspace, job: Job, given: _Fix) -> dict[str, object]:
     `update_tests`, `diff` edits no test. It can take a minute or more.
     """
     ids = _ids(workspace, given.tests)
-    repair = workspace.repairs.fix(job, ids, given.budget or None, given.expert or None, update_tests=given.update_tests)
+    repair = workspace.repairs.fix(
+        job, ids, given.budget or None, given.expert or None, update_tests=given.update_tests
+    )
     return _change(workspace, job, repair)
 
 

@@ -55,6 +55,9 @@ async def test_a_failure_follows_typing_and_clears_on_save(project, start):
     editor.save("cart.py")
     [failure] = await editor.until(lambda: editor.diagnostics("test_cart.py"))
     assert failure.message.endswith("In TestShipping::test_free[a::b] and 1 more case.")
+    failure = await editor.until(
+        lambda: next((d for d in editor.diagnostics("test_cart.py") if d.related_information), None)
+    )
 
     editor.type("cart.py", "def ", "# one\n# two\ndef ")
     editor.type("test_cart.py", '"é😀"; ', 'total += 0\n        "é😀"; ')

@@ -38,6 +38,7 @@ end
 
 local subcommands = {
   fix = at_cursor("regreen.fix", "test"),
+  update = at_cursor("regreen.updateTests", "test"),
   diagnose = at_cursor("regreen.diagnose", "test"),
   test = at_cursor("regreen.runTests", "test"),
   recall = at_cursor("regreen.recall", "text"),
@@ -58,8 +59,8 @@ local subcommands = {
   preview = function()
     require("regreen.preview").reopen()
   end,
-  accept = function()
-    require("regreen.preview").accept()
+  accept = function(side)
+    require("regreen.preview").accept(side)
   end,
   reject = function(reason)
     require("regreen.preview").reject(reason)
@@ -80,12 +81,11 @@ function M.run(given)
 end
 
 function M.complete(lead, line)
-  if line:match("Reg%a*%s+%S+%s") then
-    return {}
-  end
+  local subcommand = line:match("Reg%a*%s+(%S+)%s")
+  local sides = subcommand == "accept" and { "source", "tests" } or {}
   local names = vim.tbl_filter(function(name)
     return vim.startswith(name, lead)
-  end, vim.tbl_keys(subcommands))
+  end, subcommand and sides or vim.tbl_keys(subcommands))
   table.sort(names)
   return names
 end

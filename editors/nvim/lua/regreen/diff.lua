@@ -29,17 +29,14 @@ function M.lines_of(unified)
 end
 
 --- The lines to show, each with its highlight and the place that it stands for.
-local function rows(lines, files)
+local function rows(parts)
   local found = {}
   local function add(text, highlight, uri, line)
     for part in vim.gsplit(text, "\n", { trimempty = true }) do
       table.insert(found, { text = part, highlight = highlight, uri = uri, line = line })
     end
   end
-  for _, line in ipairs(lines) do
-    add(line[1], line[2])
-  end
-  for _, file in ipairs(files) do
+  local function add_file(file)
     local line
     for text in vim.gsplit(diff(file, 3), "\n", { trimempty = true }) do
       local start = tonumber(text:match("^@@ %-(%d+)"))
@@ -54,12 +51,22 @@ local function rows(lines, files)
       end
     end
   end
+  for _, part in ipairs(parts) do
+    if part.path then
+      add_file(part)
+    elseif part[1] then
+      add(part[1], part[2])
+    elseif #found > 0 then
+      table.insert(found, { text = "" })
+    end
+  end
   return found
 end
 
---- `heading` and each of `lines` is a text with its highlight. False if no window can open now.
-function M.open(name, heading, lines, files, keys)
-  local shown = rows(lines, files)
+--- `heading` is a text with its highlight. So is each of `parts`, unless it is a changed file, or
+--- empty for a blank line. False if no window can open now.
+function M.open(name, heading, parts, keys)
+  local shown = rows(parts)
   local function jump()
     local row = shown[vim.fn.line(".")]
     if row.uri then
@@ -69,7 +76,10 @@ function M.open(name, heading, lines, files, keys)
   local texts = vim.tbl_map(function(row)
     return row.text
   end, shown)
-  if #files > 0 then
+  local function has_place(row)
+    return row.uri ~= nil
+  end
+  if vim.iter(shown):any(has_place) then
     table.insert(keys, { "<CR>", "go to", jump })
   end
   local buffer, window = windows.open(name, texts, "regreen", keys)

@@ -13,7 +13,7 @@ function M.show(fix, client_id)
     { fix.message, "DiagnosticWarn" },
     { "You can accept it once the remaining tests have passed.", "Comment" },
   }
-  diffs.open(NAME, HEADING, vim.list_extend(lines, diffs.lines_of(fix.diff)), {}, {})
+  diffs.open(NAME, HEADING, vim.list_extend(lines, diffs.lines_of(fix.diff)), {})
 end
 
 --- Without an id, whichever this client sent.

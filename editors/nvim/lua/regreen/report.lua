@@ -1,7 +1,7 @@
 --- A diagnosis or recalled notes, with links into the code.
 local windows = require("regreen.window")
 
-local TITLES = { diagnosis = "Diagnosis", unfixed = "No fix found", notes = "Recalled notes" }
+local TITLES = { diagnosis = "Diagnosis", notes = "Recalled notes" }
 local marks = vim.api.nvim_create_namespace("regreen.report")
 
 --- A window wraps a line as if its concealed text were there, so we take the addresses out.
@@ -75,5 +75,5 @@ return function(report)
       vim.api.nvim_buf_set_extmark(buffer, marks, row - 1, link.from, underline)
     end
   end
-  windows.finish(window, TITLES[report.kind] or "Regreen", "Title")
+  windows.finish(window, TITLES[report.kind] or report.title, "Title")
 end

@@ -28,6 +28,12 @@ local function fitted(text)
   return text .. "…"
 end
 
+--- A cause stays on show while the work goes on.
+local function progress(status)
+  return status.explanation ~= "" and ("[%s] %s"):format(status.stage, status.explanation)
+    or status.message
+end
+
 local function show_progress()
   local status = running()
   if
@@ -35,7 +41,7 @@ local function show_progress()
     and vim.o.cmdheight > 0
     and (status or showing_progress)
   then
-    vim.api.nvim_echo({ { status and fitted("Regreen: " .. status.message) or "" } }, false, {})
+    vim.api.nvim_echo({ { status and fitted("Regreen: " .. progress(status)) or "" } }, false, {})
   end
   showing_progress = status ~= nil
 end
@@ -82,7 +88,7 @@ function M.sentence()
     count > 0 and count or "no known",
     count == 1 and "" or "s",
     status.model,
-    running() and status.message or "Idle."
+    running() and progress(status) or "Idle."
   )
 end
 
