@@ -14,7 +14,7 @@ Kind = Literal[
 """`name`: a class or a member of an enum. `other`: a value that no code can spell."""
 
 Relation = Literal[
-    "equal", "truth", "contains", "starts", "ends", "matches", "raises", "example", "other"
+    "equal", "truth", "contains", "starts", "ends", "matches", "instance", "example", "other"
 ]
 """How an assertion ties the actual value to the expected one. `example` is a doctest's."""
 

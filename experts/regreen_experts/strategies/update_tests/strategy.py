@@ -1,16 +1,106 @@
 """From failing tests to their update."""
 
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+
+from msgspec.structs import replace
+
 from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
-from regreen_experts.evidence.attempt import Attempt
+from regreen_experts.core.patch import Patch
+from regreen_experts.core.words import listed
+from regreen_experts.evidence.attempt import Attempt, Candidate
+from regreen_experts.evidence.results import Failure, function_id
 from regreen_experts.models import Model
 from regreen_experts.strategies.finish import finishings
+from regreen_experts.strategies.update_tests.rewriting import rewrite
+from regreen_experts.strategies.update_tests.rounds import Rounds, Update
+from regreen_experts.symbols.ids import split_id
 from regreen_experts.verifier.updates.verifier import verify_update
+
+_OFFERED = ("fixed", "doubtful")
+_MOST_FINISHINGS = 3
+_MOST_REASONS = 3
 
 
 def update_tests(job: Job, context: Context, model: Model | None) -> list[Attempt]:
     """Every attempt, in order. The last is the offer, if it is `fixed` or `doubtful`.
 
-    Otherwise its reason says why the tests can't be updated.
+    An offer's failures are those that it leaves, and its reason says why. Otherwise the last
+    attempt's reason says why the tests can't be updated.
     """
-    return [verify_update(job, context, each) for each in list(finishings(job, context))[:1]]
+    attempts: list[Attempt] = []
+    with job.detached() as own:
+        for start, failures in _starts(own, context):
+            candidate, declined = _from(own, context, start, failures, attempts)
+            if attempts and attempts[-1].verdict in _OFFERED:
+                break
+    last = attempts[-1] if attempts else None
+    best = last if last and last.verdict in _OFFERED else None
+    if model and (best is None or best.failures):
+        base = best.candidate if best else replace(candidate, patch=Patch())
+        attempts += rewrite(job, context, model, base)
+        best = next((each for each in reversed(attempts) if each.verdict in _OFFERED), None)
+    if best is None:
+        return attempts or [Attempt(candidate, "failed", _why_not(declined))]
+    left = {function_id(own.test) for own in best.run.failures} if best.run else set()
+    why = _why_not({test: reason for test, reason in declined.items() if test in left})
+    offer = replace(best, reason=f"{best.reason} {why}".strip())
+    return [*(each for each in attempts if each is not best), offer]
+
+
+def _starts(job: Job, context: Context) -> Iterator[tuple[Candidate | None, Sequence[Failure]]]:
+    """The finishing that gets furthest, and then none. Each with the tests that fail after it."""
+    tests = list(dict.fromkeys(map(function_id, context.failing_tests)))
+    tried = []
+    for candidate in islice(finishings(job, context), _MOST_FINISHINGS):
+        run = context.session.run(job, tests, candidate.patch)
+        tried.append((len(run.passed), candidate, run.failures))
+        if not run.failures:
+            break
+    if tried:
+        yield max(tried, key=lambda own: own[0])[1:]
+    yield None, context.failures
+
+
+def _from(
+    job: Job,
+    context: Context,
+    start: Candidate | None,
+    failures: Sequence[Failure],
+    attempts: list[Attempt],
+) -> tuple[Candidate, dict[str, str]]:
+    """Adds its attempts to the list, and gives the last candidate and why it leaves some tests."""
+    rounds = Rounds(context, start.patch if start else Patch())
+    update = rounds.update(job, failures)
+    if update.is_contested:
+        rounds = replace(rounds, in_place=True)
+        update = max(update, rounds.update(job, failures), key=lambda own: len(own.edited))
+    candidate = _candidate(start, update)
+    if candidate.patch.changes:
+        attempts.append(verify_update(job, context, candidate))
+        if attempts[-1].verdict == "broke" and update.edited and not rounds.in_place:
+            other = replace(rounds, in_place=True).update(job, failures)
+            if other.patch.changes and other.patch != update.patch:
+                update, candidate = other, _candidate(start, other)
+                attempts.append(verify_update(job, context, candidate))
+    return candidate, update.declined
+
+
+def _candidate(start: Candidate | None, update: Update) -> Candidate:
+    names = listed([(split_id(test)[1] or [test])[-1] for test in update.edited]) or "the tests"
+    if start is None:
+        return Candidate(update.patch, "search", f"Update {names} to the new behaviour")
+    summary = f"{start.summary}, and update {names}" if update.edited else start.summary
+    return replace(start, patch=update.patch, summary=summary)
+
+
+def _why_not(declined: Mapping[str, str]) -> str:
+    by_reason: dict[str, list[str]] = {}
+    for test, reason in declined.items():
+        by_reason.setdefault(reason, []).append(test)
+    return " ".join(
+        f"{tests[0]} can't be updated, since {reason}."
+        + f" The same goes for {listed(tests[1:])}." * bool(tests[1:])
+        for reason, tests in islice(by_reason.items(), _MOST_REASONS)
+    )

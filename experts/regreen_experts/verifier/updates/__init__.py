@@ -1,1 +1,8 @@
-"""The verdict on a patch that edits tests."""
+"""The verdict on a patch that edits tests, by the same checks whoever proposed it.
+
+`parts` splits it into what it does to the source and to the tests. The tests' part must stay in
+`scope`, keep its `strictness` and write only steady `values`. Then the suite must pass, and on the
+`earlier` source the updated tests must fail.
+
+    verify_update(job, context, candidate).verdict  # "fixed" stands for "updated"
+"""

@@ -1,10 +1,120 @@
 """From a test update to its verdict."""
 
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
 from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Patch
+from regreen_experts.core.words import counted, first_line, listed
 from regreen_experts.evidence.attempt import Attempt, Candidate
-from regreen_experts.verifier.proof import Proof
+from regreen_experts.evidence.results import Run, file_of, function_id, is_within
+from regreen_experts.languages.assertions import AllAssertions
+from regreen_experts.verifier.proof import Proof, denied
+from regreen_experts.verifier.refusals import objections
+from regreen_experts.verifier.rejected_fixes import why_rejected
+from regreen_experts.verifier.soundness import malformed
+from regreen_experts.verifier.updates.earlier import Finding, pinned
+from regreen_experts.verifier.updates.parts import parts_of
+from regreen_experts.verifier.updates.scope import out_of_scope
+from regreen_experts.verifier.updates.strictness import weakenings
+from regreen_experts.verifier.updates.values import unfit_values
+from regreen_experts.verifier.verifier import Verifier
 
 
 def verify_update(job: Job, context: Context, candidate: Candidate) -> Attempt:
-    return Proof(context).test(job, candidate)
+    """`fixed` stands for "updated". The failures in hand that it leaves are the attempt's."""
+    patch = candidate.patch
+    if reason := malformed(context.index, patch):
+        return Attempt(candidate, "failed", reason)
+    source, tests = parts_of(context.index, patch)
+    found = list(objections(context.index, context.failures, source)) if source.changes else []
+    refusals = (each.reason for each in found if each.refuses)
+    if reason := next(refusals, "") or next(faults(context, tests), ""):
+        return Attempt(candidate, "refused", reason)
+    if reason := why_rejected(context, patch):
+        return Attempt(candidate, "known", reason)
+    with job.detached() as proving:
+        attempt = _tested(proving, context, candidate)
+        if attempt.verdict != "fixed":
+            return attempt
+        if source.changes and (reason := Verifier(context).undone(proving, source)):
+            return replace(attempt, verdict="doubtful", reason=reason, reverts=True)
+        finding = Finding()
+        if tests.changes:
+            left = {failure.test for failure in attempt.failures}
+            updated = [test for test in context.failing_tests if test not in left]
+            updated = updated or context.failing_tests
+            finding = pinned(proving, context, tests, updated, is_alone=not source.changes)
+    if finding.refusal:
+        return Attempt(candidate, "refused", finding.refusal)
+    attempt = replace(attempt, evidence=f"{attempt.evidence} {finding.evidence}".strip())
+    doubts = (finding.doubt, *(each.reason for each in found), candidate.doubt)
+    if reason := next(filter(None, doubts), ""):
+        return replace(attempt, verdict="doubtful", reason=reason)
+    return attempt
+
+
+def faults(context: Context, tests: Patch) -> Iterator[str]:
+    """All that its text shows against a change to the tests."""
+    running = list(dict.fromkeys(map(file_of, context.failing_tests)))
+    before = AllAssertions(context.index, running)
+    after = AllAssertions(context.index.patched(tests), running)
+    for change in tests.changes:
+        yield from out_of_scope(context, change)
+        yield from unfit_values(context, change)
+        old, new = before.of(change.file), after.of(change.file)
+        if old and new:
+            yield from weakenings(old, new, change)
+
+
+def _tested(job: Job, context: Context, candidate: Candidate) -> Attempt:
+    """A case's id may change with its value, so tests are run and counted by their functions."""
+    before, functions = (
+        context.baseline,
+        list(dict.fromkeys(map(function_id, context.failing_tests))),
+    )
+    job.report("verify", f"Testing: {candidate.summary}")
+    alone = context.session.run(job, functions, candidate.patch)
+    if alone.denied:
+        return denied(candidate, alone)
+    if not _gained(before, alone):
+        why = "".join(f": {first_line(own.message)}" for own in alone.failures[:1] if own.message)
+        reason = f"With it, {listed(functions)} still does not pass{why}"
+        return Attempt(candidate, "failed", reason.removesuffix(".") + ".", failures=alone.failures)
+    job.report("verify", f"Running the other tests: {candidate.summary}")
+    kept = Proof(context).keeps(job, candidate)
+    if (suite := kept.run) is None:
+        return kept
+    ran, runs = (
+        Counter(function_id(t) for t, end in own.outcomes.items() if end != "skipped")
+        for own in (before, suite)
+    )
+    if lost := [test for test in ran - runs if "::" in test and test in functions]:
+        return Attempt(candidate, "refused", f"With it, {listed(lost)} no longer runs every case.")
+    if unsteady := [own.test for own in suite.failures if own.test in alone.passed]:
+        return Attempt(
+            candidate, "flaky", f"With it, {listed(unsteady)} passes only some of the time."
+        )
+    left = tuple(own for own in context.failures if not suite.proves(own.test))
+    if not (gained := _gained(before, suite, functions)):
+        return Attempt(candidate, "failed", f"With it, {listed(functions)} does not run.")
+    evidence = f"{counted(gained, 'failing test')} now pass{'es' * (gained == 1)}"
+    if others := len(suite.passed) - gained:
+        still = "still " * context.whole
+        evidence += (
+            f", the other {f'one {still}passes' if others == 1 else f'{others} {still}pass'}"
+        )
+    if failing := [own.test for own in suite.failures]:
+        evidence += f". {listed(failing)} still fail{'s' * (len(failing) == 1)}"
+    return Attempt(candidate, "fixed", evidence=f"{evidence}.", failures=left, run=suite)
+
+
+def _gained(before: Run, after: Run, within: Sequence[str] = (".",)) -> int:
+    """How many more of these tests pass."""
+    old, new = (Counter(map(function_id, run.passed)) for run in (before, after))
+    return sum(
+        count for test, count in (new - old).items() if any(is_within(test, own) for own in within)
+    )

@@ -151,9 +151,20 @@ class Site:
 
         return call
 
-    def catches(self, function: Any) -> Callable[..., Any]:
-        """Around `pytest.raises` and its like. The next site is that of its pattern."""
-        return lambda *arguments, **options: _Catching(self, function(*arguments, **options))
+    def catches(self, function: Any, own: int) -> Callable[..., Any]:
+        """Around `pytest.raises` and its like. The next site is that of its pattern.
+
+        An argument beyond its `own` is a function to call with the rest.
+        """
+
+        def call(*arguments: Any, **options: Any) -> Any:
+            if len(arguments) <= own:
+                return _Catching(self, function(*arguments, **options))
+            with _Catching(self, function(*arguments[:own])) as entered:
+                arguments[own](*arguments[own + 1 :], **options)
+            return entered
+
+        return call
 
     def caught(self, error: BaseException | None, warned: list[Any]) -> bool:
         """Whether there is something else to expect, or it held."""
@@ -165,7 +176,7 @@ class Site:
             return False
         crash = _crash(error) if error and not right else ""
         if not right:
-            self._record("raises", kind, type(seen[0]), False, crash)
+            self._record("instance", kind, seen[0], False, crash)
         if following and pattern:
             texts = ["\n".join([str(e), *getattr(e, "__notes__", ())]) for e in right or seen]
             matching = [text for text in texts if re.search(pattern, text)]
@@ -182,6 +193,8 @@ class Site:
         encoder = Encoder(names)
         if isinstance(expected, re.Pattern):
             expected = expected.pattern
+        if relation == "instance":
+            actual = type(actual)
         if relation == "contains" and not isinstance(actual, (str, bytes)):
             actual = list(actual) if hasattr(actual, "__len__") else actual
         record: dict[str, Any] = {

@@ -174,6 +174,8 @@ def _within(approx: Any, actual: Any) -> Any:
 
 def _converted(actual: Any, kind: type) -> Any:
     """A URL that equals its text, say, is expected as text."""
+    if kind in (list, int, float) and type(actual).__module__ == "numpy":
+        return actual.tolist()
     if type(actual) is not kind and (kind in (str, dict, list, set) or issubclass(kind, enum.Enum)):
         is_plain = type(actual).__module__ == "builtins"
         # Anything else might be an iterator, or answer with a request.
