@@ -9,6 +9,7 @@ from regreen_experts.evidence.located import Located
 from regreen_experts.languages.shared.checks.interface import PatchChecks
 from regreen_experts.languages.shared.checks.vocabulary import Vocabulary
 from regreen_experts.languages.shared.edits import LazyMutations
+from regreen_experts.languages.shared.operations.interface import Operations
 from regreen_experts.languages.shared.replies.interface import ReplyReader
 from regreen_experts.languages.shared.tracing import Tracing
 from regreen_experts.symbols import language_of
@@ -36,6 +37,12 @@ class Adapter(Struct, frozen=True):
     @property
     def checks(self) -> PatchChecks:
         return cast(PatchChecks, plug_in(self.folder, "checks").CHECKS)
+
+    @property
+    def operations(self) -> Operations | None:
+        """None if a change in this language is not read as operations."""
+        module = plug_in(self.folder, "operations")
+        return cast(Operations, module.OPERATIONS) if module else None
 
     @property
     def tracing(self) -> Tracing | None:

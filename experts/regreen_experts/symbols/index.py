@@ -64,6 +64,8 @@ class SymbolIndex:
 
     def read(self, file: str) -> str:
         """Empty for a file that is gone or unreadable."""
+        if file in self.sources.gone and file not in self.sources.buffers:
+            return ""
         try:
             return self.sources.read(file)
         except RegreenError:
@@ -71,14 +73,14 @@ class SymbolIndex:
 
     def is_source(self, file: str, line: int = 0) -> bool:
         """Whether a repair may change a file, or that line of it: no test, and nobody else's."""
-        if is_test_code(file) or not self._is_written(file) or self.sources.leads_out(file):
+        if is_test_code(file) or not self.is_written(file) or self.sources.leads_out(file):
             return False
         launcher = language_for(file).launcher
         if launcher and file.rpartition("/")[2] == launcher[0] and self.sources.exists(file):
             return launcher[1] not in self.sources.read(file)
         return not (line and self.outline(file).is_test_line(line))
 
-    def _is_written(self, file: str) -> bool:
+    def is_written(self, file: str) -> bool:
         """Whether it is code that the project's people wrote, as far as its name and shape tell."""
         if (language := language_of(file)) is None or not language.foreign:
             return language is not None
@@ -89,7 +91,7 @@ class SymbolIndex:
     def outline(self, file: str) -> Outline:
         """Empty for a file that is gone, unreadable, generated or in an unknown language."""
         if file not in self._outlines:
-            text = self.read(file) if self._is_written(file) else ""
+            text = self.read(file) if self.is_written(file) else ""
             found = self.outlines.get(language_for(file), file, text) if text else Outline()
             self._outlines[file] = found
         return self._outlines[file]
@@ -116,7 +118,7 @@ class SymbolIndex:
         return found
 
     def references(self, file: str) -> tuple[Reference, ...]:
-        return _references_in(file, self.read(file)) if self._is_written(file) else ()
+        return _references_in(file, self.read(file)) if self.is_written(file) else ()
 
     def references_from(self, symbol: Symbol) -> list[Reference]:
         return [r for r in self.references(symbol.file) if symbol.line <= r.line <= symbol.end_line]

@@ -25,8 +25,13 @@ _BASE = re.compile(r"\bextends\s+([\w.]+)")
 
 def type_named(variable: Variable) -> str:
     """`Cart` or `shop.Cart`, if a declaration or a constructor tells."""
-    found = _TYPE.match(variable.type)
-    return found[1] if found else _made_by(variable.value)
+    return type_in(variable.type) or _made_by(variable.value)
+
+
+def type_in(declared: str) -> str:
+    """`Cart` for `&mut Cart` or `Box<Cart>`."""
+    found = _TYPE.match(declared)
+    return found[1] if found else ""
 
 
 def _made_by(code: str) -> str:
@@ -52,7 +57,7 @@ class Links:
             return [symbol for symbol in own if not symbol.titles]
         owner = (here.short_name if here.kind == "class" else here.owner) if here else ""
         if use.receiver:
-            holder = self._holder(file, variables, use, owner)
+            holder = self.holder(file, variables, use, owner)
             return self.members(file, holder, use.name) if holder else []
         in_class = name_rules(file).has_class_modules
         variable = None if in_class and use.is_call else variables.at(use.name, use.byte)
@@ -104,7 +109,7 @@ class Links:
         files = [home for module in modules for home in self._files_of(file, module)]
         return self._exported(files, name, depth + 1)
 
-    def _holder(self, file: str, variables: Variables, use: Reference, owner: str) -> str:
+    def holder(self, file: str, variables: Variables, use: Reference, owner: str) -> str:
         """The type or module before the dot."""
         receiver = use.receiver.rstrip("!?")
         if receiver in ("this", "self", "Self"):

@@ -7,10 +7,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from regreen_experts.core.sources import split_lines
 from regreen_experts.core.spelling import is_typo
 from regreen_experts.evidence.results import Failure
-from regreen_experts.symbols import SymbolIndex
 from regreen_experts.symbols.rows import (
     Words,
     forerunner,
@@ -18,22 +16,10 @@ from regreen_experts.symbols.rows import (
 )
 from regreen_experts.vcs.timeline import Code, Step
 
-_ON_PURPOSE = re.compile(r"\b(raise|throw|panic|assert\w*)\b")
 _CUSHIONS = ("except", "catch", "suppress", "recover", "if", "or", "||", "??", "?.", "?", "getattr")
 _MISFIT = re.compile(r"(Name|UnboundLocal|Import|NotFound|Attribute|Type|Reference)Error|unpack")
 _NOTHING = re.compile(r"NoneType|of (undefined|null)|empty")
 _IMPORTS = frozenset({"import", "use", "require"})
-
-
-def is_crash(index: SymbolIndex, failure: Failure) -> bool:
-    """Whether the source broke down, and neither it nor the test objected on purpose."""
-    if not failure.frames:
-        return failure.phase == "collect"
-    place = failure.frames[-1]
-    if not index.is_source(place.file, place.line):
-        return False
-    line = split_lines(index.sources.read(place.file))[place.line - 1 : place.line]
-    return failure.phase == "collect" or not _ON_PURPOSE.search("".join(line))
 
 
 def finishes(

@@ -12,6 +12,7 @@ from functools import cache, cached_property
 
 from msgspec.structs import replace
 
+from regreen_experts.causes.crashes import is_crash
 from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
@@ -28,7 +29,7 @@ from regreen_experts.vcs.git import FileCommit
 from regreen_experts.vcs.timeline import Code, Step, Timeline
 from regreen_experts.verifier.intent.assertions import written_in
 from regreen_experts.verifier.intent.culprit import Culprit, Culprits
-from regreen_experts.verifier.intent.finishing import finishes, is_crash
+from regreen_experts.verifier.intent.finishing import finishes
 from regreen_experts.verifier.intent.removals import taken_out
 from regreen_experts.verifier.intent.slips import mends
 from regreen_experts.verifier.intent.wordings import Wording, wordings

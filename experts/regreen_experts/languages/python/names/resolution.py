@@ -1,5 +1,6 @@
 """Which definition a name means. Where the code doesn't tell, the answer is None."""
 
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
@@ -16,6 +17,7 @@ from regreen_experts.symbols.variables import around
 
 _MAX_STEPS = 300
 """Names can be defined in a circle."""
+_COLLECTION = re.compile(r"(?i)[\w.]*(?:list|set|sequence|itera\w+|tuple)\[([^,]+)(?:, \.{3})?\]")
 
 
 class _Name(Struct, frozen=True):
@@ -49,12 +51,32 @@ def symbol_named_at(index: SymbolIndex, file: str, line: int, column: int) -> Sy
     return next((s for s in symbols if s.name_line == row and s.short_name == word), None)
 
 
+def holder_of(
+    index: SymbolIndex, trees: dict[str, Scopes], file: str, node: Node
+) -> PurePosixPath | tuple[str, Node, bool] | None:
+    """A module; or a class's file and name, and whether the code gives the class itself.
+
+    `trees` has the tree that the node is from, and gets those of the other files that are read.
+    """
+    resolver = _Resolver(index, trees)
+    try:
+        is_type = node.type in ("type", "string")
+        value = resolver.annotated(file, node) if is_type else resolver.value(file, node)
+    except RecursionError:
+        return None
+    if isinstance(value, _Instance):
+        return value.of.file, value.of.node, False
+    if isinstance(value, _Name):
+        return (value.file, value.node, True) if _definition(value.node, "class") else None
+    return value
+
+
 class _Resolver:
-    def __init__(self, index: SymbolIndex) -> None:
+    def __init__(self, index: SymbolIndex, trees: dict[str, Scopes] | None = None) -> None:
         self._sources = index.sources
         self._steps = 0
         self._open: set[_Name] = set()
-        self._scopes: dict[str, Scopes] = {}
+        self._scopes = {} if trees is None else trees
         """Nodes are compared, so those of one file must come from one tree."""
 
     def scopes(self, file: str) -> Scopes | None:
@@ -74,7 +96,7 @@ class _Resolver:
         if not parent or not scopes:
             return None
         if _is(node, "attribute", "attribute"):
-            return self._member(self._value(file, parent.child_by_field_name("object")), word)
+            return self._member(self.value(file, parent.child_by_field_name("object")), word)
         if _is(node, "keyword_argument", "name") or _is_parameter(node):
             return None
         if _definition(node) or parent.type in ("dotted_name", "aliased_import"):
@@ -135,24 +157,24 @@ class _Resolver:
         found = [owner]
         for base in bases.named_children if bases else ():
             generic = base.child_by_field_name("value") if base.type == "subscript" else base
-            found += self._lineage(self._value(owner.file, generic))
+            found += self._lineage(self.value(owner.file, generic))
         # A shared base comes after all the classes that derive from it.
         yield from reversed(dict.fromkeys(reversed(found)))
 
-    def _value(self, file: str, node: Node | None) -> _Value:
+    def value(self, file: str, node: Node | None) -> _Value:
         """What an expression evaluates to."""
         match node.type if node else "":
             case "identifier" if node:
                 return self._held(self.name(file, node))
             case "attribute" if node:
-                return self._value(file, node.child_by_field_name("attribute"))
+                return self.value(file, node.child_by_field_name("attribute"))
             case "parenthesized_expression" | "await" if node and node.named_children:
-                return self._value(file, node.named_children[0])
+                return self.value(file, node.named_children[0])
             case "call" if node and (function := node.child_by_field_name("function")):
                 if text_of(function) == "super":
                     owner = _class_around(file, node)
                     return owner and _Instance(owner, is_super=True)
-                return self._result(self._value(file, function))
+                return self._result(self.value(file, function))
         return None
 
     def _held(self, name: _Value) -> _Value:
@@ -175,15 +197,27 @@ class _Resolver:
             is_property = any(d.endswith("property") for d in _decorators(parent))
             return self._result(name) if is_property else name
         if annotation := parent.child_by_field_name("type"):
-            return self._annotated(name.file, annotation)
+            return self.annotated(name.file, annotation)
         if _is(name.node, "assignment", "left"):
-            return self._value(name.file, parent.child_by_field_name("right"))
+            return self.value(name.file, parent.child_by_field_name("right"))
+        if parent.type in ("for_statement", "for_in_clause"):
+            return self._element(name.file, parent.child_by_field_name("right"))
         if parent.type == "as_pattern_target" and parent.parent:
-            entered = self._value(name.file, parent.parent.named_children[0])
+            entered = self.value(name.file, parent.parent.named_children[0])
             return self._result(self._member(entered, "__enter__"))
         if parent.type == "parameters" and (function := parent.parent):
             return self._receiver(name, function) or self._fixture(name)
         return None
+
+    def _element(self, file: str, items: Node | None) -> _Value:
+        """What a loop gets from a variable or a field with a type such as `list[Cart]`."""
+        last = items and (items.child_by_field_name("attribute") or items)
+        name = self.name(file, last) if last and last.type == "identifier" else None
+        if not isinstance(name, _Name) or not name.node.parent:
+            return None
+        annotation = name.node.parent.child_by_field_name("type")
+        found = _COLLECTION.fullmatch(text_of(annotation)) if annotation else None
+        return self._spelled(name.file, found[1], annotation) if found and annotation else None
 
     def _receiver(self, parameter: _Name, function: Node) -> _Value:
         owner, decorators = _class_around(parameter.file, function), _decorators(function)
@@ -213,14 +247,17 @@ class _Resolver:
         if node.type == "class_definition":
             return _Instance(called)
         if not also and (annotation := node.child_by_field_name("return_type")):
-            return self._annotated(called.file, annotation)
+            return self.annotated(called.file, annotation)
         ends = (end for end in within(node) if end.type in ("return_statement", *also))
         given = (value for end in ends for value in end.named_children[:1] if value.type != "none")
-        return _only(self._value(called.file, value) for value in given)
+        return _only(self.value(called.file, value) for value in given)
 
-    def _annotated(self, file: str, annotation: Node) -> _Value:
+    def annotated(self, file: str, annotation: Node) -> _Value:
         """An instance of the one class that an annotation names, with or without None."""
-        spelled = "".join(text_of(annotation).split()).replace('"', "").replace("'", "")
+        return self._spelled(file, text_of(annotation), annotation)
+
+    def _spelled(self, file: str, text: str, annotation: Node) -> _Value:
+        spelled = "".join(text.split()).replace('"', "").replace("'", "")
         if spelled.removeprefix("typing.").startswith("Optional["):
             spelled = spelled.partition("[")[2][:-1]
         spelled = spelled.removesuffix("|None").removeprefix("None|")

@@ -36,7 +36,7 @@ def add_imports(
         if one.bound in used - local and (missing or one.bound not in bound):
             bound.add(one.bound)
             present.append(one)
-            row, before, after = _import_place(text, one)
+            row, before, after = import_place(text, one)
             code = f"{before}{import_statement(one)}\n{after}"
             yield Span(file, row, row), code.replace("\n", line_end(text))
 
@@ -48,7 +48,7 @@ def _order(statement: str) -> tuple[bool, bool, bool, bool, str]:
     return top != "__future__", top not in sys.stdlib_module_names, not top, word == "from", module
 
 
-def _import_place(text: str, one: Import) -> tuple[int, str, str]:
+def import_place(text: str, one: Import) -> tuple[int, str, str]:
     """The row for a new import, and the blank lines that go before and after it."""
     root, lines = syntax.tree(text), split_lines(text)
     docstring = syntax.docstring_of(root)

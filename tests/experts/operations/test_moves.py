@@ -1,0 +1,58 @@
+# ruff: noqa: E501
+from tests.experts.operations.changes import HalfDone
+
+FMT = "def fmt(cents):\n    return f'{cents / 100:.2f}'\n"
+
+
+def test_a_module_is_followed_by_each_kind_of_import(project):
+    files = {
+        "shop/__init__.py": "",
+        "shop/rates.py": "RATE = 1\n",
+        "«|shop/util/__init__.py»": "",
+        "shop/«money|util/cash».py": f"from ⟦.|..⟧rates import RATE\n{FMT}",
+        "shop/a.py": "from ⟦shop.money|shop.util.cash⟧ import fmt\n",
+        "shop/b.py": "from .⟦money|util.cash⟧ import fmt\n",
+        "shop/c.py": "import shop.⟦money|util.cash⟧\nshop.⟦money|util.cash⟧.fmt(1)\n",
+        "shop/d.py": """
+            from shop import ⟦money, |⟧rates⟦|
+            from shop.util import cash⟧
+
+            def show(other):
+                return ⟦money|cash⟧.fmt(1), other.money, "money.txt"
+        """,
+        "shop/e.py": "from ⟦.|.util⟧ import ⟦money|cash⟧ as m\n",
+        "tests/test_a.py": "mock.patch('shop.⟦money|util.cash⟧.fmt')\n",
+    }
+    HalfDone(project, files).check("moved `shop.money` to `shop.util.cash`")
+
+
+def test_a_whole_package_is_renamed(project):
+    files = {
+        "src/shop/__init__.py": "",
+        "src/shop/«util|tools»/__init__.py": "",
+        "src/shop/«util|tools»/money.py": FMT,
+        "src/shop/a.py": "from shop.⟦util|tools⟧ import money\nfrom .⟦util|tools⟧.money import fmt\n",
+    }
+    HalfDone(project, files).check()
+
+
+def test_a_function_is_moved_to_another_module(project):
+    files = {
+        "shop/__init__.py": "",
+        "shop/cart.py": f"import os\n⟦|from shop.money import fmt\n⟧\n«{FMT}\n|»def show():\n    return fmt(1)\n",
+        "shop/money.py": f"RATE = 1\n«|{FMT}»",
+        "shop/a.py": "from shop.cart import ⟦fmt, |⟧show⟦|\nfrom shop.money import fmt⟧\nfmt(1)\n",
+        "shop/b.py": "from .⟦cart|money⟧ import fmt as f\n",
+        "shop/c.py": "from shop import cart⟦|, money⟧\n⟦cart|money⟧.fmt(1), cart.show()\n",
+        "tests/test_a.py": "mock.patch('shop.cart.fmt')\n",
+    }
+    HalfDone(project, files).check("moved `fmt` from `shop.cart` to `shop.money`")
+
+
+def test_a_module_is_merged_into_another(project):
+    files = {
+        "«old.py|»": FMT,
+        "money.py": f"RATE = 1\n«|{FMT}»",
+        "a.py": "from ⟦old|money⟧ import fmt\n",
+    }
+    HalfDone(project, files).check()
