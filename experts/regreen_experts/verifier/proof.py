@@ -3,6 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
+from regreen_experts.causes.repeats import passes
 from regreen_experts.context.context import Context
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
@@ -13,7 +14,6 @@ from regreen_experts.evidence.results import Failure, Run, file_of, is_within
 from regreen_experts.runners.unreachable import describe_unreachable
 from regreen_experts.verifier.regressions import broken_tests, evidence_of, vanished
 from regreen_experts.verifier.slow_suite import SlowSuite
-from regreen_experts.verifier.steadiness import passes
 
 _MOST_RETRIED = 3
 

@@ -6,17 +6,8 @@ from typing import Protocol
 from msgspec import Struct
 
 from regreen_experts.core.patch import Change, Edit
-from regreen_experts.evidence.results import Coverage, Failure
+from regreen_experts.evidence.results import Coverage
 from regreen_experts.symbols import Symbol, SymbolIndex
-
-
-class Missing(Struct, frozen=True):
-    file: str
-    name: str
-    """Qualified, as in `Class.method`. Empty if the whole file is missing."""
-
-    def __str__(self) -> str:
-        return f"{self.name} in {self.file}" if self.name else self.file
 
 
 class ImportTimeWork(Protocol):
@@ -31,10 +22,6 @@ class ImportTimeWork(Protocol):
 
 class Tracing(Struct, frozen=True):
     import_time_work: Callable[[SymbolIndex, Coverage], ImportTimeWork]
-    missing_code: Callable[[SymbolIndex, Failure], Missing | None]
-    """What a test tried to use that nobody has written yet."""
-    missing_module: Callable[[Failure], str]
-    """The module that could not be imported, or an empty string."""
     new_statements: Callable[[Change], Iterator[range]]
     """The lines of each new statement in a function; for a compound one, of its header."""
     cut_short: Callable[[SymbolIndex, Symbol, bool], Edit]

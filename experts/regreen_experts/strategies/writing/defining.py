@@ -3,10 +3,12 @@
 from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.words import listed
-from regreen_experts.locator.missing import missing_code
+from regreen_experts.locator.missing import Missing, missing_in
+from regreen_experts.locator.signatures import signature_of
 from regreen_experts.strategies.model import ModelStrategy
 from regreen_experts.strategies.writing.new_code import NewCode
 from regreen_experts.strategies.writing.rounds import ACCEPTED, converse
+from regreen_experts.symbols import SymbolIndex
 from regreen_experts.verifier.attempt_log import AttemptLog
 
 
@@ -14,11 +16,13 @@ class DefiningStrategy(ModelStrategy):
     """It writes what is missing. If nothing is, it is the plain `ModelStrategy`."""
 
     def run(self, job: Job, context: Context, log: AttemptLog) -> None:
-        if missing := missing_code(context.index, context.failures):
-            file = missing[0].file
-            names = [each.name for each in missing if each.file == file and each.name]
-            owners = (context.index.outline(file).named(n.rpartition(".")[0]) for n in names)
-            code = NewCode(context, file, list(dict.fromkeys(filter(None, owners))))
+        if missing := missing_in(context):
+            index, file = context.index, missing[0].file
+            own = [each for each in missing if each.file == file and each.name]
+            outline = index.outline(file)
+            about = (each.existing or outline.named(each.name.rpartition(".")[0]) for each in own)
+            code = NewCode(context, file, list(dict.fromkeys(filter(None, about))))
+            names = [_wanted(index, each) for each in own]
             words = f"Write {listed(names, 8) or file}, for all inputs and not only the tests'."
             question = code.question(words)
             attempts = converse(
@@ -27,3 +31,10 @@ class DefiningStrategy(ModelStrategy):
             if log.is_settled or (attempts and attempts[-1].verdict in ACCEPTED):
                 return
         super().run(job, context, log)
+
+
+def _wanted(index: SymbolIndex, missing: Missing) -> str:
+    signature = signature_of(index, missing)
+    if missing.existing and signature:
+        return f"{missing.name} anew as {signature}, so that its other callers still work"
+    return signature or missing.name

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from regreen_experts.causes.misspellings import is_misspelling, source_knows
 from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Change, Edit, Patch
 from regreen_experts.core.spelling import is_typo
 from regreen_experts.evidence.results import file_of, function_id
-from regreen_experts.symbols import SymbolIndex, is_test_code
+from regreen_experts.symbols import is_test_code
 from regreen_experts.symbols.ids import test_symbol
 from regreen_experts.symbols.rows import replacements
 from regreen_experts.vcs.timeline import Code
@@ -41,8 +42,8 @@ class SlipsInTests:
         for change in patch.changes:
             had = set(_WORD.findall(change.before or ""))
             for word in sorted(said.intersection(_WORD.findall(change.after)) - had):
-                for known in sorted(own for own in had if _is_misspelling(word, own)):
-                    if _knows(patched, known) and not _knows(self._index, word):
+                for known in sorted(own for own in had if is_misspelling(word, own)):
+                    if source_knows(patched, known) and not source_knows(self._index, word):
                         return (
                             f"It takes `{word}` from the tests, where the source has `{known}`."
                             " That looks like a typo in the tests."
@@ -69,7 +70,7 @@ class SlipsInTests:
         )
         for _, known, word in typos:
             is_name = not known.isdigit() and known.lower() != word.lower()
-            if is_name and _knows(self._index, known) and not _knows(self._index, word):
+            if is_name and source_knows(self._index, known) and not source_knows(self._index, word):
                 return reason
         # An edited test that exposes a real bug does not contradict its earlier self.
         both = Patch.of(self._index.sources, [*undone, *patch.edits()])
@@ -139,17 +140,6 @@ def _is_named_a_test(file: str) -> bool:
     return bool(re.search(r"(^|/)test_[^/]*$|[._](test|spec)\.\w+$|Tests?\.java$", file))
 
 
-def _knows(index: SymbolIndex, word: str) -> bool:
-    """Whether any source file has the word."""
-    pattern = re.compile(rf"\b{re.escape(word)}\b")
-    for file in (file for file in index.files if not is_test_code(file)):
-        text = index.read(file)
-        lines = (text.count("\n", 0, found.start()) + 1 for found in pattern.finditer(text))
-        if any(index.is_source(file, line) for line in lines):
-            return True
-    return False
-
-
 def _is_slip(was: str, now: str) -> bool:
     if was.isdigit() and now.isdigit():
         # A digit that is doubled, dropped or out of place. 5 for 6 is just another value.
@@ -160,17 +150,3 @@ def _is_slip(was: str, now: str) -> bool:
             for at in range(len(long))
         )
     return is_typo(was, now)
-
-
-def _is_misspelling(word: str, known: str) -> bool:
-    """Stricter than `is_typo`, since `set_x`, `prices` and `to_rgba` are words of their own."""
-    is_framed = len(known) > 4 and word[0] == known[0] and not re.search(r"\d", word + known)
-    is_longer = word.startswith(known) or known.startswith(word)
-    is_near = len(word) != len(known) or sorted(word) == sorted(known)
-    return (
-        is_framed
-        and is_near
-        and not is_longer
-        and abs(len(word) - len(known)) < 2
-        and is_typo(word, known)
-    )
