@@ -59,11 +59,11 @@ class Rounds(Struct, frozen=True):
                 return update
             job.report("update", "Reading what the failing tests get now")
             seen = observe(job, self.context, failures, update.patch)
-            of_snapshots = self._sort_out(update, seen)
+            of_snapshots = self._sort_out(update, seen, done)
             self._edit(update, seen, done)
             tests = [test for test in of_snapshots if test not in update.declined]
             if tests:
-                self._write_snapshots(job, update, tests, done)
+                self._write_snapshots(job, update, tests)
             going_on = {*seen.failed, *tests} - update.declined.keys()
             failures = [f for f in (*seen.failures, *failures) if function_id(f.test) in going_on]
         update.declined |= {
@@ -71,13 +71,16 @@ class Rounds(Struct, frozen=True):
         }
         return update
 
-    def _sort_out(self, update: Update, seen: Observation) -> list[str]:
+    def _sort_out(self, update: Update, seen: Observation, done: set[object]) -> list[str]:
         """Declines the tests that something other than a snapshot stopped, and gives the rest."""
         rest = []
         for failure in seen.failures:
             test = function_id(failure.test)
             place = failure.frames[-1] if failure.frames else None
             if snapshots.is_of_snapshot(seen.assertions.index, failure):
+                key = failure.test, failure.frames, first_line(failure.message)
+                update.declined |= {test: _UNSTEADY} if key in done else {}
+                done.add(key)
                 rest.append(test)
             elif (
                 place
@@ -141,13 +144,7 @@ class Rounds(Struct, frozen=True):
             edits += edits_for(own, comparison, earlier, in_place=self.in_place)
         return edits
 
-    def _write_snapshots(
-        self, job: Job, update: Update, tests: list[str], done: set[object]
-    ) -> None:
-        update.declined |= {test: _UNSTEADY for test in tests if test in done}
-        if not (tests := [test for test in tests if test not in done]):
-            return
-        done.update(tests)
+    def _write_snapshots(self, job: Job, update: Update, tests: list[str]) -> None:
         written = snapshots.rewritten(job, self.context, tests, update.patch)
         context = replace(self.context, index=self.context.index.patched(update.patch))
         if fault := next(faults(context, written), ""):

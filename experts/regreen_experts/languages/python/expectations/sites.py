@@ -68,7 +68,7 @@ def _conditions(assertions: Assertions, code: Code) -> Iterator[Site]:
         yield Site(code, "other", code, form="snapshot")
     elif operator in ("==", "is"):
         yield Site(code, "equal", *Origins(assertions).sides(code.first, code.last))
-    elif operator == "in" and not assertions.collection(code.last):
+    elif operator == "in" and not assertions.is_literal(code.last):
         yield Site(code, "contains", code.last, code.first)
     elif operator == "not in":
         yield Site(code, "truth", code, form="not in")

@@ -34,7 +34,8 @@ def spelled(assertions: Assertions, value: Datum, near: Code, label: str = "") -
             return opening + line + "," * (own.kind == "tuple" and len(pairs) == 1) + closing
         inner = margin + step
         rows = (name + written(item, inner, _WIDTH - len(inner + name)) for name, item in pairs)
-        return opening + "".join(f"\n{inner}{row}," for row in rows) + f"\n{margin}{closing}"
+        lines = "".join(f"\n{inner}{row}," for row in rows)
+        return f"{opening.strip()}{lines}\n{margin}{closing.strip()}"
 
     result = label + written(value, margin, max(_WIDTH - len(before + label), 30))
     if len(result) > _LONGEST and not value.is_string:

@@ -93,6 +93,8 @@ class Binding(Struct, frozen=True):
     is_table: bool = False
     """Whether the paths start at each item of the source."""
     is_call: bool = False
+    beside: dict[str, Code] = {}
+    """The other cells of its row, in a table whose rows have no code of their own."""
 
 
 class Assertions(ABC):

@@ -154,8 +154,10 @@ class Origins(Struct, frozen=True):
 
     def agreement(self, origin: Origin, variables: Mapping[str, Datum]) -> tuple[int, int]:
         """How well the rest of its rows fits a test's variables: fewest misfits, then most fits."""
-        fits = []
+        fits: list[bool | None] = []
         for choice in origin.choices:
+            cells = choice.binding.beside.items()
+            fits += [self.fit(cell, variables[name]) for name, cell in cells if name in variables]
             for name, path in choice.binding.paths.items():
                 if name in variables:
                     own = [self.fit(o.code, variables[name]) for o in self.at(choice.row, path)]

@@ -126,8 +126,10 @@ class Reviser(Struct, frozen=True):
         raise Computed(f"its expected value `{first_line(code.text, 40)}` is computed")
 
     def _respelled(self, code: Code, new: Datum) -> list[Edit]:
+        # `{total}` is short for `{total: total}`.
+        label = f"{code.text}: " if code.type.startswith("shorthand") else ""
         return [
-            self.assertions.replaced(code, spelled(self.assertions, new, code)),
+            self.assertions.replaced(code, spelled(self.assertions, new, code, label)),
             *self._imports(code, new),
         ]
 
