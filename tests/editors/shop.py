@@ -21,6 +21,7 @@ PATIENCE = 120
 PRICING, STOCK, TESTS = "shop/pricing.py", "shop/stock.py", "tests/test_checkout.py"
 FAILING = "test_fifty_exactly_ships_free"
 BUGGY, FIXED = "goods > FREE_SHIPPING_FROM", "goods >= FREE_SHIPPING_FROM"
+CHECKOUT, NEW_FEE = "shop/checkout.py", "New carrier contract"
 REVERTED = "Lower the bar for free shipping"
 REASON = "Finance wants free shipping only above fifty"
 
@@ -69,6 +70,17 @@ class Shop(Project):
         self.replace(PRICING, BUGGY, FIXED)
         self.commit()
         self.replace(PRICING, FIXED, BUGGY)
+
+    def rename_half_way(self):
+        """In a shop with no bug, the user renames a function and misses its caller."""
+        self.replace(PRICING, BUGGY, FIXED)
+        self.commit()
+        self.replace(PRICING, "def shipping", "def postage")
+
+    def raise_the_fee(self):
+        self.commit("Rename shipping")
+        self.replace(PRICING, "SHIPPING = 495", "SHIPPING = 595")
+        self.commit(NEW_FEE)
 
     def add_a_bug_in_another_file(self):
         self.write(

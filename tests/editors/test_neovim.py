@@ -1,6 +1,8 @@
 from tests.editors.neovim import ENABLE
 from tests.editors.shop import (
     BUGGY,
+    CHECKOUT,
+    NEW_FEE,
     FAILING,
     FIXED,
     JS_BUGGY,
@@ -120,6 +122,41 @@ def test_a_doubtful_fix_gives_its_reason_first_and_closing_it_stores_nothing(nvi
     nvim.see("Doubtful fix")
     assert shop.notes() == []
     assert BUGGY in nvim.buffer(PRICING)
+
+
+def test_a_rename_is_finished_and_outdated_tests_are_updated(nvim, shop):
+    shop.rename_half_way()
+    nvim.start(TESTS)
+    nvim.command("Regreen test")
+    nvim.wait(lambda: any("renamed `shipping`" in message for message in nvim.diagnostics()))
+    nvim.wait(lambda: nvim.lua("require('regreen').status()") == "1 failing")
+    nvim.command(f"{nvim.lua('vim.diagnostic.get(0)[1].lnum') + 1}")
+    nvim.keys("gra")
+    nvim.see("1: Finish the change")
+    nvim.keys("1<CR>")
+    nvim.see("Verified fix")
+    assert "renamed `shipping`" in nvim.buffer("regreen://fix").splitlines()[0]
+    nvim.command("Regreen accept")
+    nvim.wait(lambda: "postage(goods)" in nvim.buffer(CHECKOUT) and not nvim.diagnostics())
+    nvim.command("wall | %bdelete")
+    nvim.wait(lambda: "postage(goods)" in shop.read(CHECKOUT))
+
+    shop.raise_the_fee()
+    nvim.command(f"edit {TESTS}")
+    fix(nvim, "Your choice")
+    preview = nvim.buffer("regreen://fix")
+    assert NEW_FEE in preview and "1. Update the tests" in preview and "== 5594" in preview
+    assert "2. Put the code back" in preview and "+SHIPPING = 495" in preview
+    nvim.keys("g1")
+    nvim.wait(lambda: "== 5594" in nvim.buffer(TESTS) and not nvim.diagnostics())
+    nvim.keys("ugg")
+    nvim.command("Regreen update")
+    nvim.see("Verified test update")
+    nvim.keys("ga")
+    nvim.wait(lambda: "== 5594" in nvim.buffer(TESTS))
+    nvim.command("wall")
+    nvim.wait(lambda: "== 5594" in shop.read(TESTS))
+    assert "SHIPPING = 595" in shop.read(PRICING) and shop.run_pytest()
 
 
 def test_a_fix_in_two_files(nvim, shop):

@@ -5,6 +5,8 @@ from playwright.sync_api import expect
 
 from tests.editors.shop import (
     BUGGY,
+    CHECKOUT,
+    NEW_FEE,
     FAILING,
     FIXED,
     JS_FAILING,
@@ -161,6 +163,39 @@ def test_the_test_explorer_offers_a_fix_and_a_doubtful_one_gives_its_reason_firs
     expect(code.view("Diagnosis")).to_contain_text(FAILING)
     assert shop.notes() == []
     assert BUGGY in shop.read(PRICING)
+
+
+def test_a_rename_is_finished_and_outdated_tests_are_updated(code, shop):
+    shop.rename_half_way()
+    code.open(TESTS)
+    code.command("Regreen: Run Tests")
+    code.go_to(TESTS, shop.line_of(TESTS, "import total"))
+    code.light_bulb("Finish the change")
+    preview = code.view("Verified fix")
+    expect(preview.locator(".cause")).to_contain_text("renamed shipping to postage")
+    button(preview, "Accept").click()
+    expect(code.tab("Verified fix")).to_have_count(0)
+    save(code, shop, CHECKOUT, lambda text: "postage(goods)" in text)
+
+    shop.raise_the_fee()
+    code.command("Regreen: Fix with Expert")
+    preview = code.view("Your choice")
+    expect(preview.locator(".cause")).to_contain_text(NEW_FEE)
+    expect(preview.locator("nav button")).to_have_text(["Update the tests", "Put the code back"])
+    expect(preview.locator(".source .added")).to_contain_text("SHIPPING = 495")
+    button(preview.locator(".source"), "Reject…").click()
+    button(preview.locator(".source"), "Reject").click()
+    button(code.view("Verified test update"), "Update the tests").click()
+    expect(code.tab("Verified test update")).to_have_count(0)
+    expect(code.editor).to_contain_text("== 5594")
+
+    code.press("Control+z")
+    code.command("Regreen: Update the Tests to Match")
+    expect(code.view("Verified test update").locator(".added").first).to_contain_text("== 5594")
+    code.command("Regreen: Accept Fix")
+    expect(code.tab("Verified test update")).to_have_count(0)
+    save(code, shop, TESTS, lambda text: "== 5594" in text)
+    assert "SHIPPING = 595" in shop.read(PRICING)
 
 
 def test_one_undo_reverts_a_fix_in_two_files(code, shop):

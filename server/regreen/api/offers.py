@@ -39,6 +39,10 @@ def offers_of(repair: Repair) -> list[Offer]:
     return [Offer(_action(each, repair.causes), each) for each in sides]
 
 
+def proved_first(offers: list[Offer]) -> list[Offer]:
+    return sorted(offers, key=lambda offer: not offer.repair.is_proved)
+
+
 def is_open_choice(repair: Repair) -> bool:
     """Whether only the user can say which side is right."""
     return bool(repair.alternatives) and not repair.is_proved

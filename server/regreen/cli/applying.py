@@ -15,7 +15,7 @@ def apply_chosen(
     terminal: Terminal, workspace: "api.Workspace", repair: "api.Repair"
 ) -> "api.Repair | None":
     """Ask which side is right, and write that one."""
-    offers = api.offers_of(repair)
+    offers = api.proved_first(api.offers_of(repair))
     if len(offers) == 1:
         only, question = offers[0].repair, f"{offers[0].action}?"
         return only if apply_if_agreed(terminal, workspace, only, question) else None

@@ -57,7 +57,7 @@ def show_repair(
         suspects = best[0] if len(best) == 1 else [own[0] for own in best if own]
         show_suspects(out, suspects, workspace.codebase())
     is_choice = api.is_open_choice(repair)
-    for offer in api.offers_of(repair):
+    for offer in api.proved_first(api.offers_of(repair)):
         _show_offer(out, offer, repair)
         if is_choice or offer.repair is not repair:
             colour = "green" if offer.repair.is_proved else "yellow"

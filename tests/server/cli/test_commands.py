@@ -39,7 +39,9 @@ def test_the_demo_shows_its_work_and_leaves_nothing(project, private_home, tmp_p
     mine = {"REGREEN_PYTHON": "gone", "PYTEST_ADDOPTS": "--mine", "TMPDIR": str(tmp_path / "tmp")}
     done = project.cli("demo", env=mine)
     assert done.returncode == 0, done.stderr
-    shown = ["assert 5495 == 5000", "shop/pricing.py:14", "+    if goods >= FREE", "Fixed"]
+    shown = ["Cause", "assert 5495 == 5000", "shop/pricing.py:14", "+    if goods >= FREE", "Fixed"]
+    shown += ["Finish the change", "+++ b/shop/receipt.py", "New carrier contract"]
+    shown += ["Update the tests", "== 5594", "Put the code back", "Your choice"]
     places = [done.stdout.find(words) for words in shown]
     assert -1 not in places and places == sorted(places), done.stdout
     assert contents(private_home) == contents(tmp_path) == {}
