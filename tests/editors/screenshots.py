@@ -2,13 +2,15 @@
 
 from playwright.sync_api import expect
 
-from tests.editors.shop import FAILING, PRICING, REASON, REPOSITORY, TESTS
+from tests.editors.shop import BUGGY, FAILING, FIXED, PRICING, REASON, REPOSITORY, TESTS
 
 IMAGES = REPOSITORY / "docs/images"
 
 
 def test_take_the_pictures(code, shop):
     (shop.root / "tests/conftest.py").unlink()
+    tests = shop.read(TESTS)
+    shop.write({TESTS: tests.rpartition("def test_")[0]}).commit().write({TESTS: tests})
     display = {"viewport": {"width": 1200, "height": 520}, "device_scale_factor": 1.5}
     code.open(TESTS, {"editor.stickyScroll.enabled": False}, **display)
     code.command("View: Toggle Primary Side Bar Visibility")
@@ -26,3 +28,13 @@ def test_take_the_pictures(code, shop):
     code.go_to(PRICING, shop.line_of(PRICING, "def shipping"))
     code.hover(REASON)
     code.page.screenshot(path=IMAGES / "vscode-hover.png", animations="disabled")
+
+    code.press("Escape")
+    shop.replace(PRICING, BUGGY, FIXED)
+    shop.raise_the_fee()
+    code.page.set_viewport_size({"width": 1200, "height": 900})
+    code.go_to(TESTS, 1)
+    code.command("Regreen: Fix with Expert")
+    expect(code.view("Your choice").locator("nav")).to_be_visible()
+    expect(code.toasts).to_have_count(0)
+    code.page.screenshot(path=IMAGES / "vscode-choice.png")

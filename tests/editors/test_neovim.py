@@ -2,7 +2,6 @@ from tests.editors.neovim import ENABLE
 from tests.editors.shop import (
     BUGGY,
     CHECKOUT,
-    NEW_FEE,
     FAILING,
     FIXED,
     JS_BUGGY,
@@ -10,6 +9,7 @@ from tests.editors.shop import (
     JS_FIXED,
     JS_SOURCE,
     JS_TESTS,
+    NEW_FEE,
     PRICING,
     REASON,
     REVERTED,
@@ -115,7 +115,8 @@ def test_a_doubtful_fix_gives_its_reason_first_and_closing_it_stores_nothing(nvi
     shop.make_the_fix_a_revert()
     nvim.start(PRICING)
     fix(nvim, "Doubtful fix")
-    assert "revert" in nvim.buffer("%").splitlines()[0]
+    cause, doubt, *_ = nvim.buffer("%").splitlines()
+    assert "You changed `shipping`" in cause and "revert" in doubt
     nvim.keys("q")
     nvim.wait(lambda: "Doubtful fix" not in nvim.screen.text())
     nvim.command("Regreen preview")

@@ -102,7 +102,8 @@ def _notes(shop):
 def _runs(shop, notes):
     steps = (
         Step(0.1, 1.6, "test", "Running the tests"),
-        Step(1.7, 0.7, "locate", "Tracing 1 failing test"),
+        Step(1.7, 0.2, "cause", "The test is new, and the source is as it was."),
+        Step(1.9, 0.5, "locate", "Tracing 1 failing test"),
         Step(2.4, 0.2, "memory", "Recalling 2 notes"),
         Step(2.6, 1.5, "search", "Tried 100 edits, 0 pass"),
         Step(4.1, 1.4, "search", "Tried 212 edits, 1 pass"),
@@ -117,6 +118,8 @@ def _runs(shop, notes):
         pipeline="repair",
         status="fixed",
         message=proof,
+        cause="bug",
+        explanation="You wrote `test_fifty_exactly_ships_free` and left the source as it was.",
         summary=summary,
         diff=RIGHT,
         rung="model",

@@ -13,7 +13,15 @@ from regreen.api.diagnoses import diagnose
 from regreen.api.evaluation import Evaluation
 from regreen.api.health import Check, check_health
 from regreen.api.learning import Learning
-from regreen.api.offers import FINISH, Offer, ShownChange, change_behind, is_open_choice, offers_of, proved_first
+from regreen.api.offers import (
+    FINISH,
+    Offer,
+    ShownChange,
+    change_behind,
+    is_open_choice,
+    offers_of,
+    proved_first,
+)
 from regreen.api.records import (
     alternative_record,
     diagnosis_record,

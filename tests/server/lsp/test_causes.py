@@ -33,7 +33,9 @@ async def test_a_plain_client_sees_the_cause_and_chooses_a_side(project, start):
     sides = {t.partition(":")[0]: c for t, c in (await editor.actions("fees.py", "def")).items()}
     await editor.run(sides["Show both sides"])
     report = Path(to_fs_path(editor.client.shown_documents[-1].uri)).read_text("utf-8")
-    assert "+    assert total(10) == 16" in report and "+    return 0 if total >= 50 else 5" in report
+    assert (
+        "+    assert total(10) == 16" in report and "+    return 0 if total >= 50 else 5" in report
+    )
     assert r"\[carrier\](command:x) \<b>" in report
 
     await editor.run(sides["Reject the doubtful fix"])

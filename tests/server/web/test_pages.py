@@ -9,6 +9,7 @@ from html.parser import HTMLParser
 from itertools import combinations
 from typing import get_args
 
+import msgspec
 import pytest
 from starlette.testclient import TestClient
 
@@ -18,6 +19,7 @@ from regreen.web import drawing
 from regreen.web.app import application, serve
 from regreen.web.visit import WebState
 from regreen_experts.core.errors import RegreenError
+from regreen_experts.pipelines.trajectory import Alternative, Trajectory
 from regreen_memory.notes.note import Relation
 from tests.model_server import ModelServer
 from tests.server.shop import BODY, FAILING, LOG, MARKUP, write_note
@@ -155,6 +157,25 @@ def test_a_diagnosis_leaves_a_run_with_a_timeline(site, browser):
     run = site.workspace.runs.list()[0]
     assert f"/runs/{run.id}" in browser.get("/runs").text
     assert browser.get(f"/runs/{run.id}").text.count('class="track"') == len(run.steps) > 1
+
+
+def test_a_run_shows_its_cause_and_the_side_that_was_taken_and_an_old_one_opens(shop, browser):
+    fields = {"id": "20250101-000000000-abcd", "started": "2025-01-01T00:00:00Z", "seconds": 1}
+    old = msgspec.convert(
+        fields | {"pipeline": "repair", "status": "unfixed", "message": "None."}, Trajectory
+    )
+    shop.runs.store.put(old)
+    assert "Cause" not in browser.get(f"/runs/{old.id}").raise_for_status().text
+    why = {"cause": "changed_behaviour", "explanation": MARKUP, "next_steps": (MARKUP,)}
+    run = msgspec.structs.replace(old, alternatives=(Alternative("tests", MARKUP, MARKUP),), **why)
+    shop.runs.store.put(run := run.decided("tests", "accepted", ""))
+    page = browser.get(f"/runs/{run.id}").text
+    assert "changed behaviour" in page and re.search(
+        r"Update the tests\s*<span[^>]*>accepted", page
+    )
+    tags = tags_in(page + browser.get("/runs").text)
+    assert not [tag for tag, attributes in tags if tag == "script" or "onerror" in attributes]
+    assert (run.decision, run.succeeded) == ("", None)
 
 
 def test_a_models_diagnosis_shows_its_evidence_as_text(site, browser, monkeypatch):

@@ -6,9 +6,10 @@ import random
 import pytest
 
 from regreen.api.repairs import Repairs
-from regreen_experts.evidence.results import Run
+from regreen_experts.evidence.cause import Cause
+from regreen_experts.evidence.results import Failure, Run
 from regreen_experts.models import count_tokens
-from regreen_experts.pipelines.report import Location
+from regreen_experts.pipelines.report import FailureGroup, Location
 from tests.model_server import Refuse
 
 FROM_LOG = ("diagnose", "--log", "app.log")
@@ -27,6 +28,19 @@ def answer(cause=CAUSE, places=(("settings.yaml", 1),), **more):
 
 def result_of(call, prompt):
     return prompt.rpartition(f"> {call}\n")[2].partition("\n\n")[0]
+
+
+def test_the_cause_leads_the_conclusion_and_is_a_fact_for_a_model(project, regreen, monkeypatch):
+    failure = Failure("test_cart.py::test_free", "AssertionError", "assert 5 == 0")
+    cause = Cause("changed_behaviour", "The fee became 5 in a1b2c3.", (failure.test,))
+    groups = (FailureGroup((failure,)),)
+    location = Location(Run({}), (failure,), groups=groups, causes=(cause,))
+    monkeypatch.setattr(Repairs, "locate", lambda *_, **__: location)
+    assert regreen("diagnose", as_json=False).count(cause.explanation) == 1
+    found = regreen("diagnose")
+    assert (found["basis"], found["root_cause"]) == ("cause", cause.explanation)
+    asked = regreen("diagnose", replies=["no JSON"] * 9)
+    assert asked["cause"] == "changed_behaviour" and cause.explanation in asked["prompts"][0]
 
 
 def test_failing_tests_give_values_and_one_cause_at_a_time(project, regreen, monkeypatch):
