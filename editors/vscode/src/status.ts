@@ -11,6 +11,7 @@ const STAGES: Record<string, string> = {
   memory: "Recalling",
   search: "Searching",
   model: "Asking the model",
+  update: "Updating the tests",
   verify: "Verifying",
   learn: "Learning",
 };

@@ -15,6 +15,7 @@ from regreen.api.health import Check, check_health
 from regreen.api.learning import Learning
 from regreen.api.offers import (
     FINISH,
+    UPDATE,
     Offer,
     ShownChange,
     change_behind,

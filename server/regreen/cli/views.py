@@ -47,29 +47,30 @@ def show_repair(
         return
     causes.show_rest(out, repair.causes)
     show_failures(out, repair.failures)
-    change = api.change_behind(workspace, repair)
+    change, offers = api.change_behind(workspace, repair), api.proved_first(api.offers_of(repair))
+    # The rest of a change needs no suspects: its diff shows every place.
+    is_explained = any(
+        offer.repair.is_proved and offer.action in (api.FINISH, api.UPDATE) for offer in offers
+    )
     if change.diff:
         out.line(text(change.title, "bold"))
         show_diff(out, change.diff)
         out.line()
-    elif not change.title:
+    elif not (change.title or is_explained):
         best = [group.suspects[:3] for group in repair.groups]
         suspects = best[0] if len(best) == 1 else [own[0] for own in best if own]
         show_suspects(out, suspects, workspace.codebase())
     is_choice = api.is_open_choice(repair)
-    for offer in api.proved_first(api.offers_of(repair)):
+    for offer in offers:
         _show_offer(out, offer, repair)
         if is_choice or offer.repair is not repair:
             colour = "green" if offer.repair.is_proved else "yellow"
             out.line(text(offer.repair.message, colour), indent=2)
         out.line()
-    if not is_choice or all(offer.repair.side == "source" for offer in api.offers_of(repair)):
+    if not is_choice or all(offer.repair.side == "source" for offer in offers):
         show_outcome(out, repair.status, repair.message, is_repair=pipeline == "repair")
     elif change.title:
-        question = (
-            f"{change.title} changed what the code does. Only you know whether that was meant."
-        )
-        show_outcome(out, "choice", question)
+        show_outcome(out, "choice", "Only you know whether the change was meant.")
     else:
         show_outcome(out, "choice", "Regreen edits a test only when you say so.")
 

@@ -33,7 +33,7 @@ def test_apply_shows_both_sides_and_asks_which(project, command, monkeypatch):
     explanation = out.split("\n")[1]
     assert out.startswith("Cause\n") and SUBJECT in explanation
     assert (out + error).count(explanation.strip()) == 1
-    shown = ["Update the tests", "== 16", "Put the code back", "else 5", "Your choice", "Applied"]
+    shown = ["Update the tests", "== 16", "Put the code back", "+++ b/fees.py", "Your choice"]
     places = [out.find(words) for words in shown]
     assert -1 not in places and places == sorted(places), out
     assert "1  Update the tests\n  2  Put the code back" in error
