@@ -29,11 +29,15 @@ def test_take_the_pictures(code, shop):
     code.hover(REASON)
     code.page.screenshot(path=IMAGES / "vscode-hover.png", animations="disabled")
 
-    code.press("Escape")
+
+def test_take_the_picture_of_a_choice(code, shop):
     shop.replace(PRICING, BUGGY, FIXED)
+    shop.replace(TESTS, '"FRIEND") == 4995', '"FRIEND") > 4500')
     shop.raise_the_fee()
-    code.page.set_viewport_size({"width": 1200, "height": 900})
-    code.go_to(TESTS, 1)
+    display = {"viewport": {"width": 1200, "height": 860}, "device_scale_factor": 1.5}
+    code.open(TESTS, {"editor.stickyScroll.enabled": False}, **display)
+    code.command("View: Toggle Primary Side Bar Visibility")
+    code.go_to(TESTS, shop.line_of(TESTS, "test_small_order"))
     code.command("Regreen: Fix with Expert")
     expect(code.view("Your choice").locator("nav")).to_be_visible()
     expect(code.toasts).to_have_count(0)

@@ -37,13 +37,16 @@ async def fix(session: Session, argument: Target) -> Reply:
         expert = await asyncio.to_thread(project.workspace.experts.get, argument.expert)
         if experts.does_tasks(expert):
             return await experts.perform(session, argument, expert)
-    tests = tests or project.failures.to_run(project.view)
+    is_named, tests = bool(tests), tests or project.failures.to_run(project.view)
     is_meant = argument.update_tests
 
     def task(job: Job) -> tuple[int, Repair, list[Failing]]:
         moment, repairs = project.moment(), project.workspace.repairs
         with causes.marking(session, project, job, moment) as heard:
             repair = repairs.fix(heard, tests, expert=argument.expert, update_tests=is_meant)
+            if repair.status == "passing" and repair.run.failures and not is_named:
+                # Those that were known to fail pass now, and others have taken their place.
+                repair = repairs.fix(heard, expert=argument.expert, update_tests=is_meant)
         return moment.edits, repair, failing_in(moment, repair.run, repair.groups, repair.causes)
 
     title = f"{'Updating' if is_meant else 'Fixing'} {wording.tests(tests)}"
