@@ -34,7 +34,7 @@ def test_take_the_picture_of_a_choice(code, shop):
     shop.replace(PRICING, BUGGY, FIXED)
     shop.replace(TESTS, '"FRIEND") == 4995', '"FRIEND") > 4500')
     shop.raise_the_fee()
-    display = {"viewport": {"width": 1200, "height": 860}, "device_scale_factor": 1.5}
+    display = {"viewport": {"width": 1200, "height": 960}, "device_scale_factor": 1.5}
     code.open(TESTS, {"editor.stickyScroll.enabled": False}, **display)
     code.command("View: Toggle Primary Side Bar Visibility")
     code.go_to(TESTS, shop.line_of(TESTS, "test_small_order"))

@@ -165,17 +165,32 @@ def test_the_test_explorer_offers_a_fix_and_a_doubtful_one_gives_its_reason_firs
     assert BUGGY in shop.read(PRICING)
 
 
-def test_a_rename_is_finished_and_outdated_tests_are_updated(code, shop):
-    shop.rename_half_way()
+def test_a_rename_is_finished_in_two_files_with_one_undo_and_tests_are_updated(code, shop):
+    shop.write({STOCK: "from shop import pricing\n\nfee = pricing.shipping\n"}).rename_half_way()
+    before = shop.read(CHECKOUT), shop.read(STOCK)
     code.open(TESTS)
     code.command("Regreen: Run Tests")
     code.go_to(TESTS, shop.line_of(TESTS, "import total"))
     code.light_bulb("Finish the change")
     preview = code.view("Verified fix")
     expect(preview.locator(".cause")).to_contain_text("renamed shipping to postage")
-    button(preview, "Accept").click()
+    expect(preview.locator("section a")).to_have_text([CHECKOUT, STOCK])
+    code.command("Regreen: Accept Fix")
     expect(code.tab("Verified fix")).to_have_count(0)
-    save(code, shop, CHECKOUT, lambda text: "postage(goods)" in text)
+    # Save All skips an edited file until VS Code has given it a tab.
+    expect(code.tab("stock.py")).to_be_visible()
+
+    def is_finished(text):
+        return "pricing.postage" in text and "postage(goods)" in shop.read(CHECKOUT)
+
+    save(code, shop, STOCK, is_finished)
+    assert shop.run_pytest()
+    code.press("Control+z")
+    expect(code.editor).to_contain_text("shipping(goods)")
+    save(code, shop, STOCK, lambda text: (shop.read(CHECKOUT), text) == before)
+    code.press("Control+Shift+z")
+    expect(code.editor).to_contain_text("postage(goods)")
+    save(code, shop, STOCK, is_finished)
 
     shop.raise_the_fee()
     code.command("Regreen: Fix with Expert")
@@ -196,24 +211,6 @@ def test_a_rename_is_finished_and_outdated_tests_are_updated(code, shop):
     expect(code.tab("Verified test update")).to_have_count(0)
     save(code, shop, TESTS, lambda text: "== 5594" in text)
     assert "SHIPPING = 595" in shop.read(PRICING)
-
-
-def test_one_undo_reverts_a_fix_in_two_files(code, shop):
-    shop.add_a_bug_in_another_file()
-    before = shop.read(PRICING), shop.read(STOCK)
-    code.open(PRICING)
-    code.command("Regreen: Fix with Expert")
-    preview = code.view("Verified fix")
-    expect(preview.locator("section a")).to_have_text([PRICING, STOCK])
-    code.command("Regreen: Accept Fix")
-    expect(code.tab("Verified fix")).to_have_count(0)
-    # Save All skips an edited file until VS Code has given it a tab.
-    expect(code.tab("stock.py")).to_be_visible()
-    save(code, shop, STOCK, lambda text: "stock - sold" in text and FIXED in shop.read(PRICING))
-    assert shop.run_pytest()
-    code.press("Control+z")
-    expect(code.editor).to_contain_text(BUGGY)
-    save(code, shop, STOCK, lambda text: (shop.read(PRICING), text) == before)
 
 
 def test_nothing_starts_before_trust_and_the_repository_cannot_name_programs(code, shop):

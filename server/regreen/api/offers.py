@@ -51,11 +51,10 @@ def is_open_choice(repair: Repair) -> bool:
 def change_behind(workspace: Workspace, repair: Repair) -> ShownChange:
     """For a result that turns on whether the change was meant. Otherwise it is empty."""
     offers, cause = offers_of(repair), repair.cause
-    has_update = any(offer.action == UPDATE for offer in offers)
-    if not (cause and cause.name == "changed_behaviour" and has_update):
+    if not (cause and cause.name == "changed_behaviour" and is_open_choice(repair)):
         return ShownChange()
     change, gate = cause.change, workspace.secrets.gate()
-    title = gate.masked(change.name[:1].upper() + change.name[1:])
+    title = gate.masked(f"What {change.name} did")
     if any(offer.action == PUT_BACK for offer in offers):
         return ShownChange(title)
     line_at = workspace.codebase().line

@@ -36,6 +36,6 @@ def test_of_a_large_change_only_the_hunk_at_the_cause_is_shown(project, monkeypa
     workspace = Workspace(project.write({"a.py": NEW}).root)
     shown = change_behind(workspace, with_source(""))
     assert [line for line in shown.diff.split("\n")[2:] if "=" in line] == ["-a4 = 1", "+a4 = 2"]
-    assert shown.title.startswith("Commit c") and "hunter2" not in shown.title
+    assert shown.title.startswith("What commit c") and "hunter2" not in shown.title
     assert not change_behind(workspace, with_source(OLD)).diff
     assert not change_behind(workspace, replace(with_source(OLD), alternatives=())).title
