@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.languages.shops import install, package
-from tests.updates import update
+from tests.languages.shops import RUST, install, package
+from tests.updates import after, update
 
 SHOP = """
     export class Refused extends Error {}
@@ -126,3 +126,25 @@ def test_node_assert(project):
     """
     files = {"package.json": package("node --test", type="module"), "shop.test.js": tests}
     assert not update(project, {"shop.js": SHOP}, files).failures
+
+
+def test_rust_within_the_source_file(project):
+    source = """
+        pub fn total(price: u32) -> u32 { price + FEE }
+        const FEE: u32 = «5¦6»;
+
+        #[cfg(test)]
+        mod tests {
+            use super::*;
+
+            #[test]
+            fn totals() {
+                assert_eq!(total(0), 5u32);
+                assert_eq!([5, 6], [0, 1].map(total));
+            }
+        }
+    """
+    files = {"Cargo.toml": RUST["Cargo.toml"], ".gitignore": "target\nCargo.lock\n"}
+    assert not update(project, {"src/lib.rs": source}, files).failures
+    expected = after(source).replace("5u32", "6u32").replace("[5, 6]", "[6, 7]")
+    assert project.read("src/lib.rs") == expected

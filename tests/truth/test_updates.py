@@ -1,6 +1,10 @@
 """Whole updates of Python's tests. One project holds many shapes, since each run costs seconds."""
 
-from tests.updates import after, update
+from regreen.api import Workspace
+from regreen_experts.core.job import Job
+from regreen_experts.strategies.update_tests.strategy import update_tests
+from tests.model_server import ModelServer
+from tests.updates import after, red, update
 
 SHOP = r"""
     import dataclasses, decimal, enum, warnings
@@ -153,7 +157,8 @@ TESTS = r'''
 
 
     def test_errors():
-        with pytest.raises(«ValueError¦shop.Refused», match=r"^«Bad amount¦Wrong amount \(in euros\)»: \d$") as caught:
+        pattern = r"^«Bad amount¦Wrong amount \(in euros\)»: \d$"
+        with pytest.raises(«ValueError¦shop.Refused», match=pattern) as caught:
             shop.pay(3)
         assert str(caught.value) == "«Bad amount¦Wrong amount (in euros)»: 3"
         with pytest.warns(DeprecationWarning, match="«Use¦Call» total"):
@@ -246,3 +251,27 @@ def test_a_doctest_and_a_data_file_follow_and_a_shared_constant_stays(project):
     assert not update(project, {"shop.py": source}, tests).failures
     expected = after(source).replace("    5\n", "    6\n").replace("    4\n", "    4\n    5\n")
     assert project.read("shop.py") == expected
+
+
+def test_a_model_rewrites_a_test_under_the_same_checks(project, monkeypatch):
+    source = {"shop.py": "def fee(): return «5¦{'cents': 500, 'by': object()}»\n"}
+    tests = {"test_shop.py": 'from shop import fee\ndef test_fee():\n    assert «fee() == 5¦NEW»\n'}
+    tests = {name: text.replace("NEW", 'fee()["cents"] == 500') for name, text in tests.items()}
+    replies = ("fee() != 5", "str(fee()).count('5') == 1", 'fee()["cents"] == 500')
+    with ModelServer(*(f"```python\ndef test_fee():\n    assert {r}\n```" for r in replies)) as server:
+        for name, value in server.env.items():
+            monkeypatch.setenv(name, value)
+        offer = update(project, source, tests, Workspace(project.root).model("repair"))
+    assert offer.candidate.strategy == "model"
+    assert "loosens the comparison" in server.prompts[1]
+    assert "would pass before your uncommitted change too" in server.prompts[2]
+
+
+def test_without_history_the_evidence_says_so(project):
+    project.write({"shop.py": "FEE = 6\n"})
+    project.write({"test_shop.py": b"\xef\xbb\xbfimport shop\r\ndef test_\xc3\xa9():\r\n\tassert(shop.FEE==5)"})
+    with red(project) as context:
+        offer = update_tests(Job(), context, None)[-1]
+        offer.candidate.patch.write(context.index.sources)
+    assert offer.verdict == "fixed" and "There is no history" in offer.evidence
+    assert project.read("test_shop.py") == "\ufeffimport shop\r\ndef test_é():\r\n\tassert(shop.FEE==6)"

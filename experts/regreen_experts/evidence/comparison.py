@@ -33,6 +33,8 @@ class Datum(Struct, frozen=True):
     """Of a mapping's items. For an object, its fields' names or its arguments' positions."""
     module: str = ""
     """From which the test would have to import `text`."""
+    is_default: bool = False
+    """For a field of an object, whether it may be left out."""
 
     @property
     def is_string(self) -> bool:
@@ -47,7 +49,7 @@ class Comparison(Struct, frozen=True):
 
     file: str
     site: int
-    """The assertion's position among its file's. For an example, its line."""
+    """The assertion's position among its file's. Its line, if it was not wrapped."""
     relation: Relation
     expected: Datum
     actual: Datum

@@ -2,7 +2,7 @@
 
 from regreen_experts.core.patch import Edit
 from regreen_experts.core.sources import line_end
-from regreen_experts.evidence.comparison import Comparison, Datum
+from regreen_experts.evidence.comparison import Datum
 from regreen_experts.symbols import SymbolIndex, language_of
 from regreen_experts.vcs.difference import belongs_to_tests
 
@@ -10,13 +10,10 @@ _SHORTEST = 8
 _MOST_FILES = 5000
 
 
-def in_data_file(index: SymbolIndex, comparison: Comparison, new: Datum) -> list[Edit]:
+def in_data_file(index: SymbolIndex, expected: Datum, actual: Datum) -> list[Edit]:
     """Only if the text stands in one place, on lines of its own, or as an input and then again."""
-    old, text = (
-        own.text.encode("latin-1").decode(errors="replace") if own.kind == "bytes" else own.text
-        for own in (comparison.expected, new)
-    )
-    if comparison.relation != "equal" or not new.is_string or len(old.strip()) < _SHORTEST:
+    old, text = _text(expected), _text(actual)
+    if not actual.is_string or len(old.strip()) < _SHORTEST:
         return []
     files = [f for f in index.sources.files if not language_of(f) and belongs_to_tests(f)]
     found = []
@@ -37,3 +34,9 @@ def in_data_file(index: SymbolIndex, comparison: Comparison, new: Datum) -> list
         len(found) == 2 and found[0].file == found[1].file and found[1].start - found[0].end < 20
     )
     return found[-1:] if len(found) == 1 or is_pair else []
+
+
+def _text(value: Datum) -> str:
+    if value.kind == "bytes":
+        return value.text.encode("latin-1").decode(errors="replace")
+    return value.text if value.kind == "text" else ""

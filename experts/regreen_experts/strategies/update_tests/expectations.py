@@ -21,8 +21,6 @@ from regreen_experts.symbols.ids import test_symbol
 from regreen_experts.verifier.updates.earlier import on_old_source
 from regreen_experts.verifier.updates.parts import parts_of
 
-_MOST_COMPARISONS = 2000
-
 
 def record(
     job: Job, context: Context, tests: Sequence[str], patch: Patch, what: Recorded
@@ -47,6 +45,8 @@ class Observation(Struct, frozen=True):
 
     assertions: AllAssertions
     """Of the project with that patch."""
+    files: set[str]
+    """Those whose assertions were wrapped."""
     failures: tuple[Failure, ...]
     """What stopped a test, although its assertions let it go on."""
     failed: dict[str, list[tuple[Comparison, Datum | None]]]
@@ -60,12 +60,15 @@ def observe(job: Job, context: Context, failures: Sequence[Failure], patch: Patc
     files = {*running, *(frame.file for failure in failures for frame in failure.frames)}
     edits = (e for f in filter(is_test_code, files) if (own := every.of(f)) for e in own.wrapped(f))
     wrapped = patch.then(Patch.of(every.index.sources, edits))
-    recording = record(job, context, tests, wrapped, "comparisons")
-    comparisons, stopped = list(recording.comparisons), []
-    for failure in recording.run.failures:
-        own = every.of(file_of(failure.test))
-        if reported := own and own.reported(failure):
-            comparisons.append(reported)
+    recording = Recording(Run({}, tuple(failures)))
+    if wrapped.changes or not all(_reported(every, failure) for failure in failures):
+        recording = record(job, context, tests, wrapped, "comparisons")
+    # A case that is expected to fail must go on failing.
+    spared = {test for test, outcome in context.baseline.outcomes.items() if outcome == "skipped"}
+    comparisons, stopped = [own for own in recording.comparisons if own.test not in spared], []
+    for failure in (own for own in recording.run.failures if own.test not in spared):
+        if reported := _reported(every, failure):
+            comparisons += reported
         else:
             stopped.append(failure)
     earlier = {}
@@ -76,11 +79,16 @@ def observe(job: Job, context: Context, failures: Sequence[Failure], patch: Patc
         earlier = dict(_numbered(record(job, context, tests, old, "comparisons").comparisons))
     failed: dict[str, list[tuple[Comparison, Datum | None]]] = defaultdict(list)
     for key, comparison in _numbered(comparisons):
-        if not comparison.held and len(failed) < _MOST_COMPARISONS:
+        if not comparison.held:
             was = earlier[key].actual if key in earlier and earlier[key].held else None
             for test in _owners(every, comparison, tests):
                 failed[test].append((comparison, was))
-    return Observation(every, tuple(stopped), dict(failed))
+    return Observation(every, files, tuple(stopped), dict(failed))
+
+
+def _reported(every: AllAssertions, failure: Failure) -> list[Comparison]:
+    own = every.of(file_of(failure.test))
+    return own.reported(failure) if own else []
 
 
 def _numbered(comparisons: Sequence[Comparison]) -> Iterator[tuple[object, Comparison]]:
@@ -115,6 +123,10 @@ def edits_for(
     try:
         return Reviser(own, comparison, in_place).edits(new)
     except Computed:
-        if edits := in_data_file(own.index, comparison, new):
+        # Nothing in the code tells which of two computed sides is the expected one.
+        sides = (comparison.expected, new) if comparison.relation == "equal" else ()
+        if sides and (
+            edits := in_data_file(own.index, *sides) or in_data_file(own.index, *sides[::-1])
+        ):
             return edits
         raise

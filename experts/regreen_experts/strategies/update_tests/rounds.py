@@ -1,6 +1,8 @@
 """Updates failing tests round by round, until they pass or nothing more can be done for them."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -11,8 +13,9 @@ from regreen_experts.core.patch import Edit, Patch
 from regreen_experts.core.words import first_line
 from regreen_experts.evidence.results import Failure, function_id
 from regreen_experts.languages.shared.expectations.interface import Declined
-from regreen_experts.strategies.update_tests import snapshots
 from regreen_experts.strategies.update_tests.expectations import Observation, edits_for, observe
+from regreen_experts.strategies.update_tests.snapshots import is_of_snapshot, rewritten
+from regreen_experts.symbols import is_test_code
 from regreen_experts.verifier.updates.verifier import faults
 
 _MOST_ROUNDS = 12
@@ -43,118 +46,115 @@ class Rounds(Struct, frozen=True):
         declined: dict[str, str] = {}
         is_contested = False
         while True:
-            update = self._attempt(
-                job, [f for f in failures if function_id(f.test) not in declined]
+            update = _Attempt(job, self).run(
+                [f for f in failures if function_id(f.test) not in declined]
             )
             declined |= update.declined
             is_contested |= update.is_contested
             if update.declined.keys().isdisjoint(update.edited):
                 return replace(update, declined=declined, is_contested=is_contested)
 
-    def _attempt(self, job: Job, failures: Sequence[Failure]) -> Update:
-        update = Update(self.start)
-        done: set[object] = set()
+
+class _Attempt:
+    """Its patch may hold edits for tests that turned out to be beyond an update."""
+
+    def __init__(self, job: Job, rounds: Rounds) -> None:
+        self._job, self._context, self._in_place = job, rounds.context, rounds.in_place
+        self.update = Update(rounds.start)
+        self._done: set[object] = set()
+        """The assertions and snapshots that were updated, and must not fail again."""
+
+    def run(self, failures: Sequence[Failure]) -> Update:
+        update = self.update
         for _ in range(_MOST_ROUNDS):
             if not failures:
-                return update
-            job.report("update", "Reading what the failing tests get now")
-            seen = observe(job, self.context, failures, update.patch)
-            of_snapshots = self._sort_out(update, seen, done)
-            self._edit(update, seen, done)
-            tests = [test for test in of_snapshots if test not in update.declined]
-            if tests:
-                self._write_snapshots(job, update, tests)
-            going_on = {*seen.failed, *tests} - update.declined.keys()
-            failures = [f for f in (*seen.failures, *failures) if function_id(f.test) in going_on]
-        update.declined |= {
-            function_id(f.test): "it has too many outdated values" for f in failures
-        }
+                break
+            self._job.report("update", "Reading what the failing tests get now")
+            seen = observe(self._job, self._context, failures, update.patch)
+            stopped = [own for own in seen.failures if self._may_go_on(seen, own)]
+            self._edit(seen)
+            self._write_snapshots([f for f in stopped if is_of_snapshot(seen.assertions.index, f)])
+            going_on = {*seen.failed, *(function_id(own.test) for own in stopped)}
+            going_on -= update.declined.keys()
+            failures = [f for f in (*stopped, *failures) if function_id(f.test) in going_on]
+        update.declined |= {function_id(f.test): "it has too many old values" for f in failures}
         return update
 
-    def _sort_out(self, update: Update, seen: Observation, done: set[object]) -> list[str]:
-        """Declines the tests that something other than a snapshot stopped, and gives the rest."""
-        rest = []
-        for failure in seen.failures:
-            test = function_id(failure.test)
-            place = failure.frames[-1] if failure.frames else None
-            if snapshots.is_of_snapshot(seen.assertions.index, failure):
-                key = failure.test, failure.frames, first_line(failure.message)
-                update.declined |= {test: _UNSTEADY} if key in done else {}
-                done.add(key)
-                rest.append(test)
-            elif (
-                place
-                and "Assertion" in failure.exception
-                and not seen.assertions.index.is_source(place.file, place.line)
-            ):
-                # A helper's file is wrapped only once a failure has led there.
-                update.declined[test] = (
-                    f"its assertion at {place.file}:{place.line} has no value to replace"
-                )
-            else:
-                error = f"{failure.exception}: {first_line(failure.message, 100)}"
-                update.declined[test] = f"it stops with `{error.removesuffix(': ')}`"
-        return list(dict.fromkeys(rest))
+    def _may_go_on(self, seen: Observation, failure: Failure) -> bool:
+        """For a failure that no assertion recorded. Otherwise its test is declined."""
+        index, place = seen.assertions.index, failure.frames[-1] if failure.frames else None
+        if is_of_snapshot(index, failure):
+            key = failure.test, failure.frames, first_line(failure.message)
+            why = _UNSTEADY if key in self._done else ""
+            self._done.add(key)
+        elif place and "Assertion" in failure.exception and is_test_code(place.file):
+            # A helper's file is wrapped only once a failure has led there.
+            where = f"{place.file}:{place.line}"
+            why = f"its assertion at {where} has no value to replace" * (place.file in seen.files)
+        else:
+            error = f"{failure.exception}: {first_line(failure.message, 100)}"
+            why = f"it stops with `{error.removesuffix(': ')}`"
+        if why:
+            self.update.declined.setdefault(function_id(failure.test), why)
+        return not why
 
-    def _edit(self, update: Update, seen: Observation, done: set[object]) -> None:
+    def _edit(self, seen: Observation) -> None:
+        update, sources = self.update, seen.assertions.index.sources
         wanted: dict[str, list[Edit]] = {}
         for test in (test for test in seen.failed if test not in update.declined):
             try:
-                wanted[test] = self._edits(seen, test, done)
+                wanted[test] = list(self._edits(seen, test))
             except Declined as why:
                 update.declined[test] = str(why)
-        texts: dict[tuple[str, int, int], set[str]] = {}
-        for edit in (edit for edits in wanted.values() for edit in edits if edit.end > edit.start):
-            texts.setdefault((edit.file, edit.start, edit.end), set()).add(edit.text)
-        for test, edits in list(wanted.items()):
-            if any(len(texts.get((e.file, e.start, e.end), ())) > 1 for e in edits):
-                update.declined[test] = "one expected value serves cases that now differ"
-                update.is_contested = True
-                del wanted[test]
-        index = seen.assertions.index
-        context = replace(self.context, index=index)
-
-        def patch_of(tests: Iterable[str]) -> Patch:
-            return Patch.of(index.sources, _apart(edit for test in tests for edit in wanted[test]))
-
-        if any(faults(context, patch_of(wanted))):
+        for test in _contested(wanted):
+            update.declined[test] = "one expected value serves cases that now differ"
+            update.is_contested = True
+            del wanted[test]
+        if self._refusal(Patch.of(sources, _apart(chain(*wanted.values())))):
             for test in list(wanted):
-                if fault := next(faults(context, patch_of([test])), ""):
-                    update.declined[test] = (
-                        f"the update was refused: {fault[0].lower()}{fault[1:-1]}"
-                    )
+                if refusal := self._refusal(Patch.of(sources, _apart(wanted[test]))):
+                    update.declined[test] = refusal
                     del wanted[test]
-        taken = set(_apart(edit for edits in wanted.values() for edit in edits))
-        for test in (test for test, edits in wanted.items() if taken.issuperset(edits)):
-            done.update((test, own.file, own.site, own.actual) for own, _ in seen.failed[test])
-            done.update((own.test, own.file, own.site) for own, _ in seen.failed[test] if own.test)
+        taken = _apart(chain(*wanted.values()))
+        for test in (test for test, edits in wanted.items() if set(edits) <= set(taken)):
+            for own, _ in seen.failed[test]:
+                self._done.add((own.test or (test, own.actual), own.file, own.site))
         update.edited |= dict.fromkeys(wanted)
-        update.patch = update.patch.then(patch_of(wanted))
+        update.patch = update.patch.then(Patch.of(sources, taken))
 
-    def _edits(self, seen: Observation, test: str, done: set[object]) -> list[Edit]:
-        edits = []
+    def _edits(self, seen: Observation, test: str) -> Iterator[Edit]:
         for comparison, earlier in seen.failed[test]:
-            place = comparison.file, comparison.site
-            if (test, *place, comparison.actual) in done:
-                raise Declined("its assertion fails with the new value too")
-            if (own := seen.assertions.of(comparison.file)) is None:
-                continue
-            if (test, *place, comparison.expected) in done or (comparison.test, *place) in done:
+            # Where the runner names no case, the value that was written tells the cases apart.
+            case = comparison.test or (test, comparison.expected)
+            if (case, comparison.file, comparison.site) in self._done:
                 raise Declined(_UNSTEADY)
-            edits += edits_for(own, comparison, earlier, in_place=self.in_place)
-        return edits
+            if own := seen.assertions.of(comparison.file):
+                yield from edits_for(own, comparison, earlier, in_place=self._in_place)
 
-    def _write_snapshots(self, job: Job, update: Update, tests: list[str]) -> None:
-        written = snapshots.rewritten(job, self.context, tests, update.patch)
-        context = replace(self.context, index=self.context.index.patched(update.patch))
-        if fault := next(faults(context, written), ""):
-            why = f"the update was refused: {fault[0].lower()}{fault[1:-1]}"
+    def _write_snapshots(self, failures: Sequence[Failure]) -> None:
+        update = self.update
+        tests = dict.fromkeys(function_id(own.test) for own in failures)
+        if not (tests := {test: None for test in tests if test not in update.declined}):
+            return
+        written = rewritten(self._job, self._context, list(tests), update.patch)
+        if why := self._refusal(written) if written.changes else "its snapshot was not rewritten":
             update.declined |= dict.fromkeys(tests, why)
-        elif not written.changes:
-            update.declined |= dict.fromkeys(tests, "its snapshot tool wrote nothing new")
         else:
-            update.edited |= dict.fromkeys(tests)
+            update.edited |= tests
             update.patch = update.patch.then(written)
+
+    def _refusal(self, more: Patch) -> str:
+        """The verifier would refuse all for the sake of one test, so it is asked early."""
+        context = replace(self._context, index=self._context.index.patched(self.update.patch))
+        fault = next(faults(context, more), "")
+        return fault and f"the update {fault.removeprefix('It ').removesuffix('.')}"
+
+
+def _contested(wanted: Mapping[str, Sequence[Edit]]) -> list[str]:
+    """The tests that would replace the same text with different ones."""
+    edits = {edit for edit in chain(*wanted.values()) if edit.end > edit.start}
+    spans = Counter((edit.file, edit.start, edit.end) for edit in edits)
+    return [t for t, own in wanted.items() if any(spans[e.file, e.start, e.end] > 1 for e in own)]
 
 
 def _apart(edits: Iterable[Edit]) -> list[Edit]:

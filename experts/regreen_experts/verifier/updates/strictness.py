@@ -15,6 +15,11 @@ from regreen_experts.symbols.tokens import STRINGS
 
 _WILDCARD = re.compile(r"(?<!\\)[*+?|]|\\[wWsSdD]")
 _CALLED = re.compile(r"\b([a-z_]\w*)\s*\(")
+_OF_A_CLASS = re.compile(
+    r"(?s)(new )?([\w.]+\.)?_?[A-Z]\w*(\(.*\)|[a-z]\w*(\.\w+)?)"
+    r"|set\(\)|(datetime\.)?(date)?(time)?\(.*\)"
+)
+"""A class, a member of an enum, or an object that is made on the spot."""
 _SERVER_ERROR = re.compile(r"5\d\d|.*INTERNAL_SERVER_ERROR")
 
 
@@ -92,8 +97,7 @@ def _fault(before: Assertions, old: Site, after: Assertions, new: Site) -> str:
 
 def _value_fault(before: Assertions, was: Code, after: Assertions, now: Code, site: Site) -> str:
     called = [set(_CALLED.findall(_without_strings(code))) for code in (was, now, site.actual)]
-    is_named = re.fullmatch(r"(?s)(new )?([\w.]+\.)?[A-Z]\w*(\(.*\))?|set\(\)", now.text)
-    is_computed = not (Origins(after).is_written(now) or is_named)
+    is_computed = not (Origins(after).is_written(now) or _OF_A_CLASS.fullmatch(now.text))
     if (called[1] - called[0]) & called[2] or (is_computed and Origins(before).is_written(was)):
         return "computes the expected value"
     if site.relation == "instance" and (now.text in after.broad_errors or after.is_literal(now)):

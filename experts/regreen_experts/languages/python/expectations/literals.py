@@ -99,7 +99,7 @@ class PythonLiterals(Assertions):
         spell = ascii if is_ascii else repr
         text = "".join(c if c in "\"'" or (c == "\n" and breaks) else spell(c)[1:-1] for c in text)
         # A quote at the end of a long string would be taken for a part of its closing.
-        return re.sub(f"{quote}|{quote[0]}$" if is_long else quote, lambda q: "\\" + q[0], text)
+        return re.sub(quote[0] + f"(?={quote[1:]}|{quote[0]}*$)" * is_long, r"\\\g<0>", text)
 
     def requoted(self, piece: Piece, text: str) -> Piece:
         prefix, quote = piece.opening.rstrip("\"'"), piece.closing

@@ -95,6 +95,8 @@ def _calls(assertions: Assertions, call: Code) -> Iterator[Site]:
         pattern = given[1] if name.endswith("Regex") and given[1:] else named(call, "match")
         if pattern:
             yield Site(call, "matches", NOTHING, pattern, "catches")
+    elif name == "match" and len(given) == 1 and _is_caught(call["function"]["object"]):
+        yield Site(call, "matches", NOTHING, given[0], "caught")
     elif not name.lstrip("_").startswith("assert"):
         return
     elif _MOCK.fullmatch(name):
@@ -107,6 +109,12 @@ def _calls(assertions: Assertions, call: Code) -> Iterator[Site]:
     else:
         form = _with_literals(name, call["arguments"]) if _BOUNDS.match(name) else name
         yield _part(call, name) or Site(call, "other", call, form=form)
+
+
+def _is_caught(name: Code) -> bool:
+    """Whether it is what `pytest.raises` gave."""
+    targets = name.inside("function_definition").find("as_pattern")
+    return any(own.last.text == name.text and called_name(own.first) == "raises" for own in targets)
 
 
 def _with_literals(form: str, code: Code) -> str:
@@ -126,6 +134,8 @@ def wrapping(file: str, sites: Sequence[Site]) -> Iterator[Edit]:
         if site.form == "catches":
             outer = (code["function"], f"{own}.catches(", f", {1 + name.endswith('Regex')})")
             spans = [outer, *sides] if site.relation == "instance" else sides
+        elif site.form == "caught":
+            spans = [(code["function"], f"{own}.matching(", ")")]
         elif _MOCK.fullmatch(name):
             spans = [(code["function"], f"{own}.mock(", ")")]
         elif name.startswith("assert") and not code.inside("assert_statement"):

@@ -29,6 +29,11 @@ def spelled(assertions: Assertions, value: Datum, near: Code, label: str = "") -
         opening, closing = assertions.brackets(own)
         labels = [assertions.label(key, own.kind, near) for key in own.keys]
         pairs = list(zip(labels or [""] * len(own.items), own.items, strict=True))
+        if own.kind == "object":
+            bare = _positional(assertions, own, near)
+            pairs = [("" if at < bare else name, item) for at, (name, item) in enumerate(pairs)]
+            last = max((at for at, item in enumerate(own.items) if not item.is_default), default=-1)
+            pairs = [pair for pair in pairs[: last + 1] if not (pair[0] and pair[1].is_default)]
         line = ", ".join(name + written(item, margin, _LONGEST) for name, item in pairs)
         if len(line) + len(opening) < room or not pairs:
             return opening + line + "," * (own.kind == "tuple" and len(pairs) == 1) + closing
@@ -41,6 +46,14 @@ def spelled(assertions: Assertions, value: Datum, near: Code, label: str = "") -
     if len(result) > _LONGEST and not value.is_string:
         raise Declined("the new value is too large to write into a test")
     return result.replace("\n", line_end(text))
+
+
+def _positional(assertions: Assertions, value: Datum, near: Code) -> int:
+    """How many arguments a neighbour of the same class is given by position."""
+    for code in near.walk():
+        if (made := assertions.collection(code)) and made.callee.text == value.text:
+            return sum(entry.key is None for entry in made.entries)
+    return 0
 
 
 def relisted(

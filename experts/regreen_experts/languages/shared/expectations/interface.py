@@ -140,9 +140,9 @@ class Assertions(ABC):
         """Edits that make the file's assertions record what they compare, and then go on."""
         return ()
 
-    def reported(self, failure: Failure) -> Comparison | None:
+    def reported(self, failure: Failure) -> list[Comparison]:
         """What a failure's message tells, where assertions can't be wrapped."""
-        return None
+        return []
 
     def own_edits(self, comparison: Comparison) -> Sequence[Edit] | None:
         """For an update that changes more than an expected value, such as `is None` to `== 3`."""

@@ -129,7 +129,7 @@ class Origins(Struct, frozen=True):
         if scalar := own.scalar(code):
             if scalar.kind == value.kind == "number":
                 return float(scalar.text) == float(value.text)
-            return scalar == value
+            return (scalar.kind, scalar.text) == (value.kind, value.text)
         if pieces := own.pieces(code):
             return value.is_string and laid_out(pieces, value.text) is not None
         if not (collection := own.collection(code)):

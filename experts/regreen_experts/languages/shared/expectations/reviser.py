@@ -1,5 +1,6 @@
 """From a comparison that failed to the edits that make it hold."""
 
+import operator
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -10,7 +11,7 @@ from msgspec import Struct
 from regreen_experts.core.patch import Edit
 from regreen_experts.core.words import first_line
 from regreen_experts.evidence.comparison import PARTIAL, Comparison, Datum, Kind
-from regreen_experts.languages.shared.code import Code
+from regreen_experts.languages.shared.code import NOTHING, Code
 from regreen_experts.languages.shared.expectations.collections import relisted, spelled
 from regreen_experts.languages.shared.expectations.fragments import new_fragment
 from regreen_experts.languages.shared.expectations.interface import Assertions, Collection, Declined
@@ -123,7 +124,17 @@ class Reviser(Struct, frozen=True):
             or (collection and _is_made_by(collection, old))
         ):
             return self._respelled(code, new)
+        if inner := self._passed_through(code, old):
+            return self._revised(inner, old, new)
         raise Computed(f"its expected value `{first_line(code.text, 40)}` is computed")
+
+    def _passed_through(self, code: Code, old: Datum) -> Code:
+        """The text that a call, such as `Markup("a")` or `want.lower()`, has left as it was."""
+        if old.is_string and (call := self.assertions.collection(code)):
+            for part in (call.callee["object"], *(entry.value for entry in call.entries[:1])):
+                if part and any(self._origins.fit(o.code, old) for o in self._origins.of(part)):
+                    return part
+        return NOTHING
 
     def _respelled(self, code: Code, new: Datum) -> list[Edit]:
         # `{total}` is short for `{total: total}`.
@@ -223,7 +234,14 @@ def _is_made_by(collection: Collection, value: Datum) -> bool:
 
 def _aligned(old: Sequence[Datum], new: Sequence[Datum]) -> Iterator[tuple[int | None, Datum]]:
     """Each new item, with the position of the old one that becomes it."""
-    for _, start, end, low, high in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+    steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    cost = sum(
+        max(end - start, high - low) for tag, start, end, low, high in steps if tag != "equal"
+    )
+    if len(old) == len(new) and sum(map(operator.ne, old, new)) <= cost:
+        yield from enumerate(new)
+        return
+    for _, start, end, low, high in steps:
         left = list(range(start, end))
         for at in range(low, high):
             spare = len(left) - (high - at)

@@ -42,7 +42,8 @@ def laid_out(pieces: Sequence[Piece], value: str) -> Layout | None:
         return Layout(filled)
     text = "\0".join(parts)
     margins = re.findall(r"\n([ \t]*)\S", text)
-    for margin in dict.fromkeys(["", min(margins, key=len, default="")]):
+    first = _ends(text)[0].rpartition("\n")[2]
+    for margin in dict.fromkeys(["", min(margins, key=len, default=""), first]):
         filled = _filled(_tidy(text.strip()).split("\0"), _tidy(_indented(value, margin).strip()))
         if filled is not None:
             return Layout(filled, False, margin)
@@ -119,6 +120,8 @@ def restrung(
         if is_kept:
             result += [*_changed(stretch, wanted[done:low], owner or at), (at, unit)]
             stretch, done, owner = [], high, at
+        elif not (unit.char or unit.code):
+            raise Declined("a value that is filled into its expected text has changed")
         else:
             stretch += [(at, unit)] if unit.char else [(at, Unit(char, "")) for char in text]
     result += _changed(stretch, wanted[done:], owner)

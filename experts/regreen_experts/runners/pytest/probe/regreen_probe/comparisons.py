@@ -151,6 +151,16 @@ class Site:
 
         return call
 
+    def matching(self, method: Any) -> Callable[[Any], bool]:
+        """Around the `match` of what `pytest.raises` has caught."""
+
+        def call(pattern: Any) -> bool:
+            held = _passes(method, [pattern], {})
+            self._record("matches", pattern, str(method.__self__.value), held)
+            return True
+
+        return call
+
     def catches(self, function: Any, own: int) -> Callable[..., Any]:
         """Around `pytest.raises` and its like. The next site is that of its pattern.
 

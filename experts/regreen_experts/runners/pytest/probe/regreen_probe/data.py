@@ -6,6 +6,7 @@ import ast
 import builtins
 import dataclasses
 import enum
+import inspect
 import math
 import sys
 from collections.abc import Callable, Mapping
@@ -72,7 +73,12 @@ class Encoder:
         data = [self.datum(item, depth + 1) for item in items]
         if head["kind"] == "set":
             data.sort(key=repr)
-        return {**head, "keys": [self.datum(key, depth + 1) for key in keys], "items": data}
+        return self._whole(value, head, keys, items, data)
+
+    def _whole(self, value: Any, head: Datum, keys: Any, items: Any, data: list[Datum]) -> Datum:
+        for own, key, item in zip(data, keys, items) if head["kind"] == "object" else ():
+            own["is_default"] = _is_default(type(value), key, item)
+        return {**head, "keys": [self.datum(key) for key in keys], "items": data}
 
     def _parts(self, value: Any) -> tuple[Datum, list[Any], list[Any]] | None:
         """Its kind, its keys and its items."""
@@ -127,7 +133,7 @@ class Encoder:
                     self.beside(_counterpart(old, new, at), item, depth + 1)
                     for at, item in enumerate(new[2])
                 ]
-                return {**new[0], "keys": [self.datum(key) for key in new[1]], "items": items}
+                return self._whole(actual, *new, items)
         return self.datum(actual, depth)
 
 
@@ -211,6 +217,13 @@ def _fields(value: Any) -> dict[Any, Any]:
     else:
         names = getattr(kind, "__struct_fields__", None) or getattr(kind, "model_fields", [])
     return {name: getattr(value, name) for name in names}
+
+
+def _is_default(kind: type, field: object, value: object) -> bool:
+    with suppress(Exception):
+        default = inspect.signature(kind).parameters[str(field)].default
+        return type(default) is type(value) and are_equal(default, value)
+    return False
 
 
 def _arguments_in_repr(value: Any) -> Arguments | None:
