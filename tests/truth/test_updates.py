@@ -4,7 +4,7 @@ from regreen.api import Workspace
 from regreen_experts.core.job import Job
 from regreen_experts.strategies.update_tests.strategy import update_tests
 from tests.model_server import ModelServer
-from tests.updates import after, red, update
+from tests.updates import after, before, red, update
 
 SHOP = r"""
     import dataclasses, decimal, enum, warnings
@@ -255,10 +255,12 @@ def test_a_doctest_and_a_data_file_follow_and_a_shared_constant_stays(project):
 
 def test_a_model_rewrites_a_test_under_the_same_checks(project, monkeypatch):
     source = {"shop.py": "def fee(): return «5¦{'cents': 500, 'by': object()}»\n"}
-    tests = {"test_shop.py": 'from shop import fee\ndef test_fee():\n    assert «fee() == 5¦NEW»\n'}
+    tests = {"test_shop.py": "from shop import fee\ndef test_fee():\n    assert «fee() == 5¦NEW»\n"}
     tests = {name: text.replace("NEW", 'fee()["cents"] == 500') for name, text in tests.items()}
-    replies = ("fee() != 5", "str(fee()).count('5') == 1", 'fee()["cents"] == 500')
-    with ModelServer(*(f"```python\ndef test_fee():\n    assert {r}\n```" for r in replies)) as server:
+    replies = ("fee() != 5", "bool(fee()) is True", 'fee()["cents"] == 500')
+    with ModelServer(
+        *(f"```python\ndef test_fee():\n    assert {r}\n```" for r in replies)
+    ) as server:
         for name, value in server.env.items():
             monkeypatch.setenv(name, value)
         offer = update(project, source, tests, Workspace(project.root).model("repair"))
@@ -268,10 +270,10 @@ def test_a_model_rewrites_a_test_under_the_same_checks(project, monkeypatch):
 
 
 def test_without_history_the_evidence_says_so(project):
-    project.write({"shop.py": "FEE = 6\n"})
-    project.write({"test_shop.py": b"\xef\xbb\xbfimport shop\r\ndef test_\xc3\xa9():\r\n\tassert(shop.FEE==5)"})
+    text = "\ufeffimport shop\r\ndef test_é():\r\n\tassert(shop.FEE==«5¦6»)"
+    project.write({"shop.py": "FEE = 6\n", "test_shop.py": before(text).encode()})
     with red(project) as context:
         offer = update_tests(Job(), context, None)[-1]
         offer.candidate.patch.write(context.index.sources)
     assert offer.verdict == "fixed" and "There is no history" in offer.evidence
-    assert project.read("test_shop.py") == "\ufeffimport shop\r\ndef test_é():\r\n\tassert(shop.FEE==6)"
+    assert project.read("test_shop.py") == after(text)

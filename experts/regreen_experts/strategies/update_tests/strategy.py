@@ -12,15 +12,18 @@ from regreen_experts.core.words import listed
 from regreen_experts.evidence.attempt import Attempt, Candidate
 from regreen_experts.evidence.results import Failure, function_id
 from regreen_experts.models import Model
-from regreen_experts.strategies.finish import finishings
+from regreen_experts.strategies.finish import coverage_note, finishings
 from regreen_experts.strategies.update_tests.rewriting import rewrite
 from regreen_experts.strategies.update_tests.rounds import Rounds, Update
 from regreen_experts.symbols.ids import split_id
+from regreen_experts.verifier.updates.parts import parts_of
 from regreen_experts.verifier.updates.verifier import verify_update
 
 _OFFERED = ("fixed", "doubtful")
 _MOST_FINISHINGS = 3
 _MOST_REASONS = 3
+_ALONE = "When they run by themselves, no assertion of theirs fails."
+_UNFINISHED = "The new values may come from a use that your change has not reached yet."
 
 
 def update_tests(job: Job, context: Context, model: Model | None) -> list[Attempt]:
@@ -42,10 +45,18 @@ def update_tests(job: Job, context: Context, model: Model | None) -> list[Attemp
         attempts += rewrite(job, context, model, base)
         best = next((each for each in reversed(attempts) if each.verdict in _OFFERED), None)
     if best is None:
-        return attempts or [Attempt(candidate, "failed", _why_not(declined))]
+        if not attempts or (
+            last and last.verdict == "failed" and declined and last is attempts[-1]
+        ):
+            attempts.append(Attempt(candidate, "failed", _why_not(declined) or _ALONE))
+        return attempts
     left = {function_id(own.test) for own in best.run.failures} if best.run else set()
     why = _why_not({test: reason for test, reason in declined.items() if test in left})
     offer = replace(best, reason=f"{best.reason} {why}".strip())
+    if parts_of(context.index, best.candidate.patch)[0].changes:
+        green = context.about([own for own in context.failures if own not in best.failures])
+        note = coverage_note(job, green, best.candidate.patch) if green.failures else ""
+        offer = replace(offer, evidence=f"{best.evidence} {note}".strip())
     return [*(each for each in attempts if each is not best), offer]
 
 
@@ -76,21 +87,23 @@ def _from(
     if update.is_contested:
         rounds = replace(rounds, in_place=True)
         update = max(update, rounds.update(job, failures), key=lambda own: len(own.edited))
-    candidate = _candidate(start, update)
+    candidate = _candidate(context, start, update)
     if candidate.patch.changes:
         attempts.append(verify_update(job, context, candidate))
         if attempts[-1].verdict == "broke" and update.edited and not rounds.in_place:
             other = replace(rounds, in_place=True).update(job, failures)
             if other.patch.changes and other.patch != update.patch:
-                update, candidate = other, _candidate(start, other)
+                update, candidate = other, _candidate(context, start, other)
                 attempts.append(verify_update(job, context, candidate))
     return candidate, update.declined
 
 
-def _candidate(start: Candidate | None, update: Update) -> Candidate:
+def _candidate(context: Context, start: Candidate | None, update: Update) -> Candidate:
     names = listed([(split_id(test)[1] or [test])[-1] for test in update.edited]) or "the tests"
     if start is None:
-        return Candidate(update.patch, "search", f"Update {names} to the new behaviour")
+        stale = (t for own in context.causes if own.name == "unfinished_change" for t in own.tests)
+        doubt = _UNFINISHED * any(function_id(test) in update.edited for test in stale)
+        return Candidate(update.patch, "search", f"Update {names} to the new behaviour", doubt)
     summary = f"{start.summary}, and update {names}" if update.edited else start.summary
     return replace(start, patch=update.patch, summary=summary)
 

@@ -19,6 +19,9 @@ from regreen_experts.languages.shared.expectations.origins import Origin, Origin
 from regreen_experts.languages.shared.expectations.strings import restrung
 from regreen_experts.symbols import is_test_code
 
+_SMALL = 60
+"""The characters in a constant that is worth spelling out at its use."""
+
 
 class Computed(Declined):
     """The expected value is not written in the tests' code."""
@@ -59,7 +62,8 @@ class Reviser(Struct, frozen=True):
                 raise Declined(f"`{name.text}` is its input as well as its expected value")
             is_shared = origin.names and not origin.code.inside(*self.assertions.functions)
             is_row = any(c.binding.is_table or c.binding.is_call for c in origin.choices)
-            if self.in_place and is_shared and not is_row and self._origins.is_written(origin.code):
+            is_small = self._origins.is_written(origin.code) and len(origin.code.text) <= _SMALL
+            if self.in_place and is_shared and is_small and not is_row:
                 return self._respelled(code, new)
             if not (
                 is_test_code(file := self.assertions.file_of(origin.code))
