@@ -11,7 +11,7 @@ _ON_PURPOSE = re.compile(r"\b(raise|throw|panic|assert\w*)\b")
 _MISFIT = re.compile(
     r"(Name|UnboundLocal|Import|ModuleNotFound|Reference)Error|values to unpack"
     r"|(?<!'NoneType' object) has no attribute|positional argument|keyword(-only)? argument"
-    r"|multiple values for|is not a function"
+    r"|multiple values for|is not a function|has no setter|'(?!NoneType)\w+' object is not \w+able"
 )
 
 

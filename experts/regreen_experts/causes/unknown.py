@@ -10,11 +10,16 @@ def unknown(context: Context) -> Cause:
     names, several = tests_named(tests)
     if not change.base:
         told = "The cause is unknown: with no commit to compare with, nothing shows what changed."
+    elif broken := [test for test in tests if test in change.broken]:
+        told = (
+            f"{what_it_changed(context)}, and {tests_named(broken)[0]} passed before. Nothing"
+            " shows whether that change has a fault, is unfinished or is meant."
+        )
     elif change.commit:
         told = f"{names} began to fail with {change.name}."
     elif written_lines(context.index, change):
         fail = "fail" if several else "fails"
-        told = f"{what_it_changed(context)}, but {names} {fail} without that change too."
+        told = f"{what_it_changed(context)}. {names} {fail} with that change, and without it too."
     else:
         told = f"The cause is unknown: no earlier commit was found at which {names} passed."
     return Cause("unknown", told, tests)

@@ -1,14 +1,20 @@
 """Where a change stands in today's source, and how to name it."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache, partial
+from textwrap import dedent
+
 from regreen_experts.context.context import Context
 from regreen_experts.core.patch import Change, Hunk
-from regreen_experts.core.sources import split_lines
+from regreen_experts.core.sources import Sources, split_lines
 from regreen_experts.core.words import clip, listed
 from regreen_experts.evidence.cause import RecentChange
-from regreen_experts.evidence.results import Lines, function_id
+from regreen_experts.evidence.results import Lines, file_of, function_id
 from regreen_experts.symbols import SymbolIndex
-from regreen_experts.symbols.ids import split_id
-from regreen_experts.vcs.history import code_of
+from regreen_experts.symbols.ids import split_id, test_symbol
+from regreen_experts.vcs.history import shape_of
+from regreen_experts.vcs.timeline import Code
 
 
 def undoings(index: SymbolIndex, change: RecentChange) -> list[tuple[str, Hunk]]:
@@ -38,48 +44,85 @@ def written_lines(index: SymbolIndex, change: RecentChange) -> Lines:
 
 
 def what_it_changed(context: Context) -> str:
-    """Such as "Commit a1b2c3 (Raise the fee) changed `shipping`: `5` became `6`"."""
+    """Such as "Commit a1b2c3 (Raise the fee) changed `shipping`"."""
     index, change = context.index, context.change
-    hunks = [each for each in undoings(index, change) if _alters_code(index, *each)]
-    ran = [each for each in hunks if _was_run(context, *each)]
-    in_code = [each for each in hunks if index.is_source(each[0])]
-    names = dict.fromkeys(_name(index, *each) for each in ran or in_code or hunks)
-    what = listed([*names] or [*change.written.removed] or ["the source"])
-    told = f"{change.name[0].upper()}{change.name[1:]} changed {what}"
+    in_code = [each for each in change.written.changes if index.is_source(each.file)]
+    changed = [each for own in in_code for each in _definitions(index, own)]
+    ran = [each for each in changed if _was_run(context, *each)]
+    names = [f"`{name}`" for _, name in ran or changed]
+    files = [each.file for each in in_code or change.written.changes]
+    what = listed([*dict.fromkeys(names)] or files or change.written.removed or ["the source"])
+    told = f"{sentence_start(change.name)} changed {what}"
     if not change.commit:
-        told = f"You changed {what} since the last commit"
-    if len(in_code) == 1:
-        file, hunk = in_code[0]
-        now = split_lines(index.read(file))[hunk.start : hunk.end]
-        if len(now) == len(hunk.lines) == 1 and max(map(len, (now[0], hunk.lines[0]))) < 70:
-            told += f": `{hunk.lines[0].strip()}` became `{now[0].strip()}`"
+        told = f"Since the last commit you changed {what}"
+    if len(in_code) == 1 and len(hunks := in_code[0].hunks()) == 1:
+        was, now = (
+            split_lines(in_code[0].before or "")[hunks[0].start : hunks[0].end],
+            hunks[0].lines,
+        )
+        if len(was) == len(now) == 1 and all(0 < len(own.strip()) < 60 for own in (*was, *now)):
+            told += f" (`{was[0].strip()}` became `{now[0].strip()}`)" * (
+                was[0].strip() != now[0].strip()
+            )
     return told
 
 
-def tests_named(tests: tuple[str, ...] | list[str]) -> tuple[str, bool]:
+def sentence_start(words: str) -> str:
+    return words[:1].upper() + words[1:]
+
+
+def tests_named(tests: Sequence[str]) -> tuple[str, bool]:
     """Their short names as a subject, and whether there are several."""
     ids = dict.fromkeys(map(function_id, tests))
     names = [clip((split_id(test)[1] or (test,))[-1], 60) for test in ids]
     return listed([f"`{name}`" for name in names], 2), len(names) > 1
 
 
-def _alters_code(index: SymbolIndex, file: str, hunk: Hunk) -> bool:
-    now = split_lines(index.read(file))[hunk.start : hunk.end]
-    is_indented = [*map(str.strip, now)] == [*map(str.strip, hunk.lines)]
-    return is_indented or code_of(file, "".join(now)) != code_of(file, "".join(hunk.lines))
+def new_tests(context: Context, tests: Sequence[str]) -> tuple[str, ...]:
+    """Those of the tests that were written or edited with the change."""
+    index, old_tests = context.index, context.change.old_tests
+    earlier = index.patched(old_tests)
+    edited = {*old_tests.removed, *(each.file for each in old_tests.changes)}
+
+    @cache
+    def is_new(test: str) -> bool:
+        if file_of(test) not in edited or (symbol := test_symbol(index, test)) is None:
+            return False
+        now = Code(index, symbol.file, symbol)
+        return (was := now.within(earlier)) is None or (
+            was.text != now.text and was.rows != now.rows
+        )
+
+    return tuple(test for test in tests if is_new(function_id(test)))
 
 
-def _was_run(context: Context, file: str, hunk: Hunk) -> bool:
-    symbol = context.index.outline(file).at(max(hunk.start + (hunk.end > hunk.start), 1))
+def _definitions(index: SymbolIndex, change: Change) -> list[tuple[str, str]]:
+    """The file and name of each function and constant whose code it altered, added or removed."""
+
+    def texts(whole: str) -> dict[str, list[str]]:
+        version, found = (
+            index.over(Sources(index.sources.root, {change.file: whole})),
+            defaultdict(list),
+        )
+        for symbol in (own for own in version.outline(change.file).symbols if own.kind != "class"):
+            found[symbol.name].append(dedent(version.text(symbol)))
+        return found
+
+    new, old, shape = (
+        texts(change.after),
+        texts(change.before or ""),
+        partial(shape_of, change.file),
+    )
+    edited = [name for name in new | old if new[name] != old[name]]
+    return [(change.file, n) for n in edited if [*map(shape, new[n])] != [*map(shape, old[n])]]
+
+
+def _was_run(context: Context, file: str, name: str) -> bool:
+    """A constant and a definition that is gone may matter without running."""
+    symbol = context.index.outline(file).named(name)
     if symbol is None or symbol.kind != "function":
-        return symbol is not None and symbol.kind == "constant"
-    span = range(symbol.line, symbol.end_line + 1)
+        return True
+    span = range(min(symbol.name_line + 1, symbol.end_line), symbol.end_line + 1)
     return any(
         not own.get(file, set()).isdisjoint(span) for own in context.coverage.failing.values()
     )
-
-
-def _name(index: SymbolIndex, file: str, hunk: Hunk) -> str:
-    outline = index.outline(file)
-    symbols = map(outline.at, range(hunk.start + 1, hunk.end + 1) or [hunk.start])
-    return f"`{symbol.name}`" if (symbol := next(filter(None, symbols), None)) else file

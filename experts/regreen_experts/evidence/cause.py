@@ -56,7 +56,7 @@ class RecentChange(Struct, frozen=True):
     is_merge: bool = False
     """Whether the commit is a merge. `base` is then the parent at which the tests pass."""
     slips: tuple[Slip, ...] = ()
-    """Edits to its lines with which the failing tests and those near them pass, best first."""
+    """Edits to its lines with which a failing test passes. The first passed more tests."""
 
     @property
     def name(self) -> str:

@@ -1,11 +1,12 @@
 """Offers the edits that follow from the cause: its own fixes, and the mending of a slip."""
 
+from regreen_experts.causes.slips.screening import slips_passing
 from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.verifier.attempt_log import AttemptLog
 from regreen_experts.verifier.rivals import Survivor, weigh
 
-_MOST_VERIFIED = 3
+_MOST_VERIFIED, _MOST_GUARDS = 3, 300
 
 
 def mend(job: Job, context: Context, log: AttemptLog) -> None:
@@ -13,9 +14,15 @@ def mend(job: Job, context: Context, log: AttemptLog) -> None:
     for candidate in context.cause.fixes if context.cause else ():
         if not log.is_settled:
             log.verify(candidate)
-    survivors = [Survivor((s.edit,), s.summary, s.likelihood) for s in context.change.slips]
-    if log.is_settled or not survivors:
+    if log.is_settled or not (slips := context.change.slips):
         return
+    index = context.index
+    symbols = filter(None, (index.outline(slip.edit.file).at(slip.line) for slip in slips))
+    guards = [*dict.fromkeys(test for own in symbols for test in context.coverage.reaching(own))]
+    tests = [*context.failing_tests[:_MOST_GUARDS], *guards[:: len(guards) // _MOST_GUARDS + 1]]
+    with job.detached() as screening:
+        kept = slips_passing(screening, context, slips, tests) if slips[1:] else slips
+    survivors = [Survivor((slip.edit,), slip.summary, slip.likelihood) for slip in kept]
     for candidate in weigh(job, context, survivors)[:_MOST_VERIFIED]:
         attempt = log.verify(candidate)
         if attempt.verdict == "doubtful":

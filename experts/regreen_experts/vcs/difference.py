@@ -25,7 +25,8 @@ def put_back(index: SymbolIndex, history: History, commit: str) -> tuple[Patch, 
     sources, git = index.sources, history.git
     files = {*git.changed_since(commit), *sources.buffers}
     files |= set(sources.files) - git.files_at(commit)
-    files = {f for f in files if history.is_versioned(f) and not f.startswith(".regreen/")}
+    files = {f for f in files if history.is_versioned(f) or not sources.exists(f)}
+    files = {file for file in files if not file.startswith(".regreen/")}
     git.fetch([(commit, file) for file in files])
     source: dict[str, Change | None] = {}
     tests: dict[str, Change | None] = {}

@@ -2,6 +2,7 @@
 
 import pytest
 
+from regreen_experts.causes.slips.judging import mends
 from regreen_experts.core.sources import Sources
 from regreen_experts.evidence.results import Failure, Frame
 from regreen_experts.symbols import SymbolIndex
@@ -10,7 +11,6 @@ from regreen_experts.vcs.history import History
 from regreen_experts.vcs.timeline import Code, Timeline
 from regreen_experts.verifier.intent.assertions import written_in
 from regreen_experts.verifier.intent.removals import taken_out
-from regreen_experts.verifier.intent.slips import mends
 
 
 def rows(text, file="shop.py"):

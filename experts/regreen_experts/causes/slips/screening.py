@@ -16,9 +16,9 @@ from regreen_experts.evidence.results import Lines, file_of, function_id
 from regreen_experts.symbols.variables import FUNCTIONS
 from regreen_experts.symbols.versions import ancestors
 
-_MOST_TRACED, _MOST_TARGETS, _MOST_SURVIVORS = 2, 40, 8
+_MOST_TRACED, _MOST_TARGETS, _MOST_SURVIVORS = 2, 20, 12
 _MOST_AT_IMPORT = 6
-_LEAST_SECONDS, _MOST_SECONDS = 3.0, 10.0
+_LEAST_SECONDS, _MOST_SECONDS = 6.0, 12.0
 _UNKNOWN = re.compile(r"(?:name|attribute|variable) '(\w+)'|(\w+) is not (?:defined|a function)")
 
 
@@ -31,16 +31,18 @@ def with_slips(job: Job, context: Context) -> Context:
     context = replace(context, coverage=context.session.trace(job, tests[:_MOST_TRACED], ()))
     seconds = min(_MOST_SECONDS, max(_LEAST_SECONDS, 2 * context.baseline.seconds))
     job.report("history", "Looking for a slip in the changed lines")
+    guards = [*tests[1:], *_guards(context, seconds / 16)]
     with job.part(seconds) as part:
-        slips = _passing(part, context, _candidates(context, written), tests[:1])
-    for more in (tests[1:], _guards(context, seconds / 6)):
-        if slips and more:
-            slips = _passing(job, context, slips[:_MOST_SURVIVORS], more)
-    return replace(context, change=replace(context.change, slips=tuple(slips)))
+        for candidates in _candidates(context, written):
+            slips = slips_passing(part, context, candidates, tests[:1])[:_MOST_SURVIVORS]
+            for at, slip in enumerate(slips):
+                if slips_passing(job, context, [slip], guards):
+                    return replace(context, change=replace(context.change, slips=(*slips[at:],)))
+    return context
 
 
-def _candidates(context: Context, written: Lines) -> list[Slip]:
-    """The likeliest first. One outside the functions needs a process of its own, so few count."""
+def _candidates(context: Context, written: Lines) -> tuple[list[Slip], list[Slip]]:
+    """Those in functions, and a few outside, each of which needs a process of its own."""
     said = " ".join(failure.message[:300] for failure in context.failures[:_MOST_TRACED])
     unknown = {"".join(found) for found in _UNKNOWN.findall(said)}
     in_calls: list[Slip] = []
@@ -56,7 +58,7 @@ def _candidates(context: Context, written: Lines) -> list[Slip]:
     in_calls.sort(key=lambda slip: -slip.likelihood)
     at_import.sort(key=lambda slip: -slip.likelihood)
     likely = [slip for slip in at_import if slip.likelihood > 0.1][:_MOST_AT_IMPORT]
-    return [*in_calls, *likely]
+    return in_calls, likely
 
 
 def _in_tracebacks(context: Context, file: str) -> set[int]:
@@ -91,7 +93,11 @@ def _guards(context: Context, seconds: float) -> list[str]:
     return guards
 
 
-def _passing(job: Job, context: Context, slips: Sequence[Slip], tests: Sequence[str]) -> list[Slip]:
+def slips_passing(
+    job: Job, context: Context, slips: Sequence[Slip], tests: Sequence[str]
+) -> list[Slip]:
+    if not (slips and tests):
+        return list(slips)
     trials = [(slip.edit,) for slip in slips]
     with closing(context.session.screen(job, trials, tests)) as results:
         green = {trial[0] for trial, result in results if not result.failed}

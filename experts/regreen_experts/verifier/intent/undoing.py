@@ -13,6 +13,7 @@ from functools import cache, cached_property
 from msgspec.structs import replace
 
 from regreen_experts.causes.crashes import is_crash
+from regreen_experts.causes.slips.judging import mends
 from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
@@ -31,7 +32,6 @@ from regreen_experts.verifier.intent.assertions import written_in
 from regreen_experts.verifier.intent.culprit import Culprit, Culprits
 from regreen_experts.verifier.intent.finishing import finishes
 from regreen_experts.verifier.intent.removals import taken_out
-from regreen_experts.verifier.intent.slips import mends
 from regreen_experts.verifier.intent.wordings import Wording, wordings
 
 _MOST_FAILURES, _MOST_AGES = 8, 3

@@ -1,0 +1,6 @@
+.PHONY: bench-changes
+
+# CLONES is a folder with a clone of each repository that the cases name.
+bench-changes: $(READY)
+	$(BIN)/python -m tests.benchmarks.changes.cases
+	$(BIN)/python -m tests.benchmarks.changes.measure $(CLONES) $(ARGS)
