@@ -8,7 +8,7 @@ from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.patch import Change
 from regreen_experts.core.sources import split_lines
 from regreen_experts.evidence.results import Frame
-from regreen_experts.symbols import is_test_code, language_of
+from regreen_experts.symbols import language_of
 
 
 def word_pattern(word: str) -> re.Pattern[str]:
@@ -73,13 +73,14 @@ class Authorship:
         """Whether a commit had a file like these."""
         return bool(self._log("--", *(f":(glob){pattern}" for pattern in patterns)))
 
-    def has_changed_source(self) -> bool:
-        """Whether any source code is uncommitted."""
+    def has_changed_code(self) -> bool:
+        """Whether any source or test is uncommitted."""
         if not self._head():
             return False
-        files = {*self._history.git.changed_since("HEAD"), *self._index.sources.buffers}
-        code = (file for file in files if language_of(file) and not is_test_code(file))
-        return any(self._history.differs("HEAD", file) for file in code)
+        git = self._history.git
+        files = {*git.changed_since("HEAD"), *self._index.sources.buffers}
+        files |= set(self._index.files) - git.files_at("HEAD")
+        return any(self._history.differs("HEAD", file) for file in files if language_of(file))
 
     def _log(self, *arguments: str) -> str:
         options = ("-1", "--format=%H", "--no-show-signature", "--no-textconv", "--no-ext-diff")

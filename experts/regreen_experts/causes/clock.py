@@ -1,56 +1,86 @@
 """Today's date decides: the test passes when the clock is set back."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 
-from regreen_experts.causes.nearby import files_near
+from regreen_experts.causes.nearby import files_near, symbols_near
 from regreen_experts.context.context import Context
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Change, Patch
 from regreen_experts.core.words import listed
 from regreen_experts.evidence.cause import Cause
-from regreen_experts.evidence.results import Failure, Frame, file_of
-from regreen_experts.languages.shared.causes.rules import cause_rules
-from regreen_experts.symbols import SymbolIndex, is_test_code
-from regreen_experts.symbols.ids import test_symbol
+from regreen_experts.evidence.results import Frame, file_of
+from regreen_experts.languages.shared.causes.rules import absences, cause_rules
+from regreen_experts.symbols import Symbol, SymbolIndex, is_test_code
 
 _DATE = re.compile(r"\b(20\d\d)(?:-|/|, *(?:\w+=)?)(\d\d?)(?:-|/|, *(?:\w+=)?)(\d\d?)(?!\d)")
 _YEAR = re.compile(r"(?<![\d.])(?:19|20)\d\d(?![\d.])")
 _TIMESTAMP = re.compile(r"(?<![\d.])(1[4-9]\d{8})(?:\d{3})?(?!\d)")
-_CALENDAR = re.compile(
-    r"(?i)weekday|weekend|getDay\b|DayOfWeek|\.month\b|getMonth|\.year\b|FullYear"
-)
-_MOST_RUNS = 4
+_CALENDAR = re.compile(r"(?i)\.month\b|getMonth|\.year\b|FullYear")
+_WEEK = re.compile(r"(?i)weekday|weekend|getDay\b|DayOfWeek")
+_DATA = (".json", ".yaml", ".yml", ".toml", ".csv")
+_DAY = timedelta(1)
+_MOST_READ = 50_000
+_MOST_RUNS = 3
 _MOST_TESTS = 10
 
 
 def find(job: Job, context: Context) -> Cause | None:
-    index = context.index
-    failures = [f for f in context.failures if f.test not in context.change.broken]
-    failures = [f for f in failures if f.phase != "collect" and not f.hung]
-    files = files_near(index, failures[:_MOST_TESTS])
+    index, change = context.index, context.change
+    # Old source may pass merely because it did not look at the date yet.
+    failures = [f for f in context.failures if change.commit or f.test not in change.broken]
+    failures = [f for f in failures if f.phase != "collect" and not (f.hung or absences(f))]
+    sample = failures[:_MOST_TESTS]
+    files = files_near(index, sample)
     readers = [file for file in files if re.search(cause_rules(file).reads_clock, index.read(file))]
-    if not readers:
+    symbols = symbols_near(index, sample) if readers else []
+    if not (reads := list(_reads(index, readers, symbols))):
         return None
-    today, tests = date.today(), [failure.test for failure in failures]
-    written = _written_dates(index, failures[:_MOST_TESTS], files, today)
-    # The day before each, since a date that has just come may already be too late.
-    days = [day - timedelta(1) for day in written][: _MOST_RUNS - 1]
-    born = (
-        _day_of_commit(context, file_of(tests[0]))
-        if written or _tells_days(index, readers)
-        else None
-    )
-    for day in list(dict.fromkeys(filter(None, [*days[:1], born, *days[1:]])))[:_MOST_RUNS]:
-        passing = _passing(job, context, tests, readers, (today - day).days) if day < today else []
-        # The changed files themselves must not be what made them pass.
-        anyway = _passing(job, context, passing, readers, 0) if passing else []
-        if passing := [test for test in passing if test not in anyway]:
-            return _cause(index, passing, day, written, readers)
+    today, tests = date.today(), [failure.test for failure in sample]
+    written = _written_dates(index, symbols, today)
+    for day in _days(context, tests[0], written, symbols, today)[:_MOST_RUNS]:
+        back = (today - day).days
+        if passing := _passing(job, context, tests, readers, back):
+            if rest := [failure.test for failure in failures[_MOST_TESTS:]]:
+                passing += _passing(job, context, rest, readers, back)
+            # The changed files themselves must not be what made them pass.
+            anyway = _passing(job, context, passing, readers, 0)
+            passing = [test for test in passing if test not in anyway]
+            return _cause(passing, day, written.get(day + _DAY), reads) if passing else None
     return None
+
+
+def _reads(
+    index: SymbolIndex, readers: Sequence[str], symbols: Sequence[Symbol]
+) -> Iterator[Frame]:
+    """The lines that read the clock, in these symbols or outside any."""
+    for file in readers:
+        text = index.read(file)
+        for found in re.finditer(cause_rules(file).reads_clock, text):
+            line = text.count("\n", 0, found.start()) + 1
+            around = (s for s in symbols if s.file == file and s.line <= line <= s.end_line)
+            if index.outline(file).at(line) is None or any(around):
+                yield Frame(file, line)
+
+
+def _days(
+    context: Context, test: str, written: Iterable[date], symbols: Sequence[Symbol], today: date
+) -> list[date]:
+    """Those on which the test may pass, the likeliest first."""
+    # The day before each, since a date that has just come may already be too late.
+    days = [day - _DAY for day in written]
+    code = " ".join(map(context.index.text, symbols))
+    if test in context.change.broken:
+        committed = _day_of(context, context.change.commit, "--")
+        return [committed] if committed and days and committed <= max(days) else []
+    if days or _CALENDAR.search(code):
+        born = _day_of(context, "--", f":(literal){file_of(test)}")
+        days.insert(1, born or today)
+    days += [today - 2 * _DAY, today - 5 * _DAY] if _WEEK.search(code) else []
+    return [day for day in dict.fromkeys(days) if day < today]
 
 
 def _passing(
@@ -64,27 +94,27 @@ def _passing(
 
 
 def _written_dates(
-    index: SymbolIndex, failures: Sequence[Failure], files: Sequence[str], today: date
+    index: SymbolIndex, symbols: Sequence[Symbol], today: date
 ) -> dict[date, Frame | None]:
-    """The past dates in the failing tests, the latest first, and then in the code near them."""
-    symbols = filter(None, (test_symbol(index, failure.test) for failure in failures))
-    own = [(s.file, s.line, index.text(s)) for s in dict.fromkeys(symbols)]
+    """The past dates in the tests, the latest first, and then those in the code that they use."""
+    tests = [symbol for symbol in symbols if symbol.is_test]
+    texts = [(s.file, s.line, index.text(s)) for s in symbols]
+    said = " ".join(text for *_, text in texts)
+    others = (file for file in index.sources.files if file.endswith(_DATA))
+    texts += [(f, 1, index.read(f)[:_MOST_READ]) for f in others if f.rpartition("/")[2] in said]
     found: dict[date, Frame | None] = {}
-    for texts in (own, [(file, 1, index.read(file)) for file in files[:6]]):
+    for own in ([(s.file, s.line, index.text(s)) for s in tests], texts):
         dated = {
             day: Frame(file, first + at)
-            for file, first, text in texts
+            for file, first, text in own
             for at, line in enumerate(text.splitlines())
             for day in _dates_in(line)
             if day <= today
         }
         found |= {day: dated[day] for day in sorted(dated, reverse=True) if day not in found}
-    years = {int(year) for *_, text in own for year in _YEAR.findall(text)}
-    years -= {day.year for day in found}
-    ends = (
-        date(year + 1, 1, 1) for year in sorted(years, reverse=True) if 2000 < year < today.year
-    )
-    return found | dict.fromkeys(ends)
+    years = {int(year) for test in tests for year in _YEAR.findall(index.text(test))}
+    years = {year for year in years - {day.year for day in found} if 2000 < year < today.year}
+    return found | dict.fromkeys(date(year + 1, 1, 1) for year in sorted(years, reverse=True))
 
 
 def _dates_in(line: str) -> Iterator[date]:
@@ -95,40 +125,26 @@ def _dates_in(line: str) -> Iterator[date]:
     yield from (date.fromtimestamp(int(seconds)) for seconds in _TIMESTAMP.findall(line))
 
 
-def _tells_days(index: SymbolIndex, readers: Sequence[str]) -> bool:
-    return any(_CALENDAR.search(index.read(file)) for file in readers)
-
-
-def _day_of_commit(context: Context, file: str) -> date | None:
-    """That of the last commit to a test, on which it probably passed."""
+def _day_of(context: Context, *revisions: str) -> date | None:
+    """That of the newest of these commits."""
     git = context.history.git
     with suppress(RegreenError, ValueError):
-        options = ("-1", "--format=%at", "--no-show-signature", "--", f":(literal){file}")
+        options = ("-1", "--format=%at", "--no-show-signature", *revisions)
         return date.fromtimestamp(int(git.ask("log", *options))) if git.exists else None
     return None
 
 
-def _cause(
-    index: SymbolIndex,
-    tests: list[str],
-    day: date,
-    written: dict[date, Frame | None],
-    readers: Sequence[str],
-) -> Cause:
-    who = listed(tests, most=2)
-    verbs = ("depends", "it passes") if len(tests) == 1 else ("depend", "they pass")
-    explanation = f"{who} {verbs[0]} on today's date: {verbs[1]} with the clock set to {day}."
-    steps = ["Freeze the clock in the test, or pass the time in"]
-    passed = day + timedelta(1)
-    if place := written.get(passed):
-        explanation += (
-            f" The date {passed} in {place.file}:{place.line} is no longer in the future."
-        )
-        if is_test_code(place.file):
-            steps.insert(0, f"Work out the date in {place.file}:{place.line} from today's")
-    reads = (
-        Frame(file, index.read(file).count("\n", 0, found.start()) + 1)
-        for file in readers[:2]
-        if (found := re.search(cause_rules(file).reads_clock, index.read(file)))
+def _cause(tests: list[str], day: date, place: Frame | None, reads: Sequence[Frame]) -> Cause:
+    """`place` is where the day after is written."""
+    verb, passes = ("depends", "it passes") if len(tests) == 1 else ("depend", "they pass")
+    explanation = (
+        f"{listed(tests, 2)} {verb} on today's date: {passes} with the clock set to {day}."
     )
-    return Cause("clock", explanation, tuple(tests), tuple(steps), (*filter(None, [place]), *reads))
+    steps = ["Freeze the clock in the test, or pass the time in"]
+    if place:
+        where = f"{place.file}:{place.line}"
+        explanation += f" The date {day + _DAY} in {where} is no longer in the future."
+        if is_test_code(place.file):
+            steps.insert(0, f"Work out the date in {where} from today's")
+    places = (*filter(None, [place]), *reads[:2])
+    return Cause("clock", explanation, tuple(tests), tuple(steps), places)

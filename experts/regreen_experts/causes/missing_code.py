@@ -3,14 +3,14 @@
 import re
 
 from regreen_experts.causes.authorship import Authorship, word_pattern
-from regreen_experts.causes.misspellings import is_misspelling
+from regreen_experts.causes.misspellings import is_misspelling, may_be_meant
 from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.words import listed
 from regreen_experts.evidence.cause import Cause
-from regreen_experts.evidence.results import Frame
+from regreen_experts.evidence.results import Frame, file_of
 from regreen_experts.locator.missing import Missing, missing_code
-from regreen_experts.locator.signatures import signature_of
+from regreen_experts.locator.signatures import contents_of, signature_of
 from regreen_experts.symbols import SymbolIndex
 
 _MOST_STEPS = 8
@@ -28,8 +28,13 @@ def find(job: Job, context: Context) -> Cause | None:
     missing = list({str(each): each for each, is_so in unwritten.items() if is_so}.values())
     if not missing:
         return None
-    who = f"{tests[0]} needs" if len(tests) == 1 else "The tests need"
+    is_one = len(tests) == 1 and tests[0] != file_of(tests[0])
+    who = f"{tests[0]} needs" if is_one else "The tests need"
     what = listed([each.described("`") for each in missing])
+    if len({each.file for each in missing}) == 1 and all(
+        m.name and not m.existing for m in missing
+    ):
+        what = f"{listed([f'`{each.name}`' for each in missing])} in {missing[0].file}"
     explanation = f"{who} {what}, which {'are' if missing[1:] else 'is'} not written yet."
     if len(missing) == 1 and (signature := signature_of(index, missing[0])):
         explanation += f" The calls ask for `{signature}`."
@@ -62,7 +67,8 @@ def _is_unwritten(context: Context, authorship: Authorship, missing: Missing) ->
     pattern = word_pattern(word)
     if len(pattern.findall(was)) > len(pattern.findall(now)):
         return False
-    if any(is_misspelling(own, word) for own in set(re.findall(r"\w+", now))):
+    near = (own for own in set(re.findall(r"\w+", now)) if is_misspelling(own, word))
+    if any(not may_be_meant(own, word) for own in near):
         return False
     if authorship.is_new(missing.test_file, word):
         return True
@@ -79,7 +85,8 @@ def _is_unwritten(context: Context, authorship: Authorship, missing: Missing) ->
 
 def _step(index: SymbolIndex, missing: Missing) -> str:
     if not missing.name:
-        return f"Create {missing.file}"
+        names = [f"`{name}`" for name in contents_of(index, missing)]
+        return f"Create {missing.file}" + f" with {listed(names, 5)}" * bool(names)
     signature = signature_of(index, missing)
     if missing.existing and signature:
         return f"Make it `{signature}` in {missing.file}:{missing.existing.name_line}"

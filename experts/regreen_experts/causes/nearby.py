@@ -5,11 +5,14 @@ from pathlib import PurePosixPath
 
 from regreen_experts.evidence.results import Failure, file_of
 from regreen_experts.languages.shared.causes.rules import cause_rules
-from regreen_experts.symbols import SymbolIndex, family_of
+from regreen_experts.symbols import Symbol, SymbolIndex, family_of
+from regreen_experts.symbols.ids import test_symbol
 from regreen_experts.symbols.languages import language_for
 from regreen_experts.symbols.name_rules import name_rules, neighbours
 
-_MOST_FILES = 40
+_MOST_FILES, _MOST_SYMBOLS, _STEPS = 40, 150, 5
+_SMALL = 30
+"""The lines of a class that counts as a whole."""
 
 
 def files_near(index: SymbolIndex, failures: Sequence[Failure]) -> list[str]:
@@ -23,6 +26,30 @@ def files_near(index: SymbolIndex, failures: Sequence[Failure]) -> list[str]:
             break
         found += [own for own in dict.fromkeys(_used_by(index, file)) if own not in found]
     return found[:_MOST_FILES]
+
+
+def symbols_near(index: SymbolIndex, failures: Sequence[Failure]) -> list[Symbol]:
+    """The tests and their tracebacks, and what these name in the files near them, step by step."""
+    files = files_near(index, failures)
+    named: dict[str, list[Symbol]] = {}
+    for symbol in (symbol for file in files for symbol in index.outline(file).symbols):
+        # A class is used through its constructor, and through the members that are named.
+        is_made = symbol.short_name in ("__init__", "__post_init__", "constructor")
+        if not symbol.is_test and (
+            symbol.kind != "class" or symbol.end_line - symbol.line < _SMALL
+        ):
+            named.setdefault(symbol.owner if is_made else symbol.short_name, []).append(symbol)
+    tests = [test_symbol(index, failure.test) for failure in failures]
+    traced = [index.outline(at.file).at(at.line) for each in failures for at in each.frames]
+    found = dict.fromkeys(filter(None, [*tests, *traced]))
+    newest = list(found)
+    for _ in range(_STEPS):
+        names = dict.fromkeys(use.name for own in newest for use in index.references_from(own))
+        newest = [own for name in names for own in named.pop(name, ()) if own not in found]
+        found |= dict.fromkeys(newest)
+        if len(found) > _MOST_SYMBOLS:
+            break
+    return list(found)
 
 
 def fixture_files(index: SymbolIndex, file: str) -> list[str]:

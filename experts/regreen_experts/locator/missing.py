@@ -18,6 +18,7 @@ from regreen_experts.symbols import Import, Reference, Symbol, SymbolIndex, fami
 from regreen_experts.symbols.name_rules import name_rules, neighbours
 from regreen_experts.symbols.resolution import symbol_named_at
 
+_BASE = re.compile(r"\bclass \w+(?:\(| extends )(?:\w+\.)*(\w+)")
 _LONGEST_STUB = 6
 """In lines of code."""
 
@@ -76,6 +77,9 @@ def is_in_tests(index: SymbolIndex, frame: Frame) -> bool:
 
 def _missing(index: SymbolIndex, failure: Failure) -> Iterator[Missing | None]:
     frames = failure.frames or (Frame(failure.test.partition("::")[0], 0),)
+    # Such a method only reports that the name is absent.
+    while frames[1:] and frames[-1].function == "__getattr__":
+        frames = frames[:-1]
     # A doctest's example has no function, and may stand in a source file.
     is_example = ">>> " in failure.message and len(frames) == 1
     tested = [frame for frame in frames if is_example or is_in_tests(index, frame)]
@@ -176,6 +180,8 @@ class _Finder:
         classes = [s for s in self._index.definitions(owner) if s.kind == "class"]
         if (symbol := self._chosen(classes)) is None:
             return None
+        if is_test_code(symbol.file) and (base := _BASE.search(self._index.text(symbol))):
+            return self._member(base[1], name) if base[1] != owner else None
         # A field that is set only sometimes, or a method that is private, is no missing code.
         has = re.compile(rf"\b(self|this)\.{re.escape(name)}\s*(:[^=\n]+)?=(?!=)")
         qualified = f"{symbol.name}.{name}"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
@@ -10,6 +11,7 @@ from regreen_experts.languages.shared.causes.rules import cause_rules
 from regreen_experts.locator.missing import Missing
 from regreen_experts.symbols import Symbol, SymbolIndex
 from regreen_experts.symbols.languages import language_for
+from regreen_experts.symbols.name_rules import name_rules
 
 _LONGEST = 70
 """Of the parameters that a function already has, in characters."""
@@ -34,6 +36,18 @@ def signature_of(index: SymbolIndex, missing: Missing) -> str:
     else:
         parameters = None
     return "" if parameters is None else f"{missing.name}({', '.join(parameters)})"
+
+
+def contents_of(index: SymbolIndex, missing: Missing) -> list[str]:
+    """What the tests use of a file that is missing, with the signatures of what they call."""
+    stem = PurePosixPath(missing.file).stem
+    if name_rules(missing.file).has_class_modules:
+        names = [stem]
+    else:
+        imports = index.outline(missing.test_file).imports
+        own = (one for one in imports if stem in re.split(r"[./]", one.module)[-2:])
+        names = [one.name for one in own if one.name not in ("", "*", "default")]
+    return [signature_of(index, replace(missing, name=name)) or name for name in names]
 
 
 def _calls(index: SymbolIndex, missing: Missing, name: str) -> Iterator[list[str]]:

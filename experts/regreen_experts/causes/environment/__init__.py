@@ -1,12 +1,19 @@
 """A package, a version, a library's name, a variable, a file or a program is missing or different.
 
-`packages`, `libraries`, `deprecations` and `resources` each look at one failure, and answer with a
-`Finding` or with nothing. None runs a test. What the user's own change got wrong is not theirs.
+`packages`, `versions`, `libraries`, `deprecations` and `resources` each look at one failure, and
+answer with a `Finding` or with nothing. None runs a test. They leave alone what the user's own
+change got wrong.
 
     find(job, context).explanation  # "`simplejson` is declared in pyproject.toml and not ..."
 """
 
-from regreen_experts.causes.environment import deprecations, libraries, packages, resources
+from regreen_experts.causes.environment import (
+    deprecations,
+    libraries,
+    packages,
+    resources,
+    versions,
+)
 from regreen_experts.causes.environment.finding import Finding, Surroundings
 from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
@@ -15,7 +22,7 @@ from regreen_experts.evidence.results import Failure
 
 _CHECKS = (
     packages.not_installed,
-    packages.other_version,
+    versions.other_version,
     libraries.removed,
     deprecations.deprecated,
     resources.variable,

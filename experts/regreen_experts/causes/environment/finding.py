@@ -65,17 +65,17 @@ class Surroundings:
         return {name for path in paths for name in (*path.parent.parts, path.stem)}
 
     @cached_property
-    def changed_pins(self) -> dict[str, str]:
-        """The earlier text of each manifest or lock file that the latest change touched.
+    def is_untouched(self) -> bool:
+        """Whether no code is uncommitted, which would be a likelier cause than a version."""
+        return not self.authorship.has_changed_code()
 
-        Empty if there is uncommitted source code, which is then the likelier cause.
-        """
-        git = self.context.history.git
-        changed = git.changed_since("HEAD~") or git.changed_since("HEAD")
-        files = [file for file in changed if _PINS.search(file)]
-        if not files or self.authorship.has_changed_source():
+    @cached_property
+    def changed_pins(self) -> dict[str, str]:
+        """The earlier text of each manifest or lock file that the latest change touched."""
+        if not self.is_untouched:
             return {}
-        committed = self.authorship.committed
+        git, committed = self.context.history.git, self.authorship.committed
+        files = filter(_PINS.search, git.changed_since("HEAD~") or git.changed_since("HEAD"))
         return {file: committed(file, "HEAD~") or committed(file) for file in files}
 
     def is_standard(self, file: str, module: str) -> bool:

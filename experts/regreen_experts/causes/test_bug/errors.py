@@ -57,7 +57,8 @@ def _not_parsed(
         for patch in (_closings(index, edits, place) if has_errors else ())
         if not index.patched(patch).outline(place.file).has_errors
     )
-    said = re.sub(r"^\S*:\d+(:\d+)?: ", "", first_line(failure.message)).rstrip(".")
+    said = re.sub(r"^\S*:\d+(:\d+)?: ", "", first_line(failure.message))
+    said = said.partition(". ")[0].rstrip(".")
     explanation = f"{where(place)} has a syntax error: {said}."
     return Fault(explanation, f"Mend the syntax in {where(place)}", place, next(parsing, Patch()))
 

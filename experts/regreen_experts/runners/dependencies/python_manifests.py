@@ -5,8 +5,9 @@ import configparser
 import posixpath
 import re
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from packaging.markers import UndefinedComparison, UndefinedEnvironmentName
@@ -27,6 +28,7 @@ class Manifests:
     ) -> None:
         """`folders` end in a slash, or are empty. `markers` describe the interpreter."""
         self._sources, self._folders, self._markers = sources, folders, dict(markers)
+        self.toml = cache(self._toml)
 
     def declared(self) -> dict[str, Dependency]:
         """By canonical name. What is always needed comes before what is optional."""
@@ -49,7 +51,7 @@ class Manifests:
         versions = (str(each.get("version", "")) for each in named)
         return tuple(version for version in versions if re.fullmatch(r"[\w.+!-]+", version))
 
-    def toml(self, file: str) -> dict[str, Any]:
+    def _toml(self, file: str) -> dict[str, Any]:
         with suppress(tomllib.TOMLDecodeError, RecursionError):
             return tomllib.loads(text_in(self._sources, file))
         return {}
@@ -118,7 +120,7 @@ class Manifests:
         lines: Sequence[object],
         group: str = "",
         is_extra: bool = False,
-        elsewhere: frozenset[str] | set[Any] = frozenset(),
+        elsewhere: Container[str] = (),
     ) -> Iterator[Dependency]:
         for line in lines:
             with suppress(ValueError, UndefinedComparison, UndefinedEnvironmentName):

@@ -4,7 +4,7 @@ from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.words import listed
 from regreen_experts.locator.missing import Missing, missing_in
-from regreen_experts.locator.signatures import signature_of
+from regreen_experts.locator.signatures import contents_of, signature_of
 from regreen_experts.strategies.model import ModelStrategy
 from regreen_experts.strategies.writing.new_code import NewCode
 from regreen_experts.strategies.writing.rounds import ACCEPTED, converse
@@ -23,6 +23,7 @@ class DefiningStrategy(ModelStrategy):
             about = (each.existing or outline.named(each.name.rpartition(".")[0]) for each in own)
             code = NewCode(context, file, list(dict.fromkeys(filter(None, about))))
             names = [_wanted(index, each) for each in own]
+            names = names or contents_of(index, missing[0])
             words = f"Write {listed(names, 8) or file}, for all inputs and not only the tests'."
             question = code.question(words)
             attempts = converse(
