@@ -1,8 +1,10 @@
 """Tells which of two close words is the slip, if either is."""
 
 import re
+import sysconfig
+from contextlib import suppress
 from functools import cache
-from importlib import import_module
+from pathlib import Path
 
 from regreen_experts.core.spelling import is_typo
 from regreen_experts.symbols import SymbolIndex, is_test_code
@@ -34,12 +36,12 @@ def may_be_meant(word: str, known: str) -> bool:
         one == other
         or any(a in (f"{b}s", f"{b}d") for a, b in pairs)
         or any(a.replace(old, new) == b for a, b in pairs for old, new in _VARIANTS)
-        or all(part in _english() for part in ours if part not in theirs)
+        or all(is_english(part) for part in ours if part not in theirs)
     )
 
 
 def is_english(word: str) -> bool:
-    return _english().issuperset(_parts(word))
+    return all(f" {part} ".encode() in _english() for part in _parts(word))
 
 
 def source_knows(index: SymbolIndex, word: str) -> bool:
@@ -58,10 +60,11 @@ def _parts(name: str) -> list[str]:
 
 
 @cache
-def _english() -> frozenset[str]:
-    """A few thousand words of programmers' English, from the manual behind `help()`."""
-    try:
-        topics: dict[str, str] = import_module("pydoc_data.topics").topics
-    except ImportError:
-        return frozenset()
-    return frozenset(re.findall(r"\b[a-z]{2,}\b", " ".join(topics.values()).lower()))
+def _english() -> bytes:
+    """A dictionary that needs no download: the prose in the standard library's files."""
+    folder = Path(sysconfig.get_path("stdlib"))
+    texts = []
+    for file in (*folder.glob("*.py"), folder / "pydoc_data" / "topics.py"):
+        with suppress(OSError):
+            texts.append(file.read_bytes())
+    return b" ".join(texts).lower()

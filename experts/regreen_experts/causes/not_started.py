@@ -10,6 +10,7 @@ from regreen_experts.evidence.cause import Cause
 from regreen_experts.evidence.results import Failure
 from regreen_experts.languages.shared.causes.rules import absences
 from regreen_experts.runners.dependencies.choice import installation_for
+from regreen_experts.runners.pytest.interpreter import HOW_TO_CHOOSE
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.vcs.history import History
@@ -33,10 +34,11 @@ def why_not_started(
         with suppress(RegreenError):
             if not (installation := installation_for(index.sources, settings, file)):
                 continue
-            needed = [installation.needed_for(said), *map(installation.providing, modules)]
-            for dependency in (own for own in needed if own and own.declared_in):
-                if found := absent(installation, dependency, ""):
-                    return Cause(
-                        "environment", found.explanation, (), tuple(filter(None, found.steps))
-                    )
+            declared = (own for own in map(installation.providing, modules) if own and own.declared_in)
+            for dependency in filter(None, [installation.needed_for(said), *declared]):
+                # Otherwise the error's own advice, to choose another interpreter, is the better.
+                is_known = dependency.declared_in or HOW_TO_CHOOSE not in said
+                if is_known and (found := absent(installation, dependency, "The tests need")):
+                    steps = tuple(filter(None, found.steps))
+                    return Cause("environment", found.explanation, (), steps)
     return None

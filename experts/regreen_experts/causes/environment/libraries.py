@@ -101,7 +101,7 @@ def _from_package(
     elif homes := installation.homes_of(owner, name):
         renaming = Renaming(name, f"{homes[0]}.{name}")
         explanation += f" `{homes[0]}` has that name."
-    elif near := _nearest(name, names):
+    elif near := _nearest(name, names, around.index.read(place.file)):
         renaming = Renaming(name, near, _GUESSED.format(near, name))
         explanation += f" Its nearest name is `{near}`."
     where = f"in {place.file}:{place.line}"
@@ -110,8 +110,10 @@ def _from_package(
     return Finding(whole, explanation, steps, place, renaming, wants_edit=True)
 
 
-def _nearest(name: str, names: Collection[str]) -> str:
-    alike = [own for own in names if own[0].isupper() == name[0].isupper()]
+def _nearest(name: str, names: Collection[str], text: str) -> str:
+    """A name that the file uses beside the old one is no successor."""
+    unused = set(names) - set(re.findall(r"\w+", text))
+    alike = sorted(own for own in unused if own[0].isupper() == name[0].isupper())
     around = [own for own in alike if re.search(rf"(?i)(^|_){re.escape(name)}($|_)", own)]
     return "".join(get_close_matches(name, alike, 1, _NEAR) or around[: len(around) == 1])
 

@@ -5,6 +5,7 @@ import configparser
 import posixpath
 import re
 import tomllib
+import warnings
 from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
@@ -103,7 +104,8 @@ class Manifests:
 
     def _setup_script(self, file: str) -> Iterator[Dependency]:
         try:
-            nodes = list(ast.walk(ast.parse(text_in(self._sources, file))))
+            with warnings.catch_warnings(action="ignore"):
+                nodes = list(ast.walk(ast.parse(text_in(self._sources, file))))
         except (SyntaxError, ValueError):
             return
         for node in (node for node in nodes if isinstance(node, ast.keyword)):
