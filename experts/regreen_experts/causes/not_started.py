@@ -34,7 +34,9 @@ def why_not_started(
         with suppress(RegreenError):
             if not (installation := installation_for(index.sources, settings, file)):
                 continue
-            declared = (own for own in map(installation.providing, modules) if own and own.declared_in)
+            declared = (
+                own for own in map(installation.providing, modules) if own and own.declared_in
+            )
             for dependency in filter(None, [installation.needed_for(said), *declared]):
                 # Otherwise the error's own advice, to choose another interpreter, is the better.
                 is_known = dependency.declared_in or HOW_TO_CHOOSE not in said

@@ -4,11 +4,22 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from regreen_experts.causes.not_started import why_not_started
 from regreen_experts.context.context import Context
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
+from regreen_experts.evidence.cause import Cause
 from regreen_experts.evidence.results import Run, file_of, is_within
 from regreen_experts.runners.unreachable import describe_unreachable
+
+
+class NotStarted(RegreenError):
+    """The tests did not even start, and the cause is known."""
+
+    def __init__(self, cause: Cause) -> None:
+        steps = "".join(f" Next: {step}" for step in cause.next_steps[:1])
+        super().__init__(cause.explanation + steps)
+        self.cause = cause
 
 
 def run_tests(job: Job, context: Context, tests: Sequence[str]) -> Run:
@@ -18,7 +29,12 @@ def run_tests(job: Job, context: Context, tests: Sequence[str]) -> Run:
         if not (sources.exists(file_of(test)) or (sources.root / test).is_dir()):
             raise RegreenError(f"There is no test {test}: {file_of(test)} does not exist.")
     job.report("test", f"Running {tests[0] if len(tests) == 1 else 'the tests'}")
-    run = context.session.run(job, tests)
+    try:
+        run = context.session.run(job, tests)
+    except RegreenError as error:
+        if cause := why_not_started(context.index, context.session.settings, error):
+            raise NotStarted(cause) from error
+        raise
     # The few other failures are likely to have the same cause.
     if run.unreachable and len(run.unreachable) >= len(run.failures):
         raise RegreenError(describe_unreachable(run.unreachable))

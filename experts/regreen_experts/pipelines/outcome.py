@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from regreen_experts.core.words import counted, listed
 from regreen_experts.evidence.attempt import Verdict
 from regreen_experts.evidence.cause import Cause, main_cause
@@ -26,6 +28,7 @@ def report_of(log: RepairLog, stopped: Sequence[str] = ()) -> Repair:
     doubts = (each.reason for each in log.taken if each.verdict == "doubtful")
     doubt = " ".join(dict.fromkeys(doubts))
     evidence = evidence_of(log.baseline, log.run, whole=log.whole) if log.taken else ""
+    evidence = " ".join(filter(None, [evidence, *(group.remark for group in log.groups)]))
     status = _status(log, doubt)
     causes = _settled(log)
     main = main_cause(causes)
@@ -67,17 +70,19 @@ def _settled(log: RepairLog) -> tuple[Cause, ...]:
     """The causes, with what the repair has shown where they had left it open."""
     causes = []
     for cause in log.causes:
-        own = (g for g in log.groups if any(failure.test in cause.tests for failure in g.failures))
+        own = [g for g in log.groups if any(failure.test in cause.tests for failure in g.failures)]
         fixes = [g.best for g in own if g.best and g.best.verdict == "fixed"]
         is_open = cause.name in ("unknown", "changed_behaviour")
         if is_open and (told := [log.flaky[test] for test in cause.tests if test in log.flaky]):
             cause = Cause("flaky", told[0], cause.tests)
+        elif shown := next((group.cause for group in own if group.cause), None):
+            cause = replace(shown, tests=cause.tests)
         elif is_open and fixes and not any(failure.test in cause.tests for failure in log.unfixed):
             files = listed([change.file for fix in fixes for change in fix.candidate.patch.changes])
-            told = [
+            fault = (
                 f"The fault is in {files}: the tests pass with an edit there that undoes nothing."
-            ]
-            cause = Cause("bug", told[0], cause.tests, change=cause.change)
+            )
+            cause = Cause("bug", fault, cause.tests, change=cause.change)
         causes.append(cause)
     return tuple(causes)
 

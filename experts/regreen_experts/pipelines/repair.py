@@ -19,14 +19,16 @@ from regreen_experts.context.limits import Limits
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.words import listed
+from regreen_experts.evidence.results import Run
 from regreen_experts.locator.grouping import by_cause, by_own_suspect
-from regreen_experts.locator.missing import missing_code
+from regreen_experts.locator.missing import missing_in
 from regreen_experts.locator.named import led_by_cause
 from regreen_experts.locator.passes import Passes
 from regreen_experts.locator.rerank import reranked
 from regreen_experts.models import Model
 from regreen_experts.pipelines.expert_advice import ExpertAdvice
-from regreen_experts.pipelines.failures import find_failures
+from regreen_experts.pipelines.failures import NotStarted, find_failures
+from regreen_experts.pipelines.offer import with_findings
 from regreen_experts.pipelines.outcome import report_of
 from regreen_experts.pipelines.plans import plan_for
 from regreen_experts.pipelines.remember import remember_run
@@ -78,7 +80,11 @@ class Repairer(Struct, frozen=True):
         started = time.monotonic()
         with self.runner.open(index) as session:
             context = Context(index, session, limits=self.limits, gate=self.gate)
-            context = find_failures(job, context, tests)
+            try:
+                context = find_failures(job, context, tests)
+            except NotStarted as error:
+                message = "No fix was looked for, since the tests do not start."
+                return Repair("unfixed", message, Run({}), causes=(error.cause,))
             self.passes.record(context.baseline)
             context = explain(job, self.passes.added_to(context))
             update = None
@@ -111,7 +117,7 @@ class Repairer(Struct, frozen=True):
             context = with_suspects(context)
             in_tests = [s for s in context.suspects if not context.is_in_source(s)]
             context = replace(context, suspects=(*filter(context.is_in_source, context.suspects),))
-            missing = missing_code(context.index, context.failures)
+            missing = missing_in(context)
             wanted = tuple(map(str, missing))
             # No small edit writes a whole file.
             is_searchable = context.suspects and all(each.name for each in missing)
@@ -135,9 +141,13 @@ class Repairer(Struct, frozen=True):
 
         # Offer.
         green = attempts.green_edits()
-        return FailureGroup(
+        suspects = context.suspects
+        # An edit to rightly changed code can turn a test green too.
+        if not (context.cause and context.cause.places):
+            suspects = reranked(context.index.sources, suspects, green)
+        group = FailureGroup(
             context.failures,
-            (*in_tests, *reranked(context.index.sources, context.suspects, green)),
+            (*in_tests, *suspects),
             tuple(attempts.attempts),
             attempts.best(),
             context.recalled.notes,
@@ -146,6 +156,7 @@ class Repairer(Struct, frozen=True):
             turned_green=bool(green),
             vetoes=attempts.vetoes(),
         )
+        return with_findings(job, context, group)
 
     def _search_or_ask(
         self, log: RepairLog, seconds: float, job: Job, context: Context, attempts: AttemptLog

@@ -37,6 +37,10 @@ class FailureGroup(Struct, frozen=True):
     """Whether any edit made its tests pass, even one that never reached the verifier."""
     vetoes: tuple[str, ...] = ()
     """Why people rejected the fixes that came up again."""
+    cause: Cause | None = None
+    """The cause as its fix shows it, where that was open before."""
+    remark: str = ""
+    """Sentences for the evidence, such as which of the fix's edits no test covers."""
 
 
 class Location(Struct, frozen=True):

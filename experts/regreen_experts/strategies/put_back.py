@@ -81,4 +81,4 @@ def _candidate(context: Context, patch: Patch) -> Candidate:
     doubt = (
         f"It reverts {change.name}. If that change was meant, it is the test that is out of date."
     )
-    return Candidate(patch, "search", f"Undo {change.name} to {where}", doubt)
+    return Candidate(patch, "search", f"Undo {change.name} in {where}", doubt)

@@ -34,7 +34,7 @@ def revert(job: Job, context: Context, log: AttemptLog) -> None:
         symbol, revision = trials[trial]
         if screened.failed:
             continue
-        summary = f"Undo {revision.change} to {symbol.name}"
+        summary = f"Undo {revision.change} in {symbol.name}"
         patch = Patch.of(index.sources, trial)
         doubt = f"It discards code that {revision.change} wrote, which may only need mending."
         attempt = log.verify(Candidate(patch, "search", summary, doubt * _discards_much(patch)))

@@ -54,7 +54,7 @@ def _fix(root, environment, flags):
         streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": subprocess.PIPE}
         with subprocess.Popen(command, cwd=root, env=environment, **streams) as child:
             for line in child.stderr:
-                if cause_seconds is None and b"cause" in line.lower().split()[:3]:
+                if cause_seconds is None and line.startswith(b"cause:"):
                     cause_seconds = time.perf_counter() - began
         output.seek(0)
         text = output.read() or b'{"status": "error", "message": "It printed no JSON."}'

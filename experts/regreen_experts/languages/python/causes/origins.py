@@ -44,7 +44,9 @@ class Origins:
         for one in () if is_local else self._index.outline(file).imports:
             if one.name == "*" and depth < _DEEPEST and not given:
                 starred = module_files(self._index.sources, file, one.module)
-                origins.update(filter(None, (self._named(f, name, None, depth + 4) for f in starred)))
+                origins.update(
+                    filter(None, (self._named(f, name, None, depth + 4) for f in starred))
+                )
             if one.bound != name:
                 continue
             homes = module_files(self._index.sources, file, one.module) if one.name else []
