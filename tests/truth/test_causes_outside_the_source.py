@@ -37,6 +37,15 @@ def test_a_file_that_pollutes_as_it_is_imported(project):
     assert explained(repair, "order").endswith("and fails once test_c.py is imported.")
 
 
+def test_state_that_the_users_change_brought_in_is_not_blamed_on_a_test(project):
+    tests = "from shop import add\ndef test_a(): add(1)\ndef test_b(): assert add(2) == [2]\n"
+    project.write({"shop.py": "add = lambda x: [x]\n", "test_a.py": tests}).commit()
+    project.write({"shop.py": "def add(x, to=[]):\n    to.append(x)\n    return to\n"})
+    repair = fix(project)
+    assert explained(repair, "order").endswith("did no harm before your uncommitted change.")
+    assert "your change to shop.py" in repair.causes[0].next_steps[0]
+
+
 def test_a_test_that_needs_another(project):
     tests = (
         "made = []\ndef test_a(): made.append(1)\ndef test_b(): ...\ndef test_c(): assert made\n"

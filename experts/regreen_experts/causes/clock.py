@@ -15,12 +15,15 @@ from regreen_experts.evidence.cause import Cause
 from regreen_experts.evidence.results import Frame, file_of
 from regreen_experts.languages.shared.causes.rules import absences, cause_rules
 from regreen_experts.symbols import Symbol, SymbolIndex, is_test_code
+from regreen_experts.symbols.ids import test_symbol
+from regreen_experts.vcs.timeline import Code, Timeline
 
 _DATE = re.compile(r"\b(20\d\d)(?:-|/|, *(?:\w+=)?)(\d\d?)(?:-|/|, *(?:\w+=)?)(\d\d?)(?!\d)")
 _YEAR = re.compile(r"(?<![\d.])(?:19|20)\d\d(?![\d.])")
 _TIMESTAMP = re.compile(r"(?<![\d.])(1[4-9]\d{8})(?:\d{3})?(?!\d)")
 _CALENDAR = re.compile(r"(?i)\.month\b|getMonth|\.year\b|FullYear")
 _WEEK = re.compile(r"(?i)weekday|weekend|getDay\b|DayOfWeek")
+_ABOUT_THE_PAST = re.compile(r"(?i)^(?!.*(not|un|non).?(yet.)?expired).*(expired|past|overdue)")
 _DATA = (".json", ".yaml", ".yml", ".toml", ".csv")
 _DAY = timedelta(1)
 _MOST_READ = 50_000
@@ -74,13 +77,32 @@ def _days(
     days = [day - _DAY for day in written]
     code = " ".join(map(context.index.text, symbols))
     if test in context.change.broken:
-        committed = _day_of(context, context.change.commit, "--")
+        committed = _day_of(context, context.change.commit)
         return [committed] if committed and days and committed <= max(days) else []
     if days or _CALENDAR.search(code):
-        born = _day_of(context, "--", f":(literal){file_of(test)}")
-        days.insert(1, born or today)
+        born, is_exact = _birth(context, test, today)
+        # A comparison that is the wrong way round also passes before a date that was always past.
+        if is_exact:
+            days = [day for day in days if day >= born]
+        elif _ABOUT_THE_PAST.search(test.partition("::")[2]):
+            days = []
+        days.insert(1, born)
     days += [today - 2 * _DAY, today - 5 * _DAY] if _WEEK.search(code) else []
     return [day for day in dict.fromkeys(days) if day < today]
+
+
+def _birth(context: Context, test: str, today: date) -> tuple[date, bool]:
+    """The day on which the test was last edited. It is not exact if the history starts with it."""
+    index = context.index
+    if not context.history.git.head():
+        return today, False
+    symbol = test_symbol(index, test)
+    code = Code(index, symbol.file, symbol) if symbol else Code(index, file_of(test))
+    if (step := next(Timeline(context.history).steps(code), None)) is None:
+        return today, False
+    if not step.commit.id:
+        return today, True
+    return _day_of(context, step.commit.id) or today, bool(step.commit.parent)
 
 
 def _passing(
@@ -125,11 +147,10 @@ def _dates_in(line: str) -> Iterator[date]:
     yield from (date.fromtimestamp(int(seconds)) for seconds in _TIMESTAMP.findall(line))
 
 
-def _day_of(context: Context, *revisions: str) -> date | None:
-    """That of the newest of these commits."""
+def _day_of(context: Context, commit: str) -> date | None:
     git = context.history.git
     with suppress(RegreenError, ValueError):
-        options = ("-1", "--format=%at", "--no-show-signature", *revisions)
+        options = ("-1", "--format=%at", "--no-show-signature", commit, "--")
         return date.fromtimestamp(int(git.ask("log", *options))) if git.exists else None
     return None
 

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
+from regreen_experts.causes.nearby import files_near
 from regreen_experts.context.context import Context
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
@@ -17,9 +18,11 @@ from regreen_experts.vcs.git import Git
 
 _MARKERS = re.compile(rb"(?ms)^(?:\xef\xbb\xbf)?<{7}[ \r\n].*?^={7}\r?$.*?^>{7}(?:[ \r]|$)")
 _DATA = (".json", ".toml", ".yaml", ".yml", ".ini", ".cfg", ".xml", ".csv", ".txt", ".lock", ".mod")
+_PROSE = re.compile(r".*\.(md|rst|adoc)|[A-Z]+(\.txt)?|\.gitignore")
 _NOT_PARSED = re.compile(r"Syntax|Indentation|Compile|Decode|Pars|Scanner|YAML|TOML")
 _OPERATIONS = {
     "rebase-merge": "rebase",
+    "rebase-apply/applying": "am",
     "rebase-apply": "rebase",
     "CHERRY_PICK_HEAD": "cherry-pick",
     "REVERT_HEAD": "revert",
@@ -30,13 +33,23 @@ _OPERATIONS = {
 
 def find(job: Job, context: Context) -> Cause | None:
     index, git = context.index, context.history.git
-    if unresolved := _unresolved(index, git):
+    unresolved = _unresolved(index, git)
+    if unresolved and any(_may_be_read(context, file) for file in unresolved):
         return _cause(index, git, unresolved, context.failing_tests)
     concerned = {failure.test: list(_marked(index, failure)) for failure in context.failures}
     if files := [file for own in concerned.values() for file in own]:
         files += (file for file in index.files if _breaks_code(index, file))
         return _cause(index, git, files, [test for test, own in concerned.items() if own])
     return None
+
+
+def _may_be_read(context: Context, file: str) -> bool:
+    """A conflict in a change log fails no test, unless the test or its code names that file."""
+    name = posixpath.basename(file)
+    if not _PROSE.fullmatch(name) or belongs_to_tests(file):
+        return True
+    near = files_near(context.index, context.failures)
+    return any(name in text for text in (*context.failing_tests, *map(context.index.read, near)))
 
 
 def before_start(index: SymbolIndex, git: Git, said: str) -> Cause | None:
@@ -58,7 +71,8 @@ def _cause(index: SymbolIndex, git: Git, files: Sequence[str], tests: Sequence[s
     steps = [f"Resolve the conflict in {f}{f':{at}' * bool(at)}" for f, at in lines.items()][:8]
     explanation = f"{names} {has} {state}."
     if operation := _operation(index, git):
-        explanation = f"A {operation} is in progress, and {names} still {has} {state}."
+        what = "`git am`" if operation == "am" else f"A {operation}"
+        explanation = f"{what} is in progress, and {names} still {has} {state}."
         steps.append(f"Stage the result with `git add`, and run `git {operation} --continue`")
     places = tuple(Frame(file, line) for file, line in lines.items() if line)
     return Cause("conflict", explanation, tuple(tests), tuple(steps), places)

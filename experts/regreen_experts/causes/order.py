@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from msgspec.structs import replace
+
 from regreen_experts.causes.repeats import files_acting_at_import
 from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
@@ -10,6 +12,7 @@ from regreen_experts.evidence.cause import Cause
 from regreen_experts.evidence.results import Frame, file_of
 from regreen_experts.symbols import family_of
 from regreen_experts.symbols.ids import test_symbol
+from regreen_experts.vcs.difference import put_back
 
 _SECONDS = 30.0
 _MOST_TRIED = 3
@@ -67,7 +70,25 @@ def _explained(
     if rest := [other for other in like if other != test and other not in others]:
         run = session.run(job, [*others, *rest])
         tests += [other for other in rest if run.proves(other) != passes_alone]
-    return _cause(context, tests, culprits, passes_alone)
+    cause = _cause(context, tests, culprits, passes_alone)
+    return _with_its_origin(job, context, cause, [*others, test]) if passes_alone else cause
+
+
+def _with_its_origin(job: Job, context: Context, cause: Cause, order: Sequence[str]) -> Cause:
+    """The tests may be as they always were, and the source may have begun to keep state."""
+    if not (head := context.history.git.head()):
+        return cause
+    old_source, _ = put_back(context.index, context.history, head)
+    if not old_source.changes:
+        return cause
+    if not all(map(context.session.run(job, order, old_source).proves, order)):
+        return cause
+    files = listed([change.file for change in old_source.changes])
+    return replace(
+        cause,
+        explanation=f"{cause.explanation} That order did no harm before your uncommitted change.",
+        next_steps=(f"Look in your change to {files} for state that outlives a call",),
+    )
 
 
 def _same_family(one: str, other: str) -> bool:

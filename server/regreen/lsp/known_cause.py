@@ -12,6 +12,7 @@ from regreen.api import Cause, Explained, commit_log
 from regreen.lsp.view import View
 
 _FILES = 20
+_SENTENCE = re.compile(r"[A-Z][a-z]* ")
 _QUOTED = re.compile(r"[Rr]un `([^`]+ [^`]+)`")
 
 
@@ -65,7 +66,7 @@ class KnownCause(Struct, frozen=True):
                 moment,
             ),
             {file: moment.view.codebase.text(file) for file in [*dict.fromkeys(files)][:_FILES]},
-            has_fix=bool(cause.fixes),
+            has_fix=bool(cause.fixes) or cause.wants_edit,
             has_test_edit=bool(cause.test_edits),
         )
 
@@ -87,7 +88,7 @@ class KnownCause(Struct, frozen=True):
 
 
 def is_command(step: str) -> bool:
-    return not (step.endswith(".") and step[:1].isupper())
+    return not _SENTENCE.match(step)
 
 
 def steps_in_an_editor(steps: Iterable[str]) -> tuple[str, ...]:

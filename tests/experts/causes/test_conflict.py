@@ -30,6 +30,12 @@ def test_an_operation_that_stopped(project, operation):
     assert f"git {operation} --continue" in cause.next_steps[-1]
 
 
+def test_a_conflict_in_prose_that_no_test_reads_is_no_cause(project):
+    assert found(conflict, stopped(project, "merge", "CHANGELOG.md")) is None
+    project.write(shop("", "assert not open('CHANGELOG.md').read()"))
+    assert "CHANGELOG.md still has" in found(conflict, project).explanation
+
+
 def test_a_conflict_that_was_resolved_wrongly_is_left_to_the_repair(project):
     stopped(project, "merge", "shop/cart.py").write({"shop/cart.py": "RATE = 2\n"})
     assert found(conflict, project) is None

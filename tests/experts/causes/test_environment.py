@@ -11,6 +11,9 @@ from regreen_experts.causes import environment
 from regreen_experts.causes.environment.hints import successor_in
 from regreen_experts.causes.not_started import why_not_started
 from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.sources import Sources
+from regreen_experts.runners.dependencies.python import PythonEnvironment
+from regreen_experts.runners.session import RunnerSettings
 from tests.experts.causes.failing import TEST, context_of, error, found, shop, texts
 
 PIP = ".venv/bin/python -m pip install"
@@ -77,7 +80,45 @@ def test_what_a_project_file_says_is_never_a_command(project, installed):
 
 def test_an_unknown_import_is_not_taken_for_a_name_in_an_index(project, installed):
     cause = found(environment, project.write(shop("import zorblib\n")))
-    assert cause.next_steps == ("Declare and install the package that provides `zorblib`",)
+    assert cause.next_steps[0].startswith("Install the package that provides `zorblib`")
+
+
+@posix
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_requirements_as_windows_saves_them(project, installed, encoding):
+    text = "# Café\r\nPyYAML==6 \\\r\n  --hash=a:b\r\n".encode(encoding)
+    cause = found(environment, project.write(shop("import yaml\n") | {"requirements.txt": text}))
+    assert cause.next_steps == (f"{PIP} -r requirements.txt",)
+
+
+def steps_for_yaml(project, python):
+    """Those that install it, if the `python` setting is this."""
+    environment = PythonEnvironment(Sources(project.root), RunnerSettings(python), TEST)
+    return environment.install(environment.providing("yaml"))
+
+
+@posix
+def test_a_tool_is_pointed_at_the_environment_that_the_tests_use(project):
+    project.write({"pyproject.toml": NEEDS_YAML, "uv.lock": ""})
+    assert steps_for_yaml(project, None) == "uv sync --inexact"
+    venv.create(project.root / "other", symlinks=True)
+    assert steps_for_yaml(project, "other").startswith("uv pip install --python other/bin/python")
+    (project.root / "uv.lock").rename(project.root / "poetry.lock")
+    assert steps_for_yaml(project, "other") == "Activate other, and run `poetry install`"
+
+
+@pytest.mark.parametrize(
+    ("exception", "message", "said"),
+    [
+        ("ModuleNotFoundError", "No module named 'annotationlib'", "is new in Python 3.14"),
+        ("ImportError", "cannot import name 'UTC' from 'datetime'", "is new in Python 3.11"),
+        ("ModuleNotFoundError", "No module named 'imp'", "was removed in Python 3.12"),
+        ("AttributeError", "type object 'datetime.datetime' has no attribute 'UTC'", None),
+    ],
+)
+def test_a_name_of_another_python(project, exception, message, said):
+    cause = found(environment, project.write(shop("")), error(exception, message, "shop/cart.py"))
+    assert said in cause.explanation if said else cause is None
 
 
 def test_a_plug_in_that_keeps_the_runner_from_starting(project, installed):
@@ -272,6 +313,7 @@ def test_a_variable_a_program_or_a_file(project, files, said):
         [shop(READS_KEY) | {".env.example": "SHOP_KEYS="}],
         [shop(READS_KEY.replace("SHOP", "OLD")), shop(READS_KEY)],
         [shop(READS_FILE.replace("rates", "prices")), shop(READS_FILE), {"README": ""}],
+        [shop('import os\nC = {"A": os.getenv("SHOP_KEY", "")}\n\nf = lambda: C["SHOP_KEY"]')],
         [shop(READS_FILE) | {"rates.csv": ""}],
         [shop(READS_FILE.replace('csv"', 'csv", "w"'))],
         [shop("f = lambda path: open(path)", 'f("none.txt")')],
@@ -281,3 +323,8 @@ def test_a_name_that_the_code_gets_wrong_is_not_the_environment(project, steps):
     for files in steps:
         project.write(files).commit()
     assert found(environment, project) is None
+
+
+def test_a_default_that_the_user_took_away_is_not_the_environment(project):
+    project.write(shop(READS_KEY.replace('["SHOP_KEY"]', '.get("SHOP_KEY")'))).commit()
+    assert found(environment, project.write(shop(READS_KEY))) is None

@@ -5,6 +5,7 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
+from regreen.lsp.known_cause import KnownCause
 from tests.server.changes import forget_a_package, raise_the_fee, rename_half_way
 
 TESTS = "test_cart.py"
@@ -80,3 +81,9 @@ async def test_a_missing_package_gets_its_command_and_no_repair(project, start):
     assert title.startswith("Show: ") and [t for t, _ in others] == ["Diagnose", "Recall pitfalls"]
     await editor.run(command)
     assert "pip install" in editor.messages[-1]
+
+
+def test_only_a_command_is_offered_to_copy():
+    steps = ("Mend a.py", "Stage it, and run `git merge --continue`", r"C:\py -m pip install a")
+    cause = KnownCause("conflict", "", steps, (), None)
+    assert cause.commands == [steps[2], "git merge --continue"]

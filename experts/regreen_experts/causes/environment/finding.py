@@ -81,7 +81,9 @@ class Surroundings:
     def is_standard(self, file: str, module: str) -> bool:
         libraries = cause_rules(file).libraries
         top = re.split(r"[./]", module.removeprefix("node:"))[0]
-        return libraries is not None and top in libraries.standard
+        return libraries is not None and any(
+            top in own for own in (libraries.standard, libraries.removals, libraries.additions)
+        )
 
     def is_foreign(self, file: str, module: str) -> bool:
         """Whether an import names neither the project nor the standard library."""

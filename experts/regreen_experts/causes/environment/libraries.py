@@ -1,4 +1,4 @@
-"""A name that the standard library or an installed package no longer has."""
+"""A name that the standard library or an installed package no longer has, or not yet."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -36,6 +36,10 @@ def removed(around: Surroundings, failure: Failure) -> Finding | None:
         installation = around.installation(place.file)
         whole = name if is_inherited else whole
         return _from_standard(installation, whole, removal, place) if installation else None
+    version = libraries.additions.get(whole) if absence.kind != "member" else None
+    if version and whole.partition(".")[0] not in around.own_modules:
+        installation = around.installation(place.file)
+        return _too_new(installation, whole, version, place) if installation else None
     is_exported = absence.kind != "member" and bool(owner) and around.is_foreign(place.file, owner)
     if not is_exported or around.authorship.is_new(place.file, name):
         return None
@@ -72,6 +76,16 @@ def _from_standard(
         explanation += f" {removal.advice}." * bool(removal.advice)
         step, renaming = f"Replace `{whole}` {where}", None
     return Finding(whole, explanation, (step,), place, renaming, wants_edit=True)
+
+
+def _too_new(installation: Installation, whole: str, version: str, place: Frame) -> Finding:
+    needed = f"{installation.runtime} {version}"
+    explanation = f"`{whole}` is new in {needed}, and {installation.title} has an older version."
+    steps = (
+        f"Run the tests with {needed} or later",
+        f"Or do without `{whole}` in {place.file}:{place.line}",
+    )
+    return Finding(whole, explanation, steps, place)
 
 
 def _from_package(

@@ -48,13 +48,16 @@ def not_installed(around: Surroundings, failure: Failure) -> Finding | None:
     who = f"{file} imports" if is_written else "A library needs"
     if dependency:
         return absent(installation, dependency, who)
-    explanation = f"{who} `{top}`, which is neither installed in {installation.title} nor declared."
+    explanation = f"{who} `{top}`, which is not installed in {installation.title}."
     # A package of that very name may be somebody else's.
-    return Finding(top, explanation, (f"Declare and install the package that provides `{top}`",))
+    steps = [f"Install the package that provides `{top}`, and see that the project declares it"]
+    if is_test_code(file) and around.authorship.is_new(file, top):
+        steps.append(f"Or write `{top}`, if it is to be the project's own")
+    return Finding(top, explanation, tuple(steps))
 
 
 def absent(installation: Installation, dependency: Dependency, who: str) -> Finding | None:
-    """`who` starts the sentence about a package that the project does not declare."""
+    """`who` starts the sentence about a package whose declaration was not found."""
     name, where = dependency.name, installation.title
     if installation.installed(name) != "":
         return None
@@ -65,7 +68,7 @@ def absent(installation: Installation, dependency: Dependency, who: str) -> Find
     elif dependency.locked:
         explanation = f"`{name}` is in {dependency.lock_file} and not installed in {where}."
     else:
-        explanation = f"{who} `{name}`, which is neither installed in {where} nor declared."
+        explanation = f"{who} `{name}`, which is not installed in {where}."
     return Finding(name, explanation, (installation.install(dependency),))
 
 

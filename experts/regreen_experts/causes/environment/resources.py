@@ -55,6 +55,12 @@ def variable(around: Surroundings, failure: Failure) -> Finding | None:
     for name, place in _reads(around, failure):
         if name in around.variables or not (name in named or _flows_to(around, failure, place)):
             continue
+        if failure.exception == "KeyError" and not _is_at(failure, place):
+            continue
+        # The code did without it until the user changed how it is read.
+        before = around.authorship.committed(place.file)
+        if word_pattern(name).search(before) and around.authorship.is_new(place.file, name):
+            continue
         # The tests may set or clear it themselves, and then the code is at fault.
         tests = " ".join(map(index.read, filter(is_test_code, index.files)))
         if len(word_pattern(name).findall(tests)) > is_test_code(place.file):
@@ -79,6 +85,11 @@ def _reads(around: Surroundings, failure: Failure) -> Iterator[tuple[str, Frame]
         text = around.index.read(file)
         for found in re.finditer(rf"(?:{cause_rules(file).reads_variable})(\w+)", text):
             yield found[found.lastindex or 0], Frame(file, text.count("\n", 0, found.end()) + 1)
+
+
+def _is_at(failure: Failure, read: Frame) -> bool:
+    """Any other dictionary may lack a key that is spelled like a variable."""
+    return any(at.file == read.file and 0 <= read.line - at.line <= 1 for at in failure.frames)
 
 
 def _flows_to(around: Surroundings, failure: Failure, read: Frame) -> bool:

@@ -1,5 +1,6 @@
 """The records that every package manager answers with."""
 
+import json
 import re
 import shlex
 import sys
@@ -81,10 +82,12 @@ def command(*words: str) -> str:
 
 
 def text_in(sources: Sources, file: str) -> str:
+    """PowerShell writes `pip freeze > requirements.txt` in UTF-16, and pip reads that."""
     try:
-        return sources.read(file) if sources.exists(file) else ""
+        data = sources.data(file) if sources.exists(file) and not sources.leads_out(file) else b""
     except RegreenError:
         return ""
+    return data.decode(json.detect_encoding(data), "replace").replace("\r\n", "\n")
 
 
 def in_range(version: str, wanted: str) -> bool:

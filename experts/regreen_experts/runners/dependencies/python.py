@@ -134,7 +134,7 @@ class PythonEnvironment:
         if not (file or dependency.locked):
             return self._in_folder(manager, "add", name) if manager else self._pip(name)
         if posixpath.basename(file) == "Pipfile":
-            return command("pipenv", "install", *["--dev"] * bool(group))
+            return self._in_environment(command("pipenv", "install", *["--dev"] * bool(group)))
         if manager and not is_requirements_file(file):
             verb = ("sync", "--inexact") if manager == "uv" else ("install",)
             options = {"uv": ("--group", "--extra"), "poetry": ("--with", "--extras")}
@@ -160,19 +160,29 @@ class PythonEnvironment:
 
     @cached_property
     def _manager(self) -> str:
-        """Empty for pip, and for a tool whose own environment is not the one that the tests use."""
+        """Empty for pip, and for uv if its own environment is not the one that the tests use."""
         lock = self._manifests.lock_file()
         manager = posixpath.basename(lock).removesuffix(".lock")
         if manager == "uv":
             own = os.environ.get("UV_PROJECT_ENVIRONMENT", ".venv")
             is_its = self._prefix == self._sources.root / posixpath.dirname(lock) / own
-            return manager if is_its or self._interpreter.prefix else ""
+            is_to_come = self._interpreter.is_fallback
+            return manager if is_its or is_to_come or self._interpreter.prefix else ""
         texts = (text_in(self._sources, f"{folder}pyproject.toml") for folder in self._folders)
         return manager or "poetry" * any("[tool.poetry" in text for text in texts)
 
     def _in_folder(self, *words: str) -> str:
         folder = posixpath.dirname(self._manifests.lock_file())
-        return command(*words, *["--project", f"./{folder}"] * bool(folder))
+        line = command(*words, *["--project", f"./{folder}"] * bool(folder))
+        return line if words[0] == "uv" else self._in_environment(line)
+
+    def _in_environment(self, line: str) -> str:
+        """Poetry, PDM and Pipenv fill the active environment, or else one of their own."""
+        prefix = self._prefix
+        if not line or prefix is None or self._interpreter.is_fallback:
+            return line
+        is_theirs = prefix.name == ".venv" or prefix.parent.name in ("virtualenvs", "venvs")
+        return line if is_theirs else f"Activate {self.title}, and run `{line}`"
 
     def _pip(self, *words: str) -> str:
         *wrapper, python = self._interpreter.command

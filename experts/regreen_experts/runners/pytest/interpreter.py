@@ -35,6 +35,8 @@ class Interpreter(Struct, frozen=True):
     """The wrapper behind which the path holds."""
     folder: Path | None = None
     """Where the wrapper starts."""
+    is_fallback: bool = False
+    """Whether it was taken only because the project has no environment."""
 
     @property
     def command(self) -> list[str]:
@@ -94,8 +96,10 @@ def find_interpreter(root: Path, setting: str | None) -> Interpreter:
             return Interpreter(Path(found), found_by)
     on_path = shutil.which("python3" if sys.platform != "win32" else "python")
     if on_path:
-        return Interpreter(Path(os.path.abspath(on_path)), "the first Python on PATH")
-    return Interpreter(Path(sys.executable), "Regreen's own Python")
+        return Interpreter(
+            Path(os.path.abspath(on_path)), "the first Python on PATH", is_fallback=True
+        )
+    return Interpreter(Path(sys.executable), "Regreen's own Python", is_fallback=True)
 
 
 def _environments(root: Path) -> Iterator[tuple[Path, str]]:

@@ -1,11 +1,12 @@
 """How the causes read Python's errors.
 
-`clock` sets the clock of a test process back, `removals` lists what the standard library lost, and
-`renaming` puts a successor in the place of a library's old name.
+`clock` sets the clock of a test process back, `removals` and `additions` list what the standard
+library lost and gained, and `renaming` puts a successor in the place of a library's old name.
 """
 
 import sys
 
+from regreen_experts.languages.python.causes.additions import ADDITIONS
 from regreen_experts.languages.python.causes.clock import READS_CLOCK, days_back
 from regreen_experts.languages.python.causes.imports import import_of, module_files, new_module
 from regreen_experts.languages.python.causes.removals import REMOVALS
@@ -49,5 +50,5 @@ CAUSES = CauseRules(
     reads_variable=r"\b(?:environ(?:\.get)?|getenv|env(?:\.\w+)?|config)\s*[(\[]\s*['\"]",
     reads_clock=READS_CLOCK,
     days_back=days_back,
-    libraries=Libraries(sys.stdlib_module_names, renamed, REMOVALS),
+    libraries=Libraries(sys.stdlib_module_names, renamed, REMOVALS, ADDITIONS),
 )

@@ -47,6 +47,8 @@ class Libraries(Struct, frozen=True):
     """The edits that put a successor in place of a name, at these uses and at all like them."""
     removals: dict[str, Removal] = {}
     """By `module`, `module.name` or `Type.method`."""
+    additions: dict[str, str] = {}
+    """The version that brought each of these names."""
 
 
 class CauseRules(Struct, frozen=True, kw_only=True):
