@@ -39,7 +39,10 @@ def put_back(job: Job, context: Context, log: AttemptLog) -> None:
     whole = _patch(index, in_code).then(Patch(tuple(o for o in lost if index.is_source(o.file))))
     for patch in dict.fromkeys([*passing, whole]):
         if patch.changes and not (log.is_settled or log.has_guess):
-            log.verify(_candidate(context, patch))
+            attempt = log.verify(_candidate(context, patch))
+            # No search finds a likelier edit than the very lines that a merge lost.
+            if attempt.verdict == "doubtful" and _restores_lost(context, patch):
+                log.settle(attempt)
 
 
 def _parts(context: Context, hunks: Hunks) -> Iterator[Hunks]:
@@ -68,14 +71,17 @@ def _patch(index: SymbolIndex, hunks: Hunks) -> Patch:
     return Patch(tuple(Change.of(file, index.read(file), own[file]) for file in files))
 
 
+def _restores_lost(context: Context, patch: Patch) -> bool:
+    return context.change.is_merge and all(
+        {*split_lines(own.before or "")} <= {*split_lines(own.after)} for own in patch.changes
+    )
+
+
 def _candidate(context: Context, patch: Patch) -> Candidate:
     change = context.change
     names = [symbol.name for symbol in changed_symbols(context.index, patch)]
     where = listed(names or [own.file for own in patch.changes])
-    only_adds = all(
-        {*split_lines(own.before or "")} <= {*split_lines(own.after)} for own in patch.changes
-    )
-    if change.is_merge and only_adds:
+    if _restores_lost(context, patch):
         doubt = f"It joins both sides of {change.name}. Check that their order is right."
         return Candidate(patch, "search", f"Restore what {change.name} lost in {where}", doubt)
     doubt = (

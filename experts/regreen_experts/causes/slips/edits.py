@@ -78,6 +78,8 @@ def _other_words(tree: Tree, node: Node) -> Iterator[Rewrite]:
     word = text_of(node)
     if node.child_count or node.type.endswith(("content", "fragment")):
         return
+    if node.parent and node.parent.type == "is not":
+        return
     if not (node.is_named or _is_operator(node) or word.isalpha()) or word in ("=", ":=", "in"):
         return
     for other in sorted({own for kind in MISTAKEN if word in kind for own in kind} - {word}):
