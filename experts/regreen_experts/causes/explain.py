@@ -35,7 +35,11 @@ _FROM_THE_CHANGE: tuple[Finder, ...] = (
     missing_code.find,
     clock.find,
 )
-_FROM_ITS_LINES: tuple[Finder, ...] = (bug.find, changed_behaviour.find)
+_FROM_ITS_LINES: tuple[Finder, ...] = (
+    unfinished_change.find_unfinished_code,
+    bug.find,
+    changed_behaviour.find,
+)
 
 
 def explain(job: Job, context: Context) -> Context:

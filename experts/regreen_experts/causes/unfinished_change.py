@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from regreen_experts.causes.crashes import is_crash
+from regreen_experts.causes.written import new_tests
 from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
@@ -14,6 +16,8 @@ from regreen_experts.operations.carrying import Carried, carried
 from regreen_experts.operations.reading import read
 from regreen_experts.operations.recognising import finished_by
 
+_MOST_TRACED = 4
+
 
 def find(job: Job, context: Context) -> Cause | None:
     change = context.change
@@ -23,7 +27,7 @@ def find(job: Job, context: Context) -> Cause | None:
     blamed = {own: [f for f in context.failures if comes_from(f, own)] for own in operations}
     guilty = sorted((own for own in operations if blamed[own]), key=lambda own: -len(blamed[own]))
     tests = {failure.test for failures in blamed.values() for failure in failures}
-    fix, update = _patches(context, guilty)
+    fix, update = _patches(context, guilty or operations)
     # A wrong value shows no place, and neither does an error that the code has caught.
     if len(tests) < len(context.failures) and update.patch.changes:
         rest = [test for test in context.failing_tests if test not in tests]
@@ -43,9 +47,50 @@ def find(job: Job, context: Context) -> Cause | None:
     )
 
 
+def find_unfinished_code(job: Job, context: Context) -> Cause | None:
+    """The failing tests run code that is visibly half done, though no error points at it.
+
+    An old test that gets another value may be out of date whatever else is unfinished.
+    """
+    index, change, failures = context.index, context.change, context.failures
+    if change.slips or not (change.written.changes or change.written.removed):
+        return None
+    is_broken = any(is_crash(index, failure) for failure in failures)
+    is_expected = is_broken or bool(new_tests(context, context.failing_tests))
+    open_ends = [
+        (own, each)
+        for own in read(index, change, Patch())
+        for each in own.leftovers
+        if each.is_sure and not each.is_test
+        if own.is_breaking or (own.is_unused and is_expected)
+    ]
+    if not open_ends:
+        return None
+    coverage = context.session.trace(job, context.failing_tests[:_MOST_TRACED], ())
+
+    def was_run(operation: Operation, leftover: Leftover) -> bool:
+        runs = (own.get(leftover.file, ()) for own in coverage.failing.values())
+        lines = {line for own in runs for line in own}
+        if not operation.is_unused:
+            return not lines.isdisjoint(leftover.lines)
+        # A new definition belongs anywhere in its file, and a new variable in its function.
+        symbol = index.outline(leftover.file).at(leftover.line)
+        if symbol is None or symbol.kind != "function" or symbol.name_line == leftover.line:
+            return bool(lines)
+        return not lines.isdisjoint(range(symbol.line + 1, symbol.end_line + 1))
+
+    guilty = list(dict.fromkeys(own for own, each in open_ends if was_run(own, each)))
+    if not guilty:
+        return None
+    tests, places = tuple(context.failing_tests), _places(failures, guilty)
+    return Cause(
+        "unfinished_change", explanation(change, guilty), tests, _next_steps(guilty), places
+    )
+
+
 def shown_by(context: Context, patch: Patch) -> Cause | None:
     """The cause, if a patch that makes the tests pass does nothing but finish the change."""
-    if not (operations := finished_by(context.index, context.change, patch)):
+    if not (operations := finished_by(context.index, context.change, patch, True)):
         return None
     places = (Frame(c.file, hunk.start + 1) for c in patch.changes for hunk in c.hunks())
     return Cause(
@@ -80,9 +125,10 @@ def _patches(context: Context, guilty: Sequence[Operation]) -> tuple[Carried, Ca
     def is_wanted(operation: Operation, leftover: Leftover) -> bool:
         if operation.is_breaking and leftover.is_sure:
             return True
-        return operation in guilty and any(points_at(f, leftover) for f in context.failures)
+        is_hit = any(points_at(failure, leftover) for failure in context.failures)
+        return operation.did in deeds and (leftover.is_sure or is_hit)
 
-    index, change = context.index, context.change
+    index, change, deeds = context.index, context.change, {own.did for own in guilty}
     fix = carried(index, change, lambda own, each: not each.is_test and is_wanted(own, each))
     return fix, carried(index, change, is_wanted)
 

@@ -26,6 +26,8 @@ class Guess(Struct, frozen=True):
 
     summary: str
     edits: tuple[Edit, ...]
+    is_shown: bool = False
+    """Whether the change itself calls for it. Otherwise it is in doubt even if the tests pass."""
 
 
 class Operation(Struct, frozen=True):
@@ -44,3 +46,5 @@ class Operation(Struct, frozen=True):
     """For a member, the classes that have it."""
     is_breaking: bool = True
     """Whether the old form no longer works. Otherwise the uses may be meant to differ."""
+    is_unused: bool = False
+    """Whether its one leftover is something new that nothing uses."""

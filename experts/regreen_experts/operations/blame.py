@@ -43,7 +43,7 @@ def comes_from(failure: Failure, operation: Operation) -> bool:
         is_certain = operation.is_breaking and any(own.is_sure for own in operation.leftovers)
         return bool(hit) or (is_certain and not _arose_in_source_elsewhere(failure))
     last = failure.frames[-1] if failure.frames else None
-    return operation.is_breaking and any(
+    return bool(operation.still) and any(
         each.is_sure and (last is None or (last.file == each.file and last.line in each.lines))
         for each in hit
     )

@@ -3,31 +3,41 @@
 from collections.abc import Callable, Iterable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from regreen_experts.core.patch import Edit, Patch
 from regreen_experts.evidence.attempt import Candidate
 from regreen_experts.evidence.cause import RecentChange
-from regreen_experts.evidence.operation import Leftover, Operation
+from regreen_experts.evidence.operation import Guess, Leftover, Operation
 from regreen_experts.operations.reading import read
 from regreen_experts.symbols import SymbolIndex
 
 _ROUNDS = 4
+_GUESS = (
+    "It is one way to finish your change, and the change does not show that you meant this one."
+)
 
 
 class Carried(Struct, frozen=True):
     patch: Patch = Patch()
     summaries: tuple[str, ...] = ()
+    doubt: str = ""
 
     def then(self, index: SymbolIndex, edits: Iterable[Edit], *summaries: str) -> "Carried":
         """The edits are for the text that this one leaves."""
         later = Patch.of(self.patch.laid_over(index.sources), set(edits))
-        return Carried(self.patch.then(later), tuple(dict.fromkeys((*self.summaries, *summaries))))
+        both = tuple(dict.fromkeys((*self.summaries, *summaries)))
+        return Carried(self.patch.then(later), both, self.doubt)
+
+    def guessing(self, index: SymbolIndex, guess: Guess) -> "Carried":
+        done = self.then(index, guess.edits, guess.summary)
+        return done if guess.is_shown else replace(done, doubt=_GUESS)
 
     @property
     def candidate(self) -> Candidate:
         first, *rest = self.summaries
         more = [own[0].lower() + own[1:] for own in rest[:2]] + ["more"] * (len(rest) > 2)
-        return Candidate(self.patch, "search", ", and ".join([first, *more]))
+        return Candidate(self.patch, "search", ", and ".join([first, *more]), self.doubt)
 
 
 def carried(

@@ -9,12 +9,16 @@ from regreen_experts.evidence.operation import Operation
 from regreen_experts.languages.adapter import Adapter
 from regreen_experts.languages.shared.operations.difference import Difference
 from regreen_experts.languages.shared.operations.interface import Reader
+from regreen_experts.operations.keys import renamed_keys
 from regreen_experts.operations.modules import moved_modules
+from regreen_experts.operations.removals import removals
 from regreen_experts.operations.renames import renames, unrenamed_definitions
+from regreen_experts.operations.repeated import repeated_edits
 from regreen_experts.operations.signatures import signatures
 from regreen_experts.symbols import SymbolIndex, family_of
 
-_READERS: tuple[Reader, ...] = (moved_modules, renames, signatures, unrenamed_definitions)
+_NAMED: tuple[Reader, ...] = (moved_modules, renames, signatures, renamed_keys)
+_LESS_SURE: tuple[Reader, ...] = (unrenamed_definitions, removals, repeated_edits)
 
 
 @lru_cache(maxsize=8)
@@ -41,7 +45,7 @@ def _differences(
         if language := Adapter(family).operations:
             changed = [file for file in files if family_of(file) == family]
             was, now = (language.codebase(each.only(family)) for each in (old, new))
-            yield Difference(was, now, changed), (*_READERS, *language.readers)
+            yield Difference(was, now, changed), (*_NAMED, *language.readers, *_LESS_SURE)
 
 
 def _is_part_of(change: RecentChange, operation: Operation) -> bool:

@@ -16,8 +16,13 @@ _ROUNDS = 6
 _TOKEN = re.compile(r"(?m)^[ \t]*(?=\S)|\w+|\S")
 
 
-def finished_by(index: SymbolIndex, change: RecentChange, patch: Patch) -> list[Operation]:
-    """The operations that a patch carries on. Empty if it does anything else as well."""
+def finished_by(
+    index: SymbolIndex, change: RecentChange, patch: Patch, with_guesses: bool = False
+) -> list[Operation]:
+    """The operations that a patch carries on. Empty if it does anything else as well.
+
+    `with_guesses` counts the guesses too that the change does not show.
+    """
     if not (change.written.changes or change.written.removed):
         return []
     goals = {own.file: own.after for own in patch.changes}
@@ -30,7 +35,7 @@ def finished_by(index: SymbolIndex, change: RecentChange, patch: Patch) -> list[
         options = [
             (gain, operation, edits)
             for operation in read(index, change, done.patch)
-            for edits in _options(operation)
+            for edits in _options(operation, with_guesses)
             if all(edit.file in goals for edit in edits)
             if (gain := _gain(now, edits, goals)) > 0
         ]
@@ -47,9 +52,9 @@ def finished_by(index: SymbolIndex, change: RecentChange, patch: Patch) -> list[
     return []
 
 
-def _options(operation: Operation) -> Iterator[set[Edit]]:
+def _options(operation: Operation, with_guesses: bool) -> Iterator[set[Edit]]:
     yield from (set(each.edits) for each in operation.leftovers if each.edits)
-    yield from (set(each.edits) for each in operation.guesses)
+    yield from (set(each.edits) for each in operation.guesses if each.is_shown or with_guesses)
 
 
 def _gain(index: SymbolIndex, edits: set[Edit], goals: Mapping[str, str]) -> int:

@@ -1,4 +1,4 @@
-"""Definitions that were renamed, moved to another file, or removed."""
+"""Definitions that were renamed, or moved to another file."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -11,6 +11,9 @@ from regreen_experts.languages.shared.operations.codebase import Codebase
 from regreen_experts.languages.shared.operations.difference import Difference, Pair
 from regreen_experts.languages.shared.operations.records import Definition, Use
 from regreen_experts.languages.shared.operations.uses import uses_of
+from regreen_experts.operations.free_names import free_names
+
+_MOST_NAMESAKES = 8
 
 
 def renames(difference: Difference) -> Iterator[Operation]:
@@ -34,16 +37,24 @@ def unrenamed_definitions(difference: Difference) -> Iterator[Operation]:
     for (old, new), count in difference.swapped.items():
         if not (old.isidentifier() and new.isidentifier()) or (count == 1 and is_typo(old, new)):
             continue
-        for target in code.named(old):
-            if target.is_weak or not code.index.is_source(target.file):
-                continue
+        # The language's own names need no definition.
+        if not free_names(new) and not any(each.owner for each in code.named(old)):
+            continue
+        targets = [d for d in code.named(old) if not d.is_weak and code.index.is_source(d.file)]
+        for target in targets if len(targets) <= _MOST_NAMESAKES else ():
             converted = [
                 use
                 for use in uses_of(code, replace(target, name=new))
                 if difference.is_written(use.file, use.node) and use.is_sure
+                if len(targets) == 1 or _is_traced(code, use)
             ]
             if converted and not difference.is_written(target.file, target.name_node):
                 yield from _unrenamed(code, target, new, converted)
+
+
+def _is_traced(code: Codebase, use: Use) -> bool:
+    receiver = code.receiver(use.node)
+    return receiver is None or code.holder(use.file, receiver) is not None
 
 
 def _unrenamed(
@@ -65,12 +76,16 @@ def _unrenamed(
         *alone.edits,
         *(e for each in rest if each.is_sure and not each.is_test for e in each.edits),
     )
+    # One new call among old ones may ask for another function, which is not written yet.
+    is_shown = len(converted) > 1 or all(each.is_test for each in rest)
     yield Operation(
         f"changed uses of `{old}` to `{new}`, but {target.file} still defines it as `{old}`",
         "",
         (new,),
         (replace(alone, edits=()), *(code.leftover(use.file, use.node) for use in converted)),
-        guesses=tuple(Guess(summary, each) for each in dict.fromkeys((edits, alone.edits))),
+        guesses=tuple(
+            Guess(summary, each, is_shown) for each in dict.fromkeys((edits, alone.edits))
+        ),
     )
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from regreen_experts.core.patch import Edit
 from regreen_experts.core.words import listed
 from regreen_experts.evidence.operation import Leftover, Operation
+from regreen_experts.languages.shared.operations.arguments import Bound, bound, rewritten
 from regreen_experts.languages.shared.operations.difference import Difference, Pair
 from regreen_experts.languages.shared.operations.lists import relisted, span_of
 from regreen_experts.languages.shared.operations.records import (
@@ -17,7 +18,6 @@ from regreen_experts.languages.shared.operations.records import (
     Use,
 )
 from regreen_experts.languages.shared.operations.uses import uses_of
-from regreen_experts.operations.arguments import Bound, bound, rewritten
 from regreen_experts.operations.values import Values
 from regreen_experts.symbols import text_of
 

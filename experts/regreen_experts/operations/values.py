@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
+from regreen_experts.languages.shared.operations.arguments import Bound, bound
 from regreen_experts.languages.shared.operations.difference import Difference, Pair
 from regreen_experts.languages.shared.operations.records import Argument, Call, Parameter, Use
-from regreen_experts.operations.arguments import Bound, bound
 from regreen_experts.operations.free_names import NAME, free_names
 from regreen_experts.symbols import leaves, text_of
 from regreen_experts.symbols.variables import FUNCTIONS, around

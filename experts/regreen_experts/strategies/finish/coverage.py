@@ -29,7 +29,7 @@ def coverage_note(job: Job, context: Context, patch: Patch) -> str:
     notes = [
         f"No test covers the {edits}." if is_known else f"No test was seen to cover the {edits}."
     ]
-    done = {own.did for own in finished_by(context.index, context.change, patch)}
+    done = {own.did for own in finished_by(context.index, context.change, patch, True)}
     left = [
         (each.file, each.line)
         for operation in read(context.index, context.change, patch)

@@ -7,14 +7,15 @@ or when the values seen in a test show that it is no namesake. Last come the gue
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from regreen_experts.causes.written import new_tests
 from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Edit, Patch
 from regreen_experts.evidence.attempt import Candidate
 from regreen_experts.evidence.operation import Guess, Leftover, Operation
 from regreen_experts.evidence.results import Failure
-from regreen_experts.operations.blame import comes_from, points_at
-from regreen_experts.operations.carrying import Carried, carried
+from regreen_experts.operations.blame import comes_from, is_misfit, points_at
+from regreen_experts.operations.carrying import Carried, carried, clash
 from regreen_experts.operations.reading import read
 from regreen_experts.verifier.attempt_log import AttemptLog
 
@@ -45,6 +46,7 @@ class _Finisher:
         self._job, self._context, self._with_tests = job, context, with_tests
         self._index, self._change = context.index, context.change
         self._tests = _varied(context.failures)
+        self._has_new_tests = bool(new_tests(context, context.failing_tests))
         self._seen: set[Leftover] = set()
         """The leftovers that are not sure, and whose receivers had the right type in a test."""
 
@@ -81,10 +83,11 @@ class _Finisher:
         def is_needed(operation: Operation, leftover: Leftover) -> bool:
             if leftover.is_test and not self._with_tests:
                 return False
-            return leftover in self._seen or any(
-                points_at(f, leftover) and (comes_from(f, operation) or _is_last(f, leftover))
-                for f in failures
-            )
+            own = [failure for failure in failures if comes_from(failure, operation)]
+            if leftover in self._seen or (own and leftover.is_sure and not only_needed):
+                return True
+            is_last = operation.is_breaking and any(_is_last(f, leftover) for f in failures)
+            return is_last or any(points_at(failure, leftover) for failure in own)
 
         def is_wanted(operation: Operation, leftover: Leftover) -> bool:
             is_ours = self._with_tests or not leftover.is_test
@@ -133,7 +136,7 @@ class _Finisher:
         for guess in islice(self._guesses(done, failures), _MOST_GUESSES):
             if not self._job.remaining:
                 return
-            tried = done.then(self._index, guess.edits, guess.summary)
+            tried = done.guessing(self._index, guess)
             if not tried.patch.changes:
                 continue
             if not (left := self._failures(tried.patch)):
@@ -147,48 +150,49 @@ class _Finisher:
                 yield from self._guessed(tried, left, steps - 1) if left else [tried.candidate]
 
     def _guesses(self, done: Carried, failures: Sequence[Failure]) -> Iterator[Guess]:
-        """First for the operations that the failures come from, then wherever their tests ran."""
+        """Those that the change shows come first, and of each kind those that a failure names."""
         operations = read(self._index, self._change, done.patch)
         guilty = [own for own in operations if any(comes_from(f, own) for f in failures)]
-        seen: set[frozenset[Edit]] = set()
-        for operation in guilty or operations:
-            for guess in self._guesses_of(operation, bool(guilty) or bool(done.patch.changes)):
+        found: dict[frozenset[Edit], Guess] = {}
+        for operation in dict.fromkeys([*guilty, *operations]):
+            for guess in self._guesses_of(operation, failures):
                 is_source = all(self._index.is_source(edit.file) for edit in guess.edits)
-                if is_source and frozenset(guess.edits) not in seen:
-                    seen.add(frozenset(guess.edits))
-                    yield guess
+                is_near = operation in guilty or done.patch.changes or self._was_run(guess)
+                key = frozenset(guess.edits)
+                if is_source and is_near and (key not in found or guess.is_shown):
+                    found[key] = guess
+        return iter(sorted(found.values(), key=lambda guess: not guess.is_shown))
 
-    def _guesses_of(self, operation: Operation, is_anywhere: bool) -> Iterator[Guess]:
+    def _guesses_of(self, operation: Operation, failures: Sequence[Failure]) -> Iterator[Guess]:
+        """Its own, and its edits that are not sure: all together, and each alone."""
+        yield from operation.guesses
+        # An old test that only gets another value may be out of date, and not ask for this edit.
+        is_shown = operation.is_breaking or any(map(is_misfit, failures)) or self._has_new_tests
         own = [each for each in operation.leftovers if each.edits and not each.is_test]
-        run = [each for each in own if is_anywhere or self._was_run(each)]
-        sure = [edit for each in own if each.is_sure for edit in each.edits]
-        if not operation.guesses or any(map(self._was_run, operation.leftovers)) or is_anywhere:
-            yield from operation.guesses
-        if sure and run and not operation.is_breaking:
-            yield Guess(operation.summary, tuple(sure))
-        for each in run:
-            if not (each.is_sure and operation.is_breaking):
-                yield Guess(operation.summary, each.edits)
-        if len(run) > 1:
-            yield Guess(operation.summary, tuple(edit for each in run for edit in each.edits))
+        sure = tuple(edit for each in own if each.is_sure for edit in each.edits)
+        if sure and not operation.is_breaking:
+            yield Guess(operation.summary, sure, True)
+        each_alone = [Guess(operation.summary, e.edits, is_shown) for e in own if not e.is_sure]
+        yield from each_alone
+        edits = tuple(e for guess in each_alone if self._was_run(guess) for e in guess.edits)
+        if edits and not clash(edits, edits):
+            yield Guess(operation.summary, edits, is_shown)
 
-    def _was_run(self, leftover: Leftover) -> bool:
-        """By a failing test, or while its module was loaded. True if that is not known."""
-        coverage = self._context.coverage
-        symbol = self._index.outline(leftover.file).at(leftover.line)
-        if (
-            not coverage.failing
-            or self._context.inferred
-            or not symbol
-            or symbol.kind != "function"
-        ):
+    def _was_run(self, guess: Guess) -> bool:
+        """Whether a failing test ran a function that it edits. True if that is not known."""
+        coverage, index = self._context.coverage, self._index
+        if not coverage.failing or self._context.inferred:
             return True
-        lines = range(symbol.line, symbol.end_line + 1)
-        ran = (
-            own.get(leftover.file, set())
-            for own in (*coverage.failing.values(), coverage.at_import)
-        )
-        return any(not own.isdisjoint(lines[1:]) for own in ran)
+        for edit in guess.edits:
+            line = index.read(edit.file).encode().count(b"\n", 0, edit.start) + 1
+            symbol = index.outline(edit.file).at(line)
+            if symbol is None or symbol.kind != "function":
+                return True
+            body = range(symbol.line + 1, symbol.end_line + 1)
+            runs = (*coverage.failing.values(), coverage.at_import)
+            if any(not own.get(edit.file, set()).isdisjoint(body) for own in runs):
+                return True
+        return False
 
 
 def _varied(failures: Sequence[Failure]) -> list[str]:
@@ -198,7 +202,8 @@ def _varied(failures: Sequence[Failure]) -> list[str]:
 
 
 def _is_last(failure: Failure, leftover: Leftover) -> bool:
-    return any(f.file == leftover.file and f.line in leftover.lines for f in failure.frames[-1:])
+    last = (f for f in failure.frames[-1:] if f.file == leftover.file and f.line in leftover.lines)
+    return any(last) and points_at(failure, leftover)
 
 
 def _kinds(failures: Sequence[Failure]) -> set[tuple[str, str]]:

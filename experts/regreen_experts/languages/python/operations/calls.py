@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 from tree_sitter import Node
 
+from regreen_experts.core.patch import Edit
 from regreen_experts.languages.python.names.scopes import parameter_name
 from regreen_experts.languages.shared.operations.codebase import Codebase
+from regreen_experts.languages.shared.operations.lists import relisted, span_of
 from regreen_experts.languages.shared.operations.records import Call, Definition, Parameter
 from regreen_experts.symbols import text_of
 from regreen_experts.symbols.versions import parts
@@ -75,6 +77,14 @@ def record_fields(code: Codebase, owner: Definition) -> list[Parameter] | None:
                 own = Parameter(each.name, each.node, text_of(value) if value else "")
                 fields[each.name] = replace(own, kind="keyword") if _BY_NAME.search(heads) else own
     return list(fields.values())
+
+
+def with_argument(code: Codebase, file: str, arguments: Node, text: str) -> tuple[Edit, ...]:
+    """Adds one with a keyword."""
+    texts = list(map(text_of, parts(arguments)))
+    texts.insert(len(texts) - any(own.startswith("**") for own in texts[-1:]), text)
+    spans = list(map(span_of, parts(arguments)))
+    return tuple(relisted(file, code.data(file), spans, texts, arguments.start_byte + 1))
 
 
 def adjusted(

@@ -6,11 +6,12 @@ from pathlib import PurePosixPath
 
 from tree_sitter import Node
 
+from regreen_experts.core.patch import Edit
 from regreen_experts.evidence.operation import Leftover
 from regreen_experts.languages.python.names.modules import find_module, module_file
 from regreen_experts.languages.python.names.resolution import holder_of
 from regreen_experts.languages.python.names.scopes import Scopes, scopes_of, within
-from regreen_experts.languages.python.operations import calls, imports, modules, strings
+from regreen_experts.languages.python.operations import calls, dropping, imports, modules, strings
 from regreen_experts.languages.python.syntax import IMPORTS
 from regreen_experts.languages.shared.operations.codebase import Codebase, field_of
 from regreen_experts.languages.shared.operations.records import (
@@ -30,6 +31,7 @@ _LITERALS = {"string", "integer", "float", "list", "dictionary", "set", "tuple"}
 _LITERALS |= {"list_comprehension", "dictionary_comprehension", "set_comprehension"}
 _BUILT_IN = re.compile(r"(str|bytes|int|float|list|dict|set|frozenset|tuple|open)\b")
 _ANYTHING = re.compile(r"Mock|Any|Optional|Union|Self|Type|Annotated|Namespace|Proxy")
+_EMPTY_BASE = re.compile(r"=|\b(object|ABC|Generic|Protocol|NamedTuple|\w*Enum)\b")
 _CONSTRUCTORS = ("__init__", "__post_init__", "__new__")
 
 
@@ -152,6 +154,29 @@ class PythonCodebase(Codebase):
 
     def in_strings(self, file: str, name: str) -> Iterable[tuple[Use, Holder | None]]:
         return strings.named_in_strings(self, file, name)
+
+    def inherits_more(self, owner: Definition) -> bool:
+        for each in self.lineage(owner):
+            listed = each.node.child_by_field_name("superclasses")
+            bases = (
+                [n for n in parts(listed) if not _EMPTY_BASE.search(text_of(n))] if listed else []
+            )
+            if len(bases) > len(list(self.bases(each))) or self.members(each, "__getattr__"):
+                return True
+        return False
+
+    def unlisted(self, use: Use) -> Iterable[Edit]:
+        return dropping.unlisted(self, use)
+
+    def without_uses(self, uses: Sequence[Use]) -> Iterable[tuple[Sequence[Edit], bool]]:
+        return dropping.without_uses(self, uses)
+
+    def providing(
+        self, file: str, node: Node, names: Iterable[str], like: str
+    ) -> list[Edit] | None:
+        missing = (name for name in sorted(names) if not self.has_name(file, name, node))
+        found = [imports.as_in(self, file, name, like) for name in missing]
+        return [imports.importing(self, file, one) for one in found if one] if all(found) else None
 
     def module_title(self, file: str) -> str:
         return imports.module_name(self.index.sources, file)

@@ -50,6 +50,17 @@ def name_from(code: Codebase, importer: str, file: str, is_relative: bool | None
     return module_name(code.index.sources, file)
 
 
+def as_in(code: Codebase, file: str, name: str, other: str) -> Import | None:
+    """The import that gives a file what a name means in another."""
+    if code.at_top(other, name):
+        return Import(name_from(code, file, other), name, "", 0)
+    for one in code.index.outline(other).imports:
+        if one.bound == name:
+            homes = code.module_files(other, one) if one.module.startswith(".") else ()
+            return replace(one, module=name_from(code, file, homes[0])) if homes else one
+    return None
+
+
 def importing(code: Codebase, file: str, one: Import) -> Edit:
     """Adds an import: to a list of names from that module, if the file writes such lists."""
     text, data = code.index.read(file), code.data(file)

@@ -123,6 +123,24 @@ class Codebase(ABC):
     def renamed(self, use: Use, old: str, new: str, is_member: bool) -> Edit:
         return Edit(use.file, use.start, use.start + len(old.encode()), new)
 
+    def inherits_more(self, owner: Definition) -> bool:
+        """Whether a class may have members that the project's code does not show."""
+        return False
+
+    def unlisted(self, use: Use) -> Iterable[Edit]:
+        """Takes a name out of an import or of a list of exports."""
+        return ()
+
+    def without_uses(self, uses: Sequence[Use]) -> Iterable[tuple[Sequence[Edit], bool]]:
+        """The ways to take out the code that has these uses, each with whether it is dead code."""
+        return ()
+
+    def providing(
+        self, file: str, node: Node, names: Iterable[str], like: str
+    ) -> list[Edit] | None:
+        """The imports that code with these names needs here, as another file has them."""
+        return [] if all(self.has_name(file, name, node) for name in names) else None
+
     def module_title(self, file: str) -> str:
         return file
 

@@ -10,7 +10,7 @@ from regreen_experts.languages.python.syntax import IMPORTS, import_statement
 from regreen_experts.languages.shared.edits import Code, Idea, Mutation, likeness, shares
 from regreen_experts.languages.shared.words import shared_start
 
-_STANDARD = {
+STANDARD = {
     "collections": "defaultdict OrderedDict Counter deque namedtuple ChainMap",
     "collections.abc": "Iterable Iterator Mapping Sequence Callable Hashable",
     "contextlib": "contextmanager suppress closing ExitStack",
@@ -61,7 +61,7 @@ def _respelt(site: PythonSite, use: Code, name: str) -> Iterator[Idea]:
 
 def _imports(site: PythonSite, name: str) -> dict[str, float]:
     found = {
-        f"from {m} import {name}": 1.0 for m, names in _STANDARD.items() if name in names.split()
+        f"from {m} import {name}": 1.0 for m, names in STANDARD.items() if name in names.split()
     }
     if name in sys.stdlib_module_names:
         found[f"import {name}"] = 1.5 if f"{name}." in site.root.text else 0.1
@@ -96,4 +96,4 @@ def _importable(site: PythonSite) -> set[str]:
     project = site.module.project
     names = {part for file in project.files for part in file.removesuffix(".py").split("/")}
     names |= set(re.findall(r"(?m)^(?:def |class |(?=\w+ =))(\w+)", site.module.neighbourhood))
-    return names | sys.stdlib_module_names | set(" ".join(_STANDARD.values()).split())
+    return names | sys.stdlib_module_names | set(" ".join(STANDARD.values()).split())
