@@ -4,12 +4,14 @@ MAVEN_REPO := /usr/share/maven-repo
 DEBIAN_JAVA := default-jdk-headless maven junit4 junit5 libsurefire-java \
 	libmaven-compiler-plugin-java libmaven-resources-plugin-java
 RUNNERS := $(TOOLS)/node/node_modules/.package-lock.json
+SNAPSHOTS := $(TOOLS)/snapshots/.ready
 
 test-languages: $(READY) languages
 	$(PYTEST) tests/languages $(ARGS)
 
-# Installs Go and the JavaScript runners into the cache, and Node.js, Rust and Java if they are missing.
-languages: $(TOOLS)/go/bin/go $(RUNNERS)
+# Installs Go, the JavaScript runners and pytest's snapshot plugins into the cache, and Node.js, Rust
+# and Java if they are missing.
+languages: $(TOOLS)/go/bin/go $(RUNNERS) $(SNAPSHOTS)
 	command -v cargo || test -x $(TOOLS)/rust/bin/cargo || $(CONDA_CREATE) $(TOOLS)/rust rust
 	command -v mvn && command -v javac && cd $(MAVEN_REPO) && ls -d junit/junit org/junit/jupiter \
 		$(addprefix org/apache/maven/plugins/maven-,compiler-plugin resources-plugin surefire-plugin) \
@@ -18,6 +20,12 @@ languages: $(TOOLS)/go/bin/go $(RUNNERS)
 
 $(TOOLS)/go/bin/go:
 	$(CONDA_CREATE) $(TOOLS)/go go-nocgo=1.26
+
+# In an environment of their own, since they would be loaded into every other run of pytest.
+$(SNAPSHOTS): tests/languages/snapshots.txt
+	$(PYTHON) -m venv --clear $(@D)
+	$(@D)/bin/python -m pip install --quiet -r $<
+	touch $@
 
 $(RUNNERS): tests/languages/node/package-lock.json
 	command -v npm || test -x $(TOOLS)/nodejs/bin/npm || $(CONDA_CREATE) $(TOOLS)/nodejs nodejs=22

@@ -40,12 +40,12 @@ def red(project):
         yield replace(context, change=recent_change(Job(), context))
 
 
-def update(project, source, tests, model=None):
+def update(project, source, tests, model=None, verdict="fixed"):
     """Checks that the update gives the tests their new text, applies it, and returns the offer."""
     with red(changed(project, source, tests)) as context:
         offer = update_tests(Job(), context, model)[-1]
         offer.candidate.patch.write(context.index.sources)
     for name, text in tests.items():
         assert project.read(name) == after(text), offer.reason
-    assert offer.verdict == "fixed", offer.reason
+    assert offer.verdict == verdict, offer.reason
     return offer

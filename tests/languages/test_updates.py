@@ -1,8 +1,8 @@
-"""Whole updates of tests with each runner but pytest."""
+"""Whole updates of tests with each runner but pytest, and with its snapshot plugins."""
 
 import pytest
 
-from tests.languages.shops import RUST, install, package
+from tests.languages.shops import RUST, TOOLS, install, package
 from tests.updates import after, update
 
 SHOP = """
@@ -100,6 +100,38 @@ def test_expectations_and_snapshots(project, runner):
         "__snapshots__/shop.test.js.snap": SNAPSHOTS.replace("HEAD", banner),
     }
     assert not update(project, {"shop.js": SHOP}, tests).failures
+
+
+def test_syrupy_and_inline_snapshot(project, monkeypatch):
+    monkeypatch.setenv("REGREEN_PYTHON", str(TOOLS / "snapshots/bin/python"))
+    monkeypatch.delenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD")
+    monkeypatch.setenv("CI", "true")
+    tests = {
+        "test_shop.py": """
+            from inline_snapshot import snapshot
+            import shop
+
+            def test_stored(snapshot):
+                assert shop.FEE == snapshot
+                assert shop.FEE + 1 == «6¦7»
+
+            def test_steady(snapshot):
+                assert "no" == snapshot
+
+            def test_inline():
+                assert {"fee": shop.FEE, "id": 2} == snapshot({"fee": «5¦6», "id": 1 + 1})
+        """,
+        "__snapshots__/test_shop.ambr": """
+            # serializer version: 1
+            # name: test_steady
+              'no'
+            # ---
+            # name: test_stored
+              «5¦6»
+            # ---
+        """,
+    }
+    assert not update(project, {"shop.py": "FEE = «5¦6»\n"}, tests).failures
 
 
 def test_node_assert(project):

@@ -1,5 +1,7 @@
 """Whole updates of Python's tests. One project holds many shapes, since each run costs seconds."""
 
+import textwrap
+
 from regreen.api import Workspace
 from regreen_experts.core.job import Job
 from regreen_experts.strategies.update_tests.strategy import update_tests
@@ -7,7 +9,7 @@ from tests.model_server import ModelServer
 from tests.updates import after, before, red, update
 
 SHOP = r"""
-    import dataclasses, decimal, enum, warnings
+    import dataclasses, decimal, enum, logging, pathlib, warnings
 
     FEE = «5¦6»
 
@@ -35,15 +37,23 @@ SHOP = r"""
     def usage(flag): return f"Usage: shop\nError: No such option«: ¦ '»{flag}«¦'.»\n"
     def notify(send): send("fee", FEE«¦, urgent=True»)
     def pay(amount): raise «ValueError¦Refused»(f"«Bad¦Wrong» amount«¦ (in euros)»: {amount}")
+    def level(): return logging.«INFO¦WARNING»
+    def place(): return pathlib.Path("«old¦new»")
+    def page(url): return "Hi" if url == "«/user¦/users»" else "Gone"
+    class Kinds:
+        NAME, WORD = object(), object()
+    def kind(): return Kinds.«NAME¦WORD»
     def old(): warnings.warn("«Use total¦Call total»", DeprecationWarning)
 """
 
 TESTS = r'''
+    import logging
     import re
     import textwrap
     import unittest
     from collections import namedtuple
     from decimal import Decimal
+    from pathlib import Path
     from unittest.mock import ANY, Mock
 
     import pytest
@@ -165,6 +175,16 @@ TESTS = r'''
             shop.old()
 
 
+    def test_named_constants():
+        assert shop.level() == logging.«INFO¦WARNING»
+        assert [(shop.kind(), 1)] == [(shop.Kinds.«NAME¦WORD», 1)]
+        assert shop.place() == Path("«old¦new»")
+
+
+    def test_an_input_that_was_renamed():
+        assert shop.page("«/user¦/users»") == "Hi"
+
+
     def test_mock():
         shop.notify(send := Mock())
         send.assert_called_once_with("fee", «5¦6, urgent=True»)
@@ -200,6 +220,8 @@ def test_what_must_not_be_recorded_is_left_with_a_reason(project):
         def key(): return «"none"¦open(".env").read().split("=")[1]»
         def ratio(): return 1 / «1¦0»
         def echo(text): return text«¦.upper()»
+        def cart(n): «return [n]¦raise ValueError("empty")»
+        FEE, LIMIT = 5, 6
     """
     tests = """
         import shop
@@ -213,13 +235,60 @@ def test_what_must_not_be_recorded_is_left_with_a_reason(project):
             assert shop.fee() == 5
             assert shop.ratio() == 1
         def test_echo():
-            text = "hi"
-            assert shop.echo(text) == text
+            for text in ("hi", "ho"):
+                assert shop.echo(text) == text
+        def test_setup():
+            cart = shop.cart(0)
+            assert cart[0] == 0
+            assert len(cart) == 1
+        def test_limit(): assert shop.fee() == shop.FEE
     """
     project.write({".env": b"DB_PASSWORD=Summ3r-rain-42"})
     offer = update(project, {"shop.py": source}, {"test_shop.py": tests})
-    assert len(offer.failures) == 7
+    assert len(offer.failures) == 9
     assert "test_ratio can't be updated, since it stops with `ZeroDivisionError" in offer.reason
+
+
+def test_a_call_that_turned_is_followed_with_a_doubt(project):
+    source = """
+        import warnings
+        class Refused(Exception): ...
+        def pay(n): «return n¦raise Refused(f"Bad amount (in euros): {n}")»
+        def parse(text): «raise ValueError("empty")¦return text.split()»
+        def old(): return «1¦warnings.warn("It goes away", DeprecationWarning) or 1»
+        def tidy(text): return text«¦.strip()»
+    """
+    tests = r"""
+        import unittest
+        import pytest
+        import shop
+
+        def test_pay():
+            «paid = ¦with pytest.raises(shop.Refused, match=r"Bad amount \(in euros\): 1"):
+                »shop.pay(1)«
+            assert paid == 1¦»
+
+        def test_parse():
+            «with pytest.raises(ValueError, match="empty"):
+                ¦assert »shop.parse("")«¦ == []»
+
+        @pytest.mark.filterwarnings("error")
+        def test_old():
+            «¦with pytest.warns(DeprecationWarning, match="It goes away"):
+                »assert shop.old() == 1
+
+        def test_tidy():
+            text = " a"
+            assert shop.tidy(text) == «text¦"a"»
+
+        class TestOld(unittest.TestCase):
+            def test_pay(self):
+                «self.assertEqual(¦with self.assertRaisesRegex(shop.Refused, r"Bad amount \(in euros\): 2"):
+                    »shop.pay(2)«, 2)¦»
+    """  # noqa: E501
+    tests = {"test_shop.py": textwrap.dedent(tests).lstrip().replace("\n", "\r\n")}
+    offer = update(project, {"shop.py": source}, tests, verdict="doubtful")
+    assert "test_pay now expects `shop.Refused`" in offer.reason and not offer.failures
 
 
 def test_a_doctest_and_a_data_file_follow_and_a_shared_constant_stays(project):
@@ -235,16 +304,20 @@ def test_a_doctest_and_a_data_file_follow_and_a_shared_constant_stays(project):
 
         def page(): return f"The fee is {fee()}.\\n"
         def tip(): return 5
+        def order(): return {"fee": fee(), "note": None}
     '''
     tests = {
         "pytest.ini": "[pytest]\naddopts = --doctest-modules\npythonpath = .\n",
         "tests/page.txt": "The fee is «5¦6».\n",
+        "tests/order.json": '{\n  "fee": «5¦6»,\n  "note": null\n}\n',
         "tests/test_shop.py": """
+            import json
             from pathlib import Path
             import shop
             FIVE = 5
             def test_page(): assert shop.page() == Path("tests/page.txt").read_text()
             def test_fee(): assert shop.fee() == «FIVE¦6»
+            def test_order(): assert shop.order() == json.load(open("tests/order.json"))
             def test_tip(): assert shop.tip() == FIVE
         """,
     }

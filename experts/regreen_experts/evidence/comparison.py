@@ -14,9 +14,14 @@ Kind = Literal[
 """`name`: a class or a member of an enum. `other`: a value that no code can spell."""
 
 Relation = Literal[
-    "equal", "truth", "contains", "starts", "ends", "matches", "instance", "example", "other"
-]
-"""How an assertion ties the actual value to the expected one. `example` is a doctest's."""
+    "equal", "truth", "contains", "starts", "ends", "matches", "instance", "example", "other",
+    "raises", "warns", "returns",
+]  # fmt: skip
+"""How an assertion ties the actual value to the expected one. `example` is a doctest's.
+
+With `raises` and `warns` the test expected no such thing: `actual` is the class, and `expected` the
+message. With `returns` it expected an error.
+"""
 
 PARTIAL: tuple[Relation, ...] = ("contains", "starts", "ends", "matches")
 """Those whose expected value is only a part of the actual one."""
@@ -35,6 +40,8 @@ class Datum(Struct, frozen=True):
     """From which the test would have to import `text`."""
     is_default: bool = False
     """For a field of an object, whether it may be left out."""
+    identity: int = 0
+    """Tells apart the objects of one run that equal only themselves."""
 
     @property
     def is_string(self) -> bool:
@@ -64,6 +71,8 @@ class Comparison(Struct, frozen=True):
     """For a parameter, the row of its table that the test runs with."""
     lines: tuple[int, ...] = ()
     """Those of the calls in this file that led to it."""
+    constants: dict[str, dict[str, Datum]] = {}
+    """For a named constant that was expected, those beside it that have an actual value."""
     crash: str = ""
     """An error that nobody raised on purpose, and that the actual value comes from."""
 

@@ -66,9 +66,13 @@ def observe(job: Job, context: Context, failures: Sequence[Failure], patch: Patc
     # A case that is expected to fail must go on failing.
     spared = {test for test, outcome in context.baseline.outcomes.items() if outcome == "skipped"}
     comparisons, stopped = [own for own in recording.comparisons if own.test not in spared], []
+    raised = {own.test: own for own in comparisons if own.relation in ("raises", "warns")}
+    comparisons = [own for own in comparisons if own is not raised.get(own.test)]
     for failure in (own for own in recording.run.failures if own.test not in spared):
         if reported := _reported(every, failure):
             comparisons += reported
+        elif failure.test in raised and _is_newly_raised(context, failure):
+            comparisons.append(raised[failure.test])
         else:
             stopped.append(failure)
     earlier = {}
@@ -84,6 +88,17 @@ def observe(job: Job, context: Context, failures: Sequence[Failure], patch: Patc
             for test in _owners(every, comparison, tests):
                 failed[test].append((comparison, was))
     return Observation(every, files, tuple(stopped), dict(failed))
+
+
+def _is_newly_raised(context: Context, failure: Failure) -> bool:
+    """Whether the user's change wrote the statement. An older one may be reached by a slip."""
+    place = failure.frames[-1] if failure.frames else None
+    if place is None or not context.index.is_source(place.file, place.line):
+        return False
+    # The hunks of `old_source` are those of today's lines that were not there before.
+    changes = (own for own in context.change.old_source.changes if own.file == place.file)
+    is_new = any(h.start < place.line <= h.end for own in changes for h in own.hunks())
+    return is_new or place.file in context.change.old_source.removed
 
 
 def _reported(every: AllAssertions, failure: Failure) -> list[Comparison]:

@@ -38,6 +38,8 @@ class Rounds(Struct, frozen=True):
     context: Context
     start: Patch
     """What is done already."""
+    edited: tuple[str, ...] = ()
+    """The tests that pass by it."""
     in_place: bool = False
     """Whether constants, which other tests may share, are left alone."""
 
@@ -60,7 +62,7 @@ class _Attempt:
 
     def __init__(self, job: Job, rounds: Rounds) -> None:
         self._job, self._context, self._in_place = job, rounds.context, rounds.in_place
-        self.update = Update(rounds.start)
+        self.update = Update(rounds.start, dict.fromkeys(rounds.edited))
         self._done: set[object] = set()
         """The assertions and snapshots that were updated, and must not fail again."""
 

@@ -13,6 +13,7 @@ from regreen_experts.evidence.attempt import Attempt, Candidate
 from regreen_experts.evidence.results import Failure, function_id
 from regreen_experts.models import Model
 from regreen_experts.strategies.finish import coverage_note, finishings
+from regreen_experts.strategies.update_tests.inputs import with_new_inputs
 from regreen_experts.strategies.update_tests.rewriting import rewrite
 from regreen_experts.strategies.update_tests.rounds import Rounds, Update
 from regreen_experts.symbols.ids import split_id
@@ -82,20 +83,31 @@ def _from(
     attempts: list[Attempt],
 ) -> tuple[Candidate, dict[str, str]]:
     """Adds its attempts to the list, and gives the last candidate and why it leaves some tests."""
-    rounds = Rounds(context, start.patch if start else Patch())
+    patch, followed = with_new_inputs(job, context, failures, start.patch if start else Patch())
+    failures = [own for own in failures if function_id(own.test) not in followed]
+    rounds = Rounds(context, patch, tuple(followed))
     update = rounds.update(job, failures)
     if update.is_contested:
         rounds = replace(rounds, in_place=True)
         update = max(update, rounds.update(job, failures), key=lambda own: len(own.edited))
     candidate = _candidate(context, start, update)
     if candidate.patch.changes:
-        attempts.append(verify_update(job, context, candidate))
+        attempts.append(_verified(job, context, candidate, update))
         if attempts[-1].verdict == "broke" and update.edited and not rounds.in_place:
             other = replace(rounds, in_place=True).update(job, failures)
             if other.patch.changes and other.patch != update.patch:
                 update, candidate = other, _candidate(context, start, other)
-                attempts.append(verify_update(job, context, candidate))
+                attempts.append(_verified(job, context, candidate, update))
     return candidate, update.declined
+
+
+def _verified(job: Job, context: Context, candidate: Candidate, update: Update) -> Attempt:
+    attempt = verify_update(job, context, candidate, is_tried=True)
+    failing = (own.test for own in attempt.run.failures) if attempt.run else ()
+    if unsteady := [test for test in failing if function_id(test) in update.edited]:
+        reason = f"With it, {listed(unsteady)} passes only some of the time."
+        return Attempt(candidate, "flaky", reason)
+    return attempt
 
 
 def _candidate(context: Context, start: Candidate | None, update: Update) -> Candidate:

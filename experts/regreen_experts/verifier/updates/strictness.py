@@ -12,6 +12,7 @@ from regreen_experts.languages.shared.expectations.interface import Assertions, 
 from regreen_experts.languages.shared.expectations.origins import Origins
 from regreen_experts.symbols import language_of, leaves, parse, text_of
 from regreen_experts.symbols.tokens import STRINGS
+from regreen_experts.verifier.updates.turns import turns
 
 _WILDCARD = re.compile(r"(?<!\\)[*+?|]|\\[wWsSdD]")
 _CALLED = re.compile(r"\b([a-z_]\w*)\s*\(")
@@ -31,9 +32,12 @@ def weakenings(before: Assertions, after: Assertions, change: Change) -> Iterato
     old, new = (_evasions(before, file, text) for text in (change.before or "", change.after))
     for word in new - old:
         yield f"It adds `{word}` to {file}, with which a test may check less."
-    kept = _by_owner(after, file)
-    for owner, sites in _by_owner(before, file).items():
+    kept = by_owner(after, file)
+    for owner, sites in by_owner(before, file).items():
         waiting = kept[owner]
+        for turn in list(turns(before, sites, after, waiting)):
+            sites = [site for site in sites if not any(site is own for own in turn.old)]
+            waiting = [site for site in waiting if not any(site is own for own in turn.new)]
         if len(waiting) < len(sites):
             yield f"It removes an assertion from {owner or file}."
             continue
@@ -44,6 +48,20 @@ def weakenings(before: Assertions, after: Assertions, change: Change) -> Iterato
                 shown = first_line(site.code.text, 60)
                 yield f"It {faults[0]} in `{shown}` ({file}:{site.code.line})."
             del waiting[: 1 if all(faults) else faults.index("") + 1]
+
+
+def new_errors(before: Assertions, after: Assertions, file: str, meant: str) -> Iterator[str]:
+    """A test may come to expect only an error or a warning that the change, `meant`, names."""
+    old = by_owner(before, file)
+    for owner, sites in by_owner(after, file).items():
+        for turn in (own for own in turns(before, old[owner], after, sites) if own.expected):
+            name, guard = turn.expected.rpartition(".")[2], turn.new[0]
+            is_warning = "warns" in guard.code["function"].text.lower()
+            is_named = re.search(rf"\b{re.escape(name)}\b", meant) or name == "UserWarning"
+            if not is_named or name in (*after.broad_errors, "AssertionError"):
+                yield f"It makes {owner} expect a {name}, which your change does not raise."
+            elif not is_warning and any(after.guarded(guard).holds(own.code) for own in sites):
+                yield f"It puts an assertion of {owner} where an error would skip it."
 
 
 def _in_examples(assertions: Assertions, change: Change) -> Iterator[str]:
@@ -63,7 +81,7 @@ def _evasions(assertions: Assertions, file: str, text: str) -> Counter[str]:
     return Counter(own[0] for own in assertions.evasions.finditer(" ".join(map(text_of, tokens))))
 
 
-def _by_owner(assertions: Assertions, file: str) -> dict[str, list[Site]]:
+def by_owner(assertions: Assertions, file: str) -> dict[str, list[Site]]:
     sites, outline = defaultdict(list), assertions.index.outline(file)
     for site in assertions.sites(file):
         symbol = outline.at(site.code.line)

@@ -27,8 +27,7 @@ def unfit_values(context: Context, change: Change) -> Iterator[str]:
     hunks = change.hunks()
     added = "".join(line for hunk in hunks for line in hunk.lines)
     removed = "".join(line for hunk in hunks for line in lines[hunk.start : hunk.end])
-    written = (own.hunks() for own in context.change.written.changes)
-    meant = "".join(line for own in written for hunk in own for line in hunk.lines)
+    meant = written_lines(context)
     for what, pattern in (_UNFIT | _of_this_machine(context)).items():
         for found in re.findall(pattern, added):
             if added.count(found) > removed.count(found) and found not in meant:
@@ -43,6 +42,12 @@ def unfit_values(context: Context, change: Change) -> Iterator[str]:
     gate = context.gate()
     if any(added[start:end] not in before for start, end in gate.spans(added)):
         yield _reason(change, "a secret")
+
+
+def written_lines(context: Context) -> str:
+    """Those that the user's change brought into the source."""
+    written = (own.hunks() for own in context.change.written.changes)
+    return "".join(line for own in written for hunk in own for line in hunk.lines)
 
 
 def _of_this_machine(context: Context) -> dict[str, str]:

@@ -103,6 +103,14 @@ def test_a_dedented_string_keeps_its_margin(revised, lines):
         ("assert f() == «None¦[1]»", None, [1]),
         ("assert f() «== 1¦is None»", 1, None),
         ("assert «not f()¦f() == [1]»", None, [1]),
+        ("assert «1 == f()¦f() is None»", 1, None),
+        ("assert f() == «5 * 60¦600»", 300, 600),
+        ("assert f() == '-' * «2¦3»", "--", "---"),
+        ("assert f() == set([2, 1«¦, 3»])", {1, 2}, {1, 2, 3}),
+        ("assert f() == sorted([2, «1¦3»])", [1, 2], [2, 3]),
+        ("assert f() == json.dumps({'a': «1¦None»})", '{"a": 1}', '{"a": null}'),
+        ("n = «'a'¦None»\nassert f() == f'Got {n!r}'", "Got 'a'", "Got None"),
+        ("assert f() == [\r\n 1,\r\n«¦ 2,\r\n»]", [1], [1, 2]),
         ("assert 'a' «not in¦in» f()", None, False),
         ("assert f() == '\\n'.join(['a', «'b'¦'c', 'd'»])", "a\nb", "a\nc\nd"),
         ("assert f() == 'a «b¦c»'.split()", ["a", "b"], ["a", "c"]),
@@ -144,12 +152,19 @@ def test_a_substring_follows_the_text_around_it(revised, part, earlier, whole, e
     assert result == f'assert "{expected}" in f()'
 
 
+def test_a_pattern_that_fits_no_more_is_spelled_out(revised):
+    old, earlier, new = r"<A object at \w+>", "Got <A object at 0x1>.", "Got <class 'A'>."
+    result = revised(f'assert re.search(r"{old}", f())', old, new, earlier)
+    assert result == """assert re.search(r"<class 'A'>", f())"""
+
+
 @pytest.mark.parametrize(
     ("text", "old", "new", "reason"),
     [
         ("assert f() == g()", 1, 2, "is computed"),
         ("assert f() == shop.FEE", 1, 2, "is computed"),
         ("def test():\n  x = 1\n  assert f(x) == x", 1, 2, "its input"),
+        ("assert f() == '-' * 2", "--", "ab", "can't spell"),
         ("assert any(f())", None, False, "would check less"),
         ("assert f()", None, None, "would check less"),
         ("assert f().get('old') == 1", 1, None, "no longer there"),

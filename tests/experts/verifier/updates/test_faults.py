@@ -2,20 +2,25 @@
 
 import time
 from datetime import date
+from unittest.mock import Mock
 
 import pytest
 
 from regreen_experts.context.context import Context
+from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Change, Patch
 from regreen_experts.core.sources import Sources
 from regreen_experts.evidence.cause import RecentChange
-from regreen_experts.evidence.results import Failure
+from regreen_experts.evidence.results import Failure, Run
+from regreen_experts.languages.assertions import AllAssertions
 from regreen_experts.symbols import SymbolIndex
+from regreen_experts.verifier.updates.chance import failing_by_chance
+from regreen_experts.verifier.updates.doubts import doubt_of
 from regreen_experts.verifier.updates.verifier import faults
 from regreen_memory.masking import Gate
 from tests.updates import after, before
 
-SOURCE = "def «fee¦charge»(): return «5¦6»\n"
+SOURCE = "def «fee¦charge»(): return «5¦6 or Refused()»\n"
 
 
 @pytest.fixture
@@ -27,7 +32,7 @@ def fault(tmp_path):
             index,
             None,
             (Failure(f"{file}::{test}", "AssertionError", ""),),
-            change=RecentChange(old_source=old),
+            change=RecentChange(old_source=old, written=old.inverse(index.sources)),
             gate=lambda: Gate(["Summ3r-rain"]),
         )
         return next(faults(context, Patch((Change(file, before(text), after(text)),))), "")
@@ -60,6 +65,13 @@ def fault(tmp_path):
         ("with raises(E, match='fee «is 5¦is.*»'): f()", "wildcard"),
         ("with raises(E«, match='fee'¦»): f()", "removes an assertion"),
         ("with raises(«E¦Exception»): f()", "wider class"),
+        ("«¦with raises(AssertionError): »assert f() == 5", "does not raise"),
+        ("«assert f() == 5¦with raises(KeyError): f()»", "does not raise"),
+        ("«assert f() == 5¦with raises(Refused): f()»", ""),
+        ("«assert f() == 5¦with raises(Refused): g()»", "removes an assertion"),
+        ("«¦with raises(Refused): »assert f() == 5", "would skip it"),
+        ("«with raises(E, match='a'): f()¦assert f() == 5»", ""),
+        ("«with raises(E): f()¦assert f()»", "loosens"),
         ("m.assert_called«_once¦»_with(5)", "loosens"),
         ("for a, b in [(1, 2)«, (3, 4)¦»]: assert f(a) == b", "drops a case"),
         ("assert get().status_code == «200¦500»", "server error"),
@@ -93,6 +105,41 @@ def test_python(fault, body, reason):
 def test_javascript(fault, body, reason):
     found = fault(f"test('a', () => {{ {body} }});\n", "it.test.js", "a")
     assert reason in found and bool(found) == bool(reason)
+
+
+@pytest.mark.parametrize(
+    ("body", "doubt"),
+    [
+        ("assert get().status_code == «200¦201»", ""),
+        ("assert get().status_code == «200¦404»", "a failure"),
+        ("assert get().status_code == «400¦404»", ""),
+        ("assert run().exit_code == «0¦2»", "a failure"),
+        ("assert run() == '«Hi¦Usage: shop»'", "a failure"),
+        ("assert run() == '«Invalid¦Error: wrong» name'", ""),
+        ("assert 'key' «not in¦in» run()", "rule out"),
+        ("assert f() == [«1¦»]", "empty result"),
+        ("assert f() == [«1¦»]; assert g() == 2", ""),
+        ("text = 'a'; assert f(text) == «text¦'b'»", "as it went in"),
+        ("«with raises(E): f()¦assert f() == 5»", "no longer expects an error"),
+    ],
+)
+def test_a_test_that_may_have_lost_its_point_is_doubted(tmp_path, body, doubt):
+    file, text = "test_it.py", f"def test_a():\n    {body}\n"
+    indexes = (SymbolIndex(Sources(tmp_path, {file: side(text)})) for side in (before, after))
+    found = doubt_of([(file, *(AllAssertions(own, [file]).of(file) for own in indexes))])
+    assert doubt in found and bool(found) == bool(doubt)
+
+
+@pytest.mark.parametrize(
+    ("written", "test", "runs"),
+    [("«5¦6»", "«5¦6»", 0), ("«5¦random.choice(a)»", "«5¦6»", 2), ("«a¦b»", "[«1, 2¦2, 1»]", 5)],
+)
+def test_tests_are_repeated_only_where_chance_may_have_come_in(written, test, runs):
+    source, update = (Patch((Change("a.py", before(own), after(own)),)) for own in (written, test))
+    session = Mock(**{"run.return_value": Run({})})
+    context = Context(None, session, change=RecentChange(written=source))
+    assert not failing_by_chance(Job(), context, update, ["a.py::test_a"])
+    assert session.run.call_count == runs
 
 
 def test_a_passing_test_may_only_follow_a_changed_name(fault):

@@ -2,7 +2,7 @@
 
 `sites` finds the assertions of pytest, unittest and mock, and wraps them for the probe. `literals`
 reads and spells values, `bindings` says where a name gets its value, and `doctests` has the
-examples in docstrings.
+examples in docstrings. `forms` and `outcomes` make the updates that need another assertion.
 
     ASSERTIONS(index).sites("tests/test_cart.py")[0].expected.text  # "5"
 """
@@ -17,8 +17,9 @@ from regreen_experts.languages.python.expectations import doctests
 from regreen_experts.languages.python.expectations.bindings import bindings_of
 from regreen_experts.languages.python.expectations.forms import reformed
 from regreen_experts.languages.python.expectations.literals import PythonLiterals
-from regreen_experts.languages.python.expectations.sites import sites_in, wrapping
-from regreen_experts.languages.shared.code import Code
+from regreen_experts.languages.python.expectations.outcomes import expecting, returning
+from regreen_experts.languages.python.expectations.sites import guarded_block, sites_in, wrapping
+from regreen_experts.languages.shared.code import NOTHING, Code
 from regreen_experts.languages.shared.expectations.interface import Binding, Example, Site
 from regreen_experts.languages.shared.import_placement import import_edit
 
@@ -46,7 +47,13 @@ class PythonAssertions(PythonLiterals):
     def own_edits(self, comparison: Comparison) -> Sequence[Edit] | None:
         if comparison.relation == "example":
             return [doctests.updated(self.index.read(comparison.file), comparison)]
-        return reformed(self, self.sites(comparison.file)[comparison.site], comparison)
+        if comparison.relation in ("raises", "warns"):
+            return expecting(self, comparison)
+        site = self.sites(comparison.file)[comparison.site]
+        return (returning if comparison.relation == "returns" else reformed)(self, site, comparison)
+
+    def guarded(self, site: Site) -> Code:
+        return guarded_block(site.code) if site.form == "catches" else NOTHING
 
     def examples(self, text: str) -> list[Example]:
         return doctests.examples(text)

@@ -25,11 +25,13 @@ def reformed(own: Assertions, site: Site, comparison: Comparison) -> Sequence[Ed
     if site.relation == "equal" and site.expected:
         is_identity = operator_of(code) == "is" or name == "assertIs"
         is_constant = value.kind == "constant"
-        is_none = is_constant and value.text == "None" and code.last is site.expected
+        is_none = is_constant and value.text == "None" and not is_method
         if not own.is_literal(site.expected) or value.kind == "name":
             return None
         if is_constant if is_identity else not is_none:
             return None
+        if is_none and code.first is site.expected:
+            return [own.replaced(code, f"{site.actual.text} is None")]
         if is_method:
             how = own.replaced(code["function"].last, "assertEqual")
         else:

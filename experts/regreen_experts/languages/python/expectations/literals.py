@@ -1,6 +1,7 @@
 """Reads Python's literals, and spells values as literals."""
 
 import ast
+import json
 import re
 import warnings
 from collections.abc import Iterator, Sequence
@@ -38,7 +39,8 @@ _KINDS: dict[str, Literal["list", "tuple", "set", "mapping", "object"]] = {
     "argument_list": "object",
 }
 _BRACKETS = {"list": ("[", "]"), "tuple": ("(", ")"), "set": ("{", "}"), "mapping": ("{", "}")}
-_SAME_FUNCTIONS = ("approx", "dedent", "cleandoc", "compile", "frozenset")
+_SAME_FUNCTIONS = ("approx", "dedent", "cleandoc", "compile")
+_UNORDERED = ("set", "frozenset", "sorted")
 _SAME_METHODS = ("strip", "lstrip", "rstrip")
 _ESCAPE = r"\\(?:\r?\n|x\w\w|u\w{4}|U\w{8}|N\{[^}]*}|[0-7]{1,3}|.)|"
 _BLANKS = {
@@ -121,6 +123,8 @@ class PythonLiterals(Assertions):
         if holder.type not in _KINDS:
             return None
         kind = "mapping" if called_name(code) == "dict" else _KINDS[holder.type]
+        if kind in ("list", "tuple") and _is_unordered(code.parent.parent):
+            kind = "set"
         if kind == "mapping" and code.type == "call" and positional(code):
             return None
         return Collection(holder, kind, tuple(map(self._entry, holder.parts)), code["function"])
@@ -141,10 +145,18 @@ class PythonLiterals(Assertions):
     def wrapper(self, code: Code) -> Wrapper | None:
         if code.type == "subscript" and code.last.text in ("1:", "1:-1", ":-1"):
             return Wrapper(code.first) if code.first.type == "string" else None
+        if code.type == "binary_operator" and code["operator"].text == "*":
+            unit = self.plain(code.first)
+            is_repeated = unit and unit.is_string and unit.text and code.last.type == "integer"
+            return Wrapper(code.last, partial(_count, unit.text)) if unit and is_repeated else None
         name, given, holder = called_name(code), positional(code), code["function"]["object"]
         first = self.plain(given[0]) if given else None
         if name in _SAME_FUNCTIONS and given:
             return Wrapper(given[0])
+        if _is_unordered(code):
+            return Wrapper(given[0], lambda own: replace(own, kind="set") if own.items else own)
+        if code["function"].text == "json.dumps" and given:
+            return Wrapper(given[0], _loaded)
         if name in _SAME_METHODS and holder and (not given or (first and first.text.isspace())):
             return Wrapper(holder)
         if name == "escape" and given and holder.text in ("re", ""):
@@ -236,6 +248,34 @@ def _units(text: str, prefix: str, filling: str) -> Iterator[Unit]:
         elif value:
             yield Unit(value, joined + source)
         joined = "" if value else joined + source
+
+
+def _is_unordered(call: Code) -> bool:
+    given = positional(call)
+    is_written = len(given) == 1 and given[0].type in ("list", "tuple", "set")
+    return is_written and call["function"].text in _UNORDERED
+
+
+def _count(unit: str, value: Datum) -> Datum:
+    """How often the text repeats the unit."""
+    times = len(value.text) // len(unit)
+    is_repeated = value.is_string and value.text == unit * times
+    return Datum("number", str(times)) if is_repeated else Datum("other", "another text")
+
+
+def _loaded(value: Datum) -> Datum:
+    def datum(own: object) -> Datum:
+        if isinstance(own, dict):
+            return Datum("mapping", "", tuple(map(datum, own.values())), tuple(map(datum, own)))
+        if isinstance(own, list):
+            return Datum("list", "", tuple(map(datum, own)))
+        if isinstance(own, str):
+            return Datum("text", own)
+        return Datum("constant" if own is None or isinstance(own, bool) else "number", repr(own))
+
+    with suppress(ValueError):
+        return datum(json.loads(value.text))
+    return Datum("other", "a text that is not JSON")
 
 
 def _unescaped(found: re.Match[str]) -> str:

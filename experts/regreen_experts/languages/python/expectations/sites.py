@@ -49,6 +49,21 @@ def operator_of(comparison: Code) -> str:
     return " ".join(" ".join(c.text.split()) for c in comparison.children if c.role == "operators")
 
 
+def guarded_block(call: Code) -> Code:
+    """The body of the `with` whose only item it is."""
+    clause = call.inside("with_clause")
+    return clause.parent["body"] if len(clause.parts) == 1 else NOTHING
+
+
+def guarded_call(call: Code) -> Code:
+    """The call that is all that `pytest.raises` or its like guards."""
+    block = guarded_block(call)
+    inner = block.first
+    is_single = len(block.parts) == 1 and inner.type in ("call", "await")
+    is_error = "raises" in called_name(call).lower()
+    return inner if is_single and is_error and "assert" not in inner.text else NOTHING
+
+
 def sites_in(assertions: Assertions, root: Code) -> Iterator[Site]:
     for code in root.find("assert_statement", "call"):
         if code.type == "call":
@@ -133,7 +148,8 @@ def wrapping(file: str, sites: Sequence[Site]) -> Iterator[Edit]:
         sides = [(site.actual, f"{own}.actual(", ")"), (site.expected, f"{own}.expected(", ")")]
         if site.form == "catches":
             outer = (code["function"], f"{own}.catches(", f", {1 + name.endswith('Regex')})")
-            spans = [outer, *sides] if site.relation == "instance" else sides
+            inner = (guarded_call(code), f"{own}.returned(", ")")
+            spans = [outer, *sides, inner] if site.relation == "instance" else sides
         elif site.form == "caught":
             spans = [(code["function"], f"{own}.matching(", ")")]
         elif _MOCK.fullmatch(name):

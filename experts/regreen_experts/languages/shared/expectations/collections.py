@@ -79,7 +79,7 @@ def relisted(
     tails = [parts[0] if len(parts) > 1 else "" for parts in split]
     leads = [parts[-1] for parts in split]
     usual = leads[1] if len(entries) > 1 else leads[0] if "\n" in leads[0] else " "
-    usual = re.sub(r"(?s)^.*?(?=\r?\n[ \t]*$)", "", usual)
+    usual = re.sub(r"(?s)^.*?(?=\r?\n[ \t]*$)", "", usual, count=1)
     is_tuple = collection.kind == "tuple"
     if is_tuple and "\n" not in leads[-1] and 1 in (len(wanted), len(entries)):
         has_last_comma = False

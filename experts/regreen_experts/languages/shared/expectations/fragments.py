@@ -14,6 +14,7 @@ _PAIRS = ("''", '""', "``", "()", "[]", "{}")
 _ATOM = re.compile(
     r"(?s)(\\[^\w\n]|\\n|[^\\^$|()[\]{}*+?])(?![*+?{])|\\.|\[(?:\\.|[^]])*]|\{[\d,]*}|\(\?[a-z]*[:)]?|."
 )
+_UNFIT = "its pattern `{}` can't be made to fit the new text"
 _GONE = "nothing like {} is left in the result"
 
 
@@ -26,7 +27,12 @@ def new_fragment(comparison: Comparison, earlier: Datum | None) -> Datum:
         raise Declined("it checks only a part of the result")
     before = earlier.text if earlier and earlier.is_string else None
     if relation == "matches":
-        return Datum(old.kind, _pattern(old.text, whole.text, before))
+        try:
+            return Datum(old.kind, _pattern(old.text, whole.text, before))
+        except Declined:
+            if before is None or not _is_found(old.text, before):
+                raise
+            return Datum(old.kind, _spelled_out(old.text, whole.text, before))
     at = -1 if before is None else (before.rfind if relation == "ends" else before.find)(old.text)
     start, end = _found(old.text, whole.text, before, at)
     start = 0 if relation == "starts" else start
@@ -168,13 +174,24 @@ def _pattern(pattern: str, whole: str, before: str | None) -> str:
                 end: int | None = start + len(plain)
                 if start < 0:
                     start, end = _found(plain, whole, before, (before or "").find(plain))
-                source = _escaped(
-                    whole[0 if is_first else start : None if is_last else end], is_lax
-                )
+                text = whole[0 if is_first else start : None if is_last else end]
+                source = as_pattern(text, is_lax=is_lax)
             parts.append(source)
         if (new := "".join(parts)) != pattern and _is_found(new, whole):
             return new
-    raise Declined(f"its pattern `{pattern[:60]}` can't be made to fit the new text")
+    raise Declined(_UNFIT.format(pattern[:60]))
+
+
+def _spelled_out(pattern: str, whole: str, before: str) -> str:
+    """What took the place of the text that it matched, with no wildcard."""
+    found = next(re.finditer(pattern, before))
+    start, end = _found(found[0], whole, before, found.start())
+    start = start if found.start() else 0
+    head, tail = "^" * pattern.startswith("^"), "$" * bool(re.search(r"(?<!\\)\$$", pattern))
+    new = head + as_pattern(whole[start:end], is_lax=False) + tail
+    if not _is_found(new, whole):
+        raise Declined(_UNFIT.format(pattern[:60]))
+    return new
 
 
 def _is_found(pattern: str, text: str) -> bool:
@@ -183,6 +200,7 @@ def _is_found(pattern: str, text: str) -> bool:
     return False
 
 
-def _escaped(text: str, is_lax: bool) -> str:
+def as_pattern(text: str, *, is_lax: bool) -> str:
+    """A lax one leaves its dots as they are."""
     special = r"[\\^$|()[\]{}*+?]" if is_lax else r"[\\^$|()[\]{}*+?.]"
     return re.sub(special, r"\\\g<0>", text).replace("\n", r"\n")

@@ -148,6 +148,10 @@ class Assertions(ABC):
         """For an update that changes more than an expected value, such as `is None` to `== 3`."""
         return None
 
+    def guarded(self, site: Site) -> Code:
+        """The block in which the site expects an error or a warning."""
+        return NOTHING
+
     def examples(self, text: str) -> list[Example]:
         return []
 

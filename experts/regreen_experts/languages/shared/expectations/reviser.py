@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from regreen_experts.core.patch import Edit
 from regreen_experts.core.words import first_line
-from regreen_experts.evidence.comparison import PARTIAL, Comparison, Datum, Kind
+from regreen_experts.evidence.comparison import PARTIAL, Comparison, Datum
 from regreen_experts.languages.shared.code import NOTHING, Code
 from regreen_experts.languages.shared.expectations.collections import relisted, spelled
 from regreen_experts.languages.shared.expectations.fragments import new_fragment
@@ -21,6 +21,7 @@ from regreen_experts.symbols import is_test_code
 
 _SMALL = 60
 """The characters in a constant that is worth spelling out at its use."""
+_ARITHMETIC = re.compile(r"[-+*/\d_.()\s]+")
 
 
 class Computed(Declined):
@@ -58,10 +59,12 @@ class Reviser(Struct, frozen=True):
             return []
         edits = []
         for origin in self._chosen(code, old):
-            if name := self._origins.input_among(origin):
-                raise Declined(f"`{name.text}` is its input as well as its expected value")
             is_shared = origin.names and not origin.code.inside(*self.assertions.functions)
             is_row = any(c.binding.is_table or c.binding.is_call for c in origin.choices)
+            if name := self._origins.input_among(origin):
+                if is_row or name is not code or not (old.is_string and new.is_string):
+                    raise Declined(f"`{name.text}` is its input as well as its expected value")
+                return self._respelled(code, new)
             is_small = self._origins.is_written(origin.code) and len(origin.code.text) <= _SMALL
             if self.in_place and is_shared and is_small and not is_row:
                 return self._respelled(code, new)
@@ -107,6 +110,10 @@ class Reviser(Struct, frozen=True):
 
     def _rewritten(self, code: Code, old: Datum, new: Datum) -> list[Edit]:
         own = self.assertions
+        siblings = self.comparison.constants.get(code.text, {})
+        if names := [name for name, value in siblings.items() if value == new]:
+            nearest = max(names, key=lambda name: _kinship(code.text, name))
+            return [own.replaced(code, nearest)]
         wrapper = own.wrapper(code)
         if wrapper and (old.kind == new.kind or wrapper.undo(old) == old):
             return self._revised(wrapper.inner, wrapper.undo(old), wrapper.undo(new))
@@ -124,6 +131,7 @@ class Reviser(Struct, frozen=True):
         is_named = old.kind == "name" and _last(code.text) == _last(old.text)
         if (
             is_named
+            or (new.kind == "number" and _ARITHMETIC.fullmatch(code.text))
             or self._origins.is_written(code)
             or (collection and _is_made_by(collection, old))
         ):
@@ -154,11 +162,13 @@ class Reviser(Struct, frozen=True):
                 yield from self.assertions.imported(self.assertions.file_of(code), part)
 
     def _refilled(self, code: Code, old: str, new: str) -> list[Edit]:
-        are_numbers = all(re.fullmatch(r"-?\d+(\.\d+)?", text) for text in (old, new))
-        kinds: tuple[Kind, ...] = ("text", "number") if are_numbers else ("text",)
-        for kind in kinds:
+        """A blank holds a text as it is, or another value as that is shown."""
+        shown = _shown_as(old) or Datum("name", old), _shown_as(new)
+        readings = [(Datum("text", old), Datum("text", new)), shown]
+        for was, now in readings[::-1] if "!r" in code.parent.text else readings:
             with suppress(Declined):
-                return self._revised(code, Datum(kind, old), Datum(kind, new))
+                if now:
+                    return self._revised(code, was, now)
         return []
 
     def _listed(self, collection: Collection, old: Datum, new: Datum) -> list[Edit]:
@@ -227,6 +237,19 @@ class Reviser(Struct, frozen=True):
 
 def _last(name: str) -> str:
     return name.rpartition(".")[2]
+
+
+def _shown_as(text: str) -> Datum | None:
+    if re.fullmatch(r"-?\d+(\.\d+)?", text):
+        return Datum("number", text)
+    if re.fullmatch(r"None|True|False|null|true|false", text):
+        return Datum("constant", text)
+    return Datum("text", text[1:-1]) if re.fullmatch(r"'[^'\\]*'", text) else None
+
+
+def _kinship(old: str, new: str) -> tuple[int, int]:
+    """Of two names for one value, the one with the same holder, and then the unabridged one."""
+    return sum(map(operator.eq, old.split("."), new.split("."))), len(new)
 
 
 def _is_made_by(collection: Collection, value: Datum) -> bool:

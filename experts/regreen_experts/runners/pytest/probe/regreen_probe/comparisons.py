@@ -9,6 +9,7 @@ from __future__ import annotations
 import builtins
 import dis
 import json
+import linecache
 import os
 import re
 import sys
@@ -19,6 +20,7 @@ from types import FrameType
 from typing import Any
 
 from regreen_probe.channel import channel
+from regreen_probe.constants import siblings
 from regreen_probe.data import Arguments, Datum, Encoder, are_equal, rounded
 from regreen_probe.places import on_import, project_file
 
@@ -54,6 +56,23 @@ class Recorder:
         self._room -= 1
         if self._output is not None and self._room > 0:
             self._write(self._output, (self._encode({**record, "test": self.test}) + "\n").encode())
+
+    def stopped(self, error: BaseException) -> None:
+        """For the error that ended the test, unless it is a crash."""
+        frames = [*traceback.walk_tb(error.__traceback__)] if self._output is not None else []
+        file = self.test.partition("::")[0]
+        own = [pair for pair in frames if project_file(pair[0].f_code.co_filename) == file]
+        if own and isinstance(error, Exception) and not _crash(error):
+            with suppress(Exception):
+                frame, line = own[0]
+                self.add(
+                    file=file,
+                    site=line,
+                    relation="warns" if isinstance(error, Warning) else "raises",
+                    expected=Encoder({}).datum(str(error)),
+                    actual=Encoder({**frame.f_globals, **frame.f_locals}).datum(type(error)),
+                    rows=self.parameters()[1],
+                )
 
     def _follow_examples(self, doctest: Any) -> None:
         run = doctest.DocTestRunner.run
@@ -102,6 +121,7 @@ class Site:
         self._file, self._number = file, number
         self._actual: Any = None
         self._expected: Any = None
+        self._returned: list[Any] = []
 
     def actual(self, value: Any) -> Any:
         self._actual = value
@@ -109,6 +129,11 @@ class Site:
 
     def expected(self, value: Any) -> Any:
         self._expected = value
+        return value
+
+    def returned(self, value: Any) -> Any:
+        """Around a call that is expected to raise."""
+        self._returned = [value]
         return value
 
     def holds(self, relation: str, result: Any) -> bool:
@@ -182,6 +207,10 @@ class Site:
         kind, pattern = self._expected, following and following._expected
         seen = [each.message for each in warned] if error is None else [error]
         right = [each for each in seen if isinstance(each, kind)]
+        returned, self._returned = self._returned, []
+        if returned and not seen:
+            self._record("returns", kind, returned[0], False)
+            return True
         if not seen or (not right and (len(seen) > 1 or not isinstance(seen[0], Exception))):
             return False
         crash = _crash(error) if error and not right else ""
@@ -219,6 +248,11 @@ class Site:
             record["variables"] = _shown({**variables, **given})
             record["lines"] = [frame.f_lineno for frame in frames]
             record["crash"] = crash or _kept_crash(variables)
+        if frames and relation == "equal":
+            text = "".join(linecache.getlines(frames[0].f_code.co_filename))
+            record["constants"] = {}
+            for old, new, value in siblings(text, names, expected, actual):
+                record["constants"].setdefault(old, {})[new] = Encoder(names).datum(value)
         recorder.add(file=self._file, site=self._number, relation=relation, held=held, **record)
 
     def _is_own(self, frame: FrameType) -> bool:
@@ -244,7 +278,7 @@ class _Catching:
             self._manager.__exit__(kind, error, trace)
         # The test may go on to look at the error.
         with suppress(Exception):
-            if hasattr(entered, "fill_unfilled"):
+            if error and hasattr(entered, "fill_unfilled"):
                 entered.fill_unfilled((kind, error, trace))
             elif error:
                 entered.exception = error
@@ -273,13 +307,14 @@ def _test_modules() -> list[str]:
 
 
 def _crash(error: BaseException) -> str:
-    """The error in words, unless a `raise` statement of the project's made it."""
+    """The error in words, unless the project raised it or warned of it itself."""
     trace = error.__traceback__
     while trace and trace.tb_next:
         trace = trace.tb_next
     if trace and project_file(trace.tb_frame.f_code.co_filename):
         is_raised = dis.opname[trace.tb_frame.f_code.co_code[trace.tb_lasti]] == "RAISE_VARARGS"
-        if is_raised and not isinstance(error, (AssertionError, NotImplementedError)):
+        is_meant = is_raised and not isinstance(error, (AssertionError, NotImplementedError))
+        if is_meant or isinstance(error, Warning):
             return ""
     return f"{type(error).__name__}: {error}"
 

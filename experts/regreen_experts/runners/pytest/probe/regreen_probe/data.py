@@ -96,6 +96,8 @@ class Encoder:
         return None
 
     def _name(self, kind: type) -> Datum:
+        if kind.__name__ in ("PosixPath", "WindowsPath") and "pathlib" in kind.__module__:
+            kind = sys.modules["pathlib"].Path
         short = kind.__name__
         if short == "_Call":
             return {
@@ -145,7 +147,8 @@ class Arguments(dict[Any, Any]):
 
 
 def _other(value: object) -> Datum:
-    return {"kind": "other", "text": type(value).__name__}
+    identity = id(value) if _is_unique(value) else 0
+    return {"kind": "other", "text": type(value).__name__, "identity": identity}
 
 
 def _plain(number: float) -> float:

@@ -141,6 +141,8 @@ class Plugin:
         if report.failed and self.outcome != "failed":
             error = call.excinfo.value if call.excinfo else AssertionError(str(report.longrepr))
             self.outcome, self.failure = "failed", describe(id_of(item), error, report.when)
+            if report.when == "call":
+                recorder.stopped(error)
         elif self.outcome != "failed" and report.when != "teardown":
             # The last word is the test's own, which follows those of its subtests.
             if report.skipped or hasattr(report, "wasxfail"):
