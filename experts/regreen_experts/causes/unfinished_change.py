@@ -11,7 +11,7 @@ from regreen_experts.core.words import counted, listed
 from regreen_experts.evidence.cause import Cause, RecentChange
 from regreen_experts.evidence.operation import Leftover, Operation
 from regreen_experts.evidence.results import Failure, Frame
-from regreen_experts.operations.blame import comes_from, points_at
+from regreen_experts.operations.blame import comes_from, is_misfit, points_at
 from regreen_experts.operations.carrying import Carried, carried
 from regreen_experts.operations.reading import read
 from regreen_experts.operations.recognising import finished_by
@@ -36,6 +36,8 @@ def find(job: Job, context: Context) -> Cause | None:
         guilty = guilty or [own for own in operations if own.summary in update.summaries]
     if not tests:
         return None
+    # The first error hides those that the change's other operations will cause.
+    guilty += (own for own in operations if own not in guilty and own.summary in update.summaries)
     return Cause(
         "unfinished_change",
         explanation(change, guilty),
@@ -48,21 +50,17 @@ def find(job: Job, context: Context) -> Cause | None:
 
 
 def find_unfinished_code(job: Job, context: Context) -> Cause | None:
-    """The failing tests run code that is visibly half done, though no error points at it.
-
-    An old test that gets another value may be out of date whatever else is unfinished.
-    """
+    """The failing tests run code that is visibly half done, though no error points at it."""
     index, change, failures = context.index, context.change, context.failures
     if change.slips or not (change.written.changes or change.written.removed):
         return None
-    is_broken = any(is_crash(index, failure) for failure in failures)
-    is_expected = is_broken or bool(new_tests(context, context.failing_tests))
+    is_expected = asks_for_more(context)
     open_ends = [
         (own, each)
         for own in read(index, change, Patch())
         for each in own.leftovers
         if each.is_sure and not each.is_test
-        if own.is_breaking or (own.is_unused and is_expected)
+        if own.is_breaking or (own.is_loose_end and is_expected)
     ]
     if not open_ends:
         return None
@@ -71,7 +69,7 @@ def find_unfinished_code(job: Job, context: Context) -> Cause | None:
     def was_run(operation: Operation, leftover: Leftover) -> bool:
         runs = (own.get(leftover.file, ()) for own in coverage.failing.values())
         lines = {line for own in runs for line in own}
-        if not operation.is_unused:
+        if not operation.is_loose_end:
             return not lines.isdisjoint(leftover.lines)
         # A new definition belongs anywhere in its file, and a new variable in its function.
         symbol = index.outline(leftover.file).at(leftover.line)
@@ -90,7 +88,7 @@ def find_unfinished_code(job: Job, context: Context) -> Cause | None:
 
 def shown_by(context: Context, patch: Patch) -> Cause | None:
     """The cause, if a patch that makes the tests pass does nothing but finish the change."""
-    if not (operations := finished_by(context.index, context.change, patch, True)):
+    if not (operations := carried_on(context, patch)):
         return None
     places = (Frame(c.file, hunk.start + 1) for c in patch.changes for hunk in c.hunks())
     return Cause(
@@ -100,6 +98,21 @@ def shown_by(context: Context, patch: Patch) -> Cause | None:
         places=tuple(places),
         change=context.change,
     )
+
+
+def carried_on(context: Context, patch: Patch) -> list[Operation]:
+    """The operations that a patch carries on. Empty if it does anything else as well."""
+    return finished_by(context.index, context.change, patch, asks_for_more(context))
+
+
+def asks_for_more(context: Context) -> bool:
+    """Whether the code breaks down, or fails a test that was written with the change.
+
+    An old test that only gets another value may be out of date, and ask for no edit at all.
+    """
+    index, failures = context.index, context.failures
+    is_broken = any(is_crash(index, each) or is_misfit(each) for each in failures)
+    return is_broken or bool(new_tests(context, context.failing_tests))
 
 
 def explanation(change: RecentChange, operations: Sequence[Operation]) -> str:

@@ -46,5 +46,5 @@ class Operation(Struct, frozen=True):
     """For a member, the classes that have it."""
     is_breaking: bool = True
     """Whether the old form no longer works. Otherwise the uses may be meant to differ."""
-    is_unused: bool = False
-    """Whether its one leftover is something new that nothing uses."""
+    is_loose_end: bool = False
+    """Whether its one leftover looks half done by itself, as a new name that nothing uses does."""

@@ -17,11 +17,11 @@ _TOKEN = re.compile(r"(?m)^[ \t]*(?=\S)|\w+|\S")
 
 
 def finished_by(
-    index: SymbolIndex, change: RecentChange, patch: Patch, with_guesses: bool = False
+    index: SymbolIndex, change: RecentChange, patch: Patch, with_unsure: bool = False
 ) -> list[Operation]:
     """The operations that a patch carries on. Empty if it does anything else as well.
 
-    `with_guesses` counts the guesses too that the change does not show.
+    `with_unsure` counts an edit too that is repeated at a place which only looks the same.
     """
     if not (change.written.changes or change.written.removed):
         return []
@@ -35,7 +35,7 @@ def finished_by(
         options = [
             (gain, operation, edits)
             for operation in read(index, change, done.patch)
-            for edits in _options(operation, with_guesses)
+            for edits in _options(operation, with_unsure)
             if all(edit.file in goals for edit in edits)
             if (gain := _gain(now, edits, goals)) > 0
         ]
@@ -52,9 +52,10 @@ def finished_by(
     return []
 
 
-def _options(operation: Operation, with_guesses: bool) -> Iterator[set[Edit]]:
-    yield from (set(each.edits) for each in operation.leftovers if each.edits)
-    yield from (set(each.edits) for each in operation.guesses if each.is_shown or with_guesses)
+def _options(operation: Operation, with_unsure: bool) -> Iterator[set[Edit]]:
+    is_trusted = with_unsure or operation.is_breaking
+    yield from (set(e.edits) for e in operation.leftovers if e.edits and (is_trusted or e.is_sure))
+    yield from (set(each.edits) for each in operation.guesses if each.is_shown)
 
 
 def _gain(index: SymbolIndex, edits: set[Edit], goals: Mapping[str, str]) -> int:

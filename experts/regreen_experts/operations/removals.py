@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from regreen_experts.evidence.operation import Guess, Operation
 from regreen_experts.languages.shared.operations.difference import Difference
 from regreen_experts.languages.shared.operations.records import Definition, Use
+from regreen_experts.languages.shared.operations.successors import refitted
 from regreen_experts.languages.shared.operations.uses import uses_of
 from regreen_experts.languages.shared.words import likeness
 
@@ -59,8 +60,10 @@ def _guesses(difference: Difference, old: Definition, uses: list[Use]) -> Iterat
     added.sort(key=lambda name: -likeness(name, old.name))
     used = [use for use in uses if use.role in ("bare", "member")]
     for name in list(dict.fromkeys(swapped + added))[:_MOST_SUCCESSORS] if used else ():
-        edits = (code.renamed(use, old.name, name, bool(old.owner)) for use in uses)
-        yield Guess(f"Use `{name}` in place of `{old.name}`", tuple(edits), name in swapped)
+        edits = [code.renamed(use, old.name, name, bool(old.owner)) for use in uses]
+        fitted = [edit for use in used for edit in refitted(code, use.file, use.node, name)]
+        summary = f"Use `{name}` in place of `{old.name}`"
+        yield Guess(summary, (*edits, *fitted), name in swapped and not fitted)
     if used and not any(difference.is_written(use.file, use.node) for use in used):
         unlisted = [edit for use in uses for edit in code.unlisted(use)]
         for dropped, is_dead in code.without_uses(used):

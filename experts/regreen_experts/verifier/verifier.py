@@ -10,6 +10,7 @@ from functools import cached_property
 from msgspec import Struct
 from msgspec.structs import replace
 
+from regreen_experts.causes.unfinished_change import carried_on
 from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
@@ -17,7 +18,6 @@ from regreen_experts.evidence.attempt import Attempt, Candidate, Objection
 from regreen_experts.symbols.changed import changed_symbols
 from regreen_experts.verifier.behaviour import odd_behaviour
 from regreen_experts.verifier.concerns import misgiving
-from regreen_experts.verifier.intent.carrying_on import carries_on
 from regreen_experts.verifier.intent.typos import SlipsInTests
 from regreen_experts.verifier.intent.undoing import Undoing
 from regreen_experts.verifier.observing import observe
@@ -66,7 +66,7 @@ class Verifier(Struct, dict=True):
 
     def undone(self, job: Job, patch: Patch) -> str:
         """The change, newer than the failing assertion, that the patch goes against; or nothing."""
-        if carries_on(self.context, patch):
+        if carried_on(self.context, patch):
             return ""
         return self._undoing.doubt(job, patch, lambda: self._traced(job).coverage)
 

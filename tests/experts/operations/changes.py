@@ -76,14 +76,15 @@ class HalfDone:
         return self
 
     def recognises(self, patch):
-        return finished_by(self.index, self.change, patch)
+        return finished_by(self.index, self.change, patch, with_unsure=True)
 
     def check_guess(self):
-        """One of the guesses, or one edit that is not sure, gives the expected text."""
+        """One of the guesses, or one edit that is not sure, gives the expected text. Its patch."""
         options = [each.edits for own in self.operations for each in (*own.guesses, *own.leftovers)]
         patches = [Carried().then(self.index, edits).patch for edits in options]
-        assert self.finished in map(self._after, patches), [each.diff() for each in patches]
-        return self
+        right = [each for each in patches if self._after(each) == self.finished]
+        assert right, [each.diff() for each in patches]
+        return right[0]
 
     @property
     def unsure(self):

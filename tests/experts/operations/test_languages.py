@@ -228,5 +228,5 @@ CASES = {
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_the_change_is_carried_to_each_use(project, name):
-    HalfDone(project, CASES[name]).check()
+def test_the_change_is_carried_to_each_use(project, saved, name):
+    HalfDone(project, CASES[name], saved).check()

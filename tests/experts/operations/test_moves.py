@@ -4,7 +4,7 @@ from tests.experts.operations.changes import HalfDone
 FMT = "def fmt(cents):\n    return f'{cents / 100:.2f}'\n"
 
 
-def test_a_module_is_followed_by_each_kind_of_import(project):
+def test_a_module_is_followed_by_each_kind_of_import(project, saved):
     files = {
         "shop/__init__.py": "",
         "shop/rates.py": "RATE = 1\n",
@@ -23,20 +23,20 @@ def test_a_module_is_followed_by_each_kind_of_import(project):
         "shop/e.py": "from ⟦.|.util⟧ import ⟦money|cash⟧ as m\n",
         "tests/test_a.py": "mock.patch('shop.⟦money|util.cash⟧.fmt')\n",
     }
-    HalfDone(project, files).check("moved `shop.money` to `shop.util.cash`")
+    HalfDone(project, files, saved).check("moved `shop.money` to `shop.util.cash`")
 
 
-def test_a_whole_package_is_renamed(project):
+def test_a_whole_package_is_renamed(project, saved):
     files = {
         "src/shop/__init__.py": "",
         "src/shop/«util|tools»/__init__.py": "",
         "src/shop/«util|tools»/money.py": FMT,
         "src/shop/a.py": "from shop.⟦util|tools⟧ import money\nfrom .⟦util|tools⟧.money import fmt\n",
     }
-    HalfDone(project, files).check()
+    HalfDone(project, files, saved).check()
 
 
-def test_a_function_is_moved_to_another_module(project):
+def test_a_function_is_moved_to_another_module(project, saved):
     files = {
         "shop/__init__.py": "",
         "shop/cart.py": f"import os\n⟦|from shop.money import fmt\n⟧\n«{FMT}\n|»def show():\n    return fmt(1)\n",
@@ -46,13 +46,13 @@ def test_a_function_is_moved_to_another_module(project):
         "shop/c.py": "from shop import cart⟦|, money⟧\n⟦cart|money⟧.fmt(1), cart.show()\n",
         "tests/test_a.py": "mock.patch('shop.cart.fmt')\n",
     }
-    HalfDone(project, files).check("moved `fmt` from `shop.cart` to `shop.money`")
+    HalfDone(project, files, saved).check("moved `fmt` from `shop.cart` to `shop.money`")
 
 
-def test_a_module_is_merged_into_another(project):
+def test_a_module_is_merged_into_another(project, saved):
     files = {
         "«old.py|»": FMT,
         "money.py": f"RATE = 1\n«|{FMT}»",
         "a.py": "from ⟦old|money⟧ import fmt\n",
     }
-    HalfDone(project, files).check()
+    HalfDone(project, files, saved).check()

@@ -44,13 +44,6 @@ TAX = {
 }
 
 
-@pytest.mark.parametrize(
-    "saved",
-    [
-        lambda text: text,
-        lambda text: "\ufeff" + text.replace("\n", "\r\n").replace("    ", "\t"),
-    ],
-)
 def test_a_function_is_renamed_in_imports_calls_and_strings(project, saved):
     HalfDone(project, TAX, saved).check("renamed `add_tax` to `with_tax`")
 

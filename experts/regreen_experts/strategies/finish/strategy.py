@@ -7,14 +7,14 @@ or when the values seen in a test show that it is no namesake. Last come the gue
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from regreen_experts.causes.written import new_tests
+from regreen_experts.causes.unfinished_change import asks_for_more
 from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Edit, Patch
 from regreen_experts.evidence.attempt import Candidate
 from regreen_experts.evidence.operation import Guess, Leftover, Operation
 from regreen_experts.evidence.results import Failure
-from regreen_experts.operations.blame import comes_from, is_misfit, points_at
+from regreen_experts.operations.blame import comes_from, points_at
 from regreen_experts.operations.carrying import Carried, carried, clash
 from regreen_experts.operations.reading import read
 from regreen_experts.verifier.attempt_log import AttemptLog
@@ -46,7 +46,7 @@ class _Finisher:
         self._job, self._context, self._with_tests = job, context, with_tests
         self._index, self._change = context.index, context.change
         self._tests = _varied(context.failures)
-        self._has_new_tests = bool(new_tests(context, context.failing_tests))
+        self._asks_for_more = asks_for_more(context)
         self._seen: set[Leftover] = set()
         """The leftovers that are not sure, and whose receivers had the right type in a test."""
 
@@ -155,7 +155,7 @@ class _Finisher:
         guilty = [own for own in operations if any(comes_from(f, own) for f in failures)]
         found: dict[frozenset[Edit], Guess] = {}
         for operation in dict.fromkeys([*guilty, *operations]):
-            for guess in self._guesses_of(operation, failures):
+            for guess in self._guesses_of(operation):
                 is_source = all(self._index.is_source(edit.file) for edit in guess.edits)
                 is_near = operation in guilty or done.patch.changes or self._was_run(guess)
                 key = frozenset(guess.edits)
@@ -163,11 +163,10 @@ class _Finisher:
                     found[key] = guess
         return iter(sorted(found.values(), key=lambda guess: not guess.is_shown))
 
-    def _guesses_of(self, operation: Operation, failures: Sequence[Failure]) -> Iterator[Guess]:
+    def _guesses_of(self, operation: Operation) -> Iterator[Guess]:
         """Its own, and its edits that are not sure: all together, and each alone."""
         yield from operation.guesses
-        # An old test that only gets another value may be out of date, and not ask for this edit.
-        is_shown = operation.is_breaking or any(map(is_misfit, failures)) or self._has_new_tests
+        is_shown = operation.is_breaking or self._asks_for_more
         own = [each for each in operation.leftovers if each.edits and not each.is_test]
         sure = tuple(edit for each in own if each.is_sure for edit in each.edits)
         if sure and not operation.is_breaking:

@@ -9,6 +9,7 @@ of `results`, `parameters` and `fields` that are missing, and names that are `un
 
 from regreen_experts.languages.python.operations.codebase import PythonCodebase
 from regreen_experts.languages.python.operations.fields import missing_fields
+from regreen_experts.languages.python.operations.indentation import unshifted_lines
 from regreen_experts.languages.python.operations.parameters import (
     outgrown_signatures,
     unpassed_parameters,
@@ -24,6 +25,7 @@ OPERATIONS = Operations(
         changed_results,
         unbound_names,
         missing_fields,
+        unshifted_lines,
         outgrown_signatures,
         unused_names,
         unpassed_parameters,

@@ -42,7 +42,7 @@ def without_uses(code: Codebase, uses: Sequence[Use]) -> Iterator[tuple[list[Edi
 
     Otherwise first only the argument, item or condition that holds each use, then its statement.
     """
-    for drop in (_dead, _part, _statement) if len(uses) <= _MOST_USES else ():
+    for drop in (_dead, _part, _unwrapped, _statement) if len(uses) <= _MOST_USES else ():
         found = [drop(code, use.file, use.node) for use in uses]
         edits = sorted(
             {edit for own in found for edit in own}, key=lambda e: (e.file, e.start, -e.end)
@@ -76,13 +76,6 @@ def _part(code: Codebase, file: str, node: Node) -> list[Edit]:
     for own in (node, *ancestors(node)):
         if own == statement or (parent := own.parent) is None:
             break
-        if field_of(own) == "function" and (given := parts(parts(parent)[-1])):
-            # A helper that is gone may have become needless: its last argument will do.
-            is_value = (
-                parent != statement and (parent.parent or parent).type != "expression_statement"
-            )
-            if is_value and given[-1].type in ("identifier", "attribute"):
-                return [Edit(file, *span_of(parent), text_of(given[-1]))]
         if parent.type in _LISTS:
             return list(_entry(code, file, own))
         if parent.type == "boolean_operator":
@@ -94,6 +87,16 @@ def _part(code: Codebase, file: str, node: Node) -> list[Edit]:
             )
             return [Edit(file, *span, "")]
     return []
+
+
+def _unwrapped(code: Codebase, file: str, node: Node) -> list[Edit]:
+    """A helper that is gone may have become needless, so that its first variable will do."""
+    called = node.parent if code.receiver(node) and node.parent else node
+    call = called.parent if field_of(called) == "function" else None
+    if call is None or statement_of(call).text == call.text:
+        return []
+    given = [own for own in parts(parts(call)[-1]) if own.type in ("identifier", "attribute")]
+    return [Edit(file, *span_of(call), text_of(own)) for own in given[:1]]
 
 
 def _entry(code: Codebase, file: str, item: Node) -> Iterator[Edit]:

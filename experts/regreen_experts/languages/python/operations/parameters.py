@@ -34,7 +34,10 @@ def with_parameter(code: Codebase, function: Function, name: str) -> Iterator[Gu
     ]
     # With nobody to pass it, a parameter would only hide a variable that was forgotten.
     is_documented = re.search(rf"(?m)(param |^\s*){name}( \(.*\))?:\s", function.text)
-    if not (passing or is_documented or code.files_with(f"{name}=")):
+    is_passed_somewhere = any(
+        re.search(rf"[(,]\s*{name}=", code.index.read(file)) for file in code.files_with(f"{name}=")
+    )
+    if not (passing or is_documented or is_passed_somewhere):
         return
     texts = [
         text_of(node) for node in parts(definition.node.children_by_field_name("parameters")[0])
@@ -68,7 +71,7 @@ def with_parameter(code: Codebase, function: Function, name: str) -> Iterator[Gu
     is_checked = is_flag or re.search(rf"\b{name} is (not )?None", function.text)
     for at, text in dict.fromkeys(options):
         edits = _listing(code, definition, [*texts[:at], text, *texts[at:]])
-        is_shown = bool(passing or is_documented) and bool(is_checked or text in (name, *siblings))
+        is_shown = bool(is_checked or text in (name, *siblings))
         yield Guess(f"Add the parameter `{text}` to `{function.title}`", edits, is_shown)
 
 

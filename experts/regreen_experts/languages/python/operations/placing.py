@@ -32,7 +32,8 @@ def for_variable(difference: Difference, function: Function, binder: Node) -> It
     end = (value or binder).end_byte
     later = [node for node in walk(function.definition.node) if node.start_byte > end]
     yield from _passed_on(difference, file, later, name)
-    yield from _put_in(difference, file, later, name, value)
+    for own in (value, *_given(difference, function, name)):
+        yield from _put_in(difference, file, later, name, own)
     if _FLAG.match(name) or (value and _FLAG.match(text_of(value))):
         yield from _as_condition(difference, file, later, name)
 
@@ -48,7 +49,7 @@ def for_definition(difference: Difference, file: str, new: Definition) -> Iterat
         if file != new.file or not new.node.start_byte <= node.start_byte < new.node.end_byte
     ]
     if new.kind == "class":
-        yield from _as_base(difference, file, new)
+        yield from as_base(difference, file, new)
     elif new.kind == "function":
         yield from _called(difference, file, nodes, name, new)
     else:
@@ -60,6 +61,18 @@ def for_definition(difference: Difference, file: str, new: Definition) -> Iterat
             nodes = [n for n in nodes if n.start_byte > new.node.end_byte or not function.holds(n)]
         yield from _passed_on(difference, file, nodes, name)
         yield from _put_in(difference, file, nodes, name, value)
+
+
+def _given(difference: Difference, function: Function, name: str) -> Iterator[Node]:
+    """What the callers in its file pass for a parameter."""
+    code, own = difference.new, function.definition
+    parameters = code.parameters(own) or []
+    for node in code.mentions(own.file, own.name):
+        call = code.call_at(own.file, node, own)
+        for argument in (bound(call, parameters) or {}).get(name, ()) if call else ():
+            start = argument.end - len(argument.value.encode())
+            if value := code.root(own.file).descendant_for_byte_range(start, argument.end):
+                yield value
 
 
 def _value(binder: Node) -> Node | None:
@@ -117,9 +130,10 @@ def _put_in(
         is_name = re.fullmatch(r"[\w.]+", text) is not None
         return is_named(text) + share + is_name * likeness(text.rpartition(".")[2], word)
 
-    for text in sorted((own for own in places if fit(own) >= 0.5), key=fit, reverse=True):
-        is_constant = text in ("None", "True", "False")
-        is_shown = is_named(text) or (text == whole and not is_constant)
+    fitting = sorted((own for own in places if fit(own) >= 0.5), key=fit, reverse=True)
+    for text in fitting:
+        is_source = text == whole or (fitting == [text] and text in sources)
+        is_shown = is_named(text) or (is_source and text not in ("None", "True", "False"))
         yield from _replaced(file, places[text], name, is_shown)
 
 
@@ -160,14 +174,17 @@ def _called(
         yield from _replaced(file, same, call, True)
     wrapped: dict[str, list[Node]] = {}
     for node in old:
-        is_value = node.type in ("identifier", "attribute") and text_of(node) in callees
+        is_value = node.type in ("identifier", "attribute") and (
+            text_of(node) in callees
+            or (field_of(node) == "function" and likeness(text_of(node), new.name) >= 0.4)
+        )
         if is_value and field_of(node) not in ("object", "attribute", "name", "left"):
             given = (
                 parts(parts(node.parent)[-1])
                 if field_of(node) == "function" and node.parent
                 else None
             )
-            if given is None or len(given) == len(parameters):
+            if given is None or len(given) == len(parameters) or "splat" in str(given):
                 wrapped.setdefault(text_of(node), []).append(node)
     for text in sorted(wrapped, key=lambda own: (-likeness(own, new.name), len(wrapped[own]))):
         if len(wrapped[text]) <= _MOST_PLACES:
@@ -177,7 +194,7 @@ def _called(
         yield from _replaced(file, [node], call, False)
 
 
-def _as_base(difference: Difference, file: str, new: Definition) -> Iterator[Guess]:
+def as_base(difference: Difference, file: str, new: Definition) -> Iterator[Guess]:
     """Of each class that has lost a member which the new class has, itself or through a base."""
     code = difference.new
     names = {each.name for each in code.definitions(new.file) if each.owner == new.name}

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from regreen_experts.core.patch import Edit
 from regreen_experts.evidence.operation import Leftover, Operation
 from regreen_experts.languages.python.names.scopes import within
-from regreen_experts.languages.python.operations.calls import is_property
+from regreen_experts.languages.python.operations.calls import decorators, is_property
 from regreen_experts.languages.python.operations.shapes import Label, Shape, relabelled, shape_of
 from regreen_experts.languages.python.syntax import COMPREHENSIONS
 from regreen_experts.languages.shared.operations.codebase import field_of
@@ -102,6 +102,10 @@ class _Result:
             parent = own.parent or own
             if parent.type in _LOOPS and field_of(own) == "right":
                 yield from self._bound(use, parts(parent)[0], None)
+            elif parent.type == "as_pattern" and "contextmanager" in decorators(
+                self._function.node
+            ):
+                yield from self._bound(use, parts(parts(parent)[-1])[0], None)
             elif parent.type == "subscript" and parts(parent)[-1].type != "slice":
                 yield from self._value(use, parent)
 
@@ -140,7 +144,7 @@ class _Result:
             yield from self._read(use, node)
 
     def _bound(self, use: Use, target: Node, value: Node | None) -> Iterator[Leftover]:
-        if target.type in _PATTERNS:
+        if target.type in (*_PATTERNS, "tuple", "list"):
             if self._old.kind == "tuple" and len(parts(target)) == len(self._old.parts):
                 yield from self._unpacked(use, target, value)
         elif self._old.kind == "value":
@@ -243,9 +247,10 @@ class _Result:
     def _variable(self, file: str, target: Node) -> str:
         """As the user named it where they converted a use, or else after its class."""
         assigned = (
-            parts(n.parent)[0]
-            for _, n in self._results
-            if n.parent and n.parent.type == "assignment"
+            parts(node.parent)[0]
+            for use, node in self._results
+            if node.parent and node.parent.type == "assignment"
+            if self._difference.is_written(use.file, node.parent)
         )
         shown = [text_of(n) for n in assigned if n.type == "identifier" and not self._new.is_many]
         own = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", self._new.name).lower() or "result"

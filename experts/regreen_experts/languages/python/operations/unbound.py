@@ -21,6 +21,7 @@ from regreen_experts.languages.shared.operations.codebase import field_of, state
 from regreen_experts.languages.shared.operations.difference import ChangedFile, Difference
 from regreen_experts.languages.shared.operations.lists import line_break, span_of
 from regreen_experts.languages.shared.operations.records import Use
+from regreen_experts.languages.shared.operations.successors import refitted
 from regreen_experts.languages.shared.words import likeness
 from regreen_experts.symbols import Import, text_of
 from regreen_experts.symbols.variables import around
@@ -165,9 +166,12 @@ class _Unbound:
         yield from self._hoisted()
         for own in list(dict.fromkeys([*waiting, *texts, *fresh]))[:_MOST_NAMES]:
             edits = tuple(Edit(file, *span_of(node), own) for node in self._nodes)
+            fitted = [edit for node in self._nodes for edit in refitted(code, file, node, own)]
             is_qualified = own.endswith(f".{name}") and own.partition(".")[0] in fresh
             is_shown = waiting == [own] or (not waiting and (own in swapped or is_qualified))
-            yield Guess(f"Use `{own}` in place of `{name}`", edits, is_shown)
+            yield Guess(
+                f"Use `{own}` in place of `{name}`", (*edits, *fitted), is_shown and not fitted
+            )
         if not any(self._difference.is_written(file, node) for node in self._nodes):
             uses = [Use(file, node, node.start_byte, "bare") for node in self._nodes]
             for dropped, is_dead in dropping.without_uses(code, uses):
@@ -221,7 +225,7 @@ class _Unbound:
         return len(self._code.mentions(self._file, name)) == 1 < len(was)
 
     def _imports(self) -> list[Import]:
-        """From where the project defines it, then as other files do, then the standard library."""
+        """From where the project defines it, then as other files do, then from a library."""
         code, file, name = self._code, self._file, self._name
         homes = [d.file for d in code.named(name) if not d.owner and code.index.is_source(d.file)]
         found = [Import(imports.name_from(code, file, home), name, "", 0) for home in homes]
@@ -232,13 +236,14 @@ class _Unbound:
         is_dotted = all(field_of(node) == "object" for node in self._nodes)
         if name in sys.stdlib_module_names and is_dotted:
             found.insert(0, Import(name, "", "", 0))
-        mine = (one.module for one in code.index.outline(file).imports if one.name)
-        found += (
-            Import(m, name, "", 0)
-            for m in mine
-            if m in sys.stdlib_module_names and name in getattr(sys.modules.get(m), "__all__", ())
-        )
-        return list(dict.fromkeys(found))[:3]
+        if found:
+            return list(dict.fromkeys(found))[:3]
+        # Only running the import shows which of the libraries in use has the name.
+        taken = (one for one in code.index.outline(file).imports if one.name)
+        libraries = (one.module for one in taken if not code.module_files(file, one))
+        return [
+            Import(own, name, "", 0) for own in dict.fromkeys(libraries) if own != "__future__"
+        ][-3:]
 
     def _importing(self, found: list[Import]) -> Iterator[Guess]:
         """At the top, or else in the function, as two modules may import each other."""

@@ -26,7 +26,18 @@ def unused_names(difference: Difference) -> Iterator[Operation]:
         known = functions(difference, file)
         found = (*_variables(difference, known), *_imports(difference, file))
         yield from found[:_MOST_NAMES]
-    new = (each for each in difference.added if _is_idle(difference, each))
+    added = {(each.file, each.title): each for each in reversed(difference.added)}.values()
+    for each in (own for own in added if own.kind == "class"):
+        did = f"moved members to `{each.name}`, from which a class that had them does not derive"
+        yield Operation(
+            did,
+            "",
+            (),
+            (),
+            guesses=(*placing.as_base(difference, each.file, each),),
+            is_breaking=False,
+        )
+    new = (each for each in added if _is_idle(difference, each))
     for each in islice(new, _MOST_NAMES):
         guesses = placing.for_definition(difference, each.file, each)
         yield _unused(difference, each.file, each.name_node, each.owner, guesses)
@@ -44,7 +55,7 @@ def _unused(
         (difference.new.leftover(file, name),),
         guesses=tuple(best[:_MOST_GUESSES]),
         is_breaking=False,
-        is_unused=True,
+        is_loose_end=True,
     )
 
 
@@ -119,8 +130,9 @@ def _is_idle(difference: Difference, new: Definition) -> bool:
     is_new_file = not difference.old.index.sources.exists(difference.files[new.file].old_file)
     if is_new_file or not code.index.is_source(new.file, new.node.start_point[0] + 1):
         return False
+    defining = [each.name_node for each in code.definitions(new.file) if each.title == new.title]
     return all(
-        node.is_extra or node == new.name_node or (is_stored and _is_no_read(node))
+        node.is_extra or node in defining or (is_stored and _is_no_read(node))
         for file in code.files_with(name)
         for _, node in code.occurrences(file, name)
     )
