@@ -175,6 +175,24 @@ CASES = {
             fn f() { fmt(crate::⟦cart|money⟧::fmt(1)); }
         """,
     },
+    "a parameter in Rust": CARGO
+    | {
+        "src/lib.rs": """
+            pub struct A;
+            impl A { pub fn f(&self, a: i32«, debug: bool|») -> i32 { a } }
+            pub fn g(x: &A) -> i32 { x.f(1⟦, true|⟧) + A::f(x, 2⟦, false|⟧) }
+        """,
+    },
+    "parameters in Go": GO_MOD
+    | {
+        "a.go": "package shop\n\nfunc Fmt(«|ctx Ctx, »cents int) int { return cents }\n",
+        "b.go": "package shop\n\nfunc Use(ctx Ctx) int { return Fmt(⟦|ctx, ⟧1) }\n",
+    },
+    "parameters in Java": {
+        JAVA
+        + "A.java": "class A { A(int a«, int x|») {} void f(«int a, String b|String b, int a») {} }",
+        JAVA + "B.java": 'class B { void g() { A a = new A(1⟦, 2|⟧); a.f(⟦1, "x"|"x", 1⟧); } }',
+    },
     "Java's class and methods": {
         JAVA + "«Cart|Basket».java": """
             package shop;

@@ -56,3 +56,34 @@ def test_a_module_is_merged_into_another(project, saved):
         "a.py": "from ⟦old|money⟧ import fmt\n",
     }
     HalfDone(project, files, saved).check()
+
+
+def test_members_leave_their_class(project, saved):
+    files = {
+        "cart.py": """
+            from money import Money⟦|, weight⟧
+
+            class Cart:«
+                @staticmethod
+                def shown(cents):
+                    return f"{cents / 100:.2f} EUR"
+
+                def weight(self, unit):
+                    return sum(item.grams for item in self.items) / unit
+            |»
+                def line(self):
+                    return ⟦self|Money⟧.shown(1), ⟦self.weight(|weight(self, ⟧1000)
+            """,
+        "money.py": """
+            class Money:
+                cents = 0«|
+
+                @staticmethod
+                def shown(cents):
+                    return f"{cents / 100:.2f} EUR"
+
+            def weight(cart, unit):
+                return sum(item.grams for item in cart.items) / unit»
+            """,
+    }
+    HalfDone(project, files, saved).check("moved `shown` from `Cart` to `Money`")

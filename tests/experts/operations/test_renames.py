@@ -137,3 +137,28 @@ def test_the_definition_itself_can_be_what_was_left_behind(project):
 def test_a_mistyped_use_is_no_reason_to_rename_the_definition(project):
     done = HalfDone(project, {"a.py": "def total():\n    return 1\n\n«total|totl»()\n"})
     assert not any(own.guesses for own in done.operations)
+
+
+def test_a_member_is_renamed_in_patterns_and_keys(project):
+    kinds = """
+        from enum import Enum
+        from typing import TypedDict
+
+        class State(Enum):
+            «DONE|FINISHED» = "done"
+            NEW = "new"
+
+        class Row(TypedDict):
+            «mail|email»: str
+            name: str
+        """
+    uses = """
+        from kinds import Row, State
+
+        def shown(state, row: Row, other: dict):
+            match state:
+                case State.⟦DONE|FINISHED⟧:
+                    return State["⟦DONE|FINISHED⟧"], other["DONE"], other["mail"]
+            return row["⟦mail|email⟧"], row.get("⟦mail|email⟧"), Row(⟦mail|email⟧="a", name="b")
+        """
+    HalfDone(project, {"kinds.py": kinds, "uses.py": uses}).check()

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from regreen_experts.core.patch import Edit
@@ -133,6 +134,13 @@ class RustCodebase(CurlyCodebase):
         return super().renamed(use, old, new, is_member)
 
     def call_at(self, file: str, node: Node, called: Definition) -> Call | None:
+        """`Cart::total(cart)` passes `self` like any other argument."""
+        call, listed = self._call(file, node, called), called.node.child_by_field_name("parameters")
+        is_method = listed is not None and any(n.type == "self_parameter" for n in parts(listed))
+        is_by_path = node.prev_sibling is not None and node.prev_sibling.type == "::"
+        return replace(call, skipped=1) if call and is_method and is_by_path else call
+
+    def _call(self, file: str, node: Node, called: Definition) -> Call | None:
         given = node.next_sibling
         if given is None or given.type != "token_tree" or text_of(given)[0] != "(":
             return super().call_at(file, node, called)

@@ -85,7 +85,9 @@ def _bindings(scope: Node) -> Iterator[tuple[str, Node]]:
             if module and node.named_children[-1].type == "wildcard_import":
                 yield "*", module
         elif node.type == "case_pattern":
-            names += (n.children[0] for n in node.children if n.type == "dotted_name")
+            # `case State.DONE` compares, and binds nothing.
+            dotted = (n for n in node.children if n.type == "dotted_name")
+            names += (n.children[0] for n in dotted if n.child_count == 1)
         elif node.type in _TARGETS and (target := node.child_by_field_name(_TARGETS[node.type])):
             names += _targets(target)
         yield from ((text_of(name), name) for name in names if name)

@@ -10,6 +10,7 @@ of `results`, `parameters` and `fields` that are missing, and names that are `un
 from regreen_experts.languages.python.operations.codebase import PythonCodebase
 from regreen_experts.languages.python.operations.fields import missing_fields
 from regreen_experts.languages.python.operations.indentation import unshifted_lines
+from regreen_experts.languages.python.operations.members import moved_members
 from regreen_experts.languages.python.operations.parameters import (
     outgrown_signatures,
     unpassed_parameters,
@@ -22,6 +23,7 @@ from regreen_experts.languages.shared.operations.interface import Operations
 OPERATIONS = Operations(
     PythonCodebase,
     (
+        moved_members,
         changed_results,
         unbound_names,
         missing_fields,

@@ -89,7 +89,7 @@ class PythonCodebase(Codebase):
 
     def is_bare(self, node: Node) -> bool:
         parent, field = node.parent, field_of(node)
-        if parent is None or field == "attribute" or around(node, IMPORTS):
+        if parent is None or self.receiver(node) or around(node, IMPORTS):
             return False
         is_parameter = parent.type.endswith(("parameters", "_parameter", "_splat_pattern"))
         is_parameter &= field not in ("value", "type") and parent.type != "type_parameter"
@@ -112,10 +112,15 @@ class PythonCodebase(Codebase):
         return name in scopes.bound(scopes.root) or bool(self.binders(file, name, node))
 
     def receiver(self, node: Node) -> Node | None:
+        if _is_in_pattern(node):
+            return node.prev_named_sibling
         is_member = node.parent and field_of(node) == "attribute"
         return node.parent.child_by_field_name("object") if is_member and node.parent else None
 
     def holder(self, file: str, receiver: Node) -> Holder | None:
+        if _is_in_pattern(receiver) and receiver.parent:
+            path = self.data(file)[receiver.parent.start_byte : receiver.end_byte].decode()
+            return strings.reached(self, file, path.split("."))
         found = holder_of(self.index, self._trees, file, receiver)
         if isinstance(found, PurePosixPath):
             return Holder(tuple(filter(None, [module_file(self.index.sources, found)])))
@@ -207,6 +212,12 @@ class PythonCodebase(Codebase):
         self, file: str, uses: Sequence[Use], old: Definition, new: Definition
     ) -> Iterable[Leftover]:
         return imports.redirected(self, file, uses, old, new)
+
+
+def _is_in_pattern(node: Node) -> bool:
+    """Whether it is a part of a name with dots in a `case`."""
+    is_dotted = node.parent is not None and node.parent.type == "dotted_name"
+    return is_dotted and around(node, ("case_pattern",)) is not None
 
 
 def _defined(file: str, scope: Node, owner: str) -> Iterator[Definition]:

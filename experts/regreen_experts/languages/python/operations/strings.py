@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from regreen_experts.languages.python.names.modules import find_module, module_file
+from regreen_experts.languages.python.operations.calls import head_of
 from regreen_experts.languages.shared.operations.codebase import Codebase
 from regreen_experts.languages.shared.operations.records import Definition, Holder, Use
 from regreen_experts.symbols import text_of
 from regreen_experts.symbols.variables import around
-from regreen_experts.symbols.versions import parts
+from regreen_experts.symbols.versions import call_of, parts
 
 DOTTED = re.compile(r"\w+(?:[.:]\w+)+")
 _BY_NAME = re.compile(r"(?:^|\.)(?:(?:get|set|has|del)attr|object|spy|__setattr__)$")
@@ -48,10 +49,24 @@ def _holders(code: Codebase, file: str, string: Node) -> Iterator[Holder | None]
         yield code.holder(file, first) if first.type != "string" else None
     elif function and text_of(function).endswith(_GETTERS):
         yield None
+    elif mapping := _keyed(string):
+        holder = code.holder(file, mapping)
+        heads = " ".join(map(head_of, holder.classes)) if holder else ""
+        if holder and ("Enum" if holder.is_class else "TypedDict") in heads:
+            yield holder
     elif _is_annotation(string) or (assigned and assigned[0] == "__all__"):
         yield Holder((file,))
     elif assigned and assigned[0] in ("__slots__", "__match_args__"):
         yield code.implicit_holder(file, string) or Holder()
+
+
+def _keyed(string: Node) -> Node | None:
+    """`row`, for the string in `row["name"]` or `row.get("name")`."""
+    parent = string.parent or string
+    if parent.type == "subscript" and not around(string, ("type",)):
+        return parts(parent)[0]
+    name, receiver, given = call_of(parent.parent) if parent.parent else ("", None, [])
+    return receiver if name == "get" and given[:1] == [string] else None
 
 
 def _is_annotation(string: Node) -> bool:
@@ -65,11 +80,16 @@ def _dotted(code: Codebase, file: str, path: list[str]) -> Holder | None:
     for count in range(len(path), 0, -1):
         module = find_module(sources, file, ".".join(path[:count]))
         if module and (home := module_file(sources, module)):
-            holder: Holder | None = Holder((home,))
-            for word in path[count:]:
-                holder = _member(code, holder.files[0], word) if holder and holder.files else None
-            return holder
+            return reached(code, home, path[count:])
     return None
+
+
+def reached(code: Codebase, file: str, path: list[str]) -> Holder | None:
+    """The same for a path that starts among the names at the top of a file."""
+    holder: Holder | None = Holder((file,))
+    for word in path:
+        holder = _member(code, holder.files[0], word) if holder and holder.files else None
+    return holder
 
 
 def _member(code: Codebase, file: str, word: str) -> Holder | None:

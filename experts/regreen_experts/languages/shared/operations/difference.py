@@ -137,7 +137,7 @@ class Difference:
         for old in olds:
             if same := namesakes.get(key := (*home(old), slot(old))):
                 kept.add(key)
-                alike = max(same, key=lambda new: _likeness(old, new)) if same[1:] else same[0]
+                alike = max(same, key=lambda new: likeness_of(old, new)) if same[1:] else same[0]
                 yield Pair(old, alike)
             else:
                 gone.append(old)
@@ -162,13 +162,13 @@ class Difference:
         if old.name == new.name:
             is_moved = not old.owner or self.new.has_bare_members
             is_near = self.new.shares_names(old.file, new.file) and old.owner == new.owner
-            return 0.8 + _likeness(old, new) if is_moved or is_near else 0.0
+            return 0.8 + likeness_of(old, new) if is_moved or is_near else 0.0
         if old.owner and not is_at_home:
             return 0.0
         swaps = self.files[new.file].swaps
         in_place = (old.name_node, new.name_node) in swaps
         converted = self.swapped[old.name, new.name] > in_place
-        likeness = _likeness(old, new)
+        likeness = likeness_of(old, new)
         if old.kind in ("constant", "field"):
             # Any two of them may have the same value.
             likeness *= 0.6 if in_place or converted or _size(old) < 12 else 1.0
@@ -186,7 +186,8 @@ def _size(definition: Definition) -> int:
     return len(_words(definition))
 
 
-def _likeness(old: Definition, new: Definition) -> float:
+def likeness_of(old: Definition, new: Definition) -> float:
+    """Of their code, from 0 to 1."""
     return _overlap(_words(old), _words(new))
 
 
