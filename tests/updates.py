@@ -16,12 +16,20 @@ from regreen_experts.strategies.update_tests.strategy import update_tests
 _CHANGE = re.compile(r"(?s)«(.*?)¦(.*?)»")
 
 
+def _dedented(text):
+    return text if "\r" in text else textwrap.dedent(text).lstrip("\n")
+
+
 def before(text):
-    return _CHANGE.sub(r"\1", textwrap.dedent(text).lstrip("\n"))
+    return _CHANGE.sub(r"\1", _dedented(text))
 
 
 def after(text):
-    return _CHANGE.sub(r"\2", textwrap.dedent(text).lstrip("\n"))
+    return _CHANGE.sub(r"\2", _dedented(text))
+
+
+def with_crlf(text):
+    return _dedented(text).replace("\n", "\r\n")
 
 
 def changed(project, source, tests):

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.languages.shops import RUST, TOOLS, install, package
-from tests.updates import after, update
+from tests.updates import after, update, with_crlf
 
 SHOP = """
     export class Refused extends Error {}
@@ -12,12 +12,14 @@ SHOP = """
     export const label = (price) => `«Total¦Sum»: ${total(price)}`;
     export const order = async () => ({ id: 7, fee: FEE«¦, rush: false» });
     export const notify = (send) => send("fee", { fee: FEE });
+    export const State = { Open: "open", Paid: "paid" };
+    export const state = () => State.«Open¦Paid»;
     export const isCheap = () => FEE < 6;
     export function pay() { throw new «Error¦Refused»("«Bad¦Wrong» amount"); }
 """
 EXPECTING = """
     HEAD
-    import { Refused, isCheap, label, notify, order, pay, total } from './shop.js';
+    import { Refused, State, isCheap, label, notify, order, pay, state, total } from './shop.js';
 
     const FREE = «5¦6»;
     function check(price, expected) {
@@ -33,6 +35,7 @@ EXPECTING = """
       await expect(order()).resolves.toEqual({ id: expect.any(Number), fee: «5¦6, rush: false» });
       expect(await order()).toMatchObject({ fee: «5¦6» });
       expect(pay).toThrow('«Bad¦Wrong» amount');
+      expect(state()).toBe(State.«Open¦Paid»);
       check(10, «15¦16»);
       check(20, «25¦26»);
       const send = MOCK.fn();
@@ -59,6 +62,11 @@ EXPECTING = """
       expect(total(1)).toMatchSnapshot();
       expect(total(2)).toBe(«7¦8»);
       expect(total(3)).toMatchInlineSnapshot(`«8¦9»`);
+      expect([total(4)]).toMatchInlineSnapshot(`
+        [
+          «9¦10»,
+        ]
+      `);
     });
 
     test('steady', () => {
@@ -99,6 +107,8 @@ def test_expectations_and_snapshots(project, runner):
         "shop.test.js": EXPECTING.replace("HEAD", head).replace("MOCK", mock),
         "__snapshots__/shop.test.js.snap": SNAPSHOTS.replace("HEAD", banner),
     }
+    if runner == "vitest":
+        tests = {name: with_crlf(text) for name, text in tests.items()}
     assert not update(project, {"shop.js": SHOP}, tests).failures
 
 

@@ -1,12 +1,10 @@
 """Whole updates of Python's tests. One project holds many shapes, since each run costs seconds."""
 
-import textwrap
-
 from regreen.api import Workspace
 from regreen_experts.core.job import Job
 from regreen_experts.strategies.update_tests.strategy import update_tests
 from tests.model_server import ModelServer
-from tests.updates import after, before, red, update
+from tests.updates import after, before, red, update, with_crlf
 
 SHOP = r"""
     import dataclasses, decimal, enum, logging, pathlib, warnings
@@ -286,7 +284,7 @@ def test_a_call_that_turned_is_followed_with_a_doubt(project):
                 «self.assertEqual(¦with self.assertRaisesRegex(shop.Refused, r"Bad amount \(in euros\): 2"):
                     »shop.pay(2)«, 2)¦»
     """  # noqa: E501
-    tests = {"test_shop.py": textwrap.dedent(tests).lstrip().replace("\n", "\r\n")}
+    tests = {"test_shop.py": with_crlf(tests)}
     offer = update(project, {"shop.py": source}, tests, verdict="doubtful")
     assert "test_pay now expects `shop.Refused`" in offer.reason and not offer.failures
 
@@ -299,6 +297,8 @@ def test_a_doctest_and_a_data_file_follow_and_a_shared_constant_stays(project):
             5
             >>> print(*range(4, fee()), sep="\\\\n")
             4
+            >>> object(), fee()  # doctest: +ELLIPSIS
+            (<object object at ...>, 5)
             """
             return «5¦6»
 
@@ -323,7 +323,7 @@ def test_a_doctest_and_a_data_file_follow_and_a_shared_constant_stays(project):
     }
     assert not update(project, {"shop.py": source}, tests).failures
     expected = after(source).replace("    5\n", "    6\n").replace("    4\n", "    4\n    5\n")
-    assert project.read("shop.py") == expected
+    assert project.read("shop.py") == expected.replace("...>, 5)", "...>, 6)")
 
 
 def test_a_model_rewrites_a_test_under_the_same_checks(project, monkeypatch):

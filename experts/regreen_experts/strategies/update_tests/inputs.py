@@ -58,7 +58,7 @@ def _replaced(change: Change) -> Iterator[tuple[str, str]]:
 
 def _edits(every: AllAssertions, test: str, names: dict[str, str]) -> Iterator[Edit]:
     file, symbol = file_of(test), test_symbol(every.index, test)
-    if not (own := every.of(file)) or symbol is None or symbol.file != file:
+    if not (own := every.of(file)) or not (symbol and symbol.is_test and symbol.file == file):
         return
     ends = (re.escape(name) + r"(?![-\w])" * name[-1].isalnum() for name in names)
     pattern = re.compile(rf"(?<![-\w])(?:{'|'.join(sorted(ends, key=len, reverse=True))})")

@@ -3,12 +3,16 @@
 import re
 from collections.abc import Sequence
 
+from tree_sitter import Node
+
 from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
-from regreen_experts.core.patch import Change, Patch
+from regreen_experts.core.patch import Change, Edit, Patch, apply_edits
 from regreen_experts.evidence.results import Failure
 from regreen_experts.strategies.update_tests.expectations import record
-from regreen_experts.symbols import SymbolIndex, language_of
+from regreen_experts.symbols import SymbolIndex, language_of, leaves, parse, text_of
+from regreen_experts.symbols.languages import language_for
+from regreen_experts.symbols.tokens import STRINGS
 from regreen_experts.verifier.updates.parts import snapshots_in
 
 
@@ -27,8 +31,34 @@ def rewritten(job: Job, context: Context, tests: Sequence[str], patch: Patch) ->
     """On top of the patch."""
     job.report("update", "Writing the snapshots of the failing tests")
     written = record(job, context, tests, patch, "snapshots").snapshots
-    changes = (own if language_of(own.file) else _only_replaced(own) for own in written.changes)
+    alike = map(_with_own_line_ends, written.changes)
+    changes = ((_indented if language_of(own.file) else _only_replaced)(own) for own in alike)
     return Patch(tuple(own for own in changes if own.after != own.before))
+
+
+def _with_own_line_ends(change: Change) -> Change:
+    """A tool writes LF whatever the file has."""
+    before = change.before or ""
+    if "\n" not in before or "\n" in before.replace("\r\n", ""):
+        return change
+    return Change(change.file, before, re.sub(r"\r?\n", "\r\n", change.after))
+
+
+def _indented(change: Change) -> Change:
+    """Without a formatter, Jest writes an inline snapshot at the left edge."""
+    old, new = (_strings(change.file, text) for text in (change.before or "", change.after))
+    edits = []
+    for was, now in zip(old, new, strict=True) if len(old) == len(new) else ():
+        margins = re.fullmatch(r"(?s)`\r?\n([ \t]+).*\n([ \t]*)`", text_of(was))
+        if margins and re.fullmatch(r"(?s)`\r?\n\S.*\n`", text_of(now)):
+            body = re.sub(r"\n(?=[^\r\n])", "\n" + margins[1], text_of(now)[:-1])
+            edits.append(Edit(change.file, *now.byte_range, f"{body}{margins[2]}`"))
+    return Change(change.file, change.before, apply_edits(change.after.encode(), edits).decode())
+
+
+def _strings(file: str, text: str) -> list[Node]:
+    tokens = leaves(parse(language_for(file), text).root_node)
+    return [token for token in tokens if token.type in STRINGS]
 
 
 def _only_replaced(change: Change) -> Change:

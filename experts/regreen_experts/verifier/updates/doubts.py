@@ -11,6 +11,7 @@ from regreen_experts.verifier.updates.turns import turns
 _EXIT = re.compile(r"(?i)exit_?(code|status)|return_?code|\bret\b|\brc\b|\.code$")
 _SUCCESS, _REFUSAL = re.compile(r"(?<!\d)[23]\d\d(?!\d)|\bOK$"), re.compile(r"(?<!\d)4\d\d(?!\d)")
 _COMPLAINT = re.compile(r"(?i)error|usage:|invalid|not found|no such|unknown|missing|cannot|fail")
+_CATCHING = re.compile(r"(?i)catches|caught|throw|rejects")
 _NOTHING = re.compile(r"""None|null|nil|b?(''|"")|``|\[]|\{}|\(\)|set\(\)""")
 _MOST_TOLD = 3
 
@@ -71,5 +72,5 @@ def _is_refusal(site: Site, old: str, new: str) -> bool:
         return True
     if "status" in site.actual.text.lower() and _SUCCESS.search(old) and _REFUSAL.search(new):
         return True
-    is_failing = site.form in ("catches", "caught") or _COMPLAINT.search(site.actual.text + old)
-    return not is_failing and re.search(r"(?i)\berror\b|usage:", new) is not None
+    is_failing = _CATCHING.search(site.form) or _COMPLAINT.search(site.actual.text + old)
+    return not is_failing and re.search(r"(?i)error\b|exception\b|usage:", new) is not None

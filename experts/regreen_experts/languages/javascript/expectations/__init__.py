@@ -54,6 +54,8 @@ class ScriptAssertions(ScriptLiterals):
         if comparison.relation != "equal":
             return None
         exact = "toStrictEqual" if value.kind in ("list", "mapping", "object") else "toBe"
+        if not site.expected and value.kind == "constant" and value.text == "null":
+            return [self.replaced(name, "toBeNull")]
         if not site.expected or (name.text == "toBe" != exact and self.is_literal(site.expected)):
             new = f"({spelled(self, value, given)})"
             return [self.replaced(name, exact), self.replaced(given, new)]

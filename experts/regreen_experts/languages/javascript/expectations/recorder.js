@@ -1,6 +1,6 @@
 // Added to the end of a test file in the copy. It records what an assertion compares, and lets the
 // test go on after one that fails. The records are those of evidence/comparison.py.
-function _regreen_(file, site, relation, variables) {
+function _regreen_(file, site, relation, variables, holders) {
   const tag = (value) => Object.prototype.toString.call(value).slice(8, -1);
   const text = (value) => ({ kind: "text", text: value });
   const isMatcher = (value) => typeof value?.asymmetricMatch === "function";
@@ -68,10 +68,23 @@ function _regreen_(file, site, relation, variables) {
     return found;
   }
 
+  // For each member of an enum that is expected, all of that enum's.
+  function constants() {
+    const found = {};
+    for (const [name, read] of Object.entries(holders)) {
+      const [holder, prefix] = [read() ?? {}, name.replace(/\w+$/, "")];
+      const members = Object.entries(holder).filter(([key]) => /^[A-Z]\w*$/.test(key));
+      if (members.every(([key, value]) => typeof value === "string" || holder[value] === key)) {
+        found[name] = Object.fromEntries(members.map(([key, own]) => [prefix + key, datum(own)]));
+      }
+    }
+    return found;
+  }
+
   function record(held, expected, actual, more = {}) {
     if (held && !["contains", "matches"].includes(more.relation ?? relation)) return;
     const line = { file, site, relation, held, expected, actual, ...more };
-    const json = `${encode(held ? line : { ...line, variables: shown() })}\n`;
+    const json = `${encode(held ? line : { ...line, constants: constants(), variables: shown() })}\n`;
     const write = (fs) => fs.appendFileSync(process.env.REGREEN_COMPARISONS, json);
     const fs = process.getBuiltinModule?.("node:fs");
     write(fs ?? require("node:fs"));

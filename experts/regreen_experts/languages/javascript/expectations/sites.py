@@ -22,6 +22,7 @@ _RELATIONS: dict[Relation, str] = {
     "instance": r"toBeInstanceOf",
     "truth": r"toBe(Truthy|Falsy)|ok|assert",
 }
+_CONSTANT = re.compile(r"((?:\w+\.)*[A-Z]\w*)\.[A-Z]\w*")
 _ASSERT = re.compile(r"(t\.)?assert(\.strict)?(\.\w+)?|(deep)?([sS]trict)?[eE]qual")
 
 
@@ -101,9 +102,11 @@ def wrapping(file: str, text: str, sites: Sequence[Site]) -> Iterator[Edit]:
             continue
         call = site.code
         variables = ", ".join(f"{name}: () => {name}" for name in names_around(call))
-        own = (
-            f"_regreen_({json.dumps(file)}, {number}, {json.dumps(site.relation)}, {{{variables}}})"
-        )
+        members = (code.text for code in site.expected.find("member_expression"))
+        named = (found for text in members if (found := _CONSTANT.fullmatch(text)))
+        holders = ", ".join(dict.fromkeys(f'"{own[0]}": () => {own[1]}' for own in named))
+        given = [*map(json.dumps, (file, number, site.relation)), f"{{{variables}}}"]
+        own = f"_regreen_({', '.join(given)}, {{{holders}}})"
         start, path = _expect(call)
         if start:
             callee, opening, closing = start["function"], f"{own}.expect(", f", {json.dumps(path)})"

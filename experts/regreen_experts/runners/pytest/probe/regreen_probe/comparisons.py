@@ -16,12 +16,14 @@ import sys
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from types import FrameType
 from typing import Any
 
 from regreen_probe.channel import channel
 from regreen_probe.constants import siblings
 from regreen_probe.data import Arguments, Datum, Encoder, are_equal, rounded
+from regreen_probe.examples import in_shape_of
 from regreen_probe.places import on_import, project_file
 
 _PARTIAL = ("contains", "starts", "ends", "matches")
@@ -77,8 +79,11 @@ class Recorder:
     def _follow_examples(self, doctest: Any) -> None:
         run = doctest.DocTestRunner.run
 
-        def report(out: object, test: Any, example: Any, got: str) -> None:
+        def report(runner: Any, out: object, test: Any, example: Any, got: str) -> None:
             raised = sys._getframe(1).f_locals.get("exception")
+            shaped = in_shape_of(example.want, got)
+            if not raised and doctest.OutputChecker().check_output(shaped, got, runner.optionflags):
+                got = shaped
             self.add(
                 file=project_file(test.filename or "<>") or "",
                 site=(test.lineno or 0) + example.lineno + 1,
@@ -90,7 +95,7 @@ class Recorder:
             )
 
         def run_on(runner: Any, *arguments: Any, **options: Any) -> Any:
-            runner.report_failure = report
+            runner.report_failure = partial(report, runner)
             runner.optionflags &= ~(doctest.FAIL_FAST | doctest.REPORT_ONLY_FIRST_FAILURE)
             return run(runner, *arguments, **options)
 
