@@ -19,6 +19,8 @@ class Leftover(Struct, frozen=True):
     is_test: bool = False
     receiver: str = ""
     """For a member, the code before the dot."""
+    is_guess: bool = False
+    """Whether the edits are in doubt even if the tests pass with them."""
 
 
 class Guess(Struct, frozen=True):

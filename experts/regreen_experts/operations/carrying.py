@@ -13,9 +13,7 @@ from regreen_experts.operations.reading import read
 from regreen_experts.symbols import SymbolIndex
 
 _ROUNDS = 4
-_GUESS = (
-    "It is one way to finish your change, and the change does not show that you meant this one."
-)
+GUESS = "It is one way to finish your change, and the change does not show that you meant this one."
 
 
 class Carried(Struct, frozen=True):
@@ -31,7 +29,7 @@ class Carried(Struct, frozen=True):
 
     def guessing(self, index: SymbolIndex, guess: Guess) -> "Carried":
         done = self.then(index, guess.edits, guess.summary)
-        return done if guess.is_shown else replace(done, doubt=_GUESS)
+        return done if guess.is_shown else replace(done, doubt=GUESS)
 
     @property
     def candidate(self) -> Candidate:
@@ -58,6 +56,7 @@ def carried(
                 if is_free and is_wanted(operation, leftover):
                     edits += leftover.edits
                     summaries.append(operation.summary)
+                    done = replace(done, doubt=GUESS) if leftover.is_guess else done
         if not edits:
             break
         done = done.then(index, edits, *summaries)

@@ -54,7 +54,8 @@ def finished_by(
 
 def _options(operation: Operation, with_unsure: bool) -> Iterator[set[Edit]]:
     is_trusted = with_unsure or operation.is_breaking
-    yield from (set(e.edits) for e in operation.leftovers if e.edits and (is_trusted or e.is_sure))
+    known = (each for each in operation.leftovers if each.edits and not each.is_guess)
+    yield from (set(each.edits) for each in known if is_trusted or each.is_sure)
     yield from (set(each.edits) for each in operation.guesses if each.is_shown)
 
 

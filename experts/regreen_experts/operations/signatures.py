@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from regreen_experts.core.patch import Edit
 from regreen_experts.core.words import listed
 from regreen_experts.evidence.operation import Leftover, Operation
@@ -166,12 +168,11 @@ class _Signature:
             return code.leftover(use.file, use.node, (), use.is_sure)
         spans = [(each.start, each.end) for each in call.arguments]
         edits = relisted(use.file, code.data(use.file), spans, texts, call.node.start_byte + 1)
-        is_sure = use.is_sure and all(own[1] for own in values if own)
-        is_sure &= all(self._means_the_same(k, self._renamed[k]) for k in was if k in self._renamed)
-        is_sure &= all(
-            self._may_drop(own) for k, own in was.items() if k not in (*self._renamed, "*")
-        )
-        return code.leftover(use.file, use.node, edits, is_sure)
+        fits = all(own[1] for own in values if own)
+        fits &= all(self._means_the_same(k, self._renamed[k]) for k in was if k in self._renamed)
+        fits &= all(self._may_drop(own) for k, own in was.items() if k not in (*self._renamed, "*"))
+        leftover = code.leftover(use.file, use.node, edits, use.is_sure and fits)
+        return replace(leftover, is_guess=not fits)
 
     def _may_drop(self, arguments: list[Argument]) -> bool:
         """Not if a new parameter may have taken its job, or if it has an effect of its own."""

@@ -15,6 +15,7 @@ from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.evidence.attempt import Attempt, Candidate, Objection
+from regreen_experts.operations.carrying import GUESS
 from regreen_experts.symbols.changed import changed_symbols
 from regreen_experts.verifier.behaviour import odd_behaviour
 from regreen_experts.verifier.concerns import misgiving
@@ -58,7 +59,8 @@ class Verifier(Struct, dict=True):
         attempt = replace(self._tested[patch], candidate=candidate)
         if attempt.verdict != "fixed":
             return attempt
-        if not candidate.accepted and (reason := self.undone(job, patch)):
+        is_exempt = candidate.accepted or candidate.doubt == GUESS
+        if not is_exempt and (reason := self.undone(job, patch)):
             return replace(attempt, verdict="doubtful", reason=reason, reverts=True)
         if reason := next(filter(None, self._doubts(job, candidate, found)), ""):
             return replace(attempt, verdict="doubtful", reason=reason)

@@ -14,6 +14,12 @@ SHOWN = {
                 return min(LIMIT, net«| * RATE»)
             """,
     },
+    "import of a module": {
+        "shop/__init__.py": "",
+        "shop/rates.py": "VAT = 2\n",
+        "shop/tax.py": "",
+        "shop/cart.py": "from shop import ⟦|rates, ⟧tax\n\nGROSS = «2|rates.VAT», tax\n",
+    },
     "standard import": """
         import os
         ⟦|import re
@@ -127,6 +133,12 @@ SHOWN = {
                     ⟦|    ⟧send(part)
                 «|    »keep(row)
         """,
+    "variable that was split": """
+        def group(rows):
+            «valid = bool|first = len
+            last = any»
+            return join(rows, ⟦valid, valid|first, last⟧)
+        """,
     "mixin": """
         «|class NameMixin:
             def name(self):
@@ -137,9 +149,7 @@ SHOWN = {
             def name(self):
                 return self.words[0]|»
         """,
-}
-GUESSED = {
-    "counter": """
+    "list": """
         class Parser:
             def __init__(self):
                 self.level = 0⟦|
@@ -148,6 +158,8 @@ GUESSED = {
             def feed(self, word):
                 «self.level += 1|self._open.append(word)»
         """,
+}
+GUESSED = {
     "flag": """
         def usage(name, required):
             «|is_bracketed = name.startswith("[")

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from regreen_experts.operations.carrying import carried
 from tests.experts.operations.changes import HalfDone
 from tests.projects import Project
 from tests.properties import quick
@@ -99,6 +100,9 @@ def test_a_parameter_with_another_meaning_is_no_sure_rename(project):
     """
     done = HalfDone(project, {"a.py": text})
     assert done.check("replaced the parameter `verbose` of `run` with `quiet`").unsure == ["a.py:3"]
+    guessed = carried(done.index, done.change, lambda own, each: True)
+    assert guessed.candidate.doubt
+    assert not done.recognises(guessed.patch)
 
 
 def test_a_call_with_no_known_argument_is_shown_and_not_edited(project):
@@ -113,8 +117,6 @@ def test_a_call_with_no_known_argument_is_shown_and_not_edited(project):
 def test_each_argument_stays_with_its_parameter(
     tmp_path_factory, order, kept, star, named, is_tall
 ):
-    from regreen_experts.operations.carrying import carried
-
     now = list(order[:kept])
     listed = ", ".join([*now[:star], *["*"] * (star < kept), *now[star:]])
     arguments = [

@@ -171,11 +171,15 @@ class _Finisher:
         sure = tuple(edit for each in own if each.is_sure for edit in each.edits)
         if sure and not operation.is_breaking:
             yield Guess(operation.summary, sure, True)
-        each_alone = [Guess(operation.summary, e.edits, is_shown) for e in own if not e.is_sure]
+        each_alone = [
+            Guess(operation.summary, each.edits, is_shown and not each.is_guess)
+            for each in own
+            if not each.is_sure
+        ]
         yield from each_alone
         edits = tuple(e for guess in each_alone if self._was_run(guess) for e in guess.edits)
         if edits and not clash(edits, edits):
-            yield Guess(operation.summary, edits, is_shown)
+            yield Guess(operation.summary, edits, all(each.is_shown for each in each_alone))
 
     def _was_run(self, guess: Guess) -> bool:
         """Whether a failing test ran a function that it edits. True if that is not known."""

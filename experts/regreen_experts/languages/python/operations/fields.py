@@ -108,9 +108,10 @@ class _Class:
             values = [given.get(name.strip("_")) or self._start(name) for name in names]
             if stores and all(values):
                 lines = [f"self.{name} = {own}" for name, own in zip(names, values, strict=True)]
-                is_given = all(name.strip("_") in given for name in names)
+                # Its uses show that a list starts empty, but not whether a flag starts as true.
+                is_shown = "False" not in values
                 edit = _after(code, file, stores[-1], lines)
-                yield Guess(f"Set up `{lines[0]}` in `{method.title}`", (edit,), is_given)
+                yield Guess(f"Set up `{lines[0]}` in `{method.title}`", (edit,), is_shown)
 
     def _start(self, name: str) -> str:
         text = text_of(self._owner.node)

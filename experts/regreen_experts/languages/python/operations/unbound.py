@@ -164,6 +164,11 @@ class _Unbound:
             )
         )
         yield from self._hoisted()
+        if len(waiting) == len(self._nodes) > 1:
+            in_order = sorted(waiting, key=lambda own: self._names[own][0].start_byte)
+            pairs = zip(self._nodes, in_order, strict=True)
+            edits = tuple(Edit(file, *span_of(node), own) for node, own in pairs)
+            yield Guess(f"Use the variables that `{name}` was split into", edits, True)
         for own in list(dict.fromkeys([*waiting, *texts, *fresh]))[:_MOST_NAMES]:
             edits = tuple(Edit(file, *span_of(node), own) for node in self._nodes)
             fitted = [edit for node in self._nodes for edit in refitted(code, file, node, own)]
@@ -234,6 +239,13 @@ class _Unbound:
                 found.append(replace(one, line=0))
         found += (Import(m, name, "", 0) for m, names in STANDARD.items() if name in names.split())
         is_dotted = all(field_of(node) == "object" for node in self._nodes)
+        for other in (
+            filter(code.index.is_source, code.index.files) if is_dotted and not found else ()
+        ):
+            if imports.module_path(other).name == name:
+                package, dot, _ = imports.name_from(code, file, other).rpartition(".")
+                package = package if package.strip(".") else package + dot
+                found.append(Import(package or name, name * bool(package), "", 0))
         if name in sys.stdlib_module_names and is_dotted:
             found.insert(0, Import(name, "", "", 0))
         if found:
