@@ -18,6 +18,7 @@ from regreen.api.offers import (
     UPDATE,
     Offer,
     ShownChange,
+    beyond_the_causes,
     change_behind,
     is_open_choice,
     offers_of,

@@ -48,6 +48,14 @@ def is_open_choice(repair: Repair) -> bool:
     return bool(repair.alternatives) and not repair.is_proved
 
 
+def beyond_the_causes(repair: Repair) -> str:
+    """The repair's message, for a reader who has seen its causes."""
+    message = repair.message
+    for cause in (each for each in repair.causes if each.name != "unknown"):
+        message = " ".join(filter(None, map(str.strip, message.split(cause.explanation))))
+    return message
+
+
 def change_behind(workspace: Workspace, repair: Repair) -> ShownChange:
     """For a result that turns on whether the change was meant. Otherwise it is empty."""
     offers, cause = offers_of(repair), repair.cause

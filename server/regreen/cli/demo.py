@@ -55,7 +55,8 @@ def demo(as_json: AsJson = False) -> int:
             if proved is None:
                 has_failed = True
                 break
-            proved.patch.write(workspace.snapshot().sources)
+            for change in proved.patch.changes:
+                (root / change.file).write_bytes(change.after.encode())
     if as_json:
         print_json(records[0] | {"more": records[1:]})
     else:

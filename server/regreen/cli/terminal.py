@@ -104,7 +104,7 @@ class Terminal:
             self._stream.line(text(f"{number}  ", "bold"), choice, indent=2)
         self._stream.console.print(text(f"[{'/'.join(numbers)}/N] ", "bold"), end="")
         answer = sys.stdin.readline().strip()
-        return numbers.index(answer) if answer in numbers else None
+        return int(answer) - 1 if answer in numbers else None
 
     def work(self, task: Callable[[api.Job], _Result]) -> _Result:
         """Do long work in a thread, so that this one is free to cancel it on a signal."""

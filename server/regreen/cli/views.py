@@ -68,7 +68,8 @@ def show_repair(
             out.line(text(offer.repair.message, colour), indent=2)
         out.line()
     if not is_choice or all(offer.repair.side == "source" for offer in offers):
-        show_outcome(out, repair.status, repair.message, is_repair=pipeline == "repair")
+        message = api.beyond_the_causes(repair)
+        show_outcome(out, repair.status, message, is_repair=pipeline == "repair")
     elif change.title:
         show_outcome(out, "choice", "Only you know whether the change was meant.")
     else:
@@ -100,7 +101,8 @@ def show_outcome(out: Stream, status: str, message: str, *, is_repair: bool = Tr
     sign, word, colour = _OUTCOMES[status]
     word = word if is_repair else _TASK_OUTCOMES.get(status, word)
     out.line(text(f"{out.mark(sign)} {word}", f"bold {colour}"))
-    out.line(message, indent=2)
+    if message:
+        out.line(message, indent=2)
 
 
 def show_failures(out: Stream, failures: Sequence[api.Failure]) -> None:

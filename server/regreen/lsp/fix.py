@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from regreen.api import Job, Repair, counted, offers_of
+from regreen.api import Job, Repair, beyond_the_causes, counted, offers_of
 from regreen.lsp import (
     causes,
     diagnostics,
@@ -58,14 +58,15 @@ async def fix(session: Session, argument: Target) -> Reply:
     worked_on = {failure.test for failure in repair.failures}
     found = [each for each in found if each.test in worked_on]
     reply = Reply(repair.status, repair.message)
-    told = f"{wording.explanation(repair.causes)} {repair.message}".strip()
+    rest = beyond_the_causes(repair)
+    told = f"{wording.explanation(repair.causes)} {rest}".strip()
     if offers_of(repair):
         if is_meant and not repair.patch.changes:
             session.client.show(repair.message, Level.Warning)
         reply = await proposals.propose(session, project, repair, found, edits)
     elif repair.status == "unfixed":
         view, title = project.view, "No update found" if is_meant else "No fix found"
-        parts = [*reports.causes_part(repair.causes), markdown.prose(repair.message)]
+        parts = [*reports.causes_part(repair.causes), markdown.prose(rest)]
         parts += ["## Failures", *reports.failures_part(view, found)]
         parts += [*reports.suspects_part(view, found), *_tried(repair)]
         report = Report("unfixed", title, parts, told, reports.locations(view, found))

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from regreen.api import Workspace, change_behind, offers_of
+from regreen.api import Workspace, beyond_the_causes, change_behind, offers_of
 from regreen_experts.core.patch import Change, Patch
 from regreen_experts.evidence.cause import Cause, RecentChange
 from regreen_experts.evidence.results import Frame, Run
@@ -39,3 +39,9 @@ def test_of_a_large_change_only_the_hunk_at_the_cause_is_shown(project, monkeypa
     assert shown.title.startswith("What commit c") and "hunter2" not in shown.title
     assert not change_behind(workspace, with_source(OLD)).diff
     assert not change_behind(workspace, replace(with_source(OLD), alternatives=())).title
+
+
+def test_a_message_does_not_repeat_a_cause():
+    causes = (Cause("order", "It fails after `a`.", ("b",)),)
+    for message, rest in (("It fails after `a`.", ""), ("No. It fails after `a`. So.", "No. So.")):
+        assert beyond_the_causes(Repair("flaky", message, Run({}), causes=causes)) == rest
