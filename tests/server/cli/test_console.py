@@ -34,7 +34,7 @@ def test_a_pipe_in_any_encoding_gets_plain_text(project, encoding, price):
 
 
 @posix_only
-def test_a_terminal_gets_colour_and_is_asked_about_a_guess(project):
+def test_a_terminal_gets_colour_and_is_asked_which_side_is_right(project):
     project.write(SHOP | {"shop.py": FIXED}).commit().write({"shop.py": BUGGY})
     ours, theirs = os.openpty()
     environment = {name: value for name, value in os.environ.items() if name != "NO_COLOR"}
@@ -43,11 +43,11 @@ def test_a_terminal_gets_colour_and_is_asked_about_a_guess(project):
     os.close(theirs)
     with open(ours, "r+b", buffering=0) as screen:
         shown = b""
-        while b"[y/N]" not in shown:
+        while b"N] " not in shown:
             shown += screen.read(4096) or pytest.fail(shown.decode())
-        assert b"\x1b[32m+    return price" in shown
+        assert b"\x1b[32m+    return price" in shown and b"[1/2/N]" in shown
         assert project.read("shop.py") == BUGGY
-        screen.write(b"y\n")
+        screen.write(b"2\n")
         while b"Applied" not in shown:
             shown += screen.read(4096) or pytest.fail(shown.decode())
         child.wait(30)
