@@ -13,7 +13,7 @@ from regreen_experts.pipelines.report import FailureGroup, Repair, Status
 from regreen_experts.verifier.regressions import evidence_of, now_passing
 
 _ALLOWED_BY = {"reach": "allow_addresses", "write": "allow_writes", "remove": "allow_writes"}
-_REJECTED = "A fix for this was rejected before: {}."
+_REJECTED = "{} fix for this was rejected before: {}."
 _NO_SEARCH = {
     "environment": "No edit to the source is the answer to that.",
     "conflict": "Nothing can be repaired until the conflicts are resolved.",
@@ -37,7 +37,8 @@ def report_of(log: RepairLog, stopped: Sequence[str] = ()) -> Repair:
     # The main cause has a place of its own in the report.
     unfixed = {failure.test for failure in log.unfixed} - log.flaky.keys()
     sentences += [c.explanation for c in causes if c is not main and unfixed.intersection(c.tests)]
-    sentences += [_REJECTED.format(why.rstrip(".")) for why in vetoes if why not in doubt]
+    which = "Another" if log.taken else "A"
+    sentences += [_REJECTED.format(which, why.rstrip(".")) for why in vetoes if why not in doubt]
     if status == "passing" and log.baseline.all_gaps:
         sentences = ["No test that ran failed.", *log.baseline.all_gaps]
     elif status == "passing":
