@@ -110,12 +110,12 @@ class Origins(Struct, frozen=True):
         def rank(code: Code) -> tuple[bool, ...]:
             origins = self.of(code)
             is_written = any(self.is_written(origin.code) for origin in origins)
-            is_named = is_written and bool(NAMED_AS_EXPECTED.search(code.text))
+            is_named = bool(NAMED_AS_EXPECTED.search(code.text))
             # An empty collection is mostly there to be filled by what is tested.
             is_full = any(
                 self.is_written(o.code) and o.code.text not in ("[]", "{}") for o in origins
             )
-            return self.is_written(code), is_named, is_full
+            return self.is_written(code), is_named and is_written, is_full, is_named
 
         return (right, left) if rank(left) > rank(right) else (left, right)
 
