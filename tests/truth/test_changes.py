@@ -79,3 +79,15 @@ def test_tests_that_do_not_start_get_their_cause_and_its_command(project):
     repair = fix(project.write(files))
     assert (repair.status, repair.cause.name) == ("unfixed", "environment")
     assert "install" in repair.cause.next_steps[0]
+
+
+def test_to_turn_a_new_condition_round_is_no_fix(project):
+    tests = TEST.format("free", "[], fee=2", 2)
+    old = with_line("result += fee")
+    project.write({"cart.py": old, "test_cart.py": tests}).commit()
+    new = old.replace("    result =", "    if not prices:\n        return 0\n    result =")
+    repair = fix(project.write({"cart.py": new}))
+    assert (repair.status, repair.cause.name) == ("doubtful", "unknown")
+    assert [changed_lines(own) for own in repair.alternatives] == [
+        [("test_cart.py", "assert total([], fee=2) == 0")]
+    ]

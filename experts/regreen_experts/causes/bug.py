@@ -1,7 +1,9 @@
 """The source is wrong, and nothing says that it was meant."""
 
+from regreen_experts.causes.changed_behaviour import is_upheaval
 from regreen_experts.causes.crashes import crash_told, is_crash, is_misfit
 from regreen_experts.causes.slips.intent import may_be_meant
+from regreen_experts.causes.slips.switching_off import may_switch_off
 from regreen_experts.causes.written import (
     new_tests,
     sentence_start,
@@ -12,8 +14,9 @@ from regreen_experts.causes.written import (
 )
 from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Patch
 from regreen_experts.core.words import clip
-from regreen_experts.evidence.cause import Cause, CauseName
+from regreen_experts.evidence.cause import Cause
 from regreen_experts.evidence.results import Frame
 
 
@@ -43,13 +46,17 @@ def _slip(job: Job, context: Context) -> Cause | None:
         return None
     slip = change.slips[0]
     place = Frame(slip.edit.file, slip.line)
-    return Cause(
-        "bug",
-        f"{sentence_start(change.name)} seems to have a slip at {place.file}:{place.line}."
-        f" {tests_named(tests[:1])[0]} passes if you r{slip.summary[1:]}.",
-        tests,
-        places=(place,),
-    )
+    passes = f"{tests_named(tests[:1])[0]} passes if you r{slip.summary[1:]}"
+    where = f"at {place.file}:{place.line}"
+    is_open = change.old_tests == Patch() and not is_upheaval(context)
+    if is_open and may_switch_off(context, Patch.of(context.index.sources, [slip.edit])):
+        told = (
+            f"{what_it_changed(context)}. {passes} {where}, but no test shows whether that mends"
+            " a slip or switches the change off."
+        )
+        return Cause("unknown", told, tests, places=(place,))
+    told = f"{sentence_start(change.name)} seems to have a slip {where}. {passes}."
+    return Cause("bug", told, tests, places=(place,))
 
 
 def _crash(context: Context) -> Cause | None:
@@ -59,15 +66,17 @@ def _crash(context: Context) -> Cause | None:
         failure for failure in context.failures if failure.frames and is_crash(index, failure)
     ]
     written = written_lines(index, change)
-    if not (written and crashes) or 2 * len(crashes) < len(context.failures):
+    if not ((written or change.broken) and crashes) or 2 * len(crashes) < len(context.failures):
         return None
     failure, place = crashes[0], crashes[0].frames[-1]
     is_through = any(frame.line in written.get(frame.file, ()) for frame in failure.frames)
     if not (change.broken or is_through or is_misfit(failure)):
         return None
     told = f"{what_it_changed(context)}, and {crash_told(failure, place)}."
-    name: CauseName = "unfinished_change" if is_misfit(failure) else "bug"
-    return Cause(name, told, tuple(context.failing_tests), places=(place,) * is_misfit(failure))
+    is_missed = any(file.rpartition("/")[2] in failure.message for file in change.written.removed)
+    if is_missed or is_misfit(failure):
+        return Cause("unfinished_change", told, tuple(context.failing_tests), places=(place,))
+    return Cause("bug", told, tuple(context.failing_tests))
 
 
 def _new_test(context: Context) -> Cause | None:

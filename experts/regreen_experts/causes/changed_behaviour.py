@@ -9,7 +9,7 @@ from regreen_experts.evidence.results import function_id
 _MANY_TESTS, _SHARE = 25, 0.1
 
 
-def _is_upheaval(context: Context) -> bool:
+def is_upheaval(context: Context) -> bool:
     """Whether so much of the suite broke that a fault is as likely as new behaviour."""
     broken = set(map(function_id, context.change.broken))
     return len(broken) >= max(
@@ -26,7 +26,7 @@ def _is_under_way(context: Context) -> bool:
 
 def find(job: Job, context: Context) -> Cause | None:
     tests = tuple(test for test in context.failing_tests if test in context.change.broken)
-    if not tests or _is_upheaval(context) or _is_under_way(context):
+    if not tests or is_upheaval(context) or _is_under_way(context):
         return None
     names, several = tests_named(tests)
     expect = "expect" if several else "expects"

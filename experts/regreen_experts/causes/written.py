@@ -52,9 +52,10 @@ def what_it_changed(context: Context) -> str:
     names = [f"`{name}`" for _, name in ran or changed]
     files = [each.file for each in in_code or change.written.changes]
     what = listed([*dict.fromkeys(names)] or files or change.written.removed or ["the source"])
-    told = f"{sentence_start(change.name)} changed {what}"
+    did = "removed" if change.written.removed and not files else "changed"
+    told = f"{sentence_start(change.name)} {did} {what}"
     if not change.commit:
-        told = f"Since the last commit you changed {what}"
+        told = f"Since the last commit you {did} {what}"
     if len(in_code) == 1 and len(hunks := in_code[0].hunks()) == 1:
         was, now = (
             split_lines(in_code[0].before or "")[hunks[0].start : hunks[0].end],

@@ -99,7 +99,7 @@ class Repairer(Struct, frozen=True):
             # Waiting for a slow suite must not use up all the time for finding a fix.
             log.deadline = max(time.monotonic() + budget / 2, started + budget)
             self._until_first_fix(job, located, log)
-            if update is None and may_follow(context, meant) and not log.is_proved:
+            if update is None and may_follow(context, meant) and (meant or not log.is_proved):
                 with job.part(max(log.remaining, budget / 2)) as timed:
                     update = updated(timed, context, self.rewriter if meant else None)
         self._fix_the_rest(job, context, log)

@@ -37,6 +37,11 @@ def _mended(context: Context) -> list[Failure]:
     return [failure for failure in context.failures if failure.test in tests]
 
 
+def _has_slip(context: Context) -> bool:
+    cause = context.cause
+    return bool(cause and cause.name in ("bug", "unknown") and cause.change.slips)
+
+
 def updated(job: Job, context: Context, model: Model | None) -> Repair:
     """The tests' side. Its patch is empty if they can't be updated, and its message says why."""
     if mended := _mended(context):
@@ -66,7 +71,7 @@ def report_of_update(
         return replace(repair, message=f"The tests were not updated. {why}")
     candidate, left = best.candidate, {failure.test for failure in best.failures}
     doubt = best.reason if best.verdict == "doubtful" else ""
-    if context.cause_is("bug") and context.cause and context.cause.change.slips:
+    if _has_slip(context):
         doubt = f"{_SLIP} {doubt}".strip()
     status: Status = "partial" if left or others else "doubtful" if doubt else "updated"
     reason = "" if best.verdict == "doubtful" else best.reason
@@ -91,7 +96,9 @@ def chosen(source: Repair, update: Repair | None, *, meant: bool) -> Repair:
         return source if source.status == "fixed" else replace(source, alternatives=offers)
     if source.status == "fixed":
         is_finished = source.cause is not None and source.cause.name == "unfinished_change"
-        return replace(source, status="updated") if is_finished else source
+        if is_finished:
+            return replace(source, status="updated")
+        return replace(source, alternatives=offers)
     takes_back = any(group.best and group.best.reverts for group in source.groups)
     if update is None or (source.patch.changes and not (offers or takes_back)):
         return source

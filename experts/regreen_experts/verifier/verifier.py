@@ -10,6 +10,7 @@ from functools import cached_property
 from msgspec import Struct
 from msgspec.structs import replace
 
+from regreen_experts.causes.slips.switching_off import switched_off_at
 from regreen_experts.causes.unfinished_change import carried_on
 from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
@@ -83,6 +84,11 @@ class Verifier(Struct, dict=True):
         yield from (each.reason for each in found)
         if why := like_rejected(job, context, [patch]).get(patch):
             yield f"It behaves like a fix that was rejected before: {why}"
+        if place := switched_off_at(job, context, patch):
+            yield (
+                f"It turns round the condition that {context.change.name} wrote at {place.file}:"
+                f"{place.line}, and no test shows whether that mends the change or switches it off."
+            )
         yield candidate.doubt
         yield misgiving(context.index, context.failures, patch)
         changed = changed_symbols(context.index, patch)

@@ -40,7 +40,7 @@ def mends(earlier: list[Words], now: list[Words], patched: list[Words]) -> bool:
                 return False
             # Turned round, a new rule such as `if total < 20` misses the very case it was for.
             is_rule = was or (not gone and any(map(_CHOSEN.fullmatch, row)))
-            if is_rule and _is_turned_round(row, mended):
+            if is_rule and is_turned_round(row, mended):
                 return False
     return True
 
@@ -52,7 +52,7 @@ def _is_other_start(row: Words, mended: Words) -> bool:
     return row[0] != "return" and set(changed) <= {"0", "1"} and not is_idle
 
 
-def _is_turned_round(row: Words, mended: Words) -> bool:
+def is_turned_round(row: Words, mended: Words) -> bool:
     for old, new in replacements(row, mended):
         words = {*old, *new}
         if words & _REVERSING or (words & _ORDER and len({word[0] for word in words}) > 1):
