@@ -158,7 +158,7 @@ class _Signature:
         given: Bound = {self._renamed[k]: own for k, own in was.items() if k in self._renamed}
         given |= {"*": was["*"]} if "*" in was else {}
         is_whole = len(given) == len(was)
-        if now is not None and ((now == given and is_whole) or self._is_converted(use.file, call)):
+        if now is not None and ((now == given and is_whole) or self._is_converted(use, call)):
             return None
         needed = [p for p in self._now if p.is_required and p.name not in given]
         values = [] if call.is_partial else [self._values.of(p, use, call) for p in needed]
@@ -179,18 +179,20 @@ class _Signature:
         is_replaced = any(each.name not in self._renamed.values() for each in self._now)
         return not is_replaced and not any("(" in each.value for each in arguments)
 
-    def _is_converted(self, file: str, call: Call) -> bool:
+    def _is_converted(self, use: Use, call: Call) -> bool:
         """A call that fits both signatures is for the new one if its arguments are new too."""
-        changed = self._difference.files.get(file)
-        before = self._difference.old.index.read(changed.old_file if changed else file)
-        return "".join(text_of(call.node).split()) not in "".join(before.split())
+        changed, old = self._difference.files.get(use.file), self._pair.old
+        before = self._difference.old.index.read(changed.old_file if changed else use.file)
+        rest = self._code.data(use.file)[use.node.end_byte : call.node.end_byte].decode()
+        forms = (name + rest for name in (text_of(use.node), old.name, old.owner) if name)
+        return not any("".join(own.split()) in "".join(before.split()) for own in forms)
 
     @cached_property
     def _values(self) -> Values:
         examples = [
             (use, given)
             for use, call in self._calls
-            if self._is_converted(use.file, call) and (given := bound(call, self._now))
+            if self._is_converted(use, call) and (given := bound(call, self._now))
         ]
         return Values(self._difference, self._pair, self._was, self._now, examples)
 

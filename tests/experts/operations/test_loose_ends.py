@@ -241,8 +241,9 @@ def test_an_edit_is_learned_from_a_converted_use(project, saved):
         "def hook(a«|, b»):\n    return a\n\nHOOKS = [hook]\n",
         "def net(pair):\n    «a = pair[0]|a, b = pair»\n    return a\n",
         "«|def offered():\n    return 1\n\n»def net():\n    return «1|2»\n",
+        "def f(a):\n    «if a:\n        |»print(a)\n    len(a)\n    «if a:\n        |»repr(a)\n",
     ],
-    ids=["behaviour", "operator", "typo", "callback", "unpacked", "public"],
+    ids=["behaviour", "operator", "typo", "callback", "unpacked", "public", "two blocks"],
 )
 def test_a_finished_change_has_no_loose_end(project, text):
     operations = HalfDone(project, {"code.py": text}).operations

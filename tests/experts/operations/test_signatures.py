@@ -45,6 +45,7 @@ from tests.properties import quick
             def pad(«text, width|width, text»): ...
             pad(⟦"a", 3|3, "a"⟧), pad(text="a", width=3), pad(«"b", 4|4, "b"»)
             pad(⟦pad("c", 1), 2|2, pad(1, "c")⟧)
+            print(5, "d"), pad(«"d", 5|5, "d"»)
             """,
         ),
         (

@@ -18,25 +18,23 @@ def unshifted_lines(difference: Difference) -> Iterator[Operation]:
         if not changed.written or not changed.removed or len(changed.written) > _MOST_WRITTEN:
             continue
         lines = split_lines(difference.new.index.read(file))
-        shifts = _shifts(difference, changed, lines)
-        runs = [(shift, list(rows)) for shift, rows in groupby(shifts, shifts.get)]
-        for (before, _), (own, rows), (after, _) in zip(runs, runs[1:], runs[2:], strict=False):
-            if own == 0 and before and before == after and len(rows) <= _MOST_LINES:
-                yield from _operation(difference, file, lines, rows, before)
+        for shifts in _shifts(difference, changed, lines):
+            runs = [(shift, list(rows)) for shift, rows in groupby(shifts, shifts.__getitem__)]
+            for (before, _), (own, rows), (after, _) in zip(runs, runs[1:], runs[2:], strict=False):
+                if own == 0 and before == after and len(rows) <= _MOST_LINES:
+                    yield from _operation(difference, file, lines, rows, before)
 
 
 def _shifts(
     difference: Difference, changed: ChangedFile, lines: list[str]
-) -> dict[int, int | None]:
-    """By how much each line of code has moved to the right. None for one that is new."""
+) -> Iterator[dict[int, int]]:
+    """For each stretch of code that is otherwise unchanged, how far each line has moved right."""
     old = [own for own in split_lines(difference.old.index.read(changed.old_file)) if _is_code(own)]
     rows = [at for at, own in enumerate(lines) if _is_code(own)]
     texts = [own.strip() for own in old], [lines[at].strip() for at in rows]
-    shifts: dict[int, int | None] = dict.fromkeys(rows)
     for was, now, size in SequenceMatcher(None, *texts).get_matching_blocks():
-        for line, row in zip(old[was : was + size], rows[now : now + size], strict=True):
-            shifts[row] = _indent(lines[row]) - _indent(line)
-    return shifts
+        pairs = zip(old[was : was + size], rows[now : now + size], strict=True)
+        yield {row: _indent(lines[row]) - _indent(line) for line, row in pairs}
 
 
 def _operation(
