@@ -8,7 +8,7 @@ from pathlib import Path
 from tests.projects import CACHE
 
 HERE = Path(__file__).parent
-TUNED_ON = ("click", "flask", "pyupgrade", "sqlparse", "structlog", "tinydb")
+TUNED_ON = ("click", "flask", "sqlparse", "structlog", "tinydb")
 _VENV = CACHE / "regreen-dev" / "changes-venv"
 PYTHON = _VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 

@@ -5,7 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from regreen_experts.causes.slips.edits import slip_edits
+from regreen_experts.causes.slips.judging import mends
 from regreen_experts.core.patch import apply_edits
+from regreen_experts.symbols.rows import statements
 from tests.properties import quick
 
 
@@ -63,3 +65,20 @@ def test_every_slip_can_be_mended_and_every_edit_parses(left, right, pair, is_cr
     assert wrong not in mended
     for text in mended:
         ast.parse(text)
+
+
+@pytest.mark.parametrize(
+    ("was", "now", "mended", "is_slip"),
+    [
+        ("abs(a)", "abs(a) * 100", "abs(a) % 100", False),
+        ("a + b", "a + b * len(c)", "a + b ** len(c)", False),
+        ("a", "rate * a", "rate ** a", False),
+        ("f(a, b, c)", "f(a, b, c) if a < n else b", "f(a, b, c) if a <= n else b", True),
+    ],
+)
+def test_to_bring_a_new_term_to_nothing_mends_no_slip(was, now, mended, is_slip):
+    rows = (
+        [own.words for own in statements("a.py", f"top = {code}", 1, 1)]
+        for code in (was, now, mended)
+    )
+    assert mends(*rows) == is_slip

@@ -12,6 +12,7 @@ from regreen_experts.symbols.rows import (
 )
 
 _ORDER = MISTAKEN[0]
+_ARITHMETIC = next(kind for kind in MISTAKEN if "+" in kind)
 _REVERSING = {"not", "!", "and", "&&", "!=", "!==", "min", "Min", "any", "some"}
 _CHOSEN = re.compile(r'[3-9]|\d[\d_.]+|".+"|[A-Z][A-Z_\d]+')
 _NEGATIONS = (("not",), ("!",), ("-",))
@@ -36,13 +37,25 @@ def mends(earlier: list[Words], now: list[Words], patched: list[Words]) -> bool:
                 return False
             if (gone or not earlier) and not was and _is_other_start(row, mended):
                 continue
-            if not _is_slip(was, row, mended, known):
+            if idles_a_term(was, row, mended) or not _is_slip(was, row, mended, known):
                 return False
             # Turned round, a new rule such as `if total < 20` misses the very case it was for.
             is_rule = was or (not gone and any(map(_CHOSEN.fullmatch, row)))
             if is_rule and is_turned_round(row, mended):
                 return False
     return True
+
+
+def idles_a_term(was: Words, row: Words, mended: Words) -> bool:
+    """Whether it edits a term that was added to a sum or a product, as `% 100` for `* 100`.
+
+    With the rest as it was, an old test passes again only if that term comes to nothing.
+    """
+    added = replacements(was, row)
+    if not was or any(old or _ARITHMETIC.isdisjoint((new[0], new[-1])) for old, new in added):
+        return False
+    edited = (word for old, _ in replacements(row, mended) for word in old)
+    return all(word in _ARITHMETIC or word[0].isdigit() for word in edited)
 
 
 def _is_other_start(row: Words, mended: Words) -> bool:

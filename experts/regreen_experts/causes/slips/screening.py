@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from regreen_experts.causes.slips.edits import slip_edits
+from regreen_experts.causes.slips.intent import only_idles
 from regreen_experts.causes.written import written_lines
 from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
@@ -36,7 +37,7 @@ def with_slips(job: Job, context: Context) -> Context:
         for candidates in _candidates(context, written):
             slips = slips_passing(part, context, candidates, tests[:1])[:_MOST_SURVIVORS]
             for at, slip in enumerate(slips):
-                if slips_passing(job, context, [slip], guards):
+                if not only_idles(context, slip) and slips_passing(job, context, [slip], guards):
                     return replace(context, change=replace(context.change, slips=(*slips[at:],)))
     return context
 
