@@ -116,7 +116,7 @@ def test_a_doubtful_fix_gives_its_reason_first_and_closing_it_stores_nothing(nvi
     nvim.start(PRICING)
     fix(nvim, "Doubtful fix")
     cause, doubt, *_ = nvim.buffer("%").splitlines()
-    assert "You changed `shipping`" in cause and "revert" in doubt
+    assert "you changed `shipping`" in cause and "revert" in doubt
     nvim.keys("q")
     nvim.wait(lambda: "Doubtful fix" not in nvim.screen.text())
     nvim.command("Regreen preview")
