@@ -3,25 +3,8 @@
 import io
 import json
 
-import pytest
-
-from regreen.cli import app
 from regreen.cli.terminal import Terminal
 from tests.server.changes import SUBJECT, forget_a_package, raise_the_fee
-
-
-@pytest.fixture
-def command(project, monkeypatch, capsys):
-    """A command in this process: its exit status, and all that it printed."""
-    monkeypatch.chdir(project.root)
-    monkeypatch.setenv("REGREEN_EMBEDDER", "none")
-
-    def command(*arguments):
-        with pytest.raises(SystemExit) as exit:
-            app.run(list(arguments))
-        return exit.value.code, *capsys.readouterr()
-
-    return command
 
 
 def test_apply_shows_both_sides_and_asks_which(project, command, monkeypatch):

@@ -5,7 +5,6 @@ import json
 import pytest
 
 from regreen.api import Workspace
-from regreen.cli import app
 from regreen.cli.applying import apply_if_agreed
 from regreen.cli.terminal import Terminal
 from regreen_experts.core.errors import RegreenError
@@ -18,17 +17,14 @@ HOPELESS = {"test_other.py": "def test_other():\n    assert False\n"}
 
 
 @pytest.fixture
-def command(project, monkeypatch, capsys):
-    """A command with `--json`, in this process."""
-    monkeypatch.chdir(project.root)
-    monkeypatch.setenv("REGREEN_EMBEDDER", "none")
+def command(command):
+    """The same with `--json`."""
 
-    def command(*arguments):
-        with pytest.raises(SystemExit) as exit:
-            app.run([*arguments, "--json"])
-        return json.loads(capsys.readouterr().out) | {"exit": exit.value.code}
+    def with_json(*arguments):
+        status, out, _ = command(*arguments, "--json")
+        return json.loads(out) | {"exit": status}
 
-    return command
+    return with_json
 
 
 def test_a_partial_fix_is_not_written(project, command):
