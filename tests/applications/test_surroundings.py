@@ -4,6 +4,7 @@ import os
 import py_compile
 import shlex
 import socket
+import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -255,6 +256,24 @@ def test_a_time_out_is_retried_and_never_remembered(project, tmp_path):
     assert_fixed(own.repairs.fix(Job()))
     assert (tmp_path / "stalled").exists()
     assert own.notes.all() == []
+
+
+def test_rewritten_assertions_are_borrowed_and_point_into_the_copy(project):
+    test = """
+        import pathlib
+
+        def test_lent():
+            assert test_lent.__code__.co_filename == __file__
+            [name] = [own.name for own in pathlib.Path("__pycache__").glob("test_lent.*")]
+            assert name.endswith(".lent.pyc")
+        """
+    project.write({"test_lent.py": test, "test_edited.py": "def test_a():\n    assert 1 == 1\n"})
+    os.utime(project.root / "test_lent.py", (1e9, 1e9))
+    variables = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    subprocess.run([sys.executable, "-m", "pytest", "--co"], cwd=project.root, env=variables)
+    project.write({"test_edited.py": "def test_a():\n    assert 1 == 2\n"})
+    outcomes = workspace(project).repairs.run_tests(Job()).outcomes
+    assert outcomes == {"test_lent.py::test_lent": "passed", "test_edited.py::test_a": "failed"}
 
 
 def test_only_current_bytecode_is_borrowed(project):

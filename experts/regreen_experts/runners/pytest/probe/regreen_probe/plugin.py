@@ -52,6 +52,7 @@ def start(argv: list[str]) -> None:
         channel.send({"event": "unusable", "problem": problem})
         return
     sys.argv = [os.path.join(os.path.dirname(pytest.__file__), "__main__.py"), *argv]
+    pytest_private.read_lent_bytecode()
     warm = channel.start["warm"]
     plugin = Warm(Worker(warm)) if warm else Fresh()
     is_whole = not (warm or channel.start["tests"])

@@ -5,12 +5,28 @@ The contract test is tests/experts/runners/test_pytest_private.py.
 
 from __future__ import annotations
 
+import _imp
+from pathlib import Path
 from typing import Any
 
+from _pytest.assertion import rewrite
 from _pytest.runner import runtestprotocol
 
 PACKAGE = "_pytest"
 """Where pytest's own hooks are defined."""
+
+
+def read_lent_bytecode() -> None:
+    """Rewriting assertions takes longer than running them. pytest checks what it reads."""
+    read = rewrite._read_pyc
+
+    def read_or_borrow(source: Path, pyc: Path, *rest: Any) -> Any:
+        code = read(source, pyc, *rest)
+        if code is None and (code := read(source, pyc.with_suffix(".lent.pyc"), *rest)):
+            _imp._fix_co_filename(code, str(source))
+        return code
+
+    vars(rewrite).update(_read_pyc=read_or_borrow)
 
 
 def run_unreported(item: Any, following: Any) -> None:
