@@ -90,10 +90,15 @@ class Cause(Struct, frozen=True):
         return replace(self, fixes=fixes, test_edits=(), change=replace(self.change, slips=()))
 
 
+def ranked_causes(causes: Sequence[Cause], tests: Sequence[str] | None = None) -> list[Cause]:
+    """Those that explain some of these tests, the most first. Chance comes after all else."""
+
+    def share(cause: Cause) -> int:
+        return len(cause.tests if tests is None else set(tests).intersection(cause.tests))
+
+    own = causes if tests is None else filter(share, causes)
+    return sorted(own, key=lambda cause: (cause.name == "flaky", -share(cause)))
+
+
 def main_cause(causes: Sequence[Cause], tests: Sequence[str] | None = None) -> Cause | None:
-    """The one that explains the most of these tests, or of all."""
-    if tests is None:
-        return max(causes, key=lambda cause: len(cause.tests), default=None)
-    shares = [(len(set(tests).intersection(cause.tests)), cause) for cause in causes]
-    share, cause = max(shares, key=lambda pair: pair[0], default=(0, None))
-    return cause if share else None
+    return next(iter(ranked_causes(causes, tests)), None)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from regreen_experts.context.context import Context
+from regreen_experts.evidence.cause import ranked_causes
 from regreen_experts.evidence.results import Failure, function_id
 from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.locator.ranking import rank
@@ -14,10 +15,10 @@ Group = tuple[Failure, ...]
 
 
 def by_cause(context: Context) -> list[Group]:
-    """The largest cause first. One that names no single change is split by its suspects."""
+    """The main cause first. One that names no single change is split by its suspects."""
     groups: list[Group] = []
     left = context.failures
-    for cause in sorted(context.causes, key=lambda cause: -len(cause.tests)):
+    for cause in ranked_causes(context.causes):
         own = tuple(failure for failure in left if failure.test in cause.tests)
         left = tuple(failure for failure in left if failure.test not in cause.tests)
         is_one = cause.fixes or cause.places or cause.change.slips or cause.change.broken

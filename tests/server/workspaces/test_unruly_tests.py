@@ -112,6 +112,24 @@ def test_no_edit_takes_credit_for_a_lucky_run(project, tmp_path, fails):
     assert "test_total" in repair.message
 
 
+def test_a_steady_failure_comes_before_more_that_are_chance(project, tmp_path):
+    test = f"""
+        import pytest
+
+        @pytest.mark.parametrize("name", "abc")
+        def test_lucky(name):
+            with open({str(tmp_path / "runs")!r} + name, "a") as log:
+                log.write(".")
+                assert log.tell() > 1
+
+        def test_steady():
+            from shop import discount
+        """
+    repair = fix(project.write({"shop.py": FIXED, "test_shop.py": test}))
+    assert {cause.name for cause in repair.causes} == {"flaky", "missing_code"}
+    assert repair.cause.name == "missing_code"
+
+
 def test_a_test_that_fails_only_after_another(project):
     test = """
         import shop
