@@ -23,7 +23,7 @@ def read_lent_bytecode() -> None:
     def read_or_borrow(source: Path, pyc: Path, *rest: Any) -> Any:
         code = read(source, pyc, *rest)
         if code is None and (code := read(source, pyc.with_suffix(".lent.pyc"), *rest)):
-            _imp._fix_co_filename(code, str(source))
+            _imp._fix_co_filename(code, str(source))  # type: ignore[attr-defined]
         return code
 
     vars(rewrite).update(_read_pyc=read_or_borrow)
