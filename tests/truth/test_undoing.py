@@ -136,6 +136,14 @@ def test_an_import_that_was_removed_and_one_that_was_forgotten(shop):
     assert doubts(shop, ("", "import operator\n")) == [""]
 
 
+@pytest.mark.parametrize("use", ["total >= LIMIT", "total >= dict(LIMIT=LIMIT)['LIMIT']"])
+def test_a_use_that_looks_like_a_binding_does_not_hide_a_removed_import(shop, use):
+    line = "from fees import LIMIT\n"
+    edit(shop.write({"fees.py": "LIMIT = 50\n"}), "shop.py", "total >= FREE_FROM", use, "", line)
+    edit(shop.commit(), "shop.py", line, "")
+    assert "`LIMIT` again" in doubts(shop, ("", line))[0]
+
+
 def test_a_module_that_was_moved_is_not_written_again(shop):
     shop.write({"fees.py": "FEE = 5\n"})
     edit(shop, "shop.py", "import math", "from fees import FEE", "fee = 5", "fee = FEE").commit()

@@ -7,7 +7,7 @@ from tests.model_server import ModelServer
 from tests.updates import after, before, red, update, with_crlf
 
 SHOP = r"""
-    import dataclasses, decimal, enum, logging, pathlib, warnings
+    import dataclasses, decimal, enum, hashlib, logging, pathlib, warnings
 
     FEE = «5¦6»
 
@@ -36,6 +36,8 @@ SHOP = r"""
     def notify(send): send("fee", FEE«¦, urgent=True»)
     def pay(amount): raise «ValueError¦Refused»(f"«Bad¦Wrong» amount«¦ (in euros)»: {amount}")
     def level(): return logging.«INFO¦WARNING»
+    def digest(): return hashlib.«sha1¦sha256»
+    def measure(): return «total¦share»
     def place(): return pathlib.Path("«old¦new»")
     def page(url): return "Hi" if url == "«/user¦/users»" else "Gone"
     class Kinds:
@@ -45,6 +47,7 @@ SHOP = r"""
 """
 
 TESTS = r'''
+    import hashlib
     import logging
     import re
     import textwrap
@@ -175,6 +178,8 @@ TESTS = r'''
 
     def test_named_constants():
         assert shop.level() == logging.«INFO¦WARNING»
+        assert shop.digest() == hashlib.«sha1¦sha256»
+        assert shop.measure() is shop.«total¦share»
         assert [(shop.kind(), 1)] == [(shop.Kinds.«NAME¦WORD», 1)]
         assert shop.place() == Path("«old¦new»")
 

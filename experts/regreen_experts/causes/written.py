@@ -76,7 +76,9 @@ def tests_named(tests: Sequence[str]) -> tuple[str, bool]:
     """Their short names as a subject, and whether there are several."""
     ids = dict.fromkeys(map(function_id, tests))
     names = [clip((split_id(test)[1] or (test,))[-1], 60) for test in ids]
-    return listed([f"`{name}`" for name in names], 2), len(names) > 1
+    shown = [f"`{name}`" for name in dict.fromkeys(names)][:2]
+    more = [f"{len(names) - len(shown)} more"] if len(names) > len(shown) else []
+    return listed([*shown, *more]), len(names) > 1
 
 
 def new_tests(context: Context, tests: Sequence[str]) -> tuple[str, ...]:

@@ -148,7 +148,7 @@ class Proof(Struct, frozen=True):
     def _why_flaky(self, job: Job, targets: list[str], patch: Patch) -> str:
         control = self.context.session.run(job, targets)
         if lucky := [test for test in targets if control.proves(test)]:
-            return f"{listed(lucky)} is flaky: it now passes without any change too."
+            return f"{_called_flaky(lucky)} without any change too."
         if any(failure.phase == "collect" for failure in self.context.failures):
             return ""
         with job.detached() as repeating:
@@ -159,7 +159,7 @@ class Proof(Struct, frozen=True):
             again = self.context.session.run(job, targets, patch)
             unsteady = [test for test in unseen if not again.proves(test)]
         if unsteady:
-            return f"{listed(unsteady)} is flaky: with this patch it passes only some of the time."
+            return f"{_called_flaky(unsteady)} only some of the time with this patch."
         return ""
 
 
@@ -202,3 +202,7 @@ def _still_failing(tests: list[str], run: Run) -> str:
     if run.failures:
         return f"{listed(tests)} still fail{'s' * (len(tests) == 1)}: {_told(run.failures[0])}"
     return f"{listed(tests)} did not run to a pass."
+
+
+def _called_flaky(tests: list[str]) -> str:
+    return listed(tests) + (" are flaky: they pass" if tests[1:] else " is flaky: it passes")

@@ -42,7 +42,8 @@ _UNKNOWN = re.compile(
 )
 _BINDS = (
     r"\b(def|class|function|func|fn|import|from|use|const|let|var|struct|type)\b[^\n(=]*\bNAME\b"
-    r"|\bNAME\s*[:=](?!=)|[\"']NAME[\"']|[\w)>\]] NAME\(.*\{"
+    r"|\bNAME\s*:?=(?!=)|(?:^|[{(,]|\b(?:self\.|this\.|pub |readonly |public |private ))\s*NAME\??:"
+    r"|[\"']NAME[\"']|[\w)>\]] NAME\(.*\{"
 )
 
 
@@ -191,10 +192,10 @@ class Undoing:
                     yield f"It brings back {change.file}, which commit {commit.title} removed."
                 continue
             for name in sorted(names):
-                binds = re.compile(_BINDS.replace("NAME", re.escape(name))).search
-                if binds(change.after) and not binds(change.before):
+                today = _bindings(name, change.before)
+                if _bindings(name, change.after) > today:
                     for step in self._since(Code(self._index, change.file), since):
-                        if step.before and binds(step.before.text):
+                        if step.before and _bindings(name, step.before.text) > today:
                             yield (
                                 f"It writes `{name}` again, and so reverts a part of {step.change}"
                                 f" to {change.file}."
@@ -214,6 +215,11 @@ class Undoing:
         """Its statements before the change."""
         steps = [s for s in self._since(code, since) if s.commit.age <= culprit.commit.age]
         return code.rows if not steps else steps[-1].before.rows if steps[-1].before else []
+
+
+def _bindings(name: str, text: str) -> int:
+    """Counted, since a key or a keyword argument of that name may stand there already."""
+    return len(re.findall(_BINDS.replace("NAME", re.escape(name)), text, re.MULTILINE))
 
 
 def _is_newly_called(code: Code, step: Step) -> bool:

@@ -23,7 +23,8 @@ def spelled(assertions: Assertions, value: Datum, near: Code, label: str = "") -
 
     def written(own: Datum, margin: str, room: int) -> str:
         if own.kind == "other" or (own.kind == "name" and not own.text):
-            raise Declined(f"the new value holds {own.text or 'a class'}, which a test can't spell")
+            what = f"an object of type `{own.text}`" if own.text else "a class"
+            raise Declined(f"the new value holds {what}, which a test can't spell")
         if own.kind not in _HOLDERS:
             return assertions.spelled(own, near)
         opening, closing = assertions.brackets(own)

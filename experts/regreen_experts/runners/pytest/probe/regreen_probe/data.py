@@ -58,6 +58,8 @@ class Encoder:
             return {**owner, "text": f"{owner['text']}.{value.name}"}
         if isinstance(value, type):
             return self._name(value)
+        if inspect.isroutine(value) and "text" in (named := self._name(value)):
+            return named
         if isinstance(value, str):
             return {"kind": "text", "text": str.encode(value).decode()}
         if isinstance(value, (bytes, bytearray)):
@@ -95,7 +97,8 @@ class Encoder:
             return {**self._name(type(value)), "kind": "object"}, list(given), [*given.values()]
         return None
 
-    def _name(self, kind: type) -> Datum:
+    def _name(self, kind: Any) -> Datum:
+        """Of a class or a function. It has no text if the test can't reach it."""
         if kind.__name__ in ("PosixPath", "WindowsPath") and "pathlib" in kind.__module__:
             kind = sys.modules["pathlib"].Path
         short = kind.__name__
@@ -116,10 +119,15 @@ class Encoder:
         names = {name: own for name, own in self._names.items() if name.isidentifier()}
         if names.get(short, vars(builtins).get(short)) is target:
             return short
-        modules = ((name, own) for name, own in names.items() if type(own) is ModuleType)
-        return next(
-            (f"{name}.{short}" for name, own in modules if vars(own).get(short) is target), ""
-        )
+        # A module may publish it under another name, as `hashlib` does `openssl_sha1`.
+        found = [
+            (member != short, f"{name}.{member}")
+            for name, module in names.items()
+            if type(module) is ModuleType
+            for member, own in vars(module).items()
+            if own is target and (member == short or not member.startswith("_"))
+        ]
+        return min(found, key=lambda pair: pair[0])[1] if found else ""
 
     def beside(self, expected: Any, actual: Any, depth: int = 0) -> Datum:
         """The actual value in the expected one's terms, with the parts of that which hold."""
