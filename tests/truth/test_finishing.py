@@ -75,3 +75,45 @@ def test_an_edit_is_not_repeated_so_that_it_cancels_itself(project):
     repair = fix(project.write({"share.py": source.replace("abs(a)", "abs(a) * len('percent')")}))
     assert repair.status != "fixed"
     assert repair.cause.name != "unfinished_change"
+
+
+def test_a_name_that_is_gone_is_not_swapped_for_any_other_that_passes(project):
+    source = (
+        "import sys\n\ndef fee(net, is_member):\n    is_big = net > 100\n"
+        "    if is_member or sys.maxsize < 0:\n        return is_big\n    return 5\n"
+    )
+    test = "from fee import fee\n\ndef test_fee():\n    assert [fee(1, 0), fee(1, 1)] == [5, 0]\n"
+    project.write({"fee.py": source, "test_fee.py": test}).commit()
+    repair = fix(project.write({"fee.py": source.removeprefix("import sys\n\n")}))
+    assert (repair.status, changed_lines(repair)) == ("doubtful", [("fee.py", "if is_member:")])
+
+
+def test_a_reexport_is_not_fixed_by_offering_another_name(project):
+    files = {
+        "shop/__init__.py": "from shop.rates import old_vat as vat\n\nFEE = 5\n",
+        "shop/rates.py": "_vat = 1\nold_vat = 2\n",
+        "test_shop.py": "import shop\n\ndef test_fee():\n    assert shop.FEE == 5\n",
+    }
+    project.write(files).commit()
+    project.write({"shop/__init__.py": "from shop.rates import vat\n\nFEE = 5\n"})
+    repair = fix(project, budget=10)
+    assert repair.status != "fixed" or "import _vat" not in repair.patch.diff()
+    assert repair.patch.changes
+
+
+def test_a_test_that_no_longer_crashes_at_once_is_not_flaky_for_taking_longer(project, tmp_path):
+    test = f"""
+        import time
+        from cart import total
+
+        def test_total():
+            assert total() == 3
+            with open({str(tmp_path / "runs")!r}, "a") as log:
+                log.write(".")
+                end = time.process_time() + 0.8 * (log.tell() % 2)
+            while time.process_time() < end:
+                pass
+        """
+    source = "def fee():\n    return 3\n\ndef total():\n    return fee()\n"
+    project.write({"cart.py": source, "test_cart.py": test}).commit()
+    assert fix(project.write({"cart.py": source.replace("fee", "cost", 1)})).status == "fixed"

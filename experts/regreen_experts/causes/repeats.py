@@ -53,8 +53,10 @@ def passes(
     with job.part(_SECONDS) as part:
         trials = [trial] * (repeats or context.limits.repeats)
         for _, screened in context.session.screen(part, trials, tests, isolate=True, run_all=True):
-            passed.update(screened.passed)
-            runs += 1
+            # A test that used to crash at once may now need more time than it was given.
+            if not (trial and screened.hung):
+                passed.update(screened.passed)
+                runs += 1
     return passed, runs
 
 

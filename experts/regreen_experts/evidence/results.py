@@ -156,6 +156,8 @@ class Screened(Struct, frozen=True):
     """The first test that did not pass."""
     line: int = 0
     """The line of that test at which it failed, if known."""
+    hung: bool = False
+    """Whether it ran past its limit, which is tight and comes from the unchanged code."""
 
 
 class Call(Struct, frozen=True):

@@ -27,6 +27,12 @@ SHOWN = {
         def words(text):
             return «text.split(os.sep)|re.split(os.sep, text)»
         """,
+    "module that is asked for a member": """
+        import os
+        ⟦|import sys
+        ⟧
+        FROZEN = «os.sep|getattr(sys, "frozen", os.sep)»
+        """,
     "parameter": """
         def save(row⟦|, force=False⟧):
             «|if force:
@@ -183,6 +189,36 @@ GUESSED = {
         |»def save(row):
             ⟦audit(row)
             |⟧return row
+        """,
+    "variable from a removed function, with its readers": """
+        «def cached(key): ...
+
+        |»def load(key):
+            ⟦hit = cached(key)
+            if hit is not None:
+                return hit
+            |⟧return open(key)
+        """,
+    "condition with a removed import": """
+        «from config import STRICT
+
+        |»def save(row):
+            ⟦if STRICT:
+                check(row)
+                if row:
+                    log(row)|check(row)
+            if row:
+                log(row)⟧
+            return row
+        """,
+    "set that a new loop fills": """
+        def unique(rows):
+            ⟦|seen = set()
+            ⟧for row in rows:«|
+                if row in seen:
+                    continue
+                seen.add(row)»
+                yield row
         """,
     "definition with one new call among old ones": """
         def ⟦total|gross⟧(cart):

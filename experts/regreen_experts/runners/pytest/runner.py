@@ -222,7 +222,8 @@ class PytestSession:
             if timings.hung.issuperset(stalled):
                 break
         passed = tuple(test for test in tests if run.proves(test))
-        return Screened(passed, next((test for test in tests if test not in passed), ""))
+        failed = next((test for test in tests if test not in passed), "")
+        return Screened(passed, failed, hung=any(failure.hung for failure in run.failures))
 
     def compare(
         self,

@@ -7,6 +7,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from regreen_experts.causes.unfinished_change import carried_on
 from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
@@ -35,10 +36,13 @@ _OFFERS = 3
 _SLIPS, _IN_NEW_LINE = ("comparisons", "off_by_one", "operators"), 20
 _MENDING_SECONDS = 4.0
 _FITTED = "It is a model's wrong answer, adjusted until the tests passed, so it may fit only them."
+_BESIDE = "It was found by trial, and nothing in your change shows that this is the rest of it."
 
 
 def search(job: Job, context: Context, log: AttemptLog) -> None:
-    _Search(job, context, log, mutations_for(context)).run()
+    # An edit by trial is no better than a guess that follows from the change.
+    if not (context.cause_is("unfinished_change") and log.has_guess):
+        _Search(job, context, log, mutations_for(context)).run()
 
 
 def search_near(job: Job, context: Context, log: AttemptLog, miss: Patch) -> None:
@@ -146,6 +150,11 @@ class _Search:
         edited = set(changed_symbols(self.context.index, patch))
         return max((s.score for s in self.context.suspects if s.symbol in edited), default=0.0)
 
+    def _doubt_about(self, patch: Patch) -> str:
+        """Where a name is gone, almost any other that is in scope may get past the tests."""
+        is_open = self.context.cause_is("unfinished_change")
+        return _BESIDE if is_open and not carried_on(self.context, patch) else self.doubt
+
     def _offer(self) -> Verdict | None:
         """The verdict on the best survivors; None if there is nothing new to offer."""
         screener = self.screener
@@ -165,7 +174,8 @@ class _Search:
         for candidate in ranked[:_OFFERS]:
             if candidate.patch in self.verdicts:
                 return None
-            attempt = self.log.verify(replace(candidate, doubt=candidate.doubt or self.doubt))
+            doubt = candidate.doubt or self._doubt_about(candidate.patch)
+            attempt = self.log.verify(replace(candidate, doubt=doubt))
             self.verdicts[candidate.patch] = attempt.verdict
             self.has_undone |= attempt.reverts
             if self.log.is_settled or attempt.verdict == "doubtful":

@@ -29,12 +29,25 @@ def concerns_in(
 ) -> Iterator[Concern]:
     patch = Patch((change,))
     patched = SymbolIndex(patch.laid_over(index.sources))
+    yield from _idle_import(index, patched, change)
     for symbol in (each for each in changed_symbols(index, patch) if each.kind == "function"):
         if after := patched.outline(symbol.file).named(symbol.name):
             old, new = tokens(PYTHON, index.text(symbol)), tokens(PYTHON, patched.text(after))
             yield from _unused(_with_fields(old), _with_fields(new))
             yield from _special_case(failures, old, new)
             yield from _hidden(failures, symbol, old, new)
+
+
+def _idle_import(index: SymbolIndex, patched: SymbolIndex, change: Change) -> Iterator[Concern]:
+    """An import that its file does not use is there for others, who lose the old name."""
+    if change.before is None:
+        return
+    old, new = ({one.bound for one in own.outline(change.file).imports} for own in (index, patched))
+    words = Counter(re.findall(r"(?<![\w.])\w+", change.after))
+    for lost in sorted(name for name in old - new if not words[name]):
+        if idle := sorted(name for name in new - old if words[name] == 1):
+            yield Concern(0.3, f"{change.file} now offers `{idle[0]}` in place of `{lost}`.")
+            return
 
 
 def _with_fields(words: list[str]) -> list[str]:

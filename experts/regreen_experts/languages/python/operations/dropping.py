@@ -1,7 +1,7 @@
 """Takes out the code that uses a name which is gone."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from tree_sitter import Node
 
@@ -13,6 +13,7 @@ from regreen_experts.languages.python.operations.imports import (
 )
 from regreen_experts.languages.shared.operations.codebase import Codebase, field_of, statement_of
 from regreen_experts.languages.shared.operations.lists import (
+    line_break,
     relisted,
     span_of,
     without_item,
@@ -21,11 +22,12 @@ from regreen_experts.languages.shared.operations.lists import (
 from regreen_experts.languages.shared.operations.records import Use
 from regreen_experts.symbols import text_of
 from regreen_experts.symbols.variables import around
-from regreen_experts.symbols.versions import ancestors, parts
+from regreen_experts.symbols.versions import ancestors, parts, walk
 
 _LISTS = ("argument_list", "list", "tuple", "set", "dictionary")
 _MOST_LINES, _MOST_USES = 8, 4
 """More than that is no remnant."""
+_Drop = Callable[[Codebase, str, Node], list[Edit]]
 
 
 def unlisted(code: Codebase, use: Use) -> list[Edit]:
@@ -42,7 +44,8 @@ def without_uses(code: Codebase, uses: Sequence[Use]) -> Iterator[tuple[list[Edi
 
     Otherwise first only the argument, item or condition that holds each use, then its statement.
     """
-    for drop in (_dead, _part, _unwrapped, _statement) if len(uses) <= _MOST_USES else ():
+    ways = (_dead, _part, _unwrapped, _statement, _with_readers, _unguarded)
+    for drop in ways if len(uses) <= _MOST_USES else ():
         found = [drop(code, use.file, use.node) for use in uses]
         edits = sorted(
             {edit for own in found for edit in own}, key=lambda e: (e.file, e.start, -e.end)
@@ -54,6 +57,15 @@ def without_uses(code: Codebase, uses: Sequence[Use]) -> Iterator[tuple[list[Edi
 
 def _dead(code: Codebase, file: str, node: Node) -> list[Edit]:
     """An assignment to a variable, and those that follow from it, if nothing else reads them."""
+    return _assignment(code, file, node, _dead)
+
+
+def _with_readers(code: Codebase, file: str, node: Node) -> list[Edit]:
+    """An assignment to a variable, and the statements that read it."""
+    return _assignment(code, file, node, _statement)
+
+
+def _assignment(code: Codebase, file: str, node: Node, drop: _Drop) -> list[Edit]:
     statement, function = statement_of(node), around(node, ("function_definition",))
     found = re.match(r"(\w+)(: [^=]*)? = ", text_of(statement))
     if not (found and function):
@@ -62,9 +74,26 @@ def _dead(code: Codebase, file: str, node: Node) -> list[Edit]:
     others = [n for n in inside if code.is_bare(n) and statement_of(n) != statement]
     if any(own.start_byte < statement.start_byte for own in others):
         return []
-    later = [_dead(code, file, own) for own in others]
-    edits = [without_statement(code, file, statement), *(edit for own in later for edit in own)]
-    return edits if all(later) else []
+    edits = [without_statement(code, file, statement)]
+    for own in others:
+        if not any(edit.start <= own.start_byte < edit.end for edit in edits):
+            if not (more := drop(code, file, own)):
+                return []
+            edits += more
+    return edits
+
+
+def _unguarded(code: Codebase, file: str, node: Node) -> list[Edit]:
+    """An `if` whose condition is gone, so that its block always runs."""
+    statement, data = statement_of(node), code.data(file)
+    block = statement.child_by_field_name("consequence")
+    if statement.type != "if_statement" or block is None or node.end_byte > block.start_byte:
+        return []
+    # A string's own lines must not lose their margin.
+    if any(own.type == "string" and "\n" in text_of(own) for own in walk(block)):
+        return []
+    inner, outer = (line_break(data, own.start_byte) for own in (block, statement))
+    return [Edit(file, *span_of(statement), text_of(block).replace(inner, outer))]
 
 
 def _holds(outer: Edit, inner: Edit) -> bool:

@@ -23,7 +23,12 @@ _STARTS = {
     r" = None\b| is (not )?None\b": "None",
     r" = (True|False)\b": "False",
 }
-"""The value with which a field starts, by what follows its name where it is used."""
+
+
+def first_value(name: str, text: str) -> str:
+    """That of a field or a variable, by what follows its name where the text uses it."""
+    whole = rf"(?<![\w.]){re.escape(name)}"
+    return next((own for use, own in _STARTS.items() if re.search(f"{whole}(?:{use})", text)), "")
 
 
 def missing_fields(difference: Difference) -> Iterator[Operation]:
@@ -114,9 +119,7 @@ class _Class:
                 yield Guess(f"Set up `{lines[0]}` in `{method.title}`", (edit,), is_shown)
 
     def _start(self, name: str) -> str:
-        text = text_of(self._owner.node)
-        found = (own for use, own in _STARTS.items() if re.search(rf"self\.{name}(?:{use})", text))
-        return next(found, "")
+        return first_value(f"self.{name}", text_of(self._owner.node))
 
 
 def _is_stored(field: Node) -> bool:

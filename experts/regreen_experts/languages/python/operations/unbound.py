@@ -14,6 +14,7 @@ from regreen_experts.evidence.operation import Guess, Operation
 from regreen_experts.languages.python.edits.families.imports import STANDARD
 from regreen_experts.languages.python.operations import dropping, imports
 from regreen_experts.languages.python.operations.codebase import PythonCodebase
+from regreen_experts.languages.python.operations.fields import first_value
 from regreen_experts.languages.python.operations.functions import Function, functions
 from regreen_experts.languages.python.operations.parameters import with_parameter
 from regreen_experts.languages.python.syntax import IMPORTS, import_statement
@@ -76,6 +77,12 @@ def _is_declared(node: Node) -> bool:
         around(node, ("type", "case_pattern", "global_statement", "type_alias_statement"))
         is not None
     )
+
+
+def _is_holder(node: Node) -> bool:
+    call = node.parent.parent if node.parent else None
+    is_asked = call and re.match(rf"(get|has)attr\({text_of(node)},", text_of(call))
+    return field_of(node) == "object" or bool(is_asked)
 
 
 class _Unbound:
@@ -195,10 +202,15 @@ class _Unbound:
         if not (function and function.old and is_needed and old.parent) or "\n" in text_of(old):
             return
         if text_of(old).startswith(f"{self._name} = ") and old.parent.parent != function.old.node:
-            body = parts(function.definition.node.children_by_field_name("body")[0])
-            at = max(n.start_byte for n in body if n.start_byte <= self._nodes[0].start_byte)
-            edit = Edit(file, at, at, text_of(old) + line_break(self._code.data(file), at))
+            edit = self._before_uses(function, text_of(old))
             yield Guess(f"Set `{self._name}` before the branches that use it", (edit,))
+
+    def _before_uses(self, function: Function, line: str) -> Edit:
+        """Outside every loop and branch."""
+        body = parts(function.definition.node.children_by_field_name("body")[0])
+        starts = (n.start_byte for n in body if n.start_byte <= self._nodes[0].start_byte)
+        at = max(starts, default=body[0].start_byte)
+        return Edit(self._file, at, at, line + line_break(self._code.data(self._file), at))
 
     def _bindings(self) -> Iterator[Guess]:
         code, file, name, function = self._code, self._file, self._name, self._function
@@ -224,6 +236,9 @@ class _Unbound:
                 yield Guess(f"Rename `{own}` to `{name}`", (edit,))
         if function and not any(field_of(node) == "function" for node in self._nodes):
             yield from with_parameter(code, function, name)
+        if function and (value := first_value(name, function.text)):
+            line = f"{name} = {value}"
+            yield Guess(f"Start with `{line}`", (self._before_uses(function, line),))
 
     def _lost_its_uses(self, name: str) -> bool:
         was = self._difference.old.mentions(self._changed.old_file, name)
@@ -238,7 +253,7 @@ class _Unbound:
             if one := imports.as_in(code, file, name, other):
                 found.append(replace(one, line=0))
         found += (Import(m, name, "", 0) for m, names in STANDARD.items() if name in names.split())
-        is_dotted = all(field_of(node) == "object" for node in self._nodes)
+        is_dotted = all(map(_is_holder, self._nodes))
         for other in (
             filter(code.index.is_source, code.index.files) if is_dotted and not found else ()
         ):
