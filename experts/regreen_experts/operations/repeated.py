@@ -86,7 +86,8 @@ def _leftovers(difference: Difference, home: str, template: Template) -> Iterato
             continue
         site, text = found
         is_done = any(own.text == text.encode() for own in (site, *list(ancestors(site))[:3]))
-        if not is_done and (is_renamed or not _is_assigned(site)):
+        is_twin = _is_assigned(template.old) and around(site, FUNCTIONS) == function
+        if not is_done and (is_renamed or is_twin or not _is_assigned(site)):
             sites.append((file, site, text, (file, mention) in related))
     if len(sites) > _MOST_SITES:
         sites = [

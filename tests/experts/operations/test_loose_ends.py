@@ -33,6 +33,15 @@ SHOWN = {
         ⟧
         FROZEN = «os.sep|getattr(sys, "frozen", os.sep)»
         """,
+    "assignment in the other branch": """
+        class Signer:
+            def __init__(self, key):
+                if isinstance(key, list):
+                    «self.keys|keys» = key
+                else:
+                    ⟦self.keys|keys⟧ = [key]«|
+                self.keys = tuple(keys)»
+        """,
     "parameter": """
         def save(row⟦|, force=False⟧):
             «|if force:
@@ -210,6 +219,12 @@ GUESSED = {
             if row:
                 log(row)⟧
             return row
+        """,
+    "standard name that is spelled like a built-in": """
+        ⟦|from collections.abc import Callable
+        ⟧from typing import Optional
+
+        Hook = «Optional[object]|Optional[Callable]»
         """,
     "set that a new loop fills": """
         def unique(rows):

@@ -114,7 +114,8 @@ class _Unbound:
         elif any(self._difference.is_written(self._file, node) for node in self._nodes):
             top = self._code.scopes(self._file).bound(self._code.root(self._file))
             is_slip = any(is_typo(self._name, own) for own in (*self._names, *top, *_BUILT_IN))
-            if not (is_slip and len(self._nodes) == 1):
+            is_standard = any(self._name in names.split() for names in STANDARD.values())
+            if is_standard or not (is_slip and len(self._nodes) == 1):
                 leftovers = tuple(self._code.leftover(self._file, node) for node in self._nodes)
                 did = f"began to use `{self._name}` in {self._where}, where nothing defines it yet"
                 yield Operation(did, "", (self._name,), leftovers, guesses=tuple(self._bindings()))
