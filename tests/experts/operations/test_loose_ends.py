@@ -42,6 +42,12 @@ SHOWN = {
                     ⟦self.keys|keys⟧ = [key]«|
                 self.keys = tuple(keys)»
         """,
+    "standard name that is spelled like a built-in": """
+        ⟦|from collections.abc import Callable
+        ⟧from typing import Optional
+
+        Hook = «Optional[object]|Optional[Callable]»
+        """,
     "parameter": """
         def save(row⟦|, force=False⟧):
             «|if force:
@@ -219,12 +225,6 @@ GUESSED = {
             if row:
                 log(row)⟧
             return row
-        """,
-    "standard name that is spelled like a built-in": """
-        ⟦|from collections.abc import Callable
-        ⟧from typing import Optional
-
-        Hook = «Optional[object]|Optional[Callable]»
         """,
     "set that a new loop fills": """
         def unique(rows):
