@@ -8,7 +8,10 @@ from pathlib import Path
 from tests.projects import CACHE
 
 HERE = Path(__file__).parent
-TUNED_ON = ("click", "flask", "sqlparse", "structlog", "tinydb")
+TUNED_ON = (
+    *("add_trailing_comma", "cachetools", "click", "flask", "itsdangerous", "jinja2"),
+    *("marshmallow", "mistune", "sqlparse", "structlog", "tenacity", "tinydb", "tomlkit"),
+)
 _VENV = CACHE / "regreen-dev" / "changes-venv"
 PYTHON = _VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 
