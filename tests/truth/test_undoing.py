@@ -101,6 +101,15 @@ def test_a_slip_in_a_new_line_is_mended_and_the_line_is_not_put_out_of_action(sh
     assert mend == "" and all("your uncommitted change" in doubt for doubt in others), others
 
 
+def test_another_value_in_a_new_condition_may_switch_it_off(shop):
+    edit(shop, "test_shop.py", "", "def test_odd():\n    assert checkout(13) == 18\n").commit()
+    rule = "    if total % 10 == 0:\n        fee += 3\n    return fee"
+    repair = fix(edit(shop, "shop.py", "    return fee", rule), budget=10)
+    assert repair.status == "doubtful" and repair.cause.name != "bug"
+    assert "switches it off" in repair.message
+    assert "== 18\n" in repair.alternatives[0].patch.changes[0].after.partition("test_paid")[2]
+
+
 def test_the_search_mends_a_slip_in_a_new_line(project):
     tests = (
         "from shop import *\ndef test_edge():\n    assert [*map(fee, (49, 50, 51))] == [5, 0, 0]"

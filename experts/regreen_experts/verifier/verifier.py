@@ -63,6 +63,12 @@ class Verifier(Struct, dict=True):
         is_exempt = candidate.accepted or candidate.doubt == GUESS
         if not is_exempt and (reason := self.undone(job, patch)):
             return replace(attempt, verdict="doubtful", reason=reason, reverts=True)
+        if place := switched_off_at(job, context, patch):
+            reason = (
+                f"It alters the condition that {context.change.name} wrote at {place.file}:"
+                f"{place.line}, and no test shows whether that mends the change or switches it off."
+            )
+            return replace(attempt, verdict="doubtful", reason=reason, reverts=True)
         if reason := next(filter(None, self._doubts(job, candidate, found)), ""):
             return replace(attempt, verdict="doubtful", reason=reason)
         return attempt
@@ -84,11 +90,6 @@ class Verifier(Struct, dict=True):
         yield from (each.reason for each in found)
         if why := like_rejected(job, context, [patch]).get(patch):
             yield f"It behaves like a fix that was rejected before: {why}"
-        if place := switched_off_at(job, context, patch):
-            yield (
-                f"It turns round the condition that {context.change.name} wrote at {place.file}:"
-                f"{place.line}, and no test shows whether that mends the change or switches it off."
-            )
         yield candidate.doubt
         yield misgiving(context.index, context.failures, patch)
         changed = changed_symbols(context.index, patch)

@@ -15,6 +15,7 @@ _ORDER = MISTAKEN[0]
 _ARITHMETIC = next(kind for kind in MISTAKEN if "+" in kind)
 _REVERSING = {"not", "!", "and", "&&", "!=", "!==", "min", "Min", "any", "some"}
 _CHOSEN = re.compile(r'[3-9]|\d[\d_.]+|".+"|[A-Z][A-Z_\d]+')
+_CONDITIONS = frozenset({"if", "elif", "while", "case", "?"})
 _NEGATIONS = (("not",), ("!",), ("-",))
 _BY_ONE = (("+", "1"), ("-", "1"))
 _FORGOTTEN = (("return",), ("await",), ("(", ")"), ("self", "."), ("this", "."))
@@ -41,7 +42,7 @@ def mends(earlier: list[Words], now: list[Words], patched: list[Words]) -> bool:
                 return False
             # Turned round, a new rule such as `if total < 20` misses the very case it was for.
             is_rule = was or (not gone and any(map(_CHOSEN.fullmatch, row)))
-            if is_rule and is_turned_round(row, mended):
+            if is_rule and _is_turned_round(row, mended):
                 return False
     return True
 
@@ -65,7 +66,21 @@ def _is_other_start(row: Words, mended: Words) -> bool:
     return row[0] != "return" and set(changed) <= {"0", "1"} and not is_idle
 
 
-def is_turned_round(row: Words, mended: Words) -> bool:
+def may_miss_its_case(row: Words, mended: Words) -> bool:
+    """Whether a condition may now hold for other cases altogether. To move a bound by one can't."""
+    if _is_turned_round(row, mended):
+        return True
+    if _CONDITIONS.isdisjoint(row):
+        return False
+    for a, b in edits_between(row, mended):
+        around = row[max(a.start - 1, 0) : a.stop + 1]
+        words = {*row[a], *mended[b]} - _ORDER - {"+", "-"}
+        if _ORDER.isdisjoint(around) or not all(word.isdigit() for word in words):
+            return True
+    return False
+
+
+def _is_turned_round(row: Words, mended: Words) -> bool:
     for old, new in replacements(row, mended):
         words = {*old, *new}
         if words & _REVERSING or (words & _ORDER and len({word[0] for word in words}) > 1):

@@ -1,12 +1,12 @@
 """Finds an edit that may switch a change off, where it seems only to mend it.
 
-Turned round, a new condition keeps the new code from running, and then every old test passes. So
-does the mending of a condition that was typed the wrong way round. Only a test that needs the
+Turned round or given another value, a new condition keeps the new code from running, and then every
+old test passes. So does the mending of a condition that was mistyped. Only a test that needs the
 change tells the two apart.
 """
 
 from regreen_experts.causes.crashes import is_crash
-from regreen_experts.causes.slips.judging import is_turned_round
+from regreen_experts.causes.slips.judging import may_miss_its_case
 from regreen_experts.causes.written import written_lines
 from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
@@ -16,7 +16,7 @@ from regreen_experts.symbols.rows import statements
 
 
 def switched_off_at(job: Job, context: Context, patch: Patch) -> Frame | None:
-    """The condition that a passing patch turns round, unless something shows that to be right."""
+    """The condition that a passing patch redirects, unless something shows that to be right."""
     place = may_switch_off(context, patch)
     return place if place and not _is_needed_by_a_test(job, context) else None
 
@@ -26,10 +26,10 @@ def may_switch_off(context: Context, patch: Patch) -> Frame | None:
     is_crashing = any(is_crash(context.index, failure) for failure in context.failures)
     if is_crashing or not set(context.failing_tests) <= set(context.change.broken):
         return None
-    return _turned_round(context, patch)
+    return _redirected(context, patch)
 
 
-def _turned_round(context: Context, patch: Patch) -> Frame | None:
+def _redirected(context: Context, patch: Patch) -> Frame | None:
     written = written_lines(context.index, context.change)
     for own in patch.changes:
         for hunk in own.hunks():
@@ -38,7 +38,7 @@ def _turned_round(context: Context, patch: Patch) -> Frame | None:
                 continue
             now = statements(own.file, own.before or "", first, last)
             patched = statements(own.file, own.after, first, hunk.start + len(hunk.lines))
-            if any(is_turned_round(a.words, b.words) for a, b in zip(now, patched, strict=False)):
+            if any(may_miss_its_case(a.words, b.words) for a, b in zip(now, patched, strict=False)):
                 return Frame(own.file, first)
     return None
 
