@@ -1,6 +1,7 @@
 """Whole repairs of a change that is half done."""
 
 from tests.server.workspaces.rows import changed_lines, fix
+from tests.truth.judging import judging
 
 CART = """\
 class Cart:
@@ -96,9 +97,9 @@ def test_a_reexport_is_not_fixed_by_offering_another_name(project):
     }
     project.write(files).commit()
     project.write({"shop/__init__.py": "from shop.rates import vat\n\nFEE = 5\n"})
-    repair = fix(project, budget=10)
-    assert repair.status != "fixed" or "import _vat" not in repair.patch.diff()
-    assert repair.patch.changes
+    with judging(project) as judge:
+        attempt = judge.verify(judge.patch("shop/__init__.py", "import vat", "import _vat"))
+    assert attempt.reason == "shop/__init__.py now offers `_vat` in place of `vat`."
 
 
 def test_a_test_that_no_longer_crashes_at_once_is_not_flaky_for_taking_longer(project, tmp_path):
@@ -117,3 +118,14 @@ def test_a_test_that_no_longer_crashes_at_once_is_not_flaky_for_taking_longer(pr
     source = "def fee():\n    return 3\n\ndef total():\n    return fee()\n"
     project.write({"cart.py": source, "test_cart.py": test}).commit()
     assert fix(project.write({"cart.py": source.replace("fee", "cost", 1)})).status == "fixed"
+
+
+def test_no_edit_by_trial_is_offered_for_a_name_that_only_the_user_can_supply(project):
+    source = "import os\n\ndef note(text):\n    return [text, 'x']\n"
+    test = "from note import note\n\ndef test_note():\n    assert note('a')[0] == 'a'\n"
+    old = source.replace("'x'", "MARK") + "\nMARK = 'x'\n"
+    project.write({"note.py": old, "test_note.py": test}).commit()
+    repair = fix(project.write({"note.py": old.replace("[text, MARK]", "(text, stamp())")}))
+    assert repair.cause.name == "unfinished_change"
+    assert all("stamp" in own.after or "MARK]" in own.after for own in repair.patch.changes)
+    assert repair.status != "fixed"

@@ -83,6 +83,13 @@ def test_one_line_of_an_uncommitted_change_and_a_deleted_line(shop):
     assert all("your uncommitted change to shipping" in doubt for doubt in found), found
 
 
+def test_a_statement_that_was_moved_is_not_written_again_at_its_old_place(shop):
+    early = "    total = round(total)\n    fee = 5\n"
+    edit(shop, "shop.py", "    fee = 5\n", early, "return 0", "return fee - 5").commit()
+    edit(shop, "shop.py", "    fee = 5\n", "", "    return fee\n", "    fee = 5\n    return fee\n")
+    assert "reverts a part" in doubts(shop, ("    total = round(total)\n", early))[0]
+
+
 def test_a_constant(shop):
     edit(shop, "shop.py", "= 50", "= 60").commit("Free later")
     found = doubts(shop, ("= 60", "= 50"), (">= FREE_FROM", ">= FREE_FROM - 10"))

@@ -35,7 +35,9 @@ def repeated_edits(difference: Difference) -> Iterator[Operation]:
                     (text_of(old), text_of(new)), (file, Template(old, new, anchor))
                 )
     seen: set[tuple[Edit, ...]] = set()
-    for file, template in list(templates.values())[:_MOST_TEMPLATES]:
+    # Two pieces of code that changed places are no edit of either.
+    edited = [own for (old, new), own in templates.items() if (new, old) not in templates]
+    for file, template in edited[:_MOST_TEMPLATES]:
         leftovers = [
             each for each in _leftovers(difference, file, template) if each.edits not in seen
         ]

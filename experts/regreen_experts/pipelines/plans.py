@@ -27,7 +27,8 @@ _PLANS: dict[CauseName, Plan] = {
     "bug": _ANY,
     "unknown": _ANY,
     "missing_code": Plan((replay,), math.inf, may_split=True),
-    "unfinished_change": Plan((finish, replay, mend, revert), math.inf),
+    # The search can only mend a slip in the new lines, and those come early.
+    "unfinished_change": Plan((finish, replay, mend, revert), 10.0),
     # Any edit that passes goes against the change, unless it mends a slip, and those come early.
     "changed_behaviour": Plan((replay, mend, finish, revert, put_back), 5.0),
 }

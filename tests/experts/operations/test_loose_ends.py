@@ -301,6 +301,18 @@ def test_a_finished_change_has_no_loose_end(project, text):
     assert not [own.did for own in operations if own.is_breaking or own.is_loose_end]
 
 
+def test_conditions_that_changed_places_are_no_edit_to_repeat(project):
+    text = """
+        def style(out, version, many):
+            if «version < 3|many»:
+                if «many|version < 3»:
+                    out.append("multi")
+            if many:
+                out.append("form")
+        """
+    assert not HalfDone(project, {"code.py": text}).operations
+
+
 def test_a_swap_of_two_variables_is_not_cancelled_by_renaming_one(project):
     text = """
         def price(net, tax):

@@ -36,7 +36,6 @@ _OFFERS = 3
 _SLIPS, _IN_NEW_LINE = ("comparisons", "off_by_one", "operators"), 20
 _MENDING_SECONDS = 4.0
 _FITTED = "It is a model's wrong answer, adjusted until the tests passed, so it may fit only them."
-_BESIDE = "It was found by trial, and nothing in your change shows that this is the rest of it."
 
 
 def search(job: Job, context: Context, log: AttemptLog) -> None:
@@ -150,10 +149,11 @@ class _Search:
         edited = set(changed_symbols(self.context.index, patch))
         return max((s.score for s in self.context.suspects if s.symbol in edited), default=0.0)
 
-    def _doubt_about(self, patch: Patch) -> str:
+    def _fits_the_cause(self, patch: Patch) -> bool:
         """Where a name is gone, almost any other that is in scope may get past the tests."""
-        is_open = self.context.cause_is("unfinished_change")
-        return _BESIDE if is_open and not carried_on(self.context, patch) else self.doubt
+        if not self.context.cause_is("unfinished_change"):
+            return True
+        return bool(carried_on(self.context, patch)) or self.log.mends(self.job, patch)
 
     def _offer(self) -> Verdict | None:
         """The verdict on the best survivors; None if there is nothing new to offer."""
@@ -166,6 +166,7 @@ class _Search:
         survivors = [
             Survivor(m.edits, m.summary, self._likelihood(patch, m), self._place(patch))
             for patch, m in by_patch.items()
+            if self._fits_the_cause(patch)
         ]
         untried = max(self.queue.best_left, screener.best_waiting)
         ranked = weigh(self.job, self.context, survivors, untried)
@@ -174,8 +175,7 @@ class _Search:
         for candidate in ranked[:_OFFERS]:
             if candidate.patch in self.verdicts:
                 return None
-            doubt = candidate.doubt or self._doubt_about(candidate.patch)
-            attempt = self.log.verify(replace(candidate, doubt=doubt))
+            attempt = self.log.verify(replace(candidate, doubt=candidate.doubt or self.doubt))
             self.verdicts[candidate.patch] = attempt.verdict
             self.has_undone |= attempt.reverts
             if self.log.is_settled or attempt.verdict == "doubtful":

@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -239,6 +240,9 @@ def _takes_back(step: Step, now: list[Words], patched: list[Words]) -> str:
     if patched == before:
         return "reverts"
     gone = list((Counter(before) - Counter(after)) & (Counter(before) - Counter(now)))
+    # A statement that was moved is gone from its old place, though it is still there.
+    back = ({*pairwise(before)} & {*pairwise(patched)}) - {*pairwise(after), *pairwise(now)}
+    gone += (row for above, row in back if above != END)
     written = Counter(after) - Counter(before)
     for old, new in replacements(now, patched):
         dropped = [row for row in old if row != END and patched.count(row) < now.count(row)]
