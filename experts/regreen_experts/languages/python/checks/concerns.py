@@ -39,13 +39,13 @@ def concerns_in(
 
 
 def _idle_import(index: SymbolIndex, patched: SymbolIndex, change: Change) -> Iterator[Concern]:
-    """An import that its file does not use is there for others, who lose the old name."""
+    """An import that its file does not use is there for others, and a private name is not."""
     if change.before is None:
         return
     old, new = ({one.bound for one in own.outline(change.file).imports} for own in (index, patched))
     words = Counter(re.findall(r"(?<![\w.])\w+", change.after))
-    for lost in sorted(name for name in old - new if not words[name]):
-        if idle := sorted(name for name in new - old if words[name] == 1):
+    for lost in sorted(name for name in old - new if not words[name] and name[:1] != "_"):
+        if idle := sorted(name for name in new - old if words[name] == 1 and name[:1] == "_"):
             yield Concern(0.3, f"{change.file} now offers `{idle[0]}` in place of `{lost}`.")
             return
 
