@@ -116,8 +116,8 @@ def test_a_workspace_package_is_taken_from_the_copy(sit, project):
 
 def test_a_runner_that_is_not_installed_is_one_message(project):
     answer = project.write(JEST).json("fix")
-    assert (answer["status"], answer["exit"]) == ("error", 2)
-    assert "need Jest" in answer["message"] and "`npm install`" in answer["message"]
+    assert (answer["status"], answer["exit"], answer["cause"]) == ("unfixed", 1, "environment")
+    assert "`jest`" in answer["explanation"] and answer["next_steps"] == ["npm install jest"]
 
 
 @pytest.mark.parametrize(

@@ -141,4 +141,4 @@ def test_from_an_experts_record_to_a_run(page):
     expect(page.get_by_role("listitem").filter(has_text="Tried")).to_contain_text("212 edits")
     bars = [bar.bounding_box() for bar in page.locator(".timeline rect:not(.track)").all()]
     assert [bar["x"] for bar in bars] == sorted({bar["x"] for bar in bars})
-    assert max(bars, key=lambda bar: bar["width"]) is bars[4]
+    assert max(bars, key=lambda bar: bar["width"]) is bars[5]
