@@ -22,7 +22,7 @@ def revert(job: Job, context: Context, log: AttemptLog) -> None:
     It is when the change replaced or removed a few tokens: any other edit that passes only
     disguises its revert. What a change added may hold a slip that the search can mend.
     """
-    if context.cause_is("unfinished_change") and log.has_guess:
+    if log.has_guess_at_finishing:
         return
     index = context.index
     trials: dict[Trial, tuple[Symbol, Revision]] = {}

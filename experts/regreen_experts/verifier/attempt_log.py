@@ -33,6 +33,11 @@ class AttemptLog:
     def has_guess(self) -> bool:
         return any(attempt.verdict == "doubtful" for attempt in self.attempts)
 
+    @property
+    def has_guess_at_finishing(self) -> bool:
+        """For an unfinished change, neither the old code nor an edit by trial is a better one."""
+        return self.has_guess and self._verifier.context.cause_is("unfinished_change")
+
     def verify(self, candidate: Candidate) -> Attempt:
         """A fix settles the log, and so does a test that proves to be flaky.
 

@@ -39,8 +39,7 @@ _FITTED = "It is a model's wrong answer, adjusted until the tests passed, so it 
 
 
 def search(job: Job, context: Context, log: AttemptLog) -> None:
-    # An edit by trial is no better than a guess that follows from the change.
-    if not (context.cause_is("unfinished_change") and log.has_guess):
+    if not log.has_guess_at_finishing:
         _Search(job, context, log, mutations_for(context)).run()
 
 
