@@ -121,11 +121,10 @@ def test_a_test_that_no_longer_crashes_at_once_is_not_flaky_for_taking_longer(pr
 
 
 def test_no_edit_by_trial_is_offered_for_a_name_that_only_the_user_can_supply(project):
-    source = "import os\n\ndef note(text):\n    return [text, 'x']\n"
-    test = "from note import note\n\ndef test_note():\n    assert note('a')[0] == 'a'\n"
-    old = source.replace("'x'", "MARK") + "\nMARK = 'x'\n"
-    project.write({"note.py": old, "test_note.py": test}).commit()
-    repair = fix(project.write({"note.py": old.replace("[text, MARK]", "(text, stamp())")}))
-    assert repair.cause.name == "unfinished_change"
-    assert all("stamp" in own.after or "MARK]" in own.after for own in repair.patch.changes)
-    assert repair.status != "fixed"
+    source = "def note(text):\n    print(text)\n    return MARK\n"
+    test = "from note import note\n\ndef test_note():\n    assert note('a')\n"
+    project.write({"note.py": "from marks import MARK\n\n" + source, "test_note.py": test})
+    project.write({"marks.py": "MARK = 'x'\n"}).commit().git("rm", "marks.py")
+    repair = fix(project.write({"note.py": source}))
+    assert (repair.status, repair.cause.name) == ("unfixed", "unfinished_change")
+    assert repair.patch.changes == ()
