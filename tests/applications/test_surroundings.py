@@ -231,7 +231,10 @@ def test_slow_tests_that_share_a_sqlite_file_take_turns(project, tmp_path):
             database = sqlite3.connect({str(tmp_path / "shared.db")!r}, timeout=0)
             try:
                 database.execute("BEGIN EXCLUSIVE")
-                time.sleep(0.05)
+                with open({str(tmp_path / "runs")!r}, "ab") as runs:
+                    runs.write(b".")
+                    # The first runs last long enough for another worker to start beside them.
+                    time.sleep(1.5 if runs.tell() < 3 else 0.05)
             except sqlite3.OperationalError:
                 open({str(tmp_path / "clash")!r}, "w").close()
                 raise

@@ -38,6 +38,11 @@ class Services:
         self._seen: set[tuple[str, int]] = set()
         self._lock = threading.Lock()
 
+    @property
+    def is_any_used(self) -> bool:
+        """Whether a test has used a server, a port of its own or a file outside the copy."""
+        return bool(self._users)
+
     def catch_up(self) -> None:
         """Call it when tests have just ended, so that the servers which they started are gone."""
         with self._lock:

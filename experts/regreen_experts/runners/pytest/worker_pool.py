@@ -70,6 +70,8 @@ class WorkerPool:
         self._launcher = launcher
         self._warn = warn
         self._lock = SharedLock()
+        self._has_repeated = False
+        """Whether tests have ended in one of the processes that might run side by side."""
         self._fork = settings.fork
         self._started: list[Worker] = []
         self._starting = threading.Lock()
@@ -104,13 +106,18 @@ class WorkerPool:
             self.permissions.admit()
         return is_changed
 
+    def _takes_turns(self) -> bool:
+        """Only a second process shows whether a file or a port that the tests use is fixed."""
+        services = self.services
+        return services.one_at_a_time or (services.is_any_used and not self._has_repeated)
+
     def fresh(
         self, job: Job, patch: Patch | None, run: Callable[[FreshRun], Run], *, alone: bool
     ) -> tuple[Run, FreshRun]:
         for _ in range(MOST_RUNS):
             enforces = self._admit(patch is not None)
             with (
-                self._lock.hold(job, alone=alone or self.services.one_at_a_time),
+                self._lock.hold(job, alone=alone or self._takes_turns()),
                 self._launcher.copies.borrow() as copy,
                 closing(self._launcher.confinement(copy, enforces=enforces)) as confinement,
             ):
@@ -126,12 +133,13 @@ class WorkerPool:
                     denied = confinement.review(patch)
             if not confinement.is_outdated:
                 break
+        self._has_repeated |= not alone
         return replace(result, denied=denied), fresh
 
     @contextmanager
     def _worker(self, job: Job, for_changes: bool, *, alone: bool) -> Iterator[Worker]:
         for_changes = self._admit(for_changes)
-        alone = alone or self.services.one_at_a_time
+        alone = alone or self._takes_turns()
         with self._lock.hold(job, alone=alone), self._borrow(for_changes=for_changes) as worker:
             yield worker
 
@@ -212,6 +220,7 @@ class WorkerPool:
             kills += worker.was_killed
             if not (worker.confinement.is_outdated or worker.was_killed) or kills > 1:
                 break
+        self._has_repeated = True
         return replies
 
 
