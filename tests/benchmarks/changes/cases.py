@@ -11,6 +11,8 @@ HERE = Path(__file__).parent
 TUNED_ON = (
     *("add_trailing_comma", "cachetools", "click", "flask", "itsdangerous", "jinja2"),
     *("marshmallow", "mistune", "sqlparse", "structlog", "tenacity", "tinydb", "tomlkit"),
+    *("apispec", "hyperframe", "jwt", "mdformat", "pathspec", "prettytable", "python_multipart"),
+    *("pyupgrade", "wtforms"),
 )
 _VENV = CACHE / "regreen-dev" / "changes-venv"
 PYTHON = _VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
