@@ -6,6 +6,7 @@ A *file* is a POSIX path relative to the root. Text keeps its line ends and has 
 import io
 import os
 import re
+import time
 import tokenize
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
@@ -16,6 +17,7 @@ from typing import Self
 
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.ignoring import Rules
+from regreen_experts.core.stamps import Listings, stamp_of
 
 _TOOL_FOLDERS = frozenset(
     {".git", ".hg", ".svn", ".tox", ".nox", ".regreen", "__pycache__"}
@@ -66,9 +68,9 @@ def repository_parents(folder: Path) -> list[Path]:
     return [parent for parent in folder.parents if parent.is_relative_to(top)]
 
 
-def _walk(folder: str, prefix: str, rules: Rules) -> Iterator[tuple[str, bool]]:
+def _walk(folder: str, prefix: str, rules: Rules, seen: Listings) -> Iterator[tuple[str, bool]]:
     try:
-        entries = {entry.name: entry for entry in os.scandir(folder)}
+        entries = seen.read(folder)
         if prefix and ".git" in entries:
             rules = rules.as_git_says(folder)
         if ".gitignore" in entries:
@@ -88,7 +90,7 @@ def _walk(folder: str, prefix: str, rules: Rules) -> Iterator[tuple[str, bool]]:
         elif name not in _TOOL_FOLDERS:
             is_ignored = name == "node_modules" or rules.ignore(folder, name + "/")
             if not is_ignored and not entry.is_symlink():
-                yield from _walk(f"{folder}/{name}", f"{prefix}{name}/", rules)
+                yield from _walk(f"{folder}/{name}", f"{prefix}{name}/", rules, seen)
             elif not is_tool_folder(Path(entry.path)):
                 yield prefix + name, is_ignored
 
@@ -108,6 +110,8 @@ class Sources:
         self.gone = gone
         self.is_altered = False
         """Whether it holds code that is not the user's own of today, and must run confined."""
+        self._made = time.time_ns()
+        self._listings = Listings(_TOOL_FOLDERS)
         self._disk: dict[str, bytes] = {}
         self._text: dict[str, str] = {}
         self._outside: dict[str, bool] = {}
@@ -131,8 +135,26 @@ class Sources:
         for parent in reversed(repository_parents(self.root)):
             rules = rules.with_those_of(parent.as_posix())
         rules = rules.as_git_says(self.root.as_posix()) if repository_root(self.root) else rules
-        found = _walk(self.root.as_posix(), "", rules)
+        found = _walk(self.root.as_posix(), "", rules, self._listings)
         return (entry for entry in found if entry[0] not in self.gone) if self.gone else found
+
+    @cached_property
+    def stamps(self) -> dict[str, object]:
+        """For each entry, what changes whenever it does. None if that can't be relied on."""
+        return {entry: stamp_of(f"{self.root}/{entry}", self._made) for entry in self.entries}
+
+    def follow(self, earlier: "Sources") -> None:
+        """Spare this snapshot the walk, if no file has come or gone since an earlier one."""
+        if "entries" not in vars(self) and earlier.entries and earlier._listings.hold():
+            self.entries, self._listings = earlier.entries, earlier._listings
+
+    def may_differ(self, other: "Sources") -> set[str]:
+        """At least the entries and unsaved files in which two snapshots differ."""
+        ours, theirs = self.stamps, other.stamps
+        touched = {entry for entry, own in ours.items() if own is None or own != theirs.get(entry)}
+        laid = self.buffers.keys() | other.buffers.keys()
+        touched.update(file for file in laid if self.buffers.get(file) != other.buffers.get(file))
+        return touched | (self.entries.keys() ^ other.entries.keys())
 
     def with_buffers(self, buffers: Mapping[str, str]) -> Self:
         """The same snapshot with more text laid over it."""

@@ -1,25 +1,20 @@
-"""Scratch copies of a project, so that candidates never touch the user's files."""
+"""A scratch copy of a project, so that candidates never touch the user's files."""
 
 import itertools
 import os
 import shutil
 import stat
 import tempfile
-import threading
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
-
-import psutil
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
 
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.patch import Patch
 from regreen_experts.core.sources import Sources, is_too_wide, is_tool_folder, repository_root
 from regreen_experts.runners.bytecode import lend_bytecode
 from regreen_experts.runners.configuration import is_configuration
-from regreen_experts.runners.janitor import start_janitor
-from regreen_experts.runners.repository import lend_repository
+from regreen_experts.runners.repository import lend_repository, repository_state
 from regreen_experts.runners.trees import (
     MOST_BYTES,
     SMALL_BYTES,
@@ -27,13 +22,13 @@ from regreen_experts.runners.trees import (
     is_large,
     remove,
     scan,
+    stamp_in_scan,
     uncopied,
     write_anew,
     writing_in,
 )
 from regreen_experts.symbols import language_of
 
-_PREFIX = "regreen-copies-"
 # This many entries of a large ignored folder are laid one by one, so new files stay in the copy.
 _MOST_LINKS = 300
 
@@ -57,6 +52,7 @@ class Copy:
         self._unscanned = [link for link in self._links if os.path.lexists(link)]
         """The links that `reset` does not look after."""
         self._inode = self.root.stat().st_ino
+        _ = sources.stamps  # Before any file is read, so that `advance` misses no change.
         unsaved = dict.fromkeys(sources.buffers.keys() - sources.entries.keys(), False)
         for entry, ignored in (sources.entries | unsaved).items():
             with suppress(FileNotFoundError, PermissionError, RegreenError):
@@ -71,6 +67,7 @@ class Copy:
         if (self.sources.root / ".regreen").is_dir():
             stand_ins.append(self.root / ".regreen")
         paths = [path.relative_to(self._twin_top).as_posix() for path in stand_ins]
+        self._lent = repository_state(self._top)
         lend_repository(self._top, self._twin_top, paths, self._spelled)
         self._repository = dict(scan(self._twin_top / ".git"))
 
@@ -183,6 +180,58 @@ class Copy:
                 with suppress(FileNotFoundError):
                     os.unlink(self._place(file))
 
+    def advance(self, sources: Sources) -> dict[str, bytes | None]:
+        """Hold another snapshot. Gives the entries that changed, with the bytes that a file had."""
+        entries, self.sources = sources.may_differ(self.sources), sources
+        changed = {}
+        with writing_in(self.folder.parents[1]):
+            for entry in sorted(entries):
+                is_wanted = entry in sources.entries or entry in sources.buffers
+                before = self._held(entry)
+                if not (is_wanted and self._is_same(entry, before)):
+                    changed[entry] = before
+                    self._remove(entry)
+            for entry in changed:
+                if entry in sources.entries or entry in sources.buffers:
+                    with suppress(FileNotFoundError, PermissionError, RegreenError):
+                        self._lay(entry, sources.entries.get(entry, False))
+                    self._count_as_clean(entry)
+        return changed
+
+    def _held(self, entry: str) -> bytes | None:
+        with suppress(OSError):
+            if stat.S_ISREG((path := self.root / entry).lstat().st_mode):
+                return path.read_bytes()
+        return None
+
+    def _is_same(self, entry: str, held: bytes | None) -> bool:
+        with suppress(OSError, RegreenError):
+            if held is not None and held == self.sources.data(entry):
+                modes = (os.stat(top / entry).st_mode for top in (self.root, self.sources.root))
+                return entry in self.sources.buffers or len({m & stat.S_IXUSR for m in modes}) == 1
+        return False
+
+    def _remove(self, entry: str) -> None:
+        """With the folders that the original has lost too, which could still be imported."""
+        folders = (str(folder) for folder in reversed(PurePosixPath(entry).parents[:-1]))
+        top = next((own for own in folders if not (self.sources.root / own).is_dir()), entry)
+        if any(file.startswith(f"{top}/") for file in self.sources.buffers):
+            top = entry
+        if not (path := self.root / top).parent.resolve().is_relative_to(self.root):
+            return
+        if self._clean.pop(top, (0,))[0] == stat.S_IFDIR:
+            self._clean = {e: own for e, own in self._clean.items() if not e.startswith(f"{top}/")}
+            self._folders = {""}
+        self._links.pop(path, None)
+        remove(path)
+
+    def _count_as_clean(self, entry: str) -> None:
+        for own in (entry, *map(str, PurePosixPath(entry).parents[:-1])):
+            with suppress(OSError):
+                self._clean[own] = stamp_in_scan(os.lstat(self.root / own))
+        if self._clean.get(entry, (0,))[0] == stat.S_IFDIR:
+            self._clean.update(scan(self.root / entry, f"{entry}/"))
+
     def is_whole(self) -> bool:
         """Whether `reset` can restore it. Changed code may remove or replace all that it holds."""
         try:
@@ -206,7 +255,8 @@ class Copy:
     def reset(self) -> None:
         """Undo the patch, and whatever the tests left behind."""
         with writing_in(self.folder.parents[1]):
-            if dict(scan(self._twin_top / ".git")) != self._repository:
+            is_behind = repository_state(self._top) != self._lent
+            if is_behind or dict(scan(self._twin_top / ".git")) != self._repository:
                 remove(self._twin_top / ".git")
                 self._lend_repository()
             if (now := self._stamps()) != self._clean:
@@ -236,65 +286,3 @@ class Copy:
 
     def _stamps(self) -> dict[str, Stamp]:
         return {entry: stamp for entry, stamp in scan(self.root) if entry not in self._spared}
-
-
-class Copies:
-    """Hands out clean copies, and makes another when all are in use."""
-
-    def __init__(
-        self,
-        sources: Sources,
-        make: Callable[[Sources, Path], Copy] = Copy,
-        parent: Path | None = None,
-    ) -> None:
-        """`parent` holds them in place of the folder for temporary files."""
-        self._parent = parent or Path(tempfile.gettempdir())
-        self._made_parent = not self._parent.exists()
-        _remove_abandoned(self._parent)
-        self._sources = sources
-        self._make = make
-        with writing_in(self._parent):
-            self._parent.mkdir(exist_ok=True)
-            self._scratch = tempfile.TemporaryDirectory(
-                prefix=f"{_PREFIX}{os.getpid()}-", dir=self._parent, ignore_cleanup_errors=True
-            )
-            self.folder = Path(self._scratch.name).resolve()
-            (self.folder / ".gitignore").write_text("*\n")
-        self._dismiss_janitor = start_janitor(self.folder)
-        self._numbers = itertools.count()
-        self._idle: list[Copy] = []
-        self._lock = threading.Lock()
-
-    @contextmanager
-    def borrow(self) -> Iterator[Copy]:
-        with self._lock:
-            copy = self._idle.pop() if self._idle else None
-        if copy is not None and not copy.is_whole():
-            remove(copy.folder)
-            copy = None
-        if copy is None:
-            with writing_in(self._parent):
-                copy = self._make(self._sources, self.folder / str(next(self._numbers)))
-        else:
-            remove(copy.temporary)
-            copy.reset()
-        try:
-            yield copy
-        finally:
-            copy.release()
-            self._idle.append(copy)
-
-    def close(self) -> None:
-        self._scratch.cleanup()
-        self._dismiss_janitor()
-        if self._made_parent:
-            with suppress(OSError):
-                self._parent.rmdir()
-
-
-def _remove_abandoned(parent: Path) -> None:
-    """Remove the copies of a Regreen that was killed."""
-    for folder in parent.glob(f"{_PREFIX}*-*"):
-        pid = folder.name.removeprefix(_PREFIX).partition("-")[0]
-        if pid.isdigit() and not psutil.pid_exists(int(pid)):
-            remove(folder)

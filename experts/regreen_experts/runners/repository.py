@@ -16,14 +16,27 @@ _REFERENCES = ("packed-refs", "shallow", "refs", "reftable")
 _COMMON = ("config", *_REFERENCES, "info/exclude", "info/attributes")
 
 
+def _folder_of(top: Path) -> Path:
+    own = top / ".git"
+    if own.is_file():
+        return top / os.fsdecode(own.read_bytes()).removeprefix("gitdir:").strip()
+    return own
+
+
+def repository_state(top: Path) -> list[int]:
+    """It changes with each commit, checkout and `git add`."""
+    state = []
+    for name in ("HEAD", "logs/HEAD", "index"):
+        with suppress(OSError):
+            state.append((_folder_of(top) / name).stat().st_mtime_ns)
+    return state
+
+
 def lend_repository(
     top: Path, twin: Path, links: Sequence[str], spell: Callable[[Path, Path], str]
 ) -> None:
     """`links` stand in for the real files in the copy, and `spell` names a path from a folder."""
-    own = top / ".git"
-    if own.is_file():
-        own = top / os.fsdecode(own.read_bytes()).removeprefix("gitdir:").strip()
-    common = own
+    common = own = _folder_of(top)
     if (own / "commondir").is_file():
         common = own / os.fsdecode((own / "commondir").read_bytes()).strip()
     if not (common / "objects").is_dir():

@@ -19,6 +19,7 @@ from regreen_experts.evidence.results import (
     Visit,
     Watch,
 )
+from regreen_experts.runners.watcher import Watcher
 from regreen_experts.symbols import Symbol, SymbolIndex
 
 Trial = tuple[Edit, ...]
@@ -178,6 +179,9 @@ class Session(Protocol):
 class Runner(Protocol):
     def open(self, index: SymbolIndex) -> AbstractContextManager[Session]:
         """Start a session. Leaving it ends its processes and removes its copies."""
+
+    def watcher(self) -> Watcher:
+        """Start one. It starts no process until it is asked to run tests."""
 
     def stopped(self) -> list[str]:
         """What changed code was denied and only the user could allow, after "it tries to"."""

@@ -32,10 +32,16 @@ def scan(folder: Path | str, prefix: str = "") -> Iterator[tuple[str, Stamp]]:
                 # A process that is still ending has removed it.
                 continue
             if not _is_folder(status):
-                yield prefix + entry.name, (status.st_mode, status.st_size, status.st_mtime_ns)
+                yield prefix + entry.name, stamp_in_scan(status)
             elif entry.name != "__pycache__":
-                yield prefix + entry.name, (stat.S_IFDIR, 0, 0)
+                yield prefix + entry.name, stamp_in_scan(status)
                 yield from scan(entry.path, f"{prefix}{entry.name}/")
+
+
+def stamp_in_scan(status: os.stat_result) -> Stamp:
+    if _is_folder(status):
+        return stat.S_IFDIR, 0, 0
+    return status.st_mode, status.st_size, status.st_mtime_ns
 
 
 def is_large(folder: Path) -> bool:

@@ -49,6 +49,7 @@ from regreen_experts.evaluation.outcomes import Outcome, Totals
 from regreen_experts.evaluation.report import Experiment, Report
 from regreen_experts.evaluation.search import Answer, Scores
 from regreen_experts.evidence.cause import Cause, main_cause
+from regreen_experts.evidence.news import Broke, LineValues, Named, Shown, Tested
 from regreen_experts.evidence.results import Failure, Run, file_of, function_id, is_within
 from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.learning.flywheel.drafts import Standing
@@ -56,6 +57,7 @@ from regreen_experts.learning.note_importer import Learned
 from regreen_experts.pipelines.check import Review
 from regreen_experts.pipelines.diagnose import Diagnosis
 from regreen_experts.pipelines.diagnosis.findings import Complaint, Values
+from regreen_experts.pipelines.live.news import Located, News, Prepared
 from regreen_experts.pipelines.report import FailureGroup, Location, Repair
 from regreen_experts.pipelines.trajectory import Step
 from regreen_experts.registry import GENERALIST, Expert, Pipeline

@@ -31,6 +31,7 @@ from regreen_experts.pipelines.report import Location, Repair
 from regreen_experts.pipelines.snapshot_digest import basis_of
 from regreen_experts.pipelines.unasked import question_before_writing
 from regreen_experts.registry import Expert
+from regreen_experts.runners.session import Runner
 from regreen_experts.symbols import SymbolIndex
 
 if TYPE_CHECKING:
@@ -133,7 +134,9 @@ class Repairs:
         )
         return replace(repair, message=message)
 
-    def repairer(self, model: Model | None, expert: Expert | None = None) -> "Repairer":
+    def repairer(
+        self, model: Model | None, expert: Expert | None = None, runner: Runner | None = None
+    ) -> "Repairer":
         from regreen_experts.pipelines.repair import Repairer
         from regreen_experts.strategies.search import search
 
@@ -142,7 +145,7 @@ class Repairs:
             from regreen_experts.strategies.writing.defining import DefiningStrategy
 
             asking = DefiningStrategy(model, self._web()).run
-        runner = self._testing.runner(ask=False)
+        runner = runner or self._testing.runner(ask=False)
         advice = ExpertAdvice(self._experts.registry, expert)
         memory = self._notes.memory
         return Repairer(

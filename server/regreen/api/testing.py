@@ -15,6 +15,7 @@ from regreen_experts.runners.session import Runner
 from regreen_experts.symbols.ids import test_symbol
 
 if TYPE_CHECKING:
+    from regreen_experts.runners.copy_pool import Shelf
     from regreen_experts.runners.project.packages import Packages
 
 
@@ -41,7 +42,9 @@ class Testing:
 
         return failed_in(self._workspace.snapshot(), reports, self._workspace.warn)
 
-    def runner(self, *, ask: bool = True, reaching: tuple[str, ...] = ()) -> Runner:
+    def runner(
+        self, *, ask: bool = True, reaching: tuple[str, ...] = (), shelf: "Shelf | None" = None
+    ) -> Runner:
         """With `reaching`, it leaves out the packages whose tests can't reach those files."""
         from regreen_experts.runners.confinement.permissions import Permissions
         from regreen_experts.runners.project.runner import ProjectRunner
@@ -52,8 +55,9 @@ class Testing:
         kept = cache_folder() / "suites" / f"{project_folder(workspace.root).name}.json"
         permissions = Permissions(settings.runner, workspace.root, self._permit)
         gate = cache(workspace.secrets.gate)
-        python = PytestRunner(permissions, kept, workspace.warn, lambda text: gate().masked(text))
-        return ProjectRunner(python, self._builds(), workspace.warn, permissions, reaching=reaching)
+        warn = workspace.warn
+        python = PytestRunner(permissions, kept, warn, lambda text: gate().masked(text), shelf)
+        return ProjectRunner(python, self._builds(), warn, permissions, {}, reaching, shelf)
 
     def packages(self) -> "Packages":
         from regreen_experts.runners.project.packages import Packages

@@ -12,6 +12,7 @@ from regreen_experts.core.job import Job
 if TYPE_CHECKING:
     from regreen.api.experts import Experts
     from regreen.api.learning import Learning
+    from regreen.api.live import Live
     from regreen.api.repairs import Repairs
     from regreen.api.runs import Runs
     from regreen.api.upkeep import Upkeep
@@ -59,6 +60,12 @@ class Workspace(BaseWorkspace):
         from regreen.api.repairs import Repairs
 
         return Repairs(self, self.notes, self.testing, self.experts, self.learning, self.runs)
+
+    @cached_property
+    def live(self) -> "Live":
+        from regreen.api.live import Live
+
+        return Live(self, self.testing, lambda runner: self.repairs.repairer(None, runner=runner))
 
     def grow_experts(self, job: Job) -> list["Draft"]:
         return self.experts.growth.grow(job, self.repairs.repairer)

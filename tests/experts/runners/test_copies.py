@@ -10,7 +10,7 @@ import pytest
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.patch import Change, Patch
 from regreen_experts.core.sources import Sources
-from regreen_experts.runners.copies import Copies
+from regreen_experts.runners.copy_pool import Copies
 from regreen_experts.runners.go.tool import GoTest
 from regreen_experts.runners.session import RunnerSettings
 

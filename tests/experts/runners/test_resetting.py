@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.patch import Change, Patch
 from regreen_experts.core.sources import Sources
-from regreen_experts.runners.copies import Copies
+from regreen_experts.runners.copy_pool import Copies
 from regreen_experts.runners.trees import remove
 from tests.properties import quick
 

@@ -11,7 +11,7 @@ from regreen.cli import app
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.sources import Sources, is_too_wide
-from regreen_experts.runners.copies import Copies
+from regreen_experts.runners.copy_pool import Copies
 from tests.projects import Project
 from tests.server.lsp.conftest import lexical_recall, start  # noqa: F401
 from tests.server.workspaces.rows import BUGGY, SHOP, TEST

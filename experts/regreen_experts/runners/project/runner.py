@@ -17,13 +17,14 @@ from regreen_experts.core.patch import Patch
 from regreen_experts.core.words import first_line, listed
 from regreen_experts.evidence.results import Coverage, Run, Screened, file_of
 from regreen_experts.runners.confinement.permissions import Permissions
-from regreen_experts.runners.copies import Copies
+from regreen_experts.runners.copy_pool import Copies, Shelf
 from regreen_experts.runners.project.dependents import Dependents
 from regreen_experts.runners.project.packages import Package, Packages
 from regreen_experts.runners.project.toolchains import TOOLCHAINS, output_folders
 from regreen_experts.runners.session import Capabilities, Runner, Session, Trial
 from regreen_experts.runners.tools.build_copy import BuildCopy
 from regreen_experts.runners.tools.session import ToolSession, screened_by
+from regreen_experts.runners.watcher import Watcher
 from regreen_experts.symbols import SymbolIndex, family_of
 
 
@@ -38,6 +39,8 @@ class ProjectRunner(Struct, frozen=True):
     """The packages whose tests could not start, and why. The user has been told."""
     reaching: tuple[str, ...] = ()
     """If there are any, the whole suite is only the packages whose tests can reach these files."""
+    shelf: Shelf | None = None
+    """It keeps the copies when a session ends."""
 
     @contextmanager
     def open(self, index: SymbolIndex) -> Iterator[Session]:
@@ -47,6 +50,9 @@ class ProjectRunner(Struct, frozen=True):
                 yield stack.enter_context(self.default.open(index))
             else:
                 yield _ProjectSession(self, index, packages, stack)
+
+    def watcher(self) -> Watcher:
+        return self.default.watcher()
 
     def stopped(self) -> list[str]:
         return list(self.permissions.stopped)

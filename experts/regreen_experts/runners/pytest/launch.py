@@ -17,7 +17,8 @@ from regreen_experts.runners.confinement.permissions import Permissions
 from regreen_experts.runners.confinement.rules import INSIDE
 from regreen_experts.runners.confinement.services import Services
 from regreen_experts.runners.confinement.zones import Zones
-from regreen_experts.runners.copies import Copies, Copy
+from regreen_experts.runners.copies import Copy
+from regreen_experts.runners.copy_pool import Copies, Shelf
 from regreen_experts.runners.environment import moved, variables_of
 from regreen_experts.runners.mapping import PathMapping
 from regreen_experts.runners.process import Process
@@ -39,7 +40,9 @@ Probe = Process["messages.Order", "messages.Reply"]
 
 
 class Launcher:
-    def __init__(self, sources: Sources, permissions: Permissions) -> None:
+    def __init__(
+        self, sources: Sources, permissions: Permissions, shelf: Shelf | None = None
+    ) -> None:
         settings = permissions.settings
         if settings.sandbox and settings.prefix:
             raise RegreenError("`sandbox` can't confine what `test_prefix` runs. Set only one.")
@@ -49,7 +52,12 @@ class Launcher:
         self._frameworks = find_frameworks(sources, settings)
         self._variables = variables_of(settings, sources.root)
         self._launches = itertools.count()
-        self.copies = Copies(sources, parent=self.mapping.copies_folder)
+        parent = self.mapping.copies_folder
+        self.copies = (
+            shelf.copies("python", sources, parent=parent)
+            if shelf
+            else Copies(sources, parent=parent)
+        )
         self._uses_log = self.copies.folder / "uses.log"
         self._databases = self.copies.folder / "databases"
         with writing_in(self.copies.folder.parent):

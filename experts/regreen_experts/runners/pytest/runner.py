@@ -27,17 +27,20 @@ from regreen_experts.evidence.results import (
     function_id,
 )
 from regreen_experts.runners.confinement.permissions import Permissions
+from regreen_experts.runners.copy_pool import Shelf
 from regreen_experts.runners.pytest.coverage_cache import CoverageCache
 from regreen_experts.runners.pytest.frameworks import test_files
 from regreen_experts.runners.pytest.fresh import FreshRun
 from regreen_experts.runners.pytest.isolation import Isolation, IsolationChooser
 from regreen_experts.runners.pytest.launch import Launcher
+from regreen_experts.runners.pytest.live.watcher import PytestWatcher
 from regreen_experts.runners.pytest.screening import Results, Schedule
 from regreen_experts.runners.pytest.timings import Forecast, TooSlow
 from regreen_experts.runners.pytest.tracer import Tracer
 from regreen_experts.runners.pytest.units import Units, unit_of
 from regreen_experts.runners.pytest.worker_pool import WorkerPool
 from regreen_experts.runners.session import SLOW_SECONDS, Capabilities, Recorded, Trial
+from regreen_experts.runners.watcher import Watcher
 from regreen_experts.symbols import Symbol, SymbolIndex, family_of
 
 if TYPE_CHECKING:
@@ -53,9 +56,14 @@ class PytestRunner(msgspec.Struct, frozen=True):
     """A file of the cache, for what runs of a slow suite have shown."""
     warn: Callable[[str], None] = lambda message: None
     masked: Callable[[str], str] = lambda text: text
+    shelf: Shelf | None = None
+    """It keeps the copies when a session ends."""
 
     def open(self, index: SymbolIndex) -> "closing[PytestSession]":
         return closing(PytestSession(self, index))
+
+    def watcher(self) -> Watcher:
+        return PytestWatcher(self.permissions, self.shelf or Shelf())
 
     def stopped(self) -> list[str]:
         return list(self.permissions.stopped)
@@ -70,7 +78,8 @@ class PytestSession:
         self._cache = CoverageCache(runner.cache, index, runner.masked)
         self._units = Units(index)
         self._chooser = IsolationChooser(self._units)
-        self._pool = WorkerPool(Launcher(index.sources, runner.permissions), runner.warn)
+        launcher = Launcher(index.sources, runner.permissions, runner.shelf)
+        self._pool = WorkerPool(launcher, runner.warn)
         self._threads = ThreadPoolExecutor(self._pool.size)
         self._tracer = Tracer(self._pool, self._chooser, self._cache)
 

@@ -30,7 +30,7 @@ from regreen_experts.runners.confinement.permissions import Permissions
 from regreen_experts.runners.confinement.risks import Unconfined
 from regreen_experts.runners.confinement.services import Services
 from regreen_experts.runners.confinement.zones import UserFolders
-from regreen_experts.runners.copies import Copies
+from regreen_experts.runners.copy_pool import Copies
 from regreen_experts.runners.environment import moved
 from regreen_experts.runners.recording import recording_in
 from regreen_experts.runners.session import SLOW_SECONDS, Capabilities, Recorded, Trial

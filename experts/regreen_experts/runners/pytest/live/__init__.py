@@ -1,0 +1,1 @@
+"""Python's `Watcher`: one process that stays warm from edit to edit."""
