@@ -15,6 +15,8 @@ class Job:
 
     def __init__(self, *subscribers: Subscriber) -> None:
         self._subscribers = subscribers
+        self.is_background = False
+        """Whether nobody waits for it, so that its processes give way to all others."""
         self._deadline = math.inf
         self._cancelled = threading.Event()
         self._stoppers: list[Callable[[], None]] = []
@@ -68,13 +70,21 @@ class Job:
 
         Its events go to this job's subscribers, or only to `heard_by` if that is given."""
         part = Job(*heard_by or self._subscribers)
+        part.is_background = self.is_background
         part._deadline = min(self._deadline, time.monotonic() + seconds)
         with self.on_cancel(part.cancel):
+            yield part
+
+    @contextmanager
+    def background(self) -> Iterator["Job"]:
+        with self.part() as part:
+            part.is_background = True
             yield part
 
     @contextmanager
     def detached(self) -> Iterator["Job"]:
         """A job that is cancelled with this one, but does not share its budget."""
         job = Job(*self._subscribers)
+        job.is_background = self.is_background
         with self.on_cancel(job.cancel):
             yield job

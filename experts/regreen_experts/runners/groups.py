@@ -13,6 +13,8 @@ import psutil
 
 from regreen_experts.core.errors import RegreenError
 
+_NICENESS = 10
+
 
 def start_group(
     command: Sequence[str], cwd: Path, env: Mapping[str, str], log: IO[bytes], *, talks: bool
@@ -31,6 +33,17 @@ def start_group(
         )
     except OSError as error:
         raise RegreenError(f"Can't start {command[0]}: {error.strerror}.") from error
+
+
+def lower_priority(leader: int) -> None:
+    """Of a group, and of all that it starts later."""
+    with suppress(OSError, psutil.Error):
+        if sys.platform == "win32":
+            psutil.Process(leader).nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+        else:
+            os.setpriority(os.PRIO_PGRP, leader, _NICENESS)
+            # A Linux desktop shares the processor among sessions first, and a group is a session.
+            Path(f"/proc/{leader}/autogroup").write_text(str(_NICENESS), "ascii")
 
 
 def kill_group(leader: int) -> None:

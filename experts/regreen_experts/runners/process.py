@@ -16,7 +16,14 @@ import msgspec
 
 from regreen_experts.core.errors import Cancelled
 from regreen_experts.core.job import Job
-from regreen_experts.runners.groups import is_oversized, kill, kill_group, lineage, start_group
+from regreen_experts.runners.groups import (
+    is_oversized,
+    kill,
+    kill_group,
+    lineage,
+    lower_priority,
+    start_group,
+)
 from regreen_experts.runners.trees import remove, writing_in
 
 Sent = TypeVar("Sent")
@@ -52,7 +59,7 @@ class Process(Generic[Sent, Received]):
     ) -> None:
         """A wrapper passes on no signal, so what runs behind it stops at the end of stdin."""
         self._is_wrapper = is_wrapper
-        self._is_cancelled = False
+        self._is_cancelled = self._is_lowered = False
         self._log = log
         self._memory_mb = memory_mb
         self._messages: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -79,6 +86,13 @@ class Process(Generic[Sent, Received]):
             self._child.stdin.flush()
 
     def receive(self, job: Job, seconds: float) -> Received | Ending:
+        if job.is_background and not self._is_lowered:
+            self._is_lowered = True
+            lower_priority(self._child.pid)
+        with job.on_cancel(lambda: self._messages.put(None)):
+            return self._receive(job, seconds)
+
+    def _receive(self, job: Job, seconds: float) -> Received | Ending:
         deadline = time.monotonic() + seconds
         gone = False
         while True:
@@ -86,7 +100,8 @@ class Process(Generic[Sent, Received]):
                 self._is_cancelled = True
                 raise Cancelled
             with suppress(queue.Empty):
-                message = self._messages.get(timeout=_POLL_SECONDS)
+                if (message := self._messages.get(timeout=_POLL_SECONDS)) is None:
+                    continue
                 if message["event"] not in ("busy", "resumed"):
                     return cast(Received, message)
                 is_busy = message["event"] == "busy"
@@ -102,6 +117,10 @@ class Process(Generic[Sent, Received]):
                 self._weighed = time.monotonic()
                 if is_oversized(self._child.pid, self._memory_mb):
                     return {"event": "oversized"}
+
+    @property
+    def is_running(self) -> bool:
+        return self._child.poll() is None
 
     def wait(self, seconds: float) -> int | None:
         with suppress(subprocess.TimeoutExpired):

@@ -12,6 +12,7 @@ from regreen_experts.core.job import Job
 from regreen_experts.pipelines.live.knowledge import Knowledge
 from regreen_experts.pipelines.live.loop import Loop
 from regreen_experts.pipelines.live.news import Listener
+from regreen_experts.pipelines.report import Location
 from regreen_experts.runners.copy_pool import Shelf
 from regreen_experts.symbols import SymbolIndex
 
@@ -49,6 +50,11 @@ class Live:
         with self._working() as loop:
             loop.follow(job, codebase.index, failing, tell)
 
+    def values(self, job: Job, codebase: Codebase, location: Location, tell: Listener) -> None:
+        """Tell the values of failures that an action has found in this snapshot."""
+        with self._working() as loop:
+            loop.values(job, codebase.index, location, tell)
+
     def expect(self, job: Job, files: Collection[str]) -> None:
         """The user is typing in these files, so get ready for a save. No test runs."""
         with self._working() as loop:
@@ -81,7 +87,8 @@ class Live:
             if self._loop is None or settings != self._settings:
                 self.close()
                 watcher = self._runner().watcher()
-                self._loop = Loop(watcher, lambda: self._repairer(self._runner()))
+                gate = self._workspace.secrets.gate
+                self._loop = Loop(watcher, lambda: self._repairer(self._runner()), gate)
                 self._settings = settings
             if self._timer:
                 self._timer.cancel()

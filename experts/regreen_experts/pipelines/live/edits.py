@@ -7,6 +7,7 @@ from regreen_experts.core.sources import Sources
 from regreen_experts.symbols import language_of
 
 _LARGEST_READ = 1 << 20
+_SAVED_AT_ONCE = 5
 
 
 class Edits:
@@ -18,7 +19,10 @@ class Edits:
         """The text of code, and a digest of anything else."""
 
     def since_last(self, sources: Sources) -> dict[str, str]:
-        """The changed entries, each with its earlier text if it is code. None at the first."""
+        """The changed entries, each with its earlier text if it is code.
+
+        Of the first snapshot, it gives the few files that have just been written, with no text.
+        """
         earlier, self._sources = self._sources, sources
         if earlier:
             sources.follow(earlier)
@@ -30,6 +34,9 @@ class Edits:
                 self._held[entry] = now
             if earlier and now != before:
                 changed[entry] = before if isinstance(before, str) else ""
+        if earlier is None:
+            new = [entry for entry, stamp in sources.stamps.items() if stamp is None]
+            return dict.fromkeys(new if len(new) <= _SAVED_AT_ONCE else (), "")
         return changed
 
 

@@ -1,65 +1,84 @@
-"""The live loop.
+"""Takes the project from each snapshot to the next, and gives each its `Round`."""
 
-    edit -> the tests that it reaches -> values -> cause -> all tests -> answer -> get ready
-
-The first steps are warm and take a moment. The run of all tests is fresh, so the results at rest
-are those of a terminal.
-"""
-
+import threading
 from collections.abc import Callable, Collection
 
 from regreen_experts.core.job import Job
-from regreen_experts.evidence.news import Tested
+from regreen_experts.pipelines.live.blame import Blame
 from regreen_experts.pipelines.live.edits import Edits
 from regreen_experts.pipelines.live.knowledge import Knowledge
-from regreen_experts.pipelines.live.news import Listener, Located, Prepared
+from regreen_experts.pipelines.live.news import Listener
+from regreen_experts.pipelines.live.round import Round
+from regreen_experts.pipelines.live.showing import Showing
 from regreen_experts.pipelines.repair import Repairer
+from regreen_experts.pipelines.report import Location
 from regreen_experts.runners.watcher import Watcher
 from regreen_experts.symbols import SymbolIndex
+from regreen_memory.masking import Gate
 
 
 class Loop:
-    def __init__(self, watcher: Watcher, repairer: Callable[[], Repairer]) -> None:
-        self._watcher, self._repairer = watcher, repairer
-        self._edits = Edits()
-        self._changed: dict[str, str] = {}
-        self._knowledge: Knowledge | None = None
+    def __init__(
+        self, watcher: Watcher, repairer: Callable[[], Repairer], gate: Callable[[], Gate]
+    ) -> None:
+        self._watcher, self._repairer, self._gate = watcher, repairer, gate
+        self._edits, self._blame = Edits(), Blame()
+        self._environment: object = None
+        self._untaken: dict[str, str] = {}
+        """The changes that the watcher has not been told of."""
+        self._round: Round | None = None
+        self._closing: threading.Thread | None = None
 
     def knowledge(self, index: SymbolIndex) -> Knowledge:
         """That of this snapshot: the same as before, unless something has changed."""
-        changed = self._edits.since_last(index.sources)
-        self._changed = changed | self._changed
-        if changed or self._knowledge is None:
-            self.forget()
-            self._knowledge = Knowledge(index, self._repairer)
-        return self._knowledge
+        return self._round_of(index).known
 
-    def forget(self) -> None:
-        if self._knowledge:
-            self._knowledge.close()
-        self._knowledge = None
+    def _round_of(self, index: SymbolIndex) -> Round:
+        changed = self._edits.since_last(index.sources)
+        before, self._environment = self._environment, self._watcher.environment(index)
+        if before != self._environment:
+            self.release()
+            self._blame.forget()
+        if changed:
+            self.forget()
+            self._untaken = changed | self._untaken
+            self._blame.edited(changed)
+        if self._round is None:
+            known, showing = Knowledge(index, self._repairer), Showing(self._watcher, self._gate)
+            self._round = Round(known, self._watcher, self._blame, showing)
+        return self._round
+
+    def _taken(self, index: SymbolIndex, failing: Collection[str]) -> Round:
+        current = self._round_of(index)
+        changed, self._untaken = self._untaken, {}
+        self._watcher.take(current.known.index, changed, failing)
+        return current
 
     def follow(
         self, job: Job, index: SymbolIndex, failing: Collection[str], tell: Listener
     ) -> None:
-        known = self.knowledge(index)
-        changed, self._changed = self._changed, {}
-        self._watcher.take(index, changed, failing)
-        while self._watcher.run_due(job, tell):
-            pass
-        if (run := known.whole_run(job)) is None:
-            self._watcher.run_rest(job, tell)
-        else:
-            tell(Tested(run, (".",) * run.complete))
-            if run.failures:
-                tell(Located(known.explain(job, run.failures)))
-                if repair := known.prepare(job):
-                    tell(Prepared(repair))
-        self._watcher.get_ready(job, index.sources.buffers.keys())
+        self._taken(index, failing).work(job, [*reversed(index.sources.buffers)], tell)
+
+    def values(self, job: Job, index: SymbolIndex, location: Location, tell: Listener) -> None:
+        failing = [failure.test for failure in location.failures]
+        self._taken(index, failing).show_located(job, location, tell)
 
     def expect(self, job: Job, files: Collection[str]) -> None:
         self._watcher.get_ready(job, files)
 
+    def forget(self) -> None:
+        """The next mark need not wait until the last snapshot's processes have ended."""
+        if self._round:
+            self._wait_for_closing()
+            self._closing = threading.Thread(target=self._round.known.close)
+            self._closing.start()
+        self._round = None
+
+    def _wait_for_closing(self) -> None:
+        if self._closing:
+            self._closing.join()
+
     def release(self) -> None:
         self.forget()
         self._watcher.release()
+        self._wait_for_closing()

@@ -84,7 +84,8 @@ class FreshRun:
                 if self._waiting is None or self._failures:
                     self._copy.check_room()
                 if self._waiting is None and not self._failures and not self._lenient:
-                    raise self._launcher.not_started(self._theirs(process.output()))
+                    output = self._launcher.theirs(process.output(), self._copy)
+                    raise self._launcher.not_started(output)
             finally:
                 process.end(gently=True)
             if not self._waiting or len(done) == len(self._outcomes) or (hasty and self._hung()):
@@ -187,14 +188,8 @@ class FreshRun:
         if self._outcomes.get(test) != "failed":
             self._outcomes[test] = outcome
         if failure is not None:
-            message = self._theirs(failure.message)
-            if failure.hung and not message:
-                seconds = self._launcher.settings.test_timeout
-                message = f"The test did not end within {seconds:g} s (the `test_timeout` setting)."
+            message = self._launcher.message_of(failure, self._copy)
             self._failures[test] = replace(failure, message=message)
-
-    def _theirs(self, text: str) -> str:
-        return text.replace(self._root, str(self._copy.sources.root))
 
     def _imports(self) -> tuple[frozenset[str], dict[str, str]]:
         root, sources = self._root, self._copy.sources

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.git import inherited_variables
 from regreen_experts.core.sources import Sources
-from regreen_experts.evidence.results import file_of
+from regreen_experts.evidence.results import Failure, file_of
 from regreen_experts.runners.confinement.per_process import Confinement
 from regreen_experts.runners.confinement.permissions import Permissions
 from regreen_experts.runners.confinement.rules import INSIDE
@@ -95,9 +95,13 @@ class Launcher:
             file.endswith(".py") and not is_test_code(file) for file in files
         )
         files = [] if "." in files or is_indirect else files
-        options = ["--assert=plain"] if warm else []
+        is_live = bool(warm and warm["live"])
+        options = ["--assert=plain"] if warm and not is_live else []
         options += ["--color=no", f"--basetemp={self.mapping.seen(copy.folder / 'tmp')}"]
         lines = self._frameworks.lines(files)
+        if is_live and "pytest" in lines:
+            # It is to list all the files of the suite, and collects them later.
+            lines["pytest"] = self._frameworks.lines([])["pytest"]
         argv = {kind: [self._moved(word, copy) for word in line] for kind, line in lines.items()}
         argv.get("pytest", []).extend(options)
         start = self._start_message(argv)
@@ -153,6 +157,16 @@ class Launcher:
         command = [*command, "-m", "regreen_probe"]
         command, variables = confinement.wrap(command, copy.root, variables)
         return Probe(command, copy.root, variables, log, memory)
+
+    def theirs(self, text: str, copy: Copy) -> str:
+        """With the user's paths in place of the copy's."""
+        return text.replace(self.mapping.seen(copy.root), str(copy.sources.root))
+
+    def message_of(self, failure: Failure, copy: Copy) -> str:
+        if failure.hung and not failure.message:
+            seconds = self.settings.test_timeout
+            return f"The test did not end within {seconds:g} s (the `test_timeout` setting)."
+        return self.theirs(failure.message, copy)
 
     def not_started(self, output: str) -> RegreenError:
         if self.settings.prefix:

@@ -57,7 +57,8 @@ class Worker:
         self._has_run_changes = patch is not None
         self.copy.apply(patch or Patch())
         self._stack.callback(self._review)
-        self._process = launcher.start(self.confinement, scope, warm={"fork": fork, "trace": trace})
+        warm: messages.Warm = {"fork": fork, "trace": trace, "live": False}
+        self._process = launcher.start(self.confinement, scope, warm=warm)
         self._stack.callback(self._process.end)
 
     def wait_until_ready(self, job: Job) -> None:

@@ -3,6 +3,10 @@
 import os
 import sys
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 
 def main() -> None:
     # As under the `pytest` program, a project's `random.py` must not stand in for Python's own.
@@ -21,7 +25,10 @@ def main() -> None:
     if kind is None:
         channel.send({"event": "unusable", "problem": "has no pytest"})
         return
-    if kind == "pytest":
+    start: Callable[[list[str]], None]
+    if kind == "pytest" and (warm := channel.start["warm"]) and warm["live"]:
+        from regreen_probe.live_plugin import start
+    elif kind == "pytest":
         from regreen_probe.plugin import start
     elif kind == "drop":
         from regreen_probe.databases import drop_all as start

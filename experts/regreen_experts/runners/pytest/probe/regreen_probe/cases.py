@@ -121,7 +121,7 @@ class Cases:
                     # unittest catches these only in the test itself.
                     result.fail(error)
                 if result.failure is not None:
-                    result.failure["place"] = self._place_of(case)
+                    result.failure["place"] = self.place_of(case)
                 reports.result(result.outcome or "skipped", result.failure, result.shared_seconds)
         finally:
             self.tear_down()
@@ -159,7 +159,7 @@ class Cases:
             result._testRunEntered, result._previousTestClass = True, None
             result._moduleSetUpFailed = False
 
-    def _place_of(self, case: Any) -> Frame | None:
+    def place_of(self, case: Any) -> Frame | None:
         function: Any = self.function_of(case)
         code = getattr(function and inspect.unwrap(function), "__code__", None)
         file = code and project_file(code.co_filename)

@@ -8,6 +8,7 @@ import signal
 import sys
 from typing import Any, NoReturn
 
+from regreen_probe import live_messages
 from regreen_probe.messages import Reply, Start
 
 
@@ -36,7 +37,7 @@ class Channel:
             _end_orphans()
         return json.loads(line)
 
-    def send(self, reply: Reply) -> None:
+    def send(self, reply: Reply | live_messages.Reply) -> None:
         if self._getpid() != self._owner:
             return
         # Regreen finds a reply among other output by its first key.

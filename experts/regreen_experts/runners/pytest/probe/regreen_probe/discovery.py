@@ -16,6 +16,7 @@ from regreen_probe.cases import Cases, by_id, flattened
 from regreen_probe.channel import channel
 from regreen_probe.failures import is_selected, report_uncollected
 from regreen_probe.limits import heed_interrupts, time_limit
+from regreen_probe.live_worker import LiveWorker
 from regreen_probe.places import COPY, on_import, project_file
 from regreen_probe.reports import Reports
 from regreen_probe.worker import Worker
@@ -44,7 +45,9 @@ class Takeover:
     """Its changes last until the tests are loaded, since these may load and run tests too."""
 
     def __init__(self) -> None:
-        self._worker = Worker(warm) if (warm := channel.start["warm"]) else None
+        self._worker: Worker | LiveWorker | None = None
+        if warm := channel.start["warm"]:
+            self._worker = LiveWorker(warm) if warm["live"] else Worker(warm)
         self._files = channel.start["files"]
         self._undo = ExitStack()
         self._loading = "."

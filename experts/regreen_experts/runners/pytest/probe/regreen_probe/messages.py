@@ -83,6 +83,7 @@ class Surroundings(TypedDict):
 class Warm(TypedDict):
     fork: bool
     trace: bool  # Whether to take down the lines that run at import.
+    live: bool  # Whether it follows the user's edits. `live_messages` then has the rest.
 
 
 class Start(TypedDict):

@@ -46,7 +46,7 @@ _OVERRIDDEN = {
 _WRITING = {"update_snapshots": True, "inline_snapshot": "fix", "snapshot_update": True}
 
 
-def start(argv: list[str]) -> None:
+def start(argv: list[str], plugin: Plugin | None = None) -> None:
     if int(pytest.__version__.partition(".")[0]) < 7:
         problem = f"has pytest {pytest.__version__}, and 7 is the oldest"
         channel.send({"event": "unusable", "problem": problem})
@@ -54,7 +54,7 @@ def start(argv: list[str]) -> None:
     sys.argv = [os.path.join(os.path.dirname(pytest.__file__), "__main__.py"), *argv]
     pytest_private.read_lent_bytecode()
     warm = channel.start["warm"]
-    plugin = Warm(Worker(warm)) if warm else Fresh()
+    plugin = plugin or (Screening(Worker(warm)) if warm else Fresh())
     is_whole = not (warm or channel.start["tests"])
     pytest.main(argv, plugins=[plugin, SelectionWatch()] if is_whole else [plugin])
 
@@ -186,14 +186,7 @@ class Fresh(Plugin):
 class Warm(Plugin):
     """The collected tests, for a worker to run at will."""
 
-    def __init__(self, worker: Worker) -> None:
-        super().__init__()
-        self._worker = worker
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtestloop(self, session: pytest.Session) -> None:
-        self._session = session
-        self._worker.serve(self, {id_of(item): item for item in session.items})
+    session: pytest.Session
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> bool:
@@ -202,6 +195,9 @@ class Warm(Plugin):
 
     def function_of(self, item: Any) -> object:
         return getattr(item, "function", None)
+
+    def place_of(self, item: Any) -> Frame | None:
+        return place_of(item)
 
     def set_up(self) -> None:
         """Fixtures are set up by the tests that need them."""
@@ -223,4 +219,15 @@ class Warm(Plugin):
 
     def tear_down(self, keep: object = None) -> None:
         with suppress(Exception):
-            pytest_private.tear_down(self._session, keep)
+            pytest_private.tear_down(self.session, keep)
+
+
+class Screening(Warm):
+    def __init__(self, worker: Worker) -> None:
+        super().__init__()
+        self._worker = worker
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> None:
+        self.session = session
+        self._worker.serve(self, {id_of(item): item for item in session.items})

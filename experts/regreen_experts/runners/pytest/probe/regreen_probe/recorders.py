@@ -79,17 +79,18 @@ class Recorder:
 class Sampler(Recorder):
     """Takes down the functions that hold a wanted line, for as long as that is cheap."""
 
-    def __init__(self, wanted: Lines) -> None:
+    def __init__(self, wanted: Lines | None, most_calls: int = _CALLS_IN_A_TEST) -> None:
+        """With None, every line is wanted."""
         super().__init__()
         self._wanted = wanted
-        self._calls = 0
+        self._calls_left = most_calls
 
     def on_call(self, frame: FrameType, event: str, argument: object) -> Trace | None:
         code = frame.f_code
         if code.co_filename in _foreign:
             return None
-        self._calls += 1
-        if self._calls > _CALLS_IN_A_TEST:
+        self._calls_left -= 1
+        if self._calls_left < 0:
             sys.settrace(None)
         return super().on_call(frame, event, argument)
 
@@ -97,7 +98,9 @@ class Sampler(Recorder):
         file = project_file(code.co_filename)
         if file is None:
             _foreign.add(code.co_filename)
-        if file not in self._wanted or self._wanted[file].isdisjoint(_lines_of(code)):
+            return None
+        wanted = self._wanted
+        if wanted is not None and (file not in wanted or wanted[file].isdisjoint(_lines_of(code))):
             return None
         add = self.lines.setdefault(file, set()).add
         events = 0
@@ -115,7 +118,7 @@ class Sampler(Recorder):
         return on_line
 
     def add(self, file: str, line: int) -> None:
-        if file in self._wanted:
+        if self._wanted is None or file in self._wanted:
             super().add(file, line)
 
 

@@ -57,12 +57,12 @@ class Functions:
                 undo.callback(setattr, function, "__code__", function.__code__)
                 function.__code__ = new
         # A decorator's wrappers were made at import, from the code nested in it.
-        for inner_old, inner_new in zip(_nested(old), _nested(new)):
+        for inner_old, inner_new in zip(nested(old), nested(new)):
             if inner_old.co_name == inner_new.co_name:
                 self._swap(inner_old, inner_new, undo)
 
 
-def _nested(code: CodeType) -> list[CodeType]:
+def nested(code: CodeType) -> list[CodeType]:
     return [constant for constant in code.co_consts if isinstance(constant, CodeType)]
 
 
@@ -74,7 +74,7 @@ def _compiled(unit: NewUnit, old: CodeType) -> CodeType:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         level = [compile(header + source, old.co_filename, "exec", flags, dont_inherit=True)]
-    while level := [inner for code in level for inner in _nested(code)]:
+    while level := [inner for code in level for inner in nested(code)]:
         for code in level:
             if code.co_name == old.co_name:
                 return code.replace(co_firstlineno=old.co_firstlineno)

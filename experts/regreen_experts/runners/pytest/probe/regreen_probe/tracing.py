@@ -35,7 +35,7 @@ def _start(recorder: Recorder) -> None:
 
 
 @contextmanager
-def _recording(recorder: Recorder) -> Iterator[None]:
+def recording(recorder: Recorder) -> Iterator[None]:
     global _current
     _start(recorder)
     try:
@@ -54,7 +54,7 @@ def _recording(recorder: Recorder) -> Iterator[None]:
 def traced(wanted: Lines | None = None) -> Iterator[Lines]:
     """The lines that run in this block; with `wanted`, only in functions that hold one of those."""
     recorder = Recorder() if wanted is None else Sampler(wanted)
-    with _recording(recorder):
+    with recording(recorder):
         yield recorder.lines
 
 
@@ -65,7 +65,7 @@ def stepped(function: object) -> Iterator[tuple[Lines, list[Step]]]:
 
     code = getattr(unwrap(function), "__code__", None) if callable(function) else None
     recorder = Stepper(code)
-    with _recording(recorder):
+    with recording(recorder):
         yield recorder.lines, recorder.steps
 
 

@@ -18,7 +18,7 @@ from regreen_probe.tracing import set_trace
 
 _MOST_CALLS = 200
 _MOST_FIELDS = 20
-_ENDINGS = ("RETURN_VALUE", "RETURN_CONST", "YIELD_VALUE", "RESUME")
+ENDINGS = ("RETURN_VALUE", "RETURN_CONST", "YIELD_VALUE", "RESUME")
 _repr = reprlib.Repr()
 _repr.maxstring = _repr.maxother = 80
 _repr.maxlevel = 3
@@ -29,6 +29,10 @@ def short_text(value: object) -> str:
         return plain(re.sub(r" at 0x[0-9a-fA-F]+", "", _repr.repr(value))[:160])
     except Exception:
         return f"<{type(value).__name__}>"
+
+
+def opcode_at(frame: FrameType) -> str:
+    return dis.opname[frame.f_code.co_code[frame.f_lasti]]
 
 
 def parameters_of(code: CodeType) -> tuple[str, ...]:
@@ -105,7 +109,7 @@ def _watcher(visit: Visit, failing: bool) -> Trace:
             fields = list(fields_of(variables.get("self")).items())[:_MOST_FIELDS]
             variables.update((f"self.{name}", field) for name, field in fields)
             visit["variables"] = {name: _value(each, failing) for name, each in variables.items()}
-            if dis.opname[frame.f_code.co_code[frame.f_lasti]] in _ENDINGS:
+            if opcode_at(frame) in ENDINGS:
                 visit["result"] = _value(argument, failing)
             else:
                 visit["result"], visit["raised"] = None, raised

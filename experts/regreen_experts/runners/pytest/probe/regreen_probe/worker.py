@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-import gc
 import importlib
-import os
 import sys
-import traceback
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
+from functools import partial
 from types import FrameType
 from typing import Any, NoReturn, Protocol
 
 from regreen_probe import connections, messages, places, properties
 from regreen_probe.behaviour import Inputs
 from regreen_probe.channel import channel
-from regreen_probe.drivers import close_pools
 from regreen_probe.failures import describe_as, select
+from regreen_probe.forking import in_fork, is_connected
 from regreen_probe.limits import Timeout, clock, paused, time_limit
-from regreen_probe.messages import FailedAt, Failure, Outcome, Request
+from regreen_probe.messages import FailedAt, Failure, Frame, Outcome, Request
 from regreen_probe.swapping import Functions, Unswappable
 from regreen_probe.tracing import children_traced, stepped, traced
 from regreen_probe.values import visited
@@ -29,6 +27,8 @@ class Suite(Protocol):
     """What a worker asks of a test framework."""
 
     def function_of(self, item: Any) -> object: ...
+
+    def place_of(self, item: Any) -> Frame | None: ...
 
     def set_up(self) -> None:
         """Called before each request, and after any fork."""
@@ -75,12 +75,9 @@ class Worker:
             self._limits, self._failed_at = request["limits"], request["failed_at"]
             self._head_start = request["head_start"]
             self._preload(request["modules"])
-            if self._forks and connections.open_connections():
-                close_pools()
-                # Two processes on one connection would read each other's replies.
-                self._forks = not connections.open_connections()
-            serve = self._in_fork if self._forks else self._handle
-            status = serve(request)
+            self._forks = self._forks and not is_connected()
+            handle = partial(self._handle, request)
+            status = in_fork(handle) if self._forks else handle()
             channel.send({"event": "done", "forks": self._forks, "status": status})
 
     def _preload(self, modules: list[str]) -> None:
@@ -112,28 +109,6 @@ class Worker:
                 self._compare(task, tests)
         finally:
             self._suite.tear_down()
-
-    def _in_fork(self, request: Request) -> int:
-        if sys.platform == "win32":
-            raise NotImplementedError
-        if pid := os.fork():
-            try:
-                return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-            except KeyboardInterrupt:
-                # The fork was interrupted too, and is cleaning up.
-                os.waitpid(pid, 0)
-                raise
-        leave = os._exit
-        try:
-            # A collection would touch, and so copy, every page of the parent.
-            gc.freeze()
-            channel.claim()
-            channel.send({"event": "forked", "pid": os.getpid()})
-            self._handle(request)
-        except BaseException:
-            traceback.print_exc()
-        finally:
-            leave(0)
 
     def _passes(self, test: str) -> bool:
         items = select(self._items, test)

@@ -1,0 +1,142 @@
+"""The tests that wait to run after an edit, the likeliest to fail soonest first."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+
+from regreen_experts.core.patch import Change, Hunk
+from regreen_experts.core.sources import split_lines
+from regreen_experts.evidence.results import file_of, function_id
+from regreen_experts.runners.pytest.live.guesses import Guesses, words_of
+from regreen_experts.runners.pytest.live.reach import Reach, bits, lines_of
+from regreen_experts.symbols import SymbolIndex, is_test_code
+
+_STARTS_PROGRAMS = "*"
+_HEADER = re.compile(r"\s*(?:async\s+)?(def|class)\s+(\w+)")
+# How likely a test is to fail, beside one that ran the very line.
+_SAME_FUNCTION, _GUESSED, _SAME_FILE, _UNRELATED = 0.1, 0.2, 0.03, 0.001
+_WAS_RED, _NAMED_ALIKE = 20, 4
+_USUAL_SECONDS, _USUAL_LINES, _OVERHEAD = 0.005, 100, 0.001
+_ORDERED = 40
+"""After so many, tests keep the order of their files, in which they share fixtures."""
+
+
+class Due:
+    def __init__(self, reach: Reach, guesses: Guesses) -> None:
+        self.seconds: dict[str, float] = {}
+        self.is_all_mapped = False
+        self._reach, self._guesses = reach, guesses
+        self._tests: dict[str, float] = {}
+        self._files: dict[str, float] = {}
+        """Those whose tests are not known yet."""
+        self._unmapped_in: dict[str, float] = {}
+        """Those in which only the tests that the map lacks are due."""
+        self._words: set[str] = set()
+
+    @property
+    def is_any(self) -> bool:
+        return bool(self._tests or self._files or self._unmapped_in)
+
+    def add_edit(
+        self, index: SymbolIndex, file: str, before: str, failing: Collection[str]
+    ) -> None:
+        sources = index.sources
+        is_code = file.endswith(".py") and sources.exists(file)
+        hunks = Change(file, before, index.read(file)).hunks() if is_code else []
+        lines = split_lines(before)
+        changed, around, names = 0, 0, list[str]()
+        for hunk in hunks:
+            block, outer = _function_around(lines, hunk)
+            changed, around, names = changed | lines_of(hunk), around | block, names + outer
+        self._words = words_of(" ".join(names))
+        users = self._reach.of(file)
+        is_reached = bool(around) and any(own & around for own in users.values())
+        is_inside = is_reached and not changed & ~around
+        paths: Counter[int] = Counter()
+        for test, own in users.items():
+            # Tests that take the same way through the function tell much the same.
+            paths[own & around] += 1
+            chance = 1 if own & (changed | 1) else _SAME_FUNCTION if own & around else 0
+            if chance := chance or _SAME_FILE * (not is_inside):
+                was_red = _WAS_RED if test in failing else 1
+                self._add(test, was_red * chance / paths[own & around] ** 0.5)
+        self._reach.shift(file, hunks)
+        if is_test_code(file):
+            self._files[file] = max(self._files.get(file, 0), _GUESSED)
+        if not (is_inside and self.is_all_mapped):
+            guessed = self._unmapped_in if is_inside else self._files
+            for own_file, weight in self._guesses.files_for(sources, file, names[:6]).items():
+                guessed[own_file] = max(guessed.get(own_file, 0), _GUESSED * weight)
+        for test in self._reach.of(_STARTS_PROGRAMS):
+            self._add(test, _SAME_FILE)
+
+    def add_failing(self, failing: Collection[str]) -> None:
+        for test in failing:
+            if test == file_of(test):
+                self._files[test] = 1
+            else:
+                self._add(test, _UNRELATED)
+
+    def _add(self, test: str, chance: float) -> None:
+        if self._words & words_of(function_id(test).partition("::")[2]):
+            chance *= _NAMED_ALIKE
+        chance /= (self._reach.sizes.get(test, _USUAL_LINES) / _USUAL_LINES) ** 0.25
+        self._tests[test] = max(self._tests.get(test, 0), chance)
+
+    def remove(self, tests: Collection[str]) -> None:
+        for test in tests:
+            self._tests.pop(test, None)
+
+    def remove_file(self, file: str) -> None:
+        self._files.pop(file, None)
+        self._unmapped_in.pop(file, None)
+        self.remove([test for test in self._tests if file_of(test) == file])
+
+    def clear(self) -> None:
+        self._tests, self._files, self._unmapped_in = {}, {}, {}
+
+    def ranked(self, collected: Mapping[str, Sequence[str]], done: Collection[str]) -> list[str]:
+        """Tests of the collected files, and the other files themselves."""
+        for files in (self._files, self._unmapped_in):
+            for file in files.keys() & collected.keys():
+                chance = files.pop(file)
+                for test in collected[file]:
+                    is_new = test not in self._reach.sizes
+                    if test not in done and (is_new or files is self._files):
+                        self._add(test, chance if is_new else chance * _SAME_FILE / _GUESSED)
+        worth = {f: own / _USUAL_SECONDS for f, own in (self._unmapped_in | self._files).items()}
+        places = {t: at for at, t in enumerate(t for own in collected.values() for t in own)}
+        cases: Counter[str] = Counter()
+        for test, chance in list(self._tests.items()):
+            cases[function := function_id(test)] += 1
+            value = chance / (self.seconds.get(test, _USUAL_SECONDS) + _OVERHEAD)
+            if test in places:
+                worth[test] = value / cases[function] ** 0.25
+            elif (file := file_of(test)) in collected:
+                del self._tests[test]
+            else:
+                worth[file] = max(worth.get(file, 0), value)
+        best = sorted(worth, key=worth.__getitem__, reverse=True)
+        return best[:_ORDERED] + sorted(best[_ORDERED:], key=lambda t: places.get(t, len(places)))
+
+
+def _function_around(lines: Sequence[str], hunk: Hunk) -> tuple[int, list[str]]:
+    """The lines of the outermost function that holds a hunk, and the names around the hunk."""
+    own = [line for line in (*hunk.lines, *lines[hunk.start : hunk.end]) if line.strip()]
+    indent = min(map(_indent, own), default=0)
+    names, block = [found[2] for line in own if (found := _HEADER.match(line))], 0
+    for at in reversed(range(min(hunk.start, len(lines)))):
+        if not indent:
+            break
+        if (found := _HEADER.match(lines[at])) and _indent(lines[at]) < indent:
+            indent = _indent(lines[at])
+            names.append(found[2])
+            if found[1] == "def":
+                below = range(hunk.end, len(lines))
+                ends = (n for n in below if lines[n].strip() and _indent(lines[n]) <= indent)
+                block = bits(at + 1, next(ends, len(lines)) + 1)
+    return block, names
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())

@@ -1,0 +1,65 @@
+"""The test files that are likely to reach an edit, by their names and words, where no map tells."""
+
+import re
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from pathlib import PurePosixPath
+
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.sources import Sources
+from regreen_experts.runners.pytest.frameworks import test_files
+
+_MOST = 8
+_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{3,}(?![a-z])")
+_COMMON = frozenset({"test", "tests", "py", "get", "init", "call"})
+
+
+def words_of(text: str) -> set[str]:
+    return {word.lower().removesuffix("s") for word in _WORD.findall(text)} - _COMMON
+
+
+class Guesses:
+    def __init__(self) -> None:
+        self._texts: dict[str, str] = {}
+        self._entries: object = None
+        self._files: list[str] = []
+        self._by_module: dict[str, dict[str, float]] = {}
+
+    def forget(self, files: Collection[str]) -> None:
+        if [file for file in files if self._texts.pop(file, None) is not None]:
+            self._by_module = {}
+
+    def files_for(self, sources: Sources, file: str, names: Sequence[str] = ()) -> dict[str, float]:
+        """The best few, each with a weight of at most 1. `names` are those of the edited code."""
+        if sources.entries is not self._entries:
+            self._entries, self._files, self._by_module = sources.entries, test_files(sources), {}
+        if file not in self._by_module:
+            self._by_module[file] = {own: self._weight(sources, own, file) for own in self._files}
+        weights = dict(self._by_module[file])
+        for name in (name for name in names if not name.startswith("__")):
+            naming = [own for own in weights if name in self._text(sources, own)]
+            for own in naming:
+                weights[own] += 4 / len(naming) ** 0.25
+        best = sorted(weights, key=weights.__getitem__, reverse=True)[:_MOST]
+        return {own: (weights[own] / weights[best[0]]) ** 2 for own in best if weights[own]}
+
+    def _weight(self, sources: Sources, test_file: str, file: str) -> float:
+        path, test = PurePosixPath(file), PurePosixPath(test_file)
+        module = path.parent if path.stem == "__init__" else path.with_suffix("")
+        stems = {word[:6] for word in words_of(module.name)}
+        named = {word[:6] for word in words_of(f"{test.parent.name} {test.stem}")}
+        shared = len(set(path.parents).intersection(test.parents)) / len(path.parents)
+        text, dotted = self._text(sources, test_file), ".".join(module.parts[-2:])
+        is_imported = dotted in text or f"import {module.name}" in text
+        is_imported |= f"from {module.name} " in text or (
+            path.suffix != ".py" and path.name in text
+        )
+        is_namesake = test.stem in (f"test_{module.name}", f"{module.name}_test")
+        return 2 * bool(stems & named) + 2 * is_namesake + 2 * is_imported + shared**2
+
+    def _text(self, sources: Sources, file: str) -> str:
+        if file not in self._texts:
+            self._texts[file] = ""
+            with suppress(RegreenError):
+                self._texts[file] = sources.read(file)
+        return self._texts[file]

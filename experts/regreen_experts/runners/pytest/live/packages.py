@@ -1,0 +1,46 @@
+"""Tells when the packages or the variables of a project's tests have changed."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.runners.environment import env_file_of
+from regreen_experts.runners.pytest.interpreter import interpreter_for
+from regreen_experts.runners.session import RunnerSettings
+
+_PACKAGES = ("lib*/*/site-packages", "Lib/site-packages", "lib/*/dist-packages")
+_OF_THE_SYSTEM = ("local/lib/*/*-packages",)
+_ENVIRONMENTS = (".venv", "venv", "env", ".conda")
+
+
+class Installed:
+    def __init__(self, settings: RunnerSettings, root: Path) -> None:
+        self._settings, self._root = settings, root
+        self._paths: list[Path] = []
+        self._state: object = None
+
+    def state(self) -> object:
+        """An installer adds or removes an entry of `site-packages`, which moves its time."""
+        if self._state is None or self._state != self._times():
+            self._paths = self._find()
+            self._state = self._times()
+        return self._state
+
+    def _find(self) -> list[Path]:
+        root, settings = self._root, self._settings
+        paths = [root / name / "pyvenv.cfg" for name in _ENVIRONMENTS]
+        paths += [env_file_of(settings, root)] if settings.env_file else []
+        with suppress(RegreenError):
+            if not settings.prefix:
+                folder = interpreter_for(root, settings).path.parent
+                for prefix in (folder, folder.parent, Path.home() / ".local"):
+                    paths += (p for own in (*_PACKAGES, *_OF_THE_SYSTEM) for p in prefix.glob(own))
+        return paths
+
+    def _times(self) -> list[tuple[Path, int]]:
+        times = []
+        for path in self._paths:
+            with suppress(OSError):
+                times.append((path, os.stat(path).st_mtime_ns))
+        return times
