@@ -72,6 +72,9 @@ class CargoTest(Tool):
     def program(self, env: Mapping[str, str]) -> list[str]:
         return [self.installed("cargo", env, "Install Rust with rustup")]
 
+    def part_of(self, file: str) -> str:
+        return self.nearest("Cargo.toml", file)
+
     def run(self, context: RunContext, tests: Sequence[str]) -> Interruption | None:
         arguments = list(self.settings.test_arguments)
         split = arguments.index("--") if "--" in arguments else len(arguments)

@@ -105,6 +105,16 @@ class Confinement:
             return seatbelt.wrapped(command, rules), env
         return list(command), env
 
+    def wrap_kept(
+        self, command: Sequence[str], cwd: Path, env: Mapping[str, str]
+    ) -> tuple[list[str], dict[str, str]]:
+        """As `wrap`, for a process that runs only the user's own code and is never reviewed."""
+        if self.layer in ("sandbox", "off"):
+            return self.wrap(command, cwd, env)
+        with writing_in(self.copy.folder.parents[1]):
+            self.copy.temporary.mkdir(exist_ok=True)
+        return list(command), {**env, **dict.fromkeys(_TEMPORARY, str(self.copy.temporary))}
+
     def _rules(self, zones: Zones) -> Rules:
         permissions = self._permissions
         own = [path for path, zone in zones.items() if zone == "own"]

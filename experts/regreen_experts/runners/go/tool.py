@@ -45,6 +45,9 @@ class GoTest(Tool):
     def _path(self, imported: str) -> str:
         return self.own("." + imported.removeprefix(self._module))
 
+    def part_of(self, file: str) -> str:
+        return posixpath.dirname(file)
+
     def _package(self, test: str) -> str:
         return "./" + posixpath.relpath(posixpath.dirname(file_of(test)) or ".", self.folder or ".")
 

@@ -16,7 +16,6 @@ PROGRESS = ProgressPatterns(
     rb'^@regreen \{"event":"started"', rb'^@regreen \{"event":"ended"', rb"^@regreen ", is_host=True
 )
 _EVENT = re.compile(r"(?m)^@regreen (\{.*\})$\n?")
-_LONE_SURROGATE = re.compile(r"(?<!\\)((?:\\\\)*)\\ud[89a-f][0-9a-f]{2}")
 _NO_PARSE = re.compile(r"Transform failed|PARSE_ERROR|Parse fail|Failed to parse|error TS\d+")
 _BABEL = re.compile(r"(?m)^(?:.*SyntaxError: )?(.+?): (.* \((\d+):\d+\))$")
 _TIMED_OUT = re.compile(r"(?i)test timed out|Exceeded timeout of")
@@ -28,7 +27,7 @@ class _Thrown(Struct):
     stack: str
 
 
-class _Event(Struct):
+class Event(Struct):
     event: str
     file: str = ""
     titles: list[str] = []
@@ -41,23 +40,29 @@ def read_events(context: RunContext, folder: str, exit: Exit) -> Interruption | 
     running: Counter[str] = Counter()
     is_finished = False
     for line in _EVENT.findall(exit.output):
-        event = msgspec.json.decode(_LONE_SURROGATE.sub(r"\1?", line), type=_Event)
+        event = msgspec.json.decode(line, type=Event)
         is_finished |= event.event == "finished"
-        if not event.file or (file := context.stacks.file(event.file, folder)) is None:
-            continue
-        running[file] += {"started": 1, "ended": -1}.get(event.event, 0)
-        if event.event == "around" and event.problem:
-            test = reported_id(context.index, file, event.titles) if event.titles else file
-            context.tally.add_around(test, _reason(context, folder, event.problem, test == file))
-        elif event.event == "result":
-            _read_result(context, folder, file, event)
+        if file := read_event(context, folder, event):
+            running[file] += {"started": 1, "ended": -1}.get(event.event, 0)
     if is_finished and (len(context.tally) or not exit.status):
         return None
     said = Exit(exit.ending, exit.status, re.sub(r"\n+", "\n", _EVENT.sub("", exit.output)))
     return Interruption(said, () if is_finished else tuple(+running))
 
 
-def _read_result(context: RunContext, folder: str, file: str, event: _Event) -> None:
+def read_event(context: RunContext, folder: str, event: Event) -> str | None:
+    """Add what it says to the tally. Gives the project's file that it is about."""
+    if not event.file or (file := context.stacks.file(event.file, folder)) is None:
+        return None
+    if event.event == "around" and event.problem:
+        test = reported_id(context.index, file, event.titles) if event.titles else file
+        context.tally.add_around(test, _reason(context, folder, event.problem, test == file))
+    elif event.event == "result":
+        _read_result(context, folder, file, event)
+    return file
+
+
+def _read_result(context: RunContext, folder: str, file: str, event: Event) -> None:
     if event.titles:
         test = reported_id(context.index, file, event.titles)
     elif any(symbol.is_test for symbol in context.index.outline(file).symbols):

@@ -6,7 +6,7 @@ import posixpath
 import re
 import shutil
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -16,9 +16,11 @@ from regreen_experts.core.sources import Sources
 from regreen_experts.evidence.results import Lines, Run, file_of
 from regreen_experts.runners.javascript.coverage import istanbul_lines, v8_lines
 from regreen_experts.runners.javascript.events import PROGRESS, read_events
+from regreen_experts.runners.javascript.imports import Imports
 from regreen_experts.runners.javascript.package import Script, script_of, without_selection
 from regreen_experts.runners.recording import VARIABLE, comparisons_file
 from regreen_experts.runners.session import RunnerSettings
+from regreen_experts.runners.tools.build_copy import packages_state
 from regreen_experts.runners.tools.run_context import Exit, RunContext
 from regreen_experts.runners.tools.tool import (
     NOT_A_PACKAGE,
@@ -29,10 +31,11 @@ from regreen_experts.runners.tools.tool import (
     folders_with,
     is_test_file,
 )
-from regreen_experts.symbols import family_of
+from regreen_experts.symbols import SymbolIndex, family_of
 from regreen_experts.symbols.ids import split_id, test_symbol, title_pattern
 
 _REPORTERS = Path(__file__).with_name("reporters")
+_HOSTS = Path(__file__).with_name("hosts")
 _FOCUS = re.compile(r"(?m)^\s*((it|test|describe|suite)(\.\w+)*\.only|fit|fdescribe)\s*[(.`]")
 _LONGEST_PATTERN = 8000
 
@@ -70,6 +73,15 @@ class _NodeTool(Tool):
             self._execute(context, [test], folder)
             yield test, self._measured(context, folder)
 
+    def affected(
+        self, index: SymbolIndex, files: Collection[str], tests: Sequence[str]
+    ) -> list[str]:
+        imports = Imports(index)
+        return [test for test in tests if not imports.reach([test]).isdisjoint(files)]
+
+    def installed_state(self) -> object:
+        return packages_state(self.sources.root / self.folder)
+
     def gaps(self, run: Run) -> tuple[str, ...]:
         skipping = {file_of(test) for test, outcome in run.outcomes.items() if outcome == "skipped"}
         readable = (f for f in sorted(skipping) if family_of(f) and self.sources.exists(f))
@@ -85,20 +97,27 @@ class _NodeTool(Tool):
     def _execute(
         self, context: RunContext, tests: Sequence[str], coverage: Path | None = None
     ) -> Exit:
+        options = [*self._options(context, coverage), *self._arguments(context, tests, coverage)]
+        command = [*self.program(context.env), *self.action, *options]
+        return context.execute(command, self.folder, PROGRESS, self._env(context, coverage))
+
+    def _options(self, context: RunContext, coverage: Path | None = None) -> list[str]:
+        """The project's own."""
         options = [*self.script.options, *without_selection(self.settings.test_arguments)]
         if context.is_screening or context.recorded or coverage:
             options = [option for option in options if not option.startswith("--typecheck")]
         if context.recorded == "snapshots":
             options += self.writing
-        options += self._arguments(context, tests, coverage)
-        command = [*self.program(context.env), *self.action, *options]
+        return options
+
+    def _env(self, context: RunContext, coverage: Path | None = None) -> dict[str, str]:
         folders = (context.copy.root / self.folder, context.copy.root)
         programs = (str(own / "node_modules" / ".bin") for own in folders)
         path = os.pathsep.join([*programs, context.env.get("PATH", "")])
         env = {"PATH": path, **self.script.variables, **self._variables(coverage)}
         if context.recorded:
             env[VARIABLE] = str(comparisons_file(context.copy))
-        return context.execute(command, self.folder, PROGRESS, env)
+        return env
 
     def _paths(self, context: RunContext, tests: Sequence[str]) -> list[str]:
         return [str(context.copy.root / file) for file in dict.fromkeys(map(file_of, tests))]
@@ -131,7 +150,20 @@ def _full_names(context: RunContext, tests: Sequence[str]) -> list[str]:
     return [f"--testNamePattern=^ ?(?:{pattern})"] * is_narrow
 
 
-class Vitest(_NodeTool):
+class HostedTool(_NodeTool):
+    """A runner whose process can be kept between edits."""
+
+    def host(self, context: RunContext) -> tuple[list[str], dict[str, str]]:
+        """The command and the variables of that process."""
+        options = [*self.action, *self._options(context), *self._arguments(context, (), None)]
+        return self._hosted(self.program(context.env), options), self._env(context)
+
+    @abstractmethod
+    def _hosted(self, program: list[str], options: list[str]) -> list[str]:
+        """From the command of a cold run."""
+
+
+class Vitest(HostedTool):
     kind = "vitest"
     title = "Vitest"
     action = ("run",)
@@ -143,6 +175,10 @@ class Vitest(_NodeTool):
 
     def covered(self, context: RunContext, tests: Sequence[str]) -> Iterator[tuple[str, Lines]]:
         return super().covered(context, tests if self._provider() else ())
+
+    def _hosted(self, program: list[str], options: list[str]) -> list[str]:
+        cold, kept = (f"--reporter={own / 'vitest.mjs'}" for own in (_REPORTERS, _HOSTS))
+        return [*program, *(kept if option == cold else option for option in options)]
 
     def _provider(self) -> str:
         return next((n for n in ("v8", "istanbul") if self._package(f"@vitest/coverage-{n}")), "")
@@ -161,10 +197,13 @@ class Vitest(_NodeTool):
         return [*options, *_full_names(context, tests), *paths]
 
 
-class Jest(_NodeTool):
+class Jest(HostedTool):
     kind = "jest"
     title = "Jest"
     writing = ("--updateSnapshot",)
+
+    def _hosted(self, program: list[str], options: list[str]) -> list[str]:
+        return [*program[:-1], str(_HOSTS / "jest.cjs"), program[-1], *options]
 
     def _arguments(
         self, context: RunContext, tests: Sequence[str], coverage: Path | None

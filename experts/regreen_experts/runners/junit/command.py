@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path, PurePath
 
 from msgspec.structs import replace
@@ -16,6 +16,7 @@ from regreen_experts.runners.junit.results import add_reports
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.runners.tools.run_context import Exit, ProgressPatterns, RunContext
 from regreen_experts.runners.tools.tool import Interruption, Tool, Toolchain
+from regreen_experts.symbols import SymbolIndex
 
 _ERROR = re.compile(r"(?im)^(?:e: .*|.*\berror\b.*|\S+\.go:\d+:\d+: .*)$")
 _CHOOSES = re.compile(
@@ -73,6 +74,12 @@ class CommandTool(Tool):
         )
         context.tally.outcomes.clear()
         return Interruption(replace(exit, output=f"{exit.output.rstrip()}\n{why}"))
+
+    def affected(
+        self, index: SymbolIndex, files: Collection[str], tests: Sequence[str]
+    ) -> list[str]:
+        """None, since it would run them all."""
+        return []
 
     def gaps(self, run: Run) -> tuple[str, ...]:
         line = " ".join([*self.settings.command, *self.settings.test_arguments])

@@ -58,8 +58,8 @@ class Maven(Tool):
         if not (context.is_screening and tests):
             return self._build(context, tests)
         left = []
-        for module in {self._module_of(file_of(test)) for test in tests}:
-            own = [test for test in tests if self._module_of(file_of(test)) == module]
+        for module in {self.part_of(file_of(test)) for test in tests}:
+            own = [test for test in tests if self.part_of(file_of(test)) == module]
             warm = self._warm.get(module)
             left += [] if warm and warm.screen(context, own, self._exceptions) else own
         return self._build(context, left) if left else None
@@ -71,7 +71,7 @@ class Maven(Tool):
         command.append("-Dsurefire.skipAfterFailureCount=0")
         if 0 < len(pattern := _pattern(context, tests)) < _LONGEST_PATTERN:
             command.append(f"-Dtest={pattern}")
-        modules = sorted({self._module_of(file_of(test)) for test in tests})
+        modules = sorted({self.part_of(file_of(test)) for test in tests})
         if modules and self.folder not in modules:
             # Without the modules that they need, Maven would take those from an installed jar.
             own = (posixpath.relpath(module, self.folder or ".") for module in modules)
@@ -91,13 +91,12 @@ class Maven(Tool):
     def _learn(self, context: RunContext) -> None:
         self._exceptions |= {test: own.exception for test, own in context.tally.reasons.items()}
         for report in self._reports(context):
-            module = self._module_of(report.relative_to(context.copy.root).as_posix())
+            module = self.part_of(report.relative_to(context.copy.root).as_posix())
             if module not in self._warm:
                 self._warm[module] = WarmJvm(context, module, report)
 
-    def _module_of(self, file: str) -> str:
-        folders = (folder.as_posix() for folder in Path(file).parents[:-1])
-        return next((own for own in folders if self.sources.exists(f"{own}/pom.xml")), self.folder)
+    def part_of(self, file: str) -> str:
+        return self.nearest("pom.xml", file)
 
     def _reports(self, context: RunContext) -> list[Path]:
         poms = (pom for pom in context.stacks.ending_in("pom.xml") if self.holds(pom))

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
+from regreen_experts.core.sources import Sources
 from regreen_experts.core.words import first_line, listed
 from regreen_experts.evidence.results import Coverage, Run, Screened, file_of
 from regreen_experts.runners.confinement.permissions import Permissions
@@ -21,6 +22,7 @@ from regreen_experts.runners.copy_pool import Copies, Shelf
 from regreen_experts.runners.project.dependents import Dependents
 from regreen_experts.runners.project.packages import Package, Packages
 from regreen_experts.runners.project.toolchains import TOOLCHAINS, output_folders
+from regreen_experts.runners.project.watcher import ProjectWatcher
 from regreen_experts.runners.session import Capabilities, Runner, Session, Trial
 from regreen_experts.runners.tools.build_copy import BuildCopy
 from regreen_experts.runners.tools.session import ToolSession, screened_by
@@ -44,7 +46,7 @@ class ProjectRunner(Struct, frozen=True):
 
     @contextmanager
     def open(self, index: SymbolIndex) -> Iterator[Session]:
-        packages = Packages(index.sources, self.permissions.settings, self.builds)
+        packages = self._packages(index.sources)
         with ExitStack() as stack:
             if packages.is_default_only:
                 yield stack.enter_context(self.default.open(index))
@@ -52,7 +54,21 @@ class ProjectRunner(Struct, frozen=True):
                 yield _ProjectSession(self, index, packages, stack)
 
     def watcher(self) -> Watcher:
-        return self.default.watcher()
+        return ProjectWatcher(self.default.watcher(), self._packages, self._open_package)
+
+    def _packages(self, sources: Sources) -> Packages:
+        return Packages(sources, self.permissions.settings, self.builds)
+
+    @contextmanager
+    def _open_package(self, name: str, index: SymbolIndex) -> Iterator[ToolSession]:
+        packages = self._packages(index.sources)
+        package = next((own for own in packages.tested if own.name == name), None)
+        if package is None:
+            raise RegreenError(f"The package {name} has no tests any more.")
+        with ExitStack() as stack:
+            session = _ProjectSession(self, index, packages, stack).of(package)
+            assert isinstance(session, ToolSession)
+            yield session
 
     def stopped(self) -> list[str]:
         return list(self.permissions.stopped)
@@ -72,12 +88,15 @@ class _ProjectSession:
         outputs = output_folders(index.sources, of_any_tool=is_custom)
         with_paths = {name for own in TOOLCHAINS for name in own.files_with_paths}
         make = partial(BuildCopy, outputs=outputs, with_paths=with_paths)
-        self._copies = Copies(index.sources, make)
+        if runner.shelf and not index.sources.is_altered:
+            self._copies = runner.shelf.copies((index.sources.root, outputs), index.sources, make)
+        else:
+            self._copies = Copies(index.sources, make)
         stack.callback(self._copies.close)
         self._sessions: dict[Package, Session] = {}
         self._opening = Lock()
 
-    def _session(self, package: Package) -> Session:
+    def of(self, package: Package) -> Session:
         with self._opening:
             if package not in self._sessions:
                 self._sessions[package] = self._opened(package)
@@ -122,7 +141,7 @@ class _ProjectSession:
             is_named = any(not os.path.isdir(self._index.sources.root / file_of(t)) for t in own)
             try:
                 if is_named or self._is_usable(package):
-                    runs[package] = self._session(package).run(job, own, patch)
+                    runs[package] = self.of(package).run(job, own, patch)
             except RegreenError as error:
                 # With a patch, it may be a refusal to reach a service, which must end the work.
                 if is_named or (patch and package in self._sessions):
@@ -169,13 +188,13 @@ class _ProjectSession:
 
     def collected(self, job: Job, failing: Sequence[str]) -> list[str]:
         split = self._split(failing).items()
-        return [t for package, own in split for t in self._session(package).collected(job, own)]
+        return [t for package, own in split for t in self.of(package).collected(job, own)]
 
     def trace(self, job: Job, failing: Sequence[str], passing: Sequence[str]) -> Coverage:
         whole, others = Coverage(), self._split(passing)
         for package, own in self._split(failing).items():
             if self._is_usable(package):
-                coverage = self._session(package).trace(job, own, others.get(package, []))
+                coverage = self.of(package).trace(job, own, others.get(package, []))
                 for field in Coverage.__struct_fields__:
                     getattr(whole, field).update(getattr(coverage, field))
         return whole
@@ -201,11 +220,11 @@ class _ProjectSession:
                     run = self.run(job, tests, Patch.of(self._index.sources, trial))
                     yield trial, screened_by(run, tests)
             return
-        for trial, result in self._session(first).screen(job, trials, own, **how):
+        for trial, result in self.of(first).screen(job, trials, own, **how):
             for package, more in others:
                 if run_all or not result.failed:
                     with job.detached() as rest:
-                        [(_, later)] = self._session(package).screen(rest, [trial], more, **how)
+                        [(_, later)] = self.of(package).screen(rest, [trial], more, **how)
                     failing = result if result.failed else later
                     result = replace(failing, passed=result.passed + later.passed)
             yield trial, result

@@ -10,9 +10,22 @@ from pathlib import Path
 
 from regreen_experts.core.sources import Sources
 from regreen_experts.runners.copies import Copy
-from regreen_experts.runners.trees import link
+from regreen_experts.runners.trees import link, remove
 
 _CACHES = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp")
+
+_INSTALL_RECORDS = (".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity")
+
+
+def packages_state(folder: Path) -> tuple[object, ...]:
+    """It changes when a package is installed in the `node_modules` here or in one above."""
+    state: list[object] = []
+    for packages in (own / "node_modules" for own in (folder, *folder.parents)):
+        with suppress(OSError):
+            names = os.listdir(packages)
+            state.append(hash(frozenset(name for name in names if not name.startswith("."))))
+            state += ((packages / n).stat().st_mtime_ns for n in _INSTALL_RECORDS if n in names)
+    return tuple(state)
 
 
 class BuildCopy(Copy):
@@ -27,12 +40,43 @@ class BuildCopy(Copy):
         self._outputs = tuple(f"{output}/" for output in outputs)
         self._written: dict[str, tuple[int, int]] = {}
         self._built: dict[str, tuple[int, int]] = {}
+        self._above = packages_state(sources.root.parent)
         super().__init__(sources, folder)
         # Node looks for packages in every folder above, too.
         for original, twin in zip(sources.root.parents, self.root.parents, strict=False):
             if twin.is_relative_to(folder) and (original / "node_modules").is_dir():
                 (twin / "node_modules").unlink(missing_ok=True)
                 self._link_packages(original / "node_modules", twin / "node_modules")
+
+    def is_whole(self) -> bool:
+        return super().is_whole() and self._above == packages_state(self.sources.root.parent)
+
+    def advance(self, sources: Sources) -> dict[str, bytes | None]:
+        """What the user's own builds wrote is no change, and ours are kept where they can be."""
+        changed = super().advance(sources)
+        changed = {e: own for e, own in changed.items() if not f"{e}/".startswith(self._outputs)}
+        # A build leaves behind what it made of a file that is gone, such as a test's class.
+        gone = [file for file in {*self._written, *changed} if not sources.exists(file)]
+        for output in self._outputs:
+            folder = posixpath.dirname(output.rstrip("/"))
+            if any(file.startswith(f"{folder}/".lstrip("/")) for file in gone):
+                remove(self.root / output)
+        for file in gone:
+            self._written.pop(file, None)
+            self._built.pop(file, None)
+        for file in changed.keys() - self._written.keys():
+            # It has the original's time, which may be earlier than our last build.
+            if (path := self.root / file).is_file() and not path.is_symlink():
+                os.utime(path)
+                self._count_as_clean(file)
+        return changed
+
+    def _remove(self, entry: str) -> None:
+        if not f"{entry}/".startswith(self._outputs):
+            top = self.root / entry
+            if top.name == "node_modules":
+                self._unscanned = [own for own in self._unscanned if top not in own.parents]
+            super()._remove(entry)
 
     def note_build(self) -> None:
         self._built |= self._written

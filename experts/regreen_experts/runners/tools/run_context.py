@@ -14,7 +14,14 @@ from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.runners.confinement.per_process import Confinement
 from regreen_experts.runners.confinement.zones import Zones
-from regreen_experts.runners.groups import is_oversized, kill, kill_group, lineage, start_group
+from regreen_experts.runners.groups import (
+    is_oversized,
+    kill,
+    kill_group,
+    lineage,
+    lower_priority,
+    start_group,
+)
 from regreen_experts.runners.session import Recorded
 from regreen_experts.runners.stacks import StackParser
 from regreen_experts.runners.tools.build_copy import BuildCopy
@@ -118,6 +125,8 @@ class RunContext(Struct, dict=True, frozen=True):
                 # Opened first, since changed code may remove it.
                 file = log.open("rb")
                 child = start_group(command, cwd, env, output, talks=False)
+        if self.job.is_background:
+            lower_priority(child.pid)
 
         def wait() -> None:
             child.wait()
@@ -126,7 +135,9 @@ class RunContext(Struct, dict=True, frozen=True):
         threading.Thread(target=wait, daemon=True).start()
         with file:
             try:
-                ending = self._watch(child.pid, exited, file, progress)
+                with self.job.on_cancel(lambda: kill(lineage(child.pid))):
+                    ending = self._watch(child.pid, exited, file, progress)
+                self.job.check()
             finally:
                 if not exited.is_set():
                     kill(lineage(child.pid))

@@ -2,9 +2,9 @@
 
 import os
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -59,7 +59,7 @@ class ToolSession:
         toolchains: Sequence[Toolchain],
     ) -> None:
         self.settings = tool.settings
-        self._tool = tool
+        self.tool = tool
         self._index = index
         self._copies = copies
         self._env = tool.environment()
@@ -131,15 +131,23 @@ class ToolSession:
             connections.add_to(self._uses)
             self._services.catch_up()
 
+    def occupied(self, job: Job) -> AbstractContextManager[RunContext]:
+        """A copy for a process that is kept, and runs only the user's own code."""
+        return self._context(job, Patch(), self._limits((), is_hasty=False), is_screening=True)
+
+    def affected(self, files: Collection[str]) -> list[str]:
+        """The test files to run first after an edit of these files."""
+        return self.tool.affected(self._index, files, self._test_files(self._index, ""))
+
     def _admit(self, index: SymbolIndex) -> None:
         """Ask for approval of what the tests need, and of code that can't be confined here."""
-        layer, family = self._permissions.layer, self._tool.family
-        if layer not in (*WHOLE, "off") and not self._tool.has_runtime_guard:
+        layer, family = self._permissions.layer, self.tool.family
+        if layer not in (*WHOLE, "off") and not self.tool.has_runtime_guard:
             is_risky = may_send if layer == "landlock" else has_effects
             files = (file for file in index.files if family in (None, family_of(file)))
             texts = ((file, index.sources.data(file).decode(errors="replace")) for file in files)
             if file := next((file for file, text in texts if is_risky(text)), ""):
-                self._permissions.need(Unconfined(self._tool.title, file))
+                self._permissions.need(Unconfined(self.tool.title, file))
         self._permissions.admit()
 
     def _test_files(self, index: SymbolIndex, folder: str) -> list[str]:
@@ -148,11 +156,11 @@ class ToolSession:
         return [file for file in near if any(s.is_test for s in index.outline(file).symbols)]
 
     def _limits(self, tests: Sequence[str], *, is_hasty: bool) -> RunLimits:
-        settings = self._tool.settings
+        settings = self.tool.settings
         timeout = settings.test_timeout
         usual = self._seconds.get(tuple(tests)) or max(self._seconds.values(), default=0)
         building = timeout * _BUILD_TIMEOUTS
-        if usual and self._tool.family is None:
+        if usual and self.tool.family is None:
             building = min(building, 3 * usual + (3 if is_hasty else timeout))
         testing = min(timeout, round(2 + 2 * (usual or 1), 1)) if is_hasty else timeout
         return RunLimits(testing, building, settings.memory_mb)
@@ -163,10 +171,10 @@ class ToolSession:
         for test in tests:
             if test != file_of(test) or not (self._index.sources.root / test).is_dir():
                 chosen.append(test)
-            elif test == "." or f"{self._tool.folder}/".startswith(f"{test}/"):
+            elif test == "." or f"{self.tool.folder}/".startswith(f"{test}/"):
                 return []
             else:
-                chosen += self._test_files(self._index, test) if self._tool.family else [test]
+                chosen += self._test_files(self._index, test) if self.tool.family else [test]
         return chosen if chosen or not tests else None
 
     def _run(self, job: Job, tests: Sequence[str], patch: Patch, *, is_screening: bool) -> Run:
@@ -178,7 +186,7 @@ class ToolSession:
         for _ in range(MOST_RUNS):
             started = time.monotonic()
             with self._context(job, patch, limits, is_screening=is_screening) as context:
-                run = run_fresh(self._tool, context, chosen)
+                run = run_fresh(self.tool, context, chosen)
                 errors = (failure.message for failure in run.failures)
                 denied = context.confinement.review(patch if patch.changes else None, errors)
             if not context.confinement.is_outdated:
@@ -203,14 +211,14 @@ class ToolSession:
     def run(self, job: Job, tests: Sequence[str] = (), patch: Patch | None = None) -> Run:
         with self._lock:
             run = self._run(job, tests, patch or Patch(), is_screening=False)
-        return run if tests else replace(run, gaps=self._tool.gaps(run))
+        return run if tests else replace(run, gaps=self.tool.gaps(run))
 
     def record(self, job: Job, tests: Sequence[str], patch: Patch, what: Recorded) -> Recording:
         limits = self._limits(tests, is_hasty=False)
         with self._lock:
             for _ in range(MOST_RUNS):
                 with self._context(job, patch, limits, recorded=what) as context:
-                    run = run_fresh(self._tool, context, tests)
+                    run = run_fresh(self.tool, context, tests)
                     errors = (failure.message for failure in run.failures)
                     run = replace(run, denied=context.confinement.review(patch, errors))
                     recording = recording_in(context.copy, patch, run, what)
@@ -234,7 +242,7 @@ class ToolSession:
         with self._lock, self._context(job, Patch(), self._limits((), is_hasty=False)) as context:
             deadline = None
             tests = [*runnable, *passing] if runnable else []
-            for test, lines in self._tool.covered(context, tests):
+            for test, lines in self.tool.covered(context, tests):
                 measured[test] = lines
                 deadline = deadline or time.monotonic() + min(_PASSING_SECONDS, job.remaining / 6)
                 if time.monotonic() > deadline + _FAILING_SECONDS * (test in runnable[:-1]):
@@ -246,12 +254,12 @@ class ToolSession:
 
     def lines_run(self, job: Job, tests: Sequence[str], wanted: Lines) -> Lines | None:
         own = [test for test in tests if test != file_of(test) and self._owns(file_of(test))]
-        whole = file_of if self._tool.measures_files else function_id
+        whole = file_of if self.tool.measures_files else function_id
         waiting = dict.fromkeys(whole(test) for test in own if test not in self._hung)
         ran: Lines = {}
         deadline = time.monotonic() + min(SLOW_SECONDS, job.remaining)
         with self._lock, self._context(job, Patch(), self._limits((), is_hasty=False)) as context:
-            for test, lines in self._tool.covered(context, list(waiting)):
+            for test, lines in self.tool.covered(context, list(waiting)):
                 del waiting[test]
                 for file, numbers in lines.items():
                     ran.setdefault(file, set()).update(numbers)

@@ -6,7 +6,7 @@ import re
 import shutil
 import subprocess
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
@@ -20,7 +20,7 @@ from regreen_experts.runners.confinement.zones import UserFolders, Zones
 from regreen_experts.runners.environment import variables_of
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.runners.tools.run_context import Exit, RunContext
-from regreen_experts.symbols import Family, language_of
+from regreen_experts.symbols import Family, SymbolIndex, family_of, language_of
 
 _VERSION_SECONDS = 60
 NOT_A_PACKAGE = re.compile(
@@ -71,6 +71,21 @@ class Tool(ABC):
         """The lines that each test runs, one test after another, if the tool can measure them."""
         return iter(())
 
+    def affected(
+        self, index: SymbolIndex, files: Collection[str], tests: Sequence[str]
+    ) -> list[str]:
+        """Those of its test files that an edit of these files most likely breaks."""
+        parts = {self.part_of(file) for file in files if family_of(file) and not is_test_file(file)}
+        return [test for test in tests if test in files or self.part_of(test) in parts]
+
+    def part_of(self, file: str) -> str:
+        """The folder of the smallest unit around a file that the tool builds and tests alone."""
+        return self.folder
+
+    def installed_state(self) -> object:
+        """It changes when dependencies that no manifest pins are installed or removed."""
+        return None
+
     def gaps(self, run: Run) -> tuple[str, ...]:
         """A sentence on each choice among the tests that held in this run of them all."""
         return ()
@@ -108,6 +123,11 @@ class Tool(ABC):
 
     def holds(self, path: str) -> bool:
         return not self.folder or f"{path}/".startswith(f"{self.folder}/")
+
+    def nearest(self, manifest: str, file: str) -> str:
+        """The folder above a file that has such a manifest, or else the package's."""
+        folders = (folder.as_posix() for folder in PurePosixPath(file).parents[:-1])
+        return next((f for f in folders if self.sources.exists(f"{f}/{manifest}")), self.folder)
 
     def own(self, path: str) -> str:
         """A path of the package's, from the project's root."""
