@@ -6,11 +6,12 @@ from itertools import islice
 from msgspec.structs import replace
 
 from regreen_experts.context.context import Context
+from regreen_experts.core.errors import PutOff
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.evidence.cause import RecentChange
 from regreen_experts.evidence.results import Failure, Run, file_of, function_id
-from regreen_experts.symbols import is_test_code
+from regreen_experts.symbols import SymbolIndex, is_test_code
 from regreen_experts.symbols.ids import test_symbol
 from regreen_experts.vcs.bisecting import Outcome, first_failing
 from regreen_experts.vcs.difference import between, put_back
@@ -19,8 +20,28 @@ from regreen_experts.vcs.timeline import Code, Timeline
 _MOST_STARTS = 3
 
 
+def begin_earlier_source(job: Job, context: Context) -> None:
+    """Start the run that `recent_change` will ask for, if it can go on beside other work."""
+    ahead, history = context.session.capabilities().ahead, context.history
+    if ahead and _key(context) not in context.changes and (head := history.git.head()):
+        source, _ = put_back(context.index, history, head)
+        if source != Patch():
+            ahead(job, context.failing_tests, source)
+
+
 def recent_change(job: Job, context: Context) -> RecentChange:
     """The uncommitted work if it broke a test or no commit did; otherwise that commit."""
+    change = context.changes.get(_key(context)) or _found(job, context)
+    if change.broken:
+        context.changes[_key(context)] = change
+    return change
+
+
+def _key(context: Context) -> tuple[SymbolIndex, frozenset[str]]:
+    return context.index, frozenset(context.failing_tests)
+
+
+def _found(job: Job, context: Context) -> RecentChange:
     index, history = context.index, context.history
     if not (head := history.git.head()):
         return RecentChange()
@@ -47,6 +68,8 @@ def _commit(job: Job, context: Context, head: str, *, is_clean: bool) -> RecentC
     starts = list(islice(_likely_green(context, failure, head), _MOST_STARTS))
     if not starts or outcome_at(head) != "failed":
         return None
+    if not context.limits.bisects:
+        raise PutOff
     green = next((commit for commit in starts if outcome_at(commit) == "passed"), "")
     if not (found := green and first_failing(history.git, green, head, outcome_at)):
         return None

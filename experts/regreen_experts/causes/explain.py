@@ -1,6 +1,7 @@
 """Asks the causes in turn, the cheapest and surest first."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -16,11 +17,12 @@ from regreen_experts.causes import (
     test_bug,
     unfinished_change,
 )
-from regreen_experts.causes.breaking import recent_change
+from regreen_experts.causes.breaking import begin_earlier_source, recent_change
 from regreen_experts.causes.repeats import with_repeats
 from regreen_experts.causes.slips.screening import with_slips
 from regreen_experts.causes.unknown import unknown
 from regreen_experts.context.context import Context
+from regreen_experts.core.errors import PutOff
 from regreen_experts.core.events import Explained
 from regreen_experts.core.job import Job
 from regreen_experts.evidence.cause import Cause
@@ -43,24 +45,33 @@ _FROM_ITS_LINES: tuple[Finder, ...] = (
 
 
 def explain(job: Job, context: Context) -> Context:
-    """The context with a cause for each of its failures."""
+    """The context with a cause for each of its failures, but for any that were put off."""
     causes = []
-    for cause in _causes(job, context):
-        masked = context.gate().masked
-        steps = tuple(map(masked, cause.next_steps))
-        cause = replace(cause, explanation=masked(cause.explanation), next_steps=steps)
-        job.emit(Explained(cause.name, cause.explanation, cause.next_steps, cause.tests))
-        causes.append(cause)
+    with suppress(PutOff):
+        for cause in _causes(job, context):
+            masked = context.gate().masked
+            steps = tuple(map(masked, cause.next_steps))
+            causes.append(replace(cause, explanation=masked(cause.explanation), next_steps=steps))
+            tell(job, causes[-1:])
     return replace(context, causes=tuple(causes))
 
 
+def tell(job: Job, causes: Sequence[Cause]) -> None:
+    for cause in causes:
+        job.emit(Explained(cause.name, cause.explanation, cause.next_steps, cause.tests))
+
+
 def _causes(job: Job, context: Context) -> Iterator[Cause]:
+    def with_reruns(job: Job, context: Context) -> Context:
+        begin_earlier_source(job, context)
+        return with_repeats(job, context)
+
     def with_change(job: Job, context: Context) -> Context:
         return replace(context, change=recent_change(job, context))
 
     for prepare, finders in (
         (None, _FROM_THE_FAILURES),
-        (with_repeats, _FROM_REPEATS),
+        (with_reruns, _FROM_REPEATS),
         (with_change, _FROM_THE_CHANGE),
         (with_slips, _FROM_ITS_LINES),
     ):

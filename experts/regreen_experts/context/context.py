@@ -60,6 +60,8 @@ class Context(Struct, frozen=True):
     """It knows the project's secrets."""
     _histories: dict[SymbolIndex, History] = {}
     """A cache that copies of a context share, so that git is asked once."""
+    changes: dict[tuple[SymbolIndex, frozenset[str]], RecentChange] = {}
+    """Another: the change that was shown to have broken some tests."""
 
     @property
     def history(self) -> History:
@@ -91,6 +93,15 @@ class Context(Struct, frozen=True):
     @property
     def is_slow(self) -> bool:
         return not self.whole or self.baseline.seconds > self.limits.slow_seconds
+
+    def narrowed(self, failures: Sequence[Failure]) -> "Context":
+        """As if only these failures had been asked about."""
+        tests = {failure.test for failure in failures}
+        causes = (
+            replace(cause, tests=tuple(test for test in cause.tests if test in tests))
+            for cause in self.causes
+        )
+        return replace(self, causes=tuple(c for c in causes if c.tests)).about(failures)
 
     def about(self, failures: Sequence[Failure]) -> "Context":
         """The same context with other failures in hand."""

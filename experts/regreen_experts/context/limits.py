@@ -10,6 +10,8 @@ class Limits(Struct, frozen=True):
     """How often the failing tests are run again to see whether they are flaky."""
     slow_seconds: float = SLOW_SECONDS
     """A suite that takes longer runs only for a fix that has passed the tests near it."""
+    bisects: bool = True
+    """Whether to look through the history for the commit that broke a test."""
     suite_runs: int = 3
     """How many fixes for one group of failures get a run of a slow suite."""
     model_rounds: int = 3

@@ -1,11 +1,13 @@
 """Locating alone: failure -> cause -> trace -> rank, with no candidate generated."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from msgspec.structs import replace
 
 from regreen_experts.causes.explain import explain
 from regreen_experts.context.context import Context
+from regreen_experts.core.errors import PutOff
 from regreen_experts.core.job import Job
 from regreen_experts.locator.grouping import by_shared_suspect
 from regreen_experts.locator.passes import Passes
@@ -37,11 +39,21 @@ def locate(
     passes.record(context.baseline)
     if not context.failures:
         return Location(context.baseline)
-    context = explain(job, passes.added_to(context))
+    context = with_location(job, explain(job, passes.added_to(context)), memory)
+    return location_of(with_values(job, context) if values else context)
+
+
+def with_location(job: Job, context: Context, memory: Memory) -> Context:
+    """The explained context with its suspects."""
     context = with_past(traced(job, context, quick=True), memory)
-    context = with_suspects(replace(context, cures=cures(job, context)))
-    if values:
-        context = with_values(job, context)
+    with suppress(PutOff):
+        context = replace(context, cures=cures(job, context))
+    return with_suspects(context)
+
+
+def location_of(context: Context) -> Location:
+    if not context.failures:
+        return Location(context.baseline)
     parts = by_shared_suspect(context, context.suspects)
     groups = tuple(
         FailureGroup(part, rank(context.about(part)) if parts[1:] else context.suspects)

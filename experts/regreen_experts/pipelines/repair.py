@@ -3,11 +3,12 @@
     failure -> cause -> locate -> recall -> propose <-> verify -> offer -> remember
 
 `Repairer.repair` finds the failures and their causes, and remembers the outcome. The steps between
-are `_repair_group`, which is taken once for each group of failures that seem to share a fault.
+are `answer`, which takes `_repair_group` once for each group of failures that share a fault.
 """
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import partial
 
 from msgspec import Struct
@@ -37,7 +38,8 @@ from regreen_experts.pipelines.report import FailureGroup, Repair
 from regreen_experts.pipelines.staged_repair import in_stages
 from regreen_experts.pipelines.tracing import traced, with_past, with_suspects, with_values
 from regreen_experts.pipelines.update import chosen, may_follow, updated
-from regreen_experts.runners.session import Runner
+from regreen_experts.runners.session import Runner, Session
+from regreen_experts.strategies.mend import begin_mending
 from regreen_experts.strategies.strategy import Strategy
 from regreen_experts.strategies.together import Together
 from regreen_experts.symbols import SymbolIndex
@@ -77,40 +79,65 @@ class Repairer(Struct, frozen=True):
         meant: bool = False,
     ) -> Repair:
         """`meant` is the user's word that their change is right, so that tests may follow it."""
-        budget = budget or (_BUDGET_WITH_MODEL_SECONDS if self.model else _BUDGET_SECONDS)
         started = time.monotonic()
-        with self.runner.open(index) as session:
-            context = Context(index, session, limits=self.limits, gate=self.gate)
+        with ExitStack() as stack:
+            session = stack.enter_context(self.runner.open(index))
             try:
-                context = find_failures(job, context, tests)
+                context = find_failures(job, self.context(index, session), tests)
             except NotStarted as error:
                 message = "No fix was looked for, since the tests do not start."
                 return Repair("unfixed", message, Run({}), causes=(error.cause,))
             self.passes.record(context.baseline)
             context = explain(job, self.passes.added_to(context))
-            update = None
-            # A slip is looked at first, so that no update blesses it.
-            if meant and may_follow(context, meant) and not context.cause_is("bug"):
-                with job.part(budget) as timed:
-                    update = updated(timed, context, self.rewriter)
-                if update.patch.changes:
-                    return update
-            log = RepairLog(context)
-            located = self._traced(job, context, log)
-            # Waiting for a slow suite must not use up all the time for finding a fix.
-            log.deadline = max(time.monotonic() + budget / 2, started + budget)
-            self._until_first_fix(job, located, log)
-            # A model's word that a test is out of date earns an offer, and changes no test.
-            is_wanted = meant or any(own.fault == "tests" for own in log.opinions)
-            if update is None and may_follow(context, is_wanted) and (meant or not log.is_proved):
-                with job.part(max(log.remaining, budget / 2)) as timed:
-                    rewriter = self.rewriter if is_wanted else None
-                    told = replace(context, advice=tuple(own.sentence for own in log.opinions))
-                    update = updated(timed, told, rewriter)
-        self._fix_the_rest(job, context, log)
-        repair = report_of(log, self.runner.stopped())
+            repair = self.answer(
+                job, context, budget, meant=meant, started=started, leave=stack.close
+            )
         remember_run(self.memory, index, repair)
-        return chosen(repair, update, meant=meant)
+        return repair
+
+    def context(self, index: SymbolIndex, session: Session) -> Context:
+        return Context(index, session, limits=self.limits, gate=self.gate)
+
+    def answer(
+        self,
+        job: Job,
+        context: Context,
+        budget: float | None,
+        *,
+        meant: bool = False,
+        started: float | None = None,
+        update: Repair | None = None,
+        leave: Callable[[], None] = lambda: None,
+    ) -> Repair:
+        """To failures that have their causes. It stores nothing.
+
+        `update` is the tests' side, if that is known. `leave` is called when the context's session
+        is no longer needed, before any other is opened.
+        """
+        budget = budget or (_BUDGET_WITH_MODEL_SECONDS if self.model else _BUDGET_SECONDS)
+        started = started or time.monotonic()
+        # A slip is looked at first, so that no update blesses it.
+        if meant and may_follow(context, meant) and not context.cause_is("bug"):
+            with job.part(budget) as timed:
+                update = updated(timed, context, self.rewriter)
+            if update.patch.changes:
+                return update
+        log = RepairLog(context)
+        begin_mending(job, context)
+        located = self._traced(job, context, log)
+        # Waiting for a slow suite must not use up all the time for finding a fix.
+        log.deadline = max(time.monotonic() + budget / 2, started + budget)
+        self._until_first_fix(job, located, log)
+        # A model's word that a test is out of date earns an offer, and changes no test.
+        is_wanted = meant or any(own.fault == "tests" for own in log.opinions)
+        if update is None and may_follow(context, is_wanted) and (meant or not log.is_proved):
+            with job.part(max(log.remaining, budget / 2)) as timed:
+                rewriter = self.rewriter if is_wanted else None
+                told = replace(context, advice=tuple(own.sentence for own in log.opinions))
+                update = updated(timed, told, rewriter)
+        leave()
+        self._fix_the_rest(job, context, log)
+        return chosen(report_of(log, self.runner.stopped()), update, meant=meant)
 
     def _repair_group(
         self, job: Job, log: RepairLog, share: float, context: Context, slow: SlowSuite | None
@@ -129,7 +156,6 @@ class Repairer(Struct, frozen=True):
             if context.suspects or wanted:
                 first = context.suspects[0].symbol.name if context.suspects else wanted[0]
                 timed.report("locate", f"Most suspect: {first}")
-            context = with_values(timed, context)
 
             # Recall.
             expert, context = self.advice.added_to(context, self.memory)
@@ -143,6 +169,7 @@ class Repairer(Struct, frozen=True):
             is_open = not (attempts.is_decided if self.model else attempts.is_settled)
             if (is_searchable or self.model) and plan.search_seconds and is_open:
                 seconds = plan.search_seconds if is_searchable else 0
+                context = with_values(timed, context)
                 self._search_or_ask(log, seconds, timed, context, attempts)
         job.check()
 

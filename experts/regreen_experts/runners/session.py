@@ -139,6 +139,8 @@ class Capabilities(Struct, frozen=True):
     """Begins to start a process for warm screening, for when failures are expected."""
     recorder: Recorder | None = None
     meter: LineMeter | None = None
+    ahead: Callable[[Job, Sequence[str], Patch | None], None] | None = None
+    """Begins a `run` that is about to be asked for. Only tests that share nothing can do that."""
 
 
 class Session(Protocol):
@@ -182,6 +184,12 @@ class Runner(Protocol):
 
     def watcher(self) -> Watcher:
         """Start one. It starts no process until it is asked to run tests."""
+
+    def let_ask(self, may_ask: bool) -> None:
+        """If it may not, changed code that needs the user's yes raises `PutOff`."""
+
+    def is_self_contained(self) -> bool:
+        """Whether no test has been seen to use a service, a port or a file outside its copy."""
 
     def stopped(self) -> list[str]:
         """What changed code was denied and only the user could allow, after "it tries to"."""

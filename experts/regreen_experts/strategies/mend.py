@@ -3,10 +3,22 @@
 from regreen_experts.causes.slips.screening import slips_passing
 from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Patch
 from regreen_experts.verifier.attempt_log import AttemptLog
+from regreen_experts.verifier.proof import Proof
+from regreen_experts.verifier.refusals import objections
 from regreen_experts.verifier.rivals import Survivor, weigh
 
 _MOST_VERIFIED, _MOST_GUARDS = 3, 300
+
+
+def begin_mending(job: Job, context: Context) -> None:
+    """A slip that has passed some tests is likely to be the fix, so its proof can start."""
+    if context.causes[1:] or not (cause := context.cause) or not cause.change.slips:
+        return
+    patch = Patch.of(context.index.sources, [cause.change.slips[0].edit])
+    if not any(each.refuses for each in objections(context.index, context.failures, patch, "")):
+        Proof(context).begin(job, patch)
 
 
 def mend(job: Job, context: Context, log: AttemptLog) -> None:

@@ -23,6 +23,15 @@ class Proof(Struct, frozen=True):
     slow: SlowSuite | None = None
     """For a slow suite. A verdict is then provisional until `confirm` has given its own."""
 
+    def begin(self, job: Job, patch: Patch, *, has_passed: bool = False) -> None:
+        """Start the runs that `test` will ask for, if they can go on side by side."""
+        context = self.context
+        if (ahead := context.session.capabilities().ahead) and not (self.slow or context.is_slow):
+            ahead(job, (), patch)
+            if not has_passed:
+                ahead(job, context.failing_tests, patch)
+            ahead(job, context.failing_tests, None)
+
     def test(self, job: Job, candidate: Candidate) -> Attempt:
         patch, targets = candidate.patch, self.context.failing_tests
         job.report("verify", f"Testing: {candidate.summary}")
@@ -40,6 +49,7 @@ class Proof(Struct, frozen=True):
         if self.slow:
             return self._test_near(job, candidate, self.slow)
         job.report("verify", f"Provisional, running the other tests: {candidate.summary}")
+        self.begin(job, patch, has_passed=True)
         attempt = self._test_all(job, candidate)
         if attempt.verdict == "fixed" and (reason := self._why_flaky(job, targets, patch)):
             return Attempt(candidate, "flaky", reason)

@@ -1,6 +1,7 @@
 """The facade's side for running tests, locating and fixing. Its calls block."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -36,6 +37,7 @@ from regreen_experts.symbols import SymbolIndex
 
 if TYPE_CHECKING:
     from regreen_experts.models.web.search import WebSearch
+    from regreen_experts.pipelines.live.knowledge import Knowledge
     from regreen_experts.pipelines.repair import Repairer
     from regreen_experts.strategies.loop.running import Values
 
@@ -48,12 +50,30 @@ class Repairs:
     _experts: Experts
     _learning: Learning
     _runs: Runs
+    _knowledge: "Callable[[SymbolIndex], AbstractContextManager[Knowledge]] | None" = None
+    """Of the warm session, in a front door that stays open."""
     limits: Limits = field(default_factory=Limits)
+
+    @contextmanager
+    def _known(self, index: SymbolIndex) -> "Iterator[Knowledge | None]":
+        if self._knowledge is None:
+            yield None
+            return
+        # The warm session takes the settings as they are, so any that need a yes get it now.
+        self._workspace.settings(ask=True)
+        with self._knowledge(index) as known:
+            yield known
 
     def run_tests(self, job: Job, tests: Sequence[str] = ()) -> Run:
         index = self._workspace.snapshot()
-        with self._testing.runner().open(index) as session:
-            run = run_tests(job, Context(index, session), tests)
+        with self._known(index) as known:
+            if known:
+                from regreen_experts.pipelines.live import actions
+
+                run = actions.run_tests(job, known, tests)
+            else:
+                with self._testing.runner().open(index) as session:
+                    run = run_tests(job, Context(index, session), tests)
         self._passes().record(run)
         self._learning.saw_tests(index, run)
         return run
@@ -67,15 +87,24 @@ class Repairs:
     ) -> Location:
         """A `run` that `run_tests` has just made of these tests is not made again."""
         index = self._workspace.snapshot()
-        passes, memory = self._passes(), self._notes.memory
-        with self._testing.runner().open(index) as session:
-            gate = cache(self._workspace.secrets.gate)
-            context = Context(index, session, gate=gate)
-            if run:
-                context = replace(context, baseline=run, failures=run.failures, whole=not tests)
-            location = locate(job, context, tests, passes, memory, values=values)
+        with self._known(index) as known:
+            if known:
+                from regreen_experts.pipelines.live import actions
+
+                location = actions.locate(job, known, tests, run, values=values)
+            else:
+                location = self._locate(job, index, tests, run, values=values)
         self._learning.saw_tests(index, location.run)
         return location
+
+    def _locate(
+        self, job: Job, index: SymbolIndex, tests: Sequence[str], run: Run | None, *, values: bool
+    ) -> Location:
+        with self._testing.runner().open(index) as session:
+            context = Context(index, session, gate=cache(self._workspace.secrets.gate))
+            if run:
+                context = replace(context, baseline=run, failures=run.failures, whole=not tests)
+            return locate(job, context, tests, self._passes(), self._notes.memory, values=values)
 
     def values(
         self, job: Job, tests: Sequence[str], file: str, line: int, expression: str
@@ -100,10 +129,17 @@ class Repairs:
         repairer = self.repairer(workspace.model("repair"), named)
         index = workspace.snapshot()
         basis = self.basis(index)
-        with self._runs.recording(job, tests=tests) as (recorded, recording):
-            repair = repairer.repair(
-                recorded, index, tests, budget or settings.budget, meant=update_tests
-            )
+        budget, meant = budget or settings.budget, update_tests
+        with (
+            self._runs.recording(job, tests=tests) as (job, recording),
+            self._known(index) as known,
+        ):
+            if known:
+                from regreen_experts.pipelines.live import actions
+
+                repair = actions.repair(job, known, repairer, tests, budget, meant=meant)
+            else:
+                repair = repairer.repair(job, index, tests, budget, meant=meant)
         self._learning.saw_tests(index, repair.run)
         others = tuple(replace(each, basis=basis) for each in repair.alternatives)
         repair = replace(repair, basis=basis, alternatives=others)
@@ -169,16 +205,19 @@ class Repairs:
         return WebSearch(settings, self._workspace.warn, self._workspace.secrets.gate)
 
     def verify_again(self, job: Job, repair: Repair) -> Repair | None:
+        from regreen_experts.pipelines.live import actions
         from regreen_experts.pipelines.reverify import verify_again
 
-        runner, index = self._testing.runner(), self._workspace.snapshot()
-        basis = self.basis(index)
-        if repair.task:
-            from regreen_experts.pipelines.tasks import verify_task_again
+        index = self._workspace.snapshot()
+        with self._known(index) as known:
+            runner = actions.runner(job, known) if known else self._testing.runner()
+            basis = self.basis(index)
+            if repair.task:
+                from regreen_experts.pipelines.tasks import verify_task_again
 
-            again = verify_task_again(job, runner, index, repair)
-        else:
-            again = verify_again(job, runner, index, repair)
+                again = verify_task_again(job, runner, index, repair)
+            else:
+                again = verify_again(job, runner, index, repair)
         if again and repair.status == "partial":
             again = replace(again, status="partial")
         return again and replace(again, trajectory=repair.trajectory, basis=basis)

@@ -53,7 +53,7 @@ class Testing:
         self._workspace.require_project()
         workspace, settings = self._workspace, self._workspace.settings(ask=ask)
         kept = cache_folder() / "suites" / f"{project_folder(workspace.root).name}.json"
-        permissions = Permissions(settings.runner, workspace.root, self._permit)
+        permissions = Permissions(settings.runner, workspace.root, self._permit, self._is_approved)
         gate = cache(workspace.secrets.gate)
         warn = workspace.warn
         python = PytestRunner(permissions, kept, warn, lambda text: gate().masked(text), shelf)
@@ -69,9 +69,12 @@ class Testing:
     def _builds(self) -> Path:
         return cache_folder() / "builds" / project_folder(self._workspace.root).name
 
+    def _is_approved(self, risk: Risk) -> bool:
+        return is_service_approved(self._workspace.root, str(risk))
+
     def _permit(self, risks: Sequence[Risk]) -> None:
         root, ask = self._workspace.root, self._workspace.ask
-        if new := [risk for risk in risks if not is_service_approved(root, str(risk))]:
+        if new := [risk for risk in risks if not self._is_approved(risk)]:
             if ask is None:
                 refuse(new)
             elif ask(f"{described(new)} Allow that for this project?"):

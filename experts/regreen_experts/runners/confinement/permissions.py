@@ -3,11 +3,12 @@
 import os
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
+from regreen_experts.core.errors import PutOff
 from regreen_experts.core.sources import is_too_wide, repository_root
 from regreen_experts.runners.confinement.layers import Layer, can_mount, layer_for
 from regreen_experts.runners.confinement.risks import Folder, Permit, Risk, refuse
@@ -27,9 +28,17 @@ class Permissions:
     """All the sessions of one action share it, since a patched project can't show it again."""
 
     def __init__(
-        self, settings: RunnerSettings, root: Path = Path(), permit: Permit = refuse
+        self,
+        settings: RunnerSettings,
+        root: Path = Path(),
+        permit: Permit = refuse,
+        is_approved: Callable[[Risk], bool] = lambda risk: False,
     ) -> None:
         self.settings = settings
+        self.may_ask = True
+        self.is_sharing = False
+        """Whether a test has used a server, a port of its own or a file outside the copy."""
+        self._is_approved = is_approved
         self.version = 0
         """It grows when a process that was started before would be denied too much."""
         self.services = set(map(_endpoint, settings.allow_addresses))
@@ -71,6 +80,12 @@ class Permissions:
         return bool(self._waiting)
 
     @property
+    def is_self_contained(self) -> bool:
+        """Whether the tests have shown no way in which two runs of them could meet."""
+        outside = self.services or self._waiting or self._admitted or self._written
+        return not (outside or self.is_sharing or self.settings.prefix)
+
+    @property
     def copied(self) -> list[Path]:
         """The paths of which changed code gets a private copy."""
         with self._lock:
@@ -96,6 +111,8 @@ class Permissions:
         """Have the user's yes for all that the tests were seen to need."""
         with self._lock:
             new = sorted(self._waiting.keys() - self._admitted, key=repr)
+            if not (self.may_ask or all(map(self._is_approved, new))):
+                raise PutOff
             for _, risks in groupby(new, type):
                 self._permit(list(risks))
             for risk, endpoints in self._waiting.items():

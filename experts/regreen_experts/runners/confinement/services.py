@@ -68,6 +68,7 @@ class Services:
             self._ask_about(kind, product, int(port), name, host)
         users = self._users[_address(name, host, int(port))]
         users.add(launch)
+        self._permissions.is_sharing = True
         # A file or a port that a second process uses too is a fixed one.
         self.one_at_a_time |= len(users) > 1
 

@@ -70,6 +70,12 @@ class ProjectRunner(Struct, frozen=True):
             assert isinstance(session, ToolSession)
             yield session
 
+    def let_ask(self, may_ask: bool) -> None:
+        self.permissions.may_ask = may_ask
+
+    def is_self_contained(self) -> bool:
+        return self.permissions.is_self_contained
+
     def stopped(self) -> list[str]:
         return list(self.permissions.stopped)
 

@@ -28,6 +28,7 @@ from regreen_experts.evidence.results import (
 )
 from regreen_experts.runners.confinement.permissions import Permissions
 from regreen_experts.runners.copy_pool import Shelf
+from regreen_experts.runners.pytest.ahead import RunsAhead
 from regreen_experts.runners.pytest.coverage_cache import CoverageCache
 from regreen_experts.runners.pytest.frameworks import test_files
 from regreen_experts.runners.pytest.fresh import FreshRun
@@ -65,6 +66,12 @@ class PytestRunner(msgspec.Struct, frozen=True):
     def watcher(self) -> Watcher:
         return PytestWatcher(self.permissions, self.shelf or Shelf())
 
+    def let_ask(self, may_ask: bool) -> None:
+        self.permissions.may_ask = may_ask
+
+    def is_self_contained(self) -> bool:
+        return self.permissions.is_self_contained
+
     def stopped(self) -> list[str]:
         return list(self.permissions.stopped)
 
@@ -82,25 +89,32 @@ class PytestSession:
         self._pool = WorkerPool(launcher, runner.warn)
         self._threads = ThreadPoolExecutor(self._pool.size)
         self._tracer = Tracer(self._pool, self._chooser, self._cache)
+        self._ahead = RunsAhead(partial(self._run, alone=False), self._pool.size)
 
     def close(self) -> None:
+        self._ahead.close()
         self._threads.shutdown(cancel_futures=True)
         self._pool.close()
 
-    def run(
+    def run(self, job: Job, tests: Sequence[str] = (), patch: Patch | None = None) -> Run:
+        run = self._ahead.take(job, tests, patch)
+        # Changed code may have got further than the user's, and as far as a port or a service.
+        return run if run and self._pool.may_overlap else self._run(job, tests, patch)
+
+    def _run(
         self,
         job: Job,
         tests: Sequence[str] = (),
         patch: Patch | None = None,
         *,
+        alone: bool = True,
         done: Collection[str] = (),
         forecast: Forecast | None = None,
     ) -> Run:
         timings = self._pool.timings
         limits = {} if patch else timings.for_hung_tests()
-        # Anything beside a run that decides a verdict would take its cores, or its ports.
         run, fresh = self._pool.fresh(
-            job, patch, lambda own: own.run(job, tests, limits, done, forecast), alone=True
+            job, patch, lambda own: own.run(job, tests, limits, done, forecast), alone=alone
         )
         timings.learn(run, fresh.shared_seconds, patched=patch is not None)
         is_whole = run.complete and run.outcomes and not (tests or done or run.unreachable)
@@ -120,8 +134,9 @@ class PytestSession:
 
     def capabilities(self, place: str = ".") -> Capabilities:
         is_python = place == "." or family_of(file_of(place)) == "python"
+        ahead = self._ahead.start if self._pool.may_overlap else None
         return (
-            Capabilities(self, self, self._pool.warm_up, self, self._tracer)
+            Capabilities(self, self, self._pool.warm_up, self, self._tracer, ahead)
             if is_python
             else Capabilities(recorder=self)
         )
@@ -138,13 +153,13 @@ class PytestSession:
 
     def run_if_quick(self, job: Job) -> Run | None:
         try:
-            return None if self.is_slow() else self.run(job, forecast=Forecast())
+            return None if self.is_slow() else self._run(job, forecast=Forecast())
         except TooSlow as slow:
             self._cache.seconds = slow.seconds
             return None
 
     def run_rest(self, job: Job, passed: Collection[str]) -> Run:
-        return self.run(job, done=passed)
+        return self._run(job, done=passed)
 
     def reaching(self, symbols: Sequence[Symbol]) -> list[str]:
         return self._cache.reaching(symbols)

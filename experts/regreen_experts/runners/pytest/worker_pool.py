@@ -70,6 +70,7 @@ class WorkerPool:
         self._launcher = launcher
         self._warn = warn
         self._lock = SharedLock()
+        self._has_run = False
         self._has_repeated = False
         """Whether tests have ended in one of the processes that might run side by side."""
         self._fork = settings.fork
@@ -111,6 +112,11 @@ class WorkerPool:
             self.permissions.admit()
         return is_changed
 
+    @property
+    def may_overlap(self) -> bool:
+        """Whether a run that decides a verdict may have others beside it."""
+        return self.size > 1 and self._has_run and self.permissions.is_self_contained
+
     def _takes_turns(self) -> bool:
         """Only a second process shows whether a file or a port that the tests use is fixed."""
         services = self.services
@@ -136,6 +142,7 @@ class WorkerPool:
                     denied = confinement.review(patch)
             if not confinement.is_outdated:
                 break
+        self._has_run = True
         self._has_repeated |= not alone
         return replace(result, denied=denied), fresh
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -52,3 +53,5 @@ class Reports:
         open_connections()
         modules = {name: plain(path) for name, path in loaded_modules().items()}
         channel.send({"event": "modules", "paths": modules})
+        # Collecting the garbage of a process that is about to end takes a fifth of a short run.
+        gc.freeze()

@@ -1,0 +1,54 @@
+"""Fresh runs that start before they are asked for, beside other work."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+
+from regreen_experts.core.errors import Cancelled, RegreenError
+from regreen_experts.core.job import Job
+from regreen_experts.core.patch import Patch
+from regreen_experts.evidence.results import Run
+
+_Key = tuple[frozenset[str], Patch | None]
+
+
+class RunsAhead:
+    """Each is given out once, so to ask twice is still to run twice."""
+
+    def __init__(self, run: Callable[[Job, Sequence[str], Patch | None], Run], cores: int) -> None:
+        self._run = run
+        self._threads = ThreadPoolExecutor(max(2, cores - 1), "regreen-ahead")
+        self._begun: dict[_Key, tuple[Job, Future[Run]]] = {}
+
+    def start(self, job: Job, tests: Sequence[str], patch: Patch | None) -> None:
+        def run() -> Run:
+            with job.on_cancel(own.cancel):
+                return self._run(own, tests, patch)
+
+        own, key = Job(), (frozenset(tests), patch)
+        own.is_background = job.is_background
+        if key not in self._begun:
+            self._begun[key] = own, self._threads.submit(run)
+
+    def take(self, job: Job, tests: Sequence[str], patch: Patch | None) -> Run | None:
+        """None if it was not begun, or if it may have suffered from its company."""
+        if not (begun := self._begun.pop((frozenset(tests), patch), None)):
+            # Whoever asks has moved on to other code.
+            if patch is not None and all(own != patch for _, own in self._begun):
+                self.drop()
+            return None
+        own, future = begun
+        with job.on_cancel(own.cancel), suppress(Cancelled, RegreenError):
+            run = future.result()
+            if run.complete and not any(failure.hung for failure in run.failures):
+                return run
+        job.check()
+        return None
+
+    def drop(self) -> None:
+        while self._begun:
+            self._begun.popitem()[1][0].cancel()
+
+    def close(self) -> None:
+        self.drop()
+        self._threads.shutdown(cancel_futures=True)
