@@ -18,7 +18,7 @@ from regreen_experts.symbols import is_test_code
 
 # Each leaves a little behind: old code, output, temporary files.
 _MOST_ORDERS = 500
-_MOST_FILES = 24
+_MOST_FILES = 8
 
 
 class KeptProcess:
@@ -27,16 +27,14 @@ class KeptProcess:
         self.process: LiveProcess | None = None
         self.is_exact = True
         """Whether a new process would hold just what this one does."""
+        self.collects = True
+        """Whether its runner can collect more files later, as far as is known."""
         self._permissions, self._shelf, self._lasts = permissions, shelf, lasts
         self._stack = ExitStack()
         self._held: tuple[Launcher, Copy] | None = None
         self._scope: Sequence[str] = ()
         self._edited: set[str] = set()
         self._is_dirty = self._has_imported = False
-
-    @property
-    def _collects(self) -> bool:
-        return bool(self.process and self.process.collects)
 
     def advance(self, sources: Sources) -> None:
         if self._held and not self._held[1].is_whole():
@@ -62,7 +60,8 @@ class KeptProcess:
         elif (
             not process.is_running
             or process.has_run_unforked
-            or any(_is_conftest(f) or (f.endswith(".py") and f in come_or_gone) for f in changed)
+            or any(_is_conftest(f) or "/migrations/" in f for f in changed)
+            or any((f.endswith(".py") and f in come_or_gone) for f in changed)
         ):
             self.stop()
         else:
@@ -73,7 +72,7 @@ class KeptProcess:
         code, data = {}, []
         for file, before in changed.items():
             is_listed = file in process.uncollected or file in process.tests
-            if is_listed and self._collects and (is_test_code(file) or not file.endswith(".py")):
+            if is_listed and process.collects and (is_test_code(file) or not file.endswith(".py")):
                 self.is_exact &= process.tests.pop(file, None) is None
                 process.uncollected[file] = None
                 self._edited.add(file)
@@ -96,9 +95,10 @@ class KeptProcess:
         if self.process and self.process.alive:
             self.process.wait(job)
             is_missing = self._scope and not (files and set(files).issubset(self._scope))
-            if not self.process.is_running or (is_missing and not self._collects):
+            if not self.process.is_running or (is_missing and not self.process.collects):
                 self.stop()
-                earlier = filter(copy.sources.exists, self._scope[: _MOST_FILES - 1])
+                room = max(_MOST_FILES - len(files), 0)
+                earlier = filter(copy.sources.exists, self._scope[:room])
                 files = files and [*dict.fromkeys([*files, *earlier])]
         if self.process is None or not self.process.alive:
             self.stop()
@@ -107,6 +107,8 @@ class KeptProcess:
             self._scope, self.process = files, LiveProcess(launcher, copy, files, kept=self._lasts)
             self.process.wait(job)
             self._has_imported = True
+        if self.process.is_ready:
+            self.collects = self.process.collects
         return self._collect(job, self.process, files)
 
     def _collect(self, job: Job, process: LiveProcess, files: Sequence[str]) -> LiveProcess:

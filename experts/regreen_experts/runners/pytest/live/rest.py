@@ -13,7 +13,7 @@ from regreen_experts.runners.pytest.live.batches import Batches, run_of
 from regreen_experts.runners.pytest.live.kept import KeptProcess
 from regreen_experts.runners.watcher import Tell
 
-_FILES_AT_ONCE = 6
+_FILES_AT_ONCE, _MOST_FIRST = 6, 12
 
 Results = dict[str, tuple[Outcome, Failure | None]]
 
@@ -28,27 +28,38 @@ class Rest:
         self._checked: set[str] = set()
         self._mapped: set[str] = set()
 
-    def outdate(self, unmapped: Collection[str]) -> None:
-        self._checked = set()
+    def outdate(self, unmapped: Collection[str], *, is_edit: bool) -> None:
+        if is_edit:
+            self._checked = set()
         self._mapped.difference_update(unmapped)
 
     def run(self, job: Job, sources: Sources, first: Sequence[str], tell: Tell) -> None:
         try:
             self._kept.advance(sources)
+            for file in first[:_MOST_FIRST]:
+                if file not in self._checked:
+                    job.report("test", f"Running the other tests: {file}")
+                    self._check(job, [file], tell)
             if sources.entries is not self._entries:
                 self._list(job, sources, tell)
             while waiting := self._waiting(first):
                 job.report("test", f"Running the other tests: {counted(len(waiting), 'file')} left")
                 # Django's runner takes whole folders.
                 near = (f for f in waiting if posixpath.dirname(f) == posixpath.dirname(waiting[0]))
-                files = waiting[:1] if waiting[0] in first else [*near][:_FILES_AT_ONCE]
-                # A file that is cancelled again and again must not keep the others from their turn.
-                self._tried.update(dict.fromkeys(files, next(self._turns)))
-                tell(self._tested(job, files))
-                self._checked.update(files)
-                self._mapped.update(files)
+                self._check(job, [*near][:_FILES_AT_ONCE], tell)
         finally:
-            self._kept.close()
+            self._kept.stop()
+
+    def release(self) -> None:
+        self._kept.close()
+
+    def _check(self, job: Job, files: Sequence[str], tell: Tell) -> None:
+        # A file that is cancelled again and again must not keep the others from their turn.
+        self._tried.update(dict.fromkeys(files, next(self._turns)))
+        tested = self._tested(job, files)
+        self._checked.update(files)
+        self._mapped.update(files)
+        tell(tested)
 
     def _list(self, job: Job, sources: Sources, tell: Tell) -> None:
         job.report("test", "Listing the tests")

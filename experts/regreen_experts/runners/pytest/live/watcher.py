@@ -27,7 +27,7 @@ _AFTER_FAILURE = 0.1
 """Seconds for which tests go on after the first failure, before its values are fetched."""
 _MOST_EDITS = 50
 """A checkout that changes more files reaches too much to be worth ordering."""
-_FILES_FOR_EACH, _MOST_EXPECTED = 4, 16
+_FILES_FOR_EACH, _MOST_EXPECTED = 3, 8
 
 
 class PytestWatcher:
@@ -70,7 +70,7 @@ class PytestWatcher:
         for file in list(changed)[:_MOST_EDITS]:
             self._due.add_edit(index, file, changed[file], self._failing)
         self._due.add_failing(failing)
-        self._rest.outdate(changed)
+        self._rest.outdate(changed, is_edit=True)
 
     def run_due(self, job: Job, tell: Tell) -> bool:
         try:
@@ -90,12 +90,19 @@ class PytestWatcher:
                 process.wait(job)
             ranked = self._due.ranked(process.tests if process and is_up else {}, self._outcomes)
             files = [own for own in ranked if "::" not in own]
-            if tests := _ready_first(ranked):
+            # Only pytest can collect more. With another runner, the other files must wait.
+            is_fixed = process and is_up and not process.collects and self._outcomes
+            tests = [own for own in ranked if "::" in own] if is_fixed else _ready_first(ranked)
+            if tests:
                 has_failed = self._run(job, tests, tell)
+            elif is_fixed:
+                break
             elif files:
                 # Few at first, so that the likeliest need not wait for the others' imports.
-                is_gradual = process is None or process.collects
-                has_failed = self._collect(job, files[: count if is_gradual else 6], tell)
+                is_gradual = self._kept.collects
+                has_failed = self._collect(
+                    job, files[: count if is_gradual else _FILES_FOR_EACH], tell
+                )
                 count *= 2
         return False
 
@@ -164,8 +171,10 @@ class PytestWatcher:
     def run_rest(self, job: Job, tell: Tell) -> None:
         if self._sources:
             self._suite = None
-            first = list(dict.fromkeys(map(file_of, self._due.ranked({}, ()))))
-            self._rest.run(job, self._sources, first, tell)
+            due = dict.fromkeys(map(file_of, [*self._due.ranked({}, ()), *self._unlearned]))
+            self._rest.outdate(set(map(file_of, self._unlearned)), is_edit=False)
+            self._unlearned = {}
+            self._rest.run(job, self._sources, list(filter(self._exists, due)), tell)
             self._due.clear()
 
     def get_ready(self, job: Job, files: Collection[str]) -> None:
@@ -198,18 +207,17 @@ class PytestWatcher:
 
     def learn(self, job: Job) -> None:
         process = self._kept.process
-        if not (process and process.is_running):
+        if self._suite is None or not (process and process.is_running):
             return
         process.wait(job)
-        is_quick, mapped = self._suite is not None, self._reach.sizes
         known = [test for own in process.tests.values() for test in own]
-        tests = [t for t in known if t in self._unlearned or (is_quick and t not in mapped)]
+        tests = [t for t in known if t in self._unlearned or t not in self._reach.sizes]
         tests = [test for test in tests if test not in self._hung]
         while tests and process.alive:
             count = self._batches.run(job, self._kept, tests, self._learned, learns=True)
             del tests[:count]
         self._unlearned = {}
-        self._due.is_all_mapped = is_quick and not (tests or process.errors)
+        self._due.is_all_mapped = not (tests or process.errors)
 
     def _learned(self, test: str, outcome: Outcome, failure: Failure | None) -> None:
         self._unlearned.pop(test, None)
@@ -222,6 +230,7 @@ class PytestWatcher:
 
     def release(self) -> None:
         self._kept.close()
+        self._rest.release()
 
 
 def _ready_first(ranked: Sequence[str]) -> list[str]:

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from typing import Any
 
+from regreen_probe import databases
 from regreen_probe.channel import plain
 from regreen_probe.connections import open_connections, refusals
 from regreen_probe.failures import describe
@@ -89,8 +90,8 @@ class _Result(unittest.TestResult):
 
 
 class Cases:
-    def __init__(self, prepare: Callable[[ExitStack], None]) -> None:
-        """`prepare` sets up what all tests need, and leaves its undoing on the stack."""
+    def __init__(self, prepare: Callable[[ExitStack], None] | None) -> None:
+        """`prepare` sets up Django's databases, and leaves their undoing on the stack."""
         self._prepare = prepare
         self._prepared = ExitStack()
         self._result: Any = _Result()
@@ -99,7 +100,17 @@ class Cases:
         return getattr(type(case), getattr(case, "_testMethodName", ""), None)
 
     def set_up(self) -> None:
-        self._prepare(self._prepared)
+        if self._prepare:
+            self._prepare(self._prepared)
+
+    def needs_set_up(self, case: Any) -> bool:
+        # A plain test case may use the database that is made for the others.
+        return bool(getattr(case, "databases", True))
+
+    def set_up_for_forks(self) -> None:
+        if self._prepare and databases.are_in_memory():
+            self._prepare(ExitStack())
+            self._prepare = None
 
     def run(self, case: Any, *, keep: bool) -> tuple[Outcome | None, Failure | None]:
         self._run("", case, case if keep else None)

@@ -79,6 +79,14 @@ def reused() -> Iterator[None]:
         channel.send({"event": "resumed"})
 
 
+def are_in_memory() -> bool:
+    creations = [each.creation for each in import_module("django.db").connections.all()]
+    return all(
+        own.connection.vendor == "sqlite" and own.is_in_memory_db(own._get_test_db_name())
+        for own in creations
+    )
+
+
 def _schema_key(connection: Any) -> str:
     """It changes with any of the project's code that may decide what a new database holds."""
     apps = import_module("django.apps").apps

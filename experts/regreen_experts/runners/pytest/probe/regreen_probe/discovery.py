@@ -52,7 +52,7 @@ class Takeover:
         self._undo = ExitStack()
         self._loading = "."
         self._has_run = False
-        self._prepare: Callable[[ExitStack], None] = lambda stack: None
+        self._prepare: Callable[[ExitStack], None] | None = None
         self._wrap(unittest.TestLoader, "_match_path", self._match_path)
         self._wrap(unittest.TestLoader, "_find_test_path", self._find_test_path)
         self._wrap(unittest.loader, "_make_failed_import_test", self._failed_import)

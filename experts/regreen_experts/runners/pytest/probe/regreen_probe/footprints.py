@@ -10,7 +10,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 from regreen_probe.live_messages import STARTS_PROGRAMS
-from regreen_probe.places import project_file
+from regreen_probe.places import loaded_modules, project_file
 from regreen_probe.recorders import Lines, Sampler, monitoring
 from regreen_probe.tracing import recording
 
@@ -76,6 +76,12 @@ class Imports:
             if file := project_file(code.co_filename):
                 self.ran.setdefault(file, set()).add(code)
         self._seen = {}
+
+    def add_untraced(self) -> bool:
+        """Take in the modules that were imported at any other time. False if there are none."""
+        new = set(filter(None, map(project_file, loaded_modules().values()))) - self.ran.keys()
+        self.ran.update((file, set()) for file in new)
+        return bool(new)
 
 
 @contextmanager

@@ -77,24 +77,29 @@ class LiveWorker:
         elif order["do"] == "expect":
             self._expect(order)
         elif order["do"] == "run":
-            return self._apart(partial(self._run_all, order))
+            return self._apart(partial(self._run_all, order), order["tests"])
         else:
-            return self._apart(partial(self._show, order))
+            return self._apart(partial(self._show, order), [order["test"]])
         return None
 
     def _expect(self, order: live_messages.Expect) -> None:
+        if self._forks:
+            self._suite.set_up_for_forks()
         if missing := [name for name in order["modules"] if name not in sys.modules]:
             self._imports.begin()
             for name in missing:
                 with suppress(Exception):
                     importlib.import_module(name)
             self._settle()
+        if self._imports.add_untraced():
+            self._replacer.forget_functions()
         self._replacer.expect(order["files"])
 
-    def _apart(self, work: Callable[[], None]) -> int | None:
+    def _apart(self, work: Callable[[], None], tests: Sequence[str]) -> int | None:
         def with_suite() -> None:
             try:
-                self._suite.set_up()
+                if any(self._suite.needs_set_up(self._items[test]) for test in tests):
+                    self._suite.set_up()
                 work()
             finally:
                 self._suite.tear_down()

@@ -202,6 +202,12 @@ class Warm(Plugin):
     def set_up(self) -> None:
         """Fixtures are set up by the tests that need them."""
 
+    def needs_set_up(self, item: Any) -> bool:
+        return False
+
+    def set_up_for_forks(self) -> None:
+        pass
+
     def run(self, item: Any, *, keep: bool) -> tuple[Outcome | None, Failure | None]:
         self.begin(item)
         pytest_private.forget_last_run(item)

@@ -33,6 +33,11 @@ class Suite(Protocol):
     def set_up(self) -> None:
         """Called before each request, and after any fork."""
 
+    def needs_set_up(self, item: Any) -> bool: ...
+
+    def set_up_for_forks(self) -> None:
+        """Set up once and for all, if each fork would get a copy of its own."""
+
     def run(self, item: Any, *, keep: bool) -> tuple[Outcome | None, Failure | None]:
         """The outcome and any failure. With `keep`, what other tests share stays set up."""
 
