@@ -80,7 +80,9 @@ class Authorship:
         git = self._history.git
         files = {*git.changed_since("HEAD"), *self._index.sources.buffers}
         files |= set(self._index.files) - git.files_at("HEAD")
-        return any(self._history.differs("HEAD", file) for file in files if language_of(file))
+        code = [file for file in files if language_of(file)]
+        git.fetch([("HEAD", file) for file in code])
+        return any(self._history.differs("HEAD", file) for file in code)
 
     def _log(self, *arguments: str) -> str:
         options = ("-1", "--format=%H", "--no-show-signature", "--no-textconv", "--no-ext-diff")

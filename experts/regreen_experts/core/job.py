@@ -5,9 +5,18 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 from regreen_experts.core.errors import Cancelled
 from regreen_experts.core.events import Event, Progress, Subscriber
+
+_heeded: ContextVar["Job | None"] = ContextVar("heeded", default=None)
+
+
+def check_heeded() -> None:
+    """For what long computations call often, and with no job at hand: see `Job.heeded`."""
+    if job := _heeded.get():
+        job.check()
 
 
 class Job:
@@ -74,6 +83,15 @@ class Job:
         part._deadline = min(self._deadline, time.monotonic() + seconds)
         with self.on_cancel(part.cancel):
             yield part
+
+    @contextmanager
+    def heeded(self) -> Iterator[None]:
+        """In this block, a cancel also ends the reading and parsing of a large project."""
+        token = _heeded.set(self)
+        try:
+            yield
+        finally:
+            _heeded.reset(token)
 
     @contextmanager
     def background(self) -> Iterator["Job"]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from copy import copy
 
 from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.job import check_heeded
 from regreen_experts.core.patch import Patch
 from regreen_experts.core.sources import Sources, split_lines
 from regreen_experts.symbols.languages import (
@@ -64,6 +65,7 @@ class SymbolIndex:
 
     def read(self, file: str) -> str:
         """Empty for a file that is gone or unreadable."""
+        check_heeded()
         if file in self.sources.gone and file not in self.sources.buffers:
             return ""
         try:

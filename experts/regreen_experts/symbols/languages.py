@@ -16,6 +16,7 @@ import tree_sitter
 from msgspec import Struct
 from tree_sitter_language_pack import SupportedLanguage, get_language
 
+from regreen_experts.core.job import check_heeded
 from regreen_experts.symbols.imports import Import, named_import
 
 Family = str
@@ -147,6 +148,7 @@ def is_foreign(file: str) -> bool:
 
 def parse(language: Language, text: str) -> tree_sitter.Tree:
     """Code that is embedded in markup keeps the places that it has in the whole file."""
+    check_heeded()
     data, parser = text.encode(), tree_sitter.Parser(_grammar(language.grammar))
     if language.code_spans and (spans := language.code_spans(data)):
         parser.included_ranges = [

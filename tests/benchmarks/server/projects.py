@@ -43,7 +43,9 @@ def copy(name, destination):
     """A git repository, as a user would have it, with no bytecode yet."""
     if not (_FOLDER / name).is_dir():
         sys.exit(f"{name} is missing. Run `make large-projects` first.")
-    return Project(Path(shutil.copytree(_FOLDER / name, destination)))
+    project = Project(Path(shutil.copytree(_FOLDER / name, destination)))
+    project.git("update-index", "--refresh")
+    return project
 
 
 def _lay_out(name):

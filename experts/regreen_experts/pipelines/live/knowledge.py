@@ -131,6 +131,10 @@ class Knowledge:
         self._runner.let_ask(may_ask)
         return self._found
 
+    def interrupt(self) -> None:
+        """Cancel a step that has outlasted its job, since no action is coming to take it over."""
+        self._steps.cancel()
+
     def anew(self) -> Findings:
         """Drop all findings, for an action that must see the world as it is now."""
         self.close()

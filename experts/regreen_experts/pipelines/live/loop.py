@@ -27,7 +27,7 @@ class Loop:
         self._untaken: dict[str, str] = {}
         """The changes that the watcher has not been told of."""
         self._round: Round | None = None
-        self._closing: threading.Thread | None = None
+        self._closing: list[threading.Thread] = []
 
     def knowledge(self, index: SymbolIndex) -> Knowledge:
         """That of this snapshot: the same as before, unless something has changed."""
@@ -57,6 +57,8 @@ class Loop:
     def follow(
         self, job: Job, index: SymbolIndex, failing: Collection[str], tell: Listener
     ) -> None:
+        if self._round:
+            self._round.known.interrupt()
         self._taken(index, failing).work(job, [*reversed(index.sources.buffers)], tell)
 
     def values(self, job: Job, index: SymbolIndex, location: Location, tell: Listener) -> None:
@@ -69,16 +71,13 @@ class Loop:
     def forget(self) -> None:
         """The next mark need not wait until the last snapshot's processes have ended."""
         if self._round:
-            self._wait_for_closing()
-            self._closing = threading.Thread(target=self._round.known.close)
-            self._closing.start()
+            thread = threading.Thread(target=self._round.known.close)
+            thread.start()
+            self._closing = [*filter(threading.Thread.is_alive, self._closing), thread]
         self._round = None
-
-    def _wait_for_closing(self) -> None:
-        if self._closing:
-            self._closing.join()
 
     def release(self) -> None:
         self.forget()
         self._watcher.release()
-        self._wait_for_closing()
+        while self._closing:
+            self._closing.pop().join()

@@ -30,7 +30,8 @@ class Steps:
 
         def run() -> None:
             try:
-                future.set_result(step(own))
+                with own.heeded():
+                    future.set_result(step(own))
             except BaseException as error:
                 future.set_exception(error)
 
@@ -58,6 +59,9 @@ class Steps:
                 raise Cancelled
             self._future = None
         job.check()
+
+    def cancel(self) -> None:
+        self._job.cancel()
 
     def stop(self) -> None:
         """Cancel the step, and wait until its processes are gone."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from regreen_experts.core.patch import Edit
 from regreen_experts.core.spelling import is_typo
@@ -183,7 +184,11 @@ def _newly_called(difference: Difference) -> Iterator[Definition]:
             if symbol.is_call and not (changed.written.isdisjoint(near)):
                 names.add(symbol.name)
     for name in sorted(names):
-        found = [each for each in code.named(name) if code.index.is_source(each.file)]
+        # Most files of a large project hold a common word, and few of them define it.
+        defines = re.compile(rf"(def|class)\s+{re.escape(name)}\b").search
+        files = (f for f in code.files_with(name) if defines(code.index.read(f)))
+        known = (each for f in files if code.index.is_source(f) for each in code.definitions(f))
+        found = list(islice((each for each in known if each.name == name), _MOST_NAMESAKES + 1))
         for each in found if len(found) <= _MOST_NAMESAKES else ():
             own = code.members(each, "__init__") if each.kind == "class" else [each]
             yield from (d for d in own if d.kind == "function" and code.parameters(d) is not None)
