@@ -12,6 +12,7 @@ from pathlib import Path
 
 from regreen.api.workspace import Workspace
 from regreen.folders import config_folder, project_folder
+from regreen_experts.runners.configuration import PYTEST_FILES, SHARED_FILES
 
 _RETRY_SECONDS = 2.0
 
@@ -64,7 +65,10 @@ def _wait_for_change(
 
     root, named = workspace.root, files()
     settings = [folder / "config.yaml" for folder in (root / ".regreen", config_folder())]
-    single = [workspace.testing.last_failed_path, *settings, *(root / file for file in named)]
+    # These say where the cache of a run in a terminal is.
+    settings += [root / name for name in (*PYTEST_FILES, *SHARED_FILES)]
+    single = [*workspace.testing.terminal_files(), workspace.testing.on_save.file, *settings]
+    single += [root / file for file in named]
     whole = [*workspace.notes.folders(), project_folder(root) / "approvals"]
     # Events name real paths on some systems, and a link's target may change as well as the link.
     trees = [Path(os.path.realpath(tree)) for tree in whole]

@@ -2,6 +2,7 @@
 
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.patch import Patch
+from regreen_experts.core.sources import Sources
 from regreen_experts.symbols import Outline, Symbol, SymbolIndex, language_of
 from regreen_experts.symbols.ids import split_id, test_id, test_symbol
 from regreen_experts.symbols.index import lines_of
@@ -28,6 +29,13 @@ class Codebase:
             return self.index.sources.read(file)
         except RegreenError:
             return ""
+
+    def is_saved(self, file: str) -> bool:
+        """False for an open document whose text is not that of its file."""
+        try:
+            return file not in self.buffers or self.text(file) == Sources(self.root).read(file)
+        except RegreenError:
+            return False
 
     def lines(self, file: str) -> list[str]:
         return lines_of(file, self.text(file))

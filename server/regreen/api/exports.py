@@ -11,6 +11,7 @@ from regreen.api.changes import commit_log, watching
 from regreen.api.codebase import Codebase, language_name, test_name
 from regreen.api.diagnoses import diagnose
 from regreen.api.evaluation import Evaluation
+from regreen.api.file_changes import FileChanges, watching_files
 from regreen.api.health import Check, check_health
 from regreen.api.learning import Learning
 from regreen.api.offers import (
@@ -31,6 +32,7 @@ from regreen.api.records import (
     recalled_records,
     repair_record,
 )
+from regreen.api.results import Basis, KnownResults, Result
 from regreen.api.reviews import check_change, review_record
 from regreen.api.roots import can_be_project, file_in, no_project, project_root, root_for
 from regreen.api.tasks import do_task, plan_task
@@ -50,7 +52,7 @@ from regreen_experts.evaluation.report import Experiment, Report
 from regreen_experts.evaluation.search import Answer, Scores
 from regreen_experts.evidence.cause import Cause, main_cause
 from regreen_experts.evidence.news import Broke, LineValues, Named, Shown, Tested
-from regreen_experts.evidence.results import Failure, Run, file_of, function_id, is_within
+from regreen_experts.evidence.results import Failure, Frame, Run, file_of, function_id, is_within
 from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.learning.flywheel.drafts import Standing
 from regreen_experts.learning.note_importer import Learned

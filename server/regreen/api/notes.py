@@ -10,7 +10,7 @@ from regreen.api.base import BaseWorkspace
 from regreen.api.codebase import Codebase
 from regreen.folders import cache_folder, data_folder, project_folder
 from regreen_experts.core.errors import RegreenError
-from regreen_experts.evidence.results import Failure
+from regreen_experts.evidence.results import Failure, function_id
 from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.notes.anchors import anchor_at, anchor_of, is_stale, renewed
 from regreen_experts.notes.diagnosed import confirmed, rests_on
@@ -104,6 +104,17 @@ class Notes:
         if symbol:
             query = replace(query, suspects=(anchor_of(index, symbol), *query.suspects))
         return self.against_code(self.memory.recall(query, wait=wait))
+
+    def last_case_of(self, test: str) -> Recalled | None:
+        """The newest case in which a test failed, for a failure known only by the test's name."""
+        cases = (
+            note
+            for note in self.memory.catalog.notes.values()
+            if note.kind == "case" and note.status == "active" and note.in_force
+            if any(function_id(each.test) == function_id(test) for each in note.symptoms)
+        )
+        newest = max(cases, key=lambda note: note.timestamp, default=None)
+        return self.against_code([Recalled(newest)])[0] if newest and self._is_on() else None
 
     def search(self, text: str, log: str = "", limit: int | None = None) -> list[Recalled]:
         """`recall` for what a person typed or pasted. It waits for the embeddings."""

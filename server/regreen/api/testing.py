@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from regreen.api.base import BaseWorkspace
+from regreen.api.on_save import OnSave
+from regreen.api.results import Results
 from regreen.folders import cache_folder, project_folder
 from regreen.settings.approvals import approve_services, is_service_approved
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.runners.confinement.risks import Risk, described, refuse
-from regreen_experts.runners.pytest.last_failed import last_failed, last_failed_path
+from regreen_experts.runners.pytest.last_failed import cache_files, last_failed
 from regreen_experts.runners.session import Runner
 from regreen_experts.symbols.ids import test_symbol
 
@@ -22,10 +24,12 @@ if TYPE_CHECKING:
 class Testing:
     def __init__(self, workspace: BaseWorkspace) -> None:
         self._workspace = workspace
+        self.results = Results(workspace)
+        self.on_save = OnSave(workspace)
 
-    @property
-    def last_failed_path(self) -> Path:
-        return last_failed_path(self._workspace.root)
+    def terminal_files(self) -> tuple[Path, ...]:
+        """Those that a run in a terminal writes."""
+        return cache_files(self._workspace.root)
 
     def last_failed(self) -> list[str]:
         """The tests that failed in the user's own last run, if they still exist."""

@@ -6,9 +6,9 @@ from itertools import islice
 
 from lsprotocol import types
 
-from regreen.api import Note, function_id, language_name
+from regreen.api import Note, function_id, language_name, offers_of
 from regreen.lsp import experts, previews, wording
-from regreen.lsp.failures import Failing, without_stale_causes
+from regreen.lsp.failing import Failing, without_stale_causes
 from regreen.lsp.hover import notes_named_at
 from regreen.lsp.project import Project
 from regreen.lsp.remedies import FIX, RECALL, UPDATE_TESTS, Remedy, remedies
@@ -86,12 +86,16 @@ def _at(
     test = view.codebase.test_at(file, at.line + 1)
     is_asked = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
     if is_on_a_test := bool(failures or (test and test.is_test)):
-        tests = {each.data["test"] for each in failures if each.data}
-        argument = {"uri": uri, "position": at, "test": tests.pop()} if tests else place
+        tests = [each.data["test"] for each in failures if each.data]
+        argument = {"uri": uri, "position": at, "test": tests[0]} if tests else place
+        every = {test for each in failures if each.data for test in each.data["tests"]}
         own = [each for each in known if function_id(each.test) == argument.get("test")]
         own = without_stale_causes(own, view, project.edits)
+        ready = list(_prepared(project, view, uri, every, failures))
+        yield from ready
         fitting = list(remedies(own[0].cause if own else None, can_copy=can_copy))
-        for remedy in fitting:
+        # A preferred remedy would only find the prepared edit again.
+        for remedy in (each for each in fitting if not (ready and each.is_preferred)):
             choices: Iterable[tuple[str, str | None]] = [(remedy.title, None)]
             if remedy is FIX:
                 choices = experts.fixers(project, view, file, own, is_asked=is_asked)
@@ -106,6 +110,10 @@ def _at(
     # The rest fits any line of code, and a bulb on every line would be noise.
     if is_asked and is_on_a_test:
         yield _action(*_RUN, argument, Kind.Empty)
+        title = f"{'Stop running' if project.live.choice else 'Run'} affected tests on each save"
+        yield _action(title, "regreen.testOnSave", {"uri": uri}, Kind.Empty)
+    if is_asked and project.marks.failing > bool(failures):
+        yield _action("Go to the next failure", "regreen.nextFailure", place, Kind.Empty)
     if is_asked and language_name(file):
         if not is_on_a_test:
             yield _action(RECALL.title, RECALL.command, place, Kind.Empty)
@@ -128,6 +136,24 @@ def _at(
             title = f"Mark note {word}: {wording.short(note.title, 60)}"
             mark = {"id": note.id, "correct": correct, "uri": uri}
             yield _action(title, "regreen.mark", mark, Kind.Empty)
+
+
+def _prepared(
+    project: Project, view: View, uri: str, tests: set[str], marks: list[types.Diagnostic]
+) -> Iterator[types.CodeAction]:
+    """The live loop's verified edits. Their command gives them at once, as a proposal."""
+    if (repair := project.live.prepared) is None:
+        return
+    failing = [failure.test for failure in repair.failures]
+    argument = {"uri": uri, "tests": list(dict.fromkeys(map(function_id, failing)))}
+    for offer in offers_of(repair):
+        own = offer.repair
+        if tests.intersection(own.fixed_tests or failing) and view.codebase.fits(own.patch):
+            command = "regreen.updateTests" if own.side == "tests" else "regreen.fix"
+            title = f"{offer.action}: {wording.short(own.summary, 80)}".removesuffix(": ")
+            action = _action(title, command, argument, diagnostics=marks)
+            action.is_preferred = (own is repair and own.is_proved) or None
+            yield action
 
 
 def _action(

@@ -8,7 +8,7 @@ from regreen import api
 from regreen.api import Job, counted
 from regreen.lsp import markdown, reports, work
 from regreen.lsp.commands import Reply
-from regreen.lsp.failures import Place
+from regreen.lsp.places import Place
 from regreen.lsp.reports import Report
 from regreen.lsp.session import Session
 from regreen.lsp.view import View

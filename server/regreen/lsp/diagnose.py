@@ -4,10 +4,12 @@ import asyncio
 from collections.abc import Iterator
 
 from regreen import api
-from regreen.api import Job, Run
+from regreen.api import Job, Location
 from regreen.lsp import causes, diagnostics, markdown, reports, run_tests, wording, work
 from regreen.lsp.commands import Reply, Target, aim
-from regreen.lsp.failures import Failing, Place, failing_in
+from regreen.lsp.failing import Failing, failing_in
+from regreen.lsp.known_cause import Moment
+from regreen.lsp.places import Place
 from regreen.lsp.reports import Report
 from regreen.lsp.session import Session
 from regreen.lsp.view import View
@@ -17,23 +19,24 @@ async def diagnose(session: Session, argument: Target) -> Reply:
     project, tests = aim(session, argument)
     tests = tests or project.failures.to_run(project.view)
 
-    def task(job: Job) -> tuple[View, Run, list[Failing], "api.Diagnosis | None"]:
+    def task(job: Job) -> tuple[Moment, Location, list[Failing], "api.Diagnosis | None"]:
         moment, workspace = project.moment(), project.workspace
         with causes.marking(session, project, job, moment) as heard:
             location, diagnosis = api.diagnose(workspace, heard, tests, None, argument.expert)
         assert location
         found = failing_in(moment, location.run, location.groups, location.causes)
-        return moment.view, location.run, found, diagnosis
+        return moment, location, found, diagnosis
 
     title = f"Diagnosing {wording.tests(tests)}"
-    then, run, found, diagnosis = await work.perform(session, project, title, task)
-    await run_tests.show(session, project, tests, run, found)
+    then, location, found, diagnosis = await work.perform(session, project, title, task)
+    await run_tests.show(session, project, tests, then, location, found)
     await diagnostics.recall_cases(session, project)
     if diagnosis is None:
-        session.client.show(message := f"Nothing to diagnose: {wording.outcome(run)}")
+        session.client.show(message := f"Nothing to diagnose: {wording.outcome(location.run)}")
         return Reply("passing", message)
-    failures = [each for each in found if each.failure in diagnosis.facts.failures]
-    report = await asyncio.to_thread(_report, then, project.view, diagnosis, failures)
+    diagnosed = {failure.test for failure in diagnosis.facts.failures}
+    failures = [each for each in found if each.test in diagnosed]
+    report = await asyncio.to_thread(_report, then.view, project.view, diagnosis, failures)
     await reports.deliver(session, report)
     cause = diagnosis.facts.cause
     return Reply("failing", report.summary, "", *((cause.name, cause.explanation) if cause else ()))

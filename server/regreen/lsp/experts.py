@@ -7,7 +7,7 @@ from regreen.api import GENERALIST, Expert, Job, RegreenError, Repair, Symbol
 from regreen.lsp import proposals, work
 from regreen.lsp.client import Level
 from regreen.lsp.commands import Reply, Target
-from regreen.lsp.failures import Failing
+from regreen.lsp.failing import Failing
 from regreen.lsp.project import Project
 from regreen.lsp.session import Session
 from regreen.lsp.view import View

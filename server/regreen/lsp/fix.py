@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from regreen.api import Job, Repair, beyond_the_causes, counted, offers_of
+from regreen.api import Job, Location, Repair, beyond_the_causes, counted, offers_of
 from regreen.lsp import (
     causes,
     diagnostics,
@@ -21,7 +21,8 @@ from regreen.lsp import (
 )
 from regreen.lsp.client import Level
 from regreen.lsp.commands import Reply, Target, aim
-from regreen.lsp.failures import Failing, failing_in
+from regreen.lsp.failing import Failing, failing_in
+from regreen.lsp.known_cause import Moment
 from regreen.lsp.reports import Report
 from regreen.lsp.session import Session
 
@@ -41,18 +42,19 @@ async def fix(session: Session, argument: Target) -> Reply:
     is_named, tests = bool(tests), tests or project.failures.to_run(project.view)
     is_meant = argument.update_tests
 
-    def task(job: Job) -> tuple[int, Repair, list[Failing]]:
+    def task(job: Job) -> tuple[Moment, Repair, list[Failing]]:
         moment, repairs = project.moment(), project.workspace.repairs
         with causes.marking(session, project, job, moment) as heard:
             repair = repairs.fix(heard, tests, expert=argument.expert, update_tests=is_meant)
             if repair.status == "passing" and repair.run.failures and not is_named:
                 # Those that were known to fail pass now, and others have taken their place.
                 repair = repairs.fix(heard, expert=argument.expert, update_tests=is_meant)
-        return moment.edits, repair, failing_in(moment, repair.run, repair.groups, repair.causes)
+        return moment, repair, failing_in(moment, repair.run, repair.groups, repair.causes)
 
     title = f"{'Updating' if is_meant else 'Fixing'} {wording.tests(tests)}"
-    edits, repair, found = await work.perform(session, project, title, task)
-    await run_tests.show(session, project, tests, repair.run, found)
+    moment, repair, found = await work.perform(session, project, title, task)
+    location = Location(repair.run, repair.failures, groups=repair.groups)
+    await run_tests.show(session, project, tests, moment, location, found)
     session.start(diagnostics.recall_cases(session, project))
     for warning in repair.warnings:
         session.client.show(warning, Level.Warning)
@@ -64,7 +66,7 @@ async def fix(session: Session, argument: Target) -> Reply:
     if offers_of(repair):
         if is_meant and not repair.patch.changes:
             session.client.show(repair.message, Level.Warning)
-        reply = await proposals.propose(session, project, repair, found, edits)
+        reply = await proposals.propose(session, project, repair, found, moment.edits)
     elif repair.status == "unfixed":
         view, title = project.view, "No update found" if is_meant else "No fix found"
         parts = [*reports.causes_part(repair.causes), markdown.prose(rest)]

@@ -11,9 +11,12 @@ from regreen.lsp.check import Since, check
 from regreen.lsp.commands import Command, Nothing, Target
 from regreen.lsp.diagnose import diagnose
 from regreen.lsp.fix import Text, fix, show_command, update_tests
-from regreen.lsp.hover import hover
+from regreen.lsp.hover import hover, inlay_hints
+from regreen.lsp.live.choice import Choice, test_on_save
+from regreen.lsp.live.saves import saved
+from regreen.lsp.next_failure import next_failure
 from regreen.lsp.recall import Question, recall
-from regreen.lsp.run_tests import run_tests, saved
+from regreen.lsp.run_tests import run_tests
 from regreen.lsp.session import Session
 
 NOTIFICATIONS: dict[str, Callable[[Session, Any], None]] = {
@@ -31,6 +34,7 @@ NOTIFICATIONS: dict[str, Callable[[Session, Any], None]] = {
 
 REQUESTS: dict[str, Callable[[Session, Any], Awaitable[object]]] = {
     types.TEXT_DOCUMENT_HOVER: hover,
+    types.TEXT_DOCUMENT_INLAY_HINT: inlay_hints,
     types.TEXT_DOCUMENT_CODE_LENS: lenses,
     types.TEXT_DOCUMENT_CODE_ACTION: actions,
     "regreen/notes": notes.listed,
@@ -52,5 +56,7 @@ COMMANDS = {
     "regreen.preview": Command(proposals.preview, proposals.Named).execute,
     "regreen.mark": Command(notes.mark, notes.Mark).execute,
     "regreen.learnHistory": Command(learning.learn_history, learning.Whose).execute,
+    "regreen.nextFailure": Command(next_failure, Target).execute,
+    "regreen.testOnSave": Command(test_on_save, Choice).execute,
     "regreen.cancel": Command(work.cancel, Nothing).execute,
 }

@@ -1,4 +1,4 @@
-"""What was tried and rejected on a function, at its definition or at a call."""
+"""On hover, a failing test's values on a line, and what was tried and rejected on a function."""
 
 import asyncio
 import re
@@ -7,6 +7,7 @@ from functools import partial
 from lsprotocol import types
 
 from regreen.api import Recalled, counted
+from regreen.lsp import values
 from regreen.lsp.cards import card, fixed_before
 from regreen.lsp.project import Project
 from regreen.lsp.session import Session
@@ -25,7 +26,22 @@ async def hover(session: Session, params: types.HoverParams) -> types.Hover | No
         # Once the file and its notes are read, the way to a thread costs more than the answer.
         is_read = file in project.prepared
         view.hovers[place] = look_up() if is_read else await asyncio.to_thread(look_up)
-    return view.hovers[place]
+    notes = view.hovers[place]
+    if not (shown := values.in_full(view, project.failures, file, at.line + 1)):
+        return notes
+    if notes and isinstance(notes.contents, types.MarkupContent):
+        shown += f"\n\n---\n\n{notes.contents.value}"
+    contents = types.MarkupContent(kind=types.MarkupKind.Markdown, value=shown)
+    return types.Hover(contents=contents, range=notes.range if notes else None)
+
+
+async def inlay_hints(session: Session, params: types.InlayHintParams) -> list[types.InlayHint]:
+    if not (found := session.find(params.text_document.uri)):
+        return []
+    (project, file), start, end = found, params.range.start.line, params.range.end.line
+    view, marked = project.view, list(project.failures)
+    hints = await asyncio.to_thread(values.hints, view, marked) if marked else {}
+    return [hint for hint in hints.get(file, ()) if start <= hint.position.line <= end]
 
 
 def prepare(project: Project, view: View, file: str) -> None:

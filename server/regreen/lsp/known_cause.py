@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
 
-from regreen.api import Cause, Explained, commit_log
+from regreen.api import Basis, Cause, Explained, commit_log
 from regreen.lsp.view import View
 
 _FILES = 20
@@ -25,11 +25,13 @@ class Moment(Struct, frozen=True):
     log: Path | None
     log_size: int
     """A commit ends "your uncommitted change", and changes no file."""
+    basis: Basis
+    masked: Callable[[str], str]
 
     @classmethod
-    def of(cls, view: View, edits: int) -> "Moment":
-        log = commit_log(view.codebase.root)
-        return cls(view, edits, log, _size(log))
+    def of(cls, view: View, edits: int, masked: Callable[[str], str]) -> "Moment":
+        basis, log = Basis.of(view.codebase), commit_log(view.codebase.root)
+        return cls(view, edits, log, _size(log), basis, masked)
 
 
 class KnownCause(Struct, frozen=True):

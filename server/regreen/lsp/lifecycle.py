@@ -7,7 +7,7 @@ from lsprotocol import types
 from pygls.workspace import TextDocument
 
 from regreen.api import Workspace, file_in, language_name
-from regreen.lsp import configuration, diagnostics, learning, proposals, watch, work
+from regreen.lsp import configuration, diagnostics, learning, proposals, terminal, watch, work
 from regreen.lsp.project import Project
 from regreen.lsp.session import Session
 from regreen.lsp.view import View
@@ -31,7 +31,7 @@ def folders_changed(session: Session, params: types.DidChangeWorkspaceFoldersPar
             proposals.close(session, project, "withdrawn")
             del session.projects[project.root]
             session.forget_homes()
-            diagnostics.send(session, project, {})
+            diagnostics.send(session, project)
     session.status.send()
 
 
@@ -39,8 +39,9 @@ def open_project(session: Session, root: Path) -> Project:
     workspace = Workspace(
         root,
         editor=session.settings_of(root),
-        ask=lambda question: work.ask(session.client, project, question),
+        ask=lambda text: not project.live.is_working and work.ask(session.client, project, text),
         warn=partial(session.client.on_loop, session.client.warn_once),
+        stays_open=True,
         lender=session.lent_model.ask if session.lent_model else None,
     )
     codec = session.server.workspace.position_codec
@@ -49,7 +50,7 @@ def open_project(session: Session, root: Path) -> Project:
         if file := file_in(root, path):
             project.set_buffer(file, document.source)
     session.projects[root] = project
-    background = (watch.disk, watch.typing, learning.begin, watch.parse)
+    background = (terminal.keep_results, watch.disk, watch.typing, learning.begin, watch.parse)
     project.tasks = [session.start(each(session, project)) for each in background]
     return project
 
@@ -93,12 +94,8 @@ def _set_document(session: Session, path: Path, document: TextDocument | None) -
     for project, file in session.holders(path):
         before = project.view.codebase.text(file)
         project.set_buffer(file, document.source if document else None)
-        now = project.view.codebase.text(file)
-        if now != before and language_name(file):
-            project.edits += 1
-        if project.accepted:
-            patch, failures = project.accepted
-            if any(c.file == file and (c.before or "") == now != before for c in patch.changes):
-                project.failures.add(failures)
-                project.accepted = None
+        if project.view.codebase.text(file) != before:
+            project.live.prepared = None
+            project.edits += bool(language_name(file))
+            project.accepted.follow(project.view, file)
     session.typed.set()

@@ -12,7 +12,7 @@ from regreen.lsp import diagnostics, previews, reports, watch, wording, work
 from regreen.lsp.client import Level
 from regreen.lsp.commands import Command, Reply, Side
 from regreen.lsp.edits import apply
-from regreen.lsp.failures import Failing
+from regreen.lsp.failing import Failing
 from regreen.lsp.project import Project, Proposal
 from regreen.lsp.session import Session
 
@@ -141,7 +141,7 @@ async def accept(session: Session, argument: Named) -> Reply:
         if any(each is shown for each in project.proposals):
             close(session, project, "accepted", shown)
     repair = proposal.repair
-    project.accepted = repair.patch, project.failures.remove(repair.fixed_tests)
+    project.accepted.add(project.snapshot(), repair.patch, repair.fixed_tests)
     await diagnostics.publish(session, project)
     await asyncio.to_thread(project.workspace.repairs.accepted, repair)
     watch.notes_changed(session, project)

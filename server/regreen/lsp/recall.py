@@ -5,7 +5,8 @@ import asyncio
 from regreen.api import Recalled, Symbol, counted
 from regreen.lsp import reports, wording
 from regreen.lsp.commands import Reply, Target, aim
-from regreen.lsp.failures import Failing, is_among
+from regreen.lsp.failing import Failing
+from regreen.lsp.failures import is_among
 from regreen.lsp.project import Project
 from regreen.lsp.reports import Report
 from regreen.lsp.run_tests import run_and_explain

@@ -12,7 +12,7 @@ from msgspec import Struct
 from regreen.api import Cause, Recalled, Suspect, Symbol, Values, counted, language_name, write_all
 from regreen.lsp import markdown, wording
 from regreen.lsp.cards import card
-from regreen.lsp.failures import Failing
+from regreen.lsp.failing import Failing
 from regreen.lsp.known_cause import is_command, steps_in_an_editor
 from regreen.lsp.session import Session
 from regreen.lsp.view import View

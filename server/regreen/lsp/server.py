@@ -22,6 +22,7 @@ NOTIFICATIONS = (
 _Kind = types.CodeActionKind
 REQUESTS = {
     types.TEXT_DOCUMENT_HOVER: None,
+    types.TEXT_DOCUMENT_INLAY_HINT: None,
     types.TEXT_DOCUMENT_CODE_LENS: None,
     types.TEXT_DOCUMENT_CODE_ACTION: types.CodeActionOptions(
         code_action_kinds=[_Kind.QuickFix, _Kind.RefactorRewrite, _Kind.Empty]
@@ -34,6 +35,7 @@ COMMANDS = (
     *("regreen.runTests", "regreen.diagnose", "regreen.fix", "regreen.recall", "regreen.remember"),
     *("regreen.accept", "regreen.reject", "regreen.preview", "regreen.mark", "regreen.check"),
     *("regreen.updateTests", "regreen.showCommand", "regreen.learnHistory", "regreen.cancel"),
+    *("regreen.nextFailure", "regreen.testOnSave"),
 )
 
 

@@ -18,11 +18,13 @@ class Status:
     def send(self) -> None:
         projects = self._projects.values()
         running = next((project.work[0] for project in projects if project.work), None)
+        following = next((project.live for project in projects if project.live.driver), None)
         status = {
-            "failing": sum(len(project.failures) for project in projects),
-            "stage": running.stage if running else None,
-            "message": running.message if running else "",
+            "failing": sum(project.marks.failing for project in projects),
+            "stage": running.stage if running else following and following.stage,
+            "message": running.message if running else "Testing your edit" if following else "",
             "explanation": running.explanation if running else "",
+            "background": bool(following and not running),
             "model": self._model,
         }
         if status != self._sent:

@@ -5,12 +5,11 @@ from contextlib import suppress
 from functools import partial
 from subprocess import DEVNULL
 
-from regreen.api import watching
-from regreen.lsp import diagnostics, hover
-from regreen.lsp.failures import Failing
+from regreen.api import RegreenError, watching
+from regreen.lsp import diagnostics, hover, terminal
+from regreen.lsp.live import saves
 from regreen.lsp.project import Project
 from regreen.lsp.session import Session
-from regreen.lsp.view import View
 
 _PAUSE_SECONDS = 0.1
 """How long typing goes on before the diagnostics follow."""
@@ -21,6 +20,8 @@ async def typing(session: Session, project: Project) -> None:
         await asyncio.sleep(_PAUSE_SECONDS)
         project.stale.clear()
         with session.client.showing_errors():
+            files, project.typed_in = project.typed_in, set()
+            await saves.typed(session, project, files)
             await diagnostics.publish(session, project)
             for file in project.workspace.buffers.keys() - project.prepared:
                 await asyncio.to_thread(hover.prepare, project, project.view, file)
@@ -32,14 +33,17 @@ async def disk(session: Session, project: Project) -> None:
     with watching(project.workspace, lambda: project.watched, changed):
         while await project.disk_changed.wait():
             project.disk_changed.clear()
+            project.notice_deletions()
             project.forget_view()
             project.stale.set()
             with session.client.showing_errors():
-                before, stamp = stamp, await asyncio.to_thread(_stamp, project)
+                before, stamp = stamp, await asyncio.to_thread(_stamps, project)
                 if stamp != before:
-                    project.failures.listed(await asyncio.to_thread(_hints, project, project.view))
-                    project.stale.set()
+                    await terminal.take_run(session, project)
                     await asyncio.to_thread(lambda: project.workspace.learning.saw_last_failed())
+            # Broken settings are the trouble of the next save or action.
+            with suppress(RegreenError):
+                await saves.read_choice(session, project)
             with session.client.showing_errors():
                 await asyncio.to_thread(lambda: project.workspace.notes.refresh())
                 if project.workspace.notes.revision != project.notes_revision:
@@ -52,17 +56,13 @@ def notes_changed(session: Session, project: Project) -> None:
     session.start(diagnostics.recall_cases(session, project))
 
 
-def _stamp(project: Project) -> tuple[int, int] | None:
-    try:
-        status = project.workspace.testing.last_failed_path.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size
-
-
-def _hints(project: Project, view: View) -> list[Failing]:
-    failed = project.workspace.testing.last_failed()
-    return [Failing(test, symbol=view.codebase.test_symbol(test)) for test in failed]
+def _stamps(project: Project) -> list[object]:
+    """Of the files that a run in a terminal writes."""
+    stamps: list[object] = []
+    for file in project.workspace.testing.terminal_files():
+        with suppress(OSError, ValueError):
+            stamps += [file, (status := file.stat()).st_mtime_ns, status.st_size]
+    return stamps
 
 
 async def parse(session: Session, project: Project) -> None:

@@ -13,10 +13,12 @@ from regreen.api import (
     Run,
     Suspect,
     counted,
+    file_of,
+    function_id,
     split_id,
     test_name,
 )
-from regreen.lsp.failures import Failing
+from regreen.lsp.failing import Failing
 
 _LINES, _WIDTH = 8, 300
 _CHANGED_LINES = 10
@@ -75,9 +77,27 @@ def _failure(group: Sequence[Failing]) -> str:
     text += "\n…" if lines[_LINES:] else ""
     if first.failure.phase == "collect" and (frames := first.failure.frames):
         text += f"\nAt {frames[-1].file}:{frames[-1].line}." * (frames[-1].file != first.file)
-    if split_id(first.test)[2]:
+    if first.symbol is None and first.file != file_of(first.test):
+        stopped = sorted("any test" if each.test == "." else each.test for each in group)
+        text += f"\nIt keeps {_some(stopped)} from running."
+    elif split_id(first.test)[2]:
         text += f"\nIn {short(name)}" + (f" and {counted(more, 'more case')}." if more else ".")
     return text
+
+
+def broke(failures: Sequence[Failing]) -> str:
+    """For the line of an edit."""
+    names = list(dict.fromkeys(test_name(function_id(each.test)) for each in failures))
+    first = next((each for each in failures if each.cause), failures[0])
+    said = error(first.failure).partition("\n")[0] if first.failure else ""
+    text = f"This edit broke {_some(names)}" + (f": {short(said)}" if said else ".")
+    return f"{text}\n{first.cause.explanation}" if first.cause else text
+
+
+def _some(names: Sequence[str]) -> str:
+    if names[2:]:
+        return f"{names[0]} and {counted(len(names) - 1, 'other')}"
+    return " and ".join(names)
 
 
 def explanation(causes: Iterable[Cause]) -> str:

@@ -23,7 +23,8 @@ class Settings(Struct, frozen=True):
     learn: LearnSettings = LearnSettings()
     budget: float | None = None
     """Seconds for a repair. None lets the pipeline choose."""
-    test_on_save: bool = False
+    test_on_save: bool | None = None
+    """None leaves it to the user's answer in the editor."""
 
 
 class Key(Struct, frozen=True):

@@ -54,7 +54,9 @@ class Editor:
     def __init__(self, root, encoding):
         self.root, self.encoding = root, encoding
         self.texts, self.versions = {}, {}
-        self.edits, self.questions = [], []
+        self.edits, self.questions, self.offers, self.refreshes = [], [], [], []
+        self.on_save = None
+        """The button for the offer to test on save, which is kept apart from other questions."""
         self.received = defaultdict(list)
         self.button = self.typed_line = None
         self.skips_edits = False
@@ -83,14 +85,17 @@ class Editor:
         client.feature(types.WORKSPACE_APPLY_EDIT)(lambda params: self._apply(params.edit))
         client.feature(types.WINDOW_SHOW_MESSAGE_REQUEST)(lambda params: self._press(params))
         client.feature(types.WORKSPACE_CODE_LENS_REFRESH)(lambda params: None)
+        client.feature(types.WORKSPACE_INLAY_HINT_REFRESH)(lambda p: self.refreshes.append(p))
         client.feature("regreen/input")(lambda params: self.typed_line)
         for name in ("proposal", "proposalClosed", "report", "status", "notesChanged", "noModel"):
             client.feature(f"regreen/{name}")(lambda p, name=name: self.received[name].append(p))
         return client
 
     def _press(self, params):
-        self.questions.append(params)
-        return next((action for action in params.actions if action.title == self.button), None)
+        is_offer = "on each save" in params.message
+        (self.offers if is_offer else self.questions).append(params)
+        button = self.on_save if is_offer else self.button
+        return next((action for action in params.actions if action.title == button), None)
 
     def _apply(self, edit):
         for change in () if self.skips_edits else edit.document_changes:
@@ -136,6 +141,10 @@ class Editor:
         (self.root / file).write_bytes(self.texts[file].encode())
         self.client.text_document_did_save(types.DidSaveTextDocumentParams(self._document(file)))
 
+    def shut(self, file):
+        del self.texts[file], self.versions[file]
+        self.client.text_document_did_close(types.DidCloseTextDocumentParams(self._document(file)))
+
     def _document(self, file):
         return types.TextDocumentIdentifier(self.uri(file))
 
@@ -174,6 +183,31 @@ class Editor:
         params = types.HoverParams(self._document(file), self.at(file, words))
         found = await self.client.text_document_hover_async(params)
         return found and found.contents.value
+
+    async def hints(self, file):
+        """By the text of their lines."""
+        whole = types.Range(types.Position(0, 0), self.at(file, self.texts[file], end=True))
+        params = types.InlayHintParams(self._document(file), whole)
+        lines = split_lines(self.texts[file])
+        found = await self.client.text_document_inlay_hint_async(params)
+        text = self.texts[file]
+        assert all(text[offset(text, hint.position, self.encoding)] in "\r\n" for hint in found)
+        return {lines[hint.position.line].strip(): hint.label for hint in found}
+
+    async def at_rest(self):
+        """For a plugin. The reply to a request shows that the server has read all before it."""
+        await self.client.text_document_code_lens_async(types.CodeLensParams(self._document(".")))
+        await self.until(lambda: self.received["status"] and not self.status.stage)
+
+    @property
+    def status(self):
+        return self.received["status"][-1]
+
+    @property
+    def marked(self):
+        """The ids of the tests that have a mark."""
+        marks = (each for own in self.client.diagnostics.values() for each in own)
+        return {test for each in marks for test in each.data.get("tests", ())}
 
     async def request(self, name, **params):
         return await self.client.protocol.send_request_async(f"regreen/{name}", params)

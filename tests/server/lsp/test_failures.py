@@ -11,7 +11,7 @@ def last_failed(project, *tests):
     project.write({".pytest_cache/v/cache/lastfailed": json.dumps(dict.fromkeys(tests, True))})
 
 
-async def test_a_terminal_run_leaves_hints_and_opening_or_saving_runs_nothing(project, start):
+async def test_a_terminal_run_leaves_marks_and_opening_or_saving_runs_nothing(project, start):
     spy = project.root.parent / "spy"
     project.write(CART | {"conftest.py": SPY.format(str(spy))})
     last_failed(project, "test_cart.py::test_free_from_50", "test_cart.py::test_deleted")
@@ -19,10 +19,10 @@ async def test_a_terminal_run_leaves_hints_and_opening_or_saving_runs_nothing(pr
     editor.open("test_cart.py")
     editor.save("test_cart.py")
 
-    [hint] = await editor.until(lambda: editor.diagnostics("test_cart.py"))
-    assert hint.message == "test_free_from_50 failed in your last run."
-    assert hint.severity == types.DiagnosticSeverity.Hint
-    assert hint.range == editor.span("test_cart.py", "test_free_from_50")
+    [mark] = await editor.until(lambda: editor.diagnostics("test_cart.py"))
+    assert mark.message == "test_free_from_50 failed in your last run."
+    assert mark.severity == types.DiagnosticSeverity.Error
+    assert mark.range == editor.span("test_cart.py", "test_free_from_50")
     titles = [lens.command.title for lens in await editor.lenses("test_cart.py")]
     assert titles == ["Run test", "Diagnose", "Fix with expert", "Recall pitfalls", "Run test"]
 
@@ -53,7 +53,8 @@ async def test_a_failure_follows_typing_and_clears_on_save(project, start):
     editor.open("test_cart.py")
     editor.open("cart.py")
     editor.save("cart.py")
-    [failure] = await editor.until(lambda: editor.diagnostics("test_cart.py"))
+    await editor.until(lambda: len(editor.marked) == 2)
+    [failure] = editor.diagnostics("test_cart.py")
     assert failure.message.endswith("In TestShipping::test_free[a::b] and 1 more case.")
     failure = await editor.until(
         lambda: next((d for d in editor.diagnostics("test_cart.py") if d.related_information), None)
@@ -131,12 +132,18 @@ async def test_our_trouble_is_one_message_and_no_diagnostic(project, start, monk
     assert "`budget` must be a time" in (await editor.command("runTests"))["message"]
 
 
-async def test_a_file_of_tests_that_is_deleted_on_disk_takes_its_hint_along(project, start):
+async def test_a_file_of_tests_that_is_deleted_on_disk_takes_its_mark_along(project, start):
     last_failed(project.write(CART), "test_cart.py::test_free_from_50")
-    editor = await start()
-    await editor.until(lambda: editor.diagnostics("test_cart.py"))
-    (project.root / "test_cart.py").unlink()
-    await editor.until(lambda: not editor.diagnostics("test_cart.py"))
+    editor = await start(plugin=True)
+    await editor.until(lambda: editor.marked and editor.status.failing == 1)
+    for is_open in (False, True):
+        if is_open:
+            editor.open("test_cart.py")
+            await editor.at_rest()
+        (project.root / "test_cart.py").unlink()
+        await editor.until(lambda: not editor.marked and editor.status.failing == 0)
+        project.write(CART)
+        await editor.until(lambda: editor.marked and editor.status.failing == 1)
 
 
 async def test_running_work_asks_the_user_to_approve_settings(project, start):

@@ -218,7 +218,7 @@ def test_editor_settings_in_the_repository_are_the_projects(project):
 def test_approving_from_the_command_line(project):
     project.write({CONFIG: "test_on_save: true"})
     refused = project.json("approve")
-    assert (refused["exit"], settings(project).test_on_save) == (2, False)
+    assert (refused["exit"], settings(project).test_on_save) == (2, None)
     assert "--yes" in refused["message"]
     assert project.json("approve", "--yes")["approved"] == ["test_on_save: true"]
     assert settings(project).test_on_save
