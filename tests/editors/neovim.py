@@ -18,8 +18,17 @@ class Neovim:
         self._folder = folder
         self._nvim = None
 
-    def start(self, file, *, config=ENABLE, python=sys.executable, flags=(), size=(120, 40)):
-        settings = f"{{ regreen = {{ python = {python!r} }} }}"
+    def start(
+        self,
+        file,
+        *,
+        config=ENABLE,
+        python=sys.executable,
+        flags=(),
+        size=(120, 40),
+        on_save="false",
+    ):
+        settings = f"{{ regreen = {{ python = {python!r}, test_on_save = {on_save} }} }}"
         init = self.machine.home / "init.lua"
         init.write_text(f"vim.lsp.config('regreen', {{ settings = {settings} }})\n{config}")
         variables = [f"{name}={value}" for name, value in self.machine.env.items()]

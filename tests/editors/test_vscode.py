@@ -37,7 +37,7 @@ def save(code, shop, file, check):
 def test_accept_turns_the_test_green_and_hover_shows_a_rejected_fix(code, shop):
     assert not shop.run_pytest()
     code.open(TESTS)
-    expect(code.status).to_contain_text("1 failing")
+    expect(code.failures).to_contain_text("1 failing")
     code.go_to(TESTS, shop.line_of(TESTS, FAILING))
     code.page.locator(".codelens-decoration a", has_text="Diagnose").click()
     diagnosis = code.view("Diagnosis")
@@ -56,7 +56,7 @@ def test_accept_turns_the_test_green_and_hover_shows_a_rejected_fix(code, shop):
     button(preview, "Accept").click()
     expect(code.tab("Verified fix")).to_have_count(0)
     expect(code.editor).to_contain_text(FIXED)
-    expect(code.status).not_to_contain_text("failing")
+    expect(code.failures).to_be_hidden()
     expect(code.page.locator("[id='status.problems'] a")).to_have_attribute(
         "aria-label", "No Problems"
     )
@@ -140,7 +140,7 @@ def test_cancelling_leaves_no_process_and_a_missing_interpreter_gives_one_messag
     code.command("Python: Select Interpreter")
     code.answer(sys.executable, prompt="Interpreter path")
     code.command("Regreen: Run Tests")
-    expect(code.status).to_contain_text("1 failing")
+    expect(code.failures).to_contain_text("1 failing")
 
 
 def test_the_test_explorer_offers_a_fix_and_a_doubtful_one_gives_its_reason_first(code, shop):

@@ -29,6 +29,7 @@ SETTINGS = {
     "editor.minimap.enabled": False,
     "editor.quickSuggestions": {"other": "off"},
     "extensions.ignoreRecommendations": True,
+    "regreen.testOnSave": False,
     "security.workspace.trust.enabled": False,
     "telemetry.telemetryLevel": "off",
     "workbench.enableExperiments": False,
@@ -133,7 +134,8 @@ class Window:
         payload = json.dumps([["openFile", f"vscode-remote://{host}{self._folder / file}"]])
         address = f"{self._server.url}?folder={self._folder}&payload={payload}"
         self._server.load(lambda: self.page.goto(address))
-        self.status = self.page.locator(".statusbar-item[id^='regreen']")
+        self.status = self.page.locator(".statusbar-item[id^='regreen'][id$='menu']")
+        self.failures = self.page.locator(".statusbar-item[id^='regreen'][id$='failures']")
         self.toasts = self.page.locator(".notification-toast")
         self.squiggles = self.page.locator(".editor-instance .squiggly-error")
         self.editor = self.page.locator(".editor-group-container.active .view-lines").first

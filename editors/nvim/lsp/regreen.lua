@@ -58,6 +58,7 @@ return {
   on_exit = function(_, _, client_id)
     vim.schedule(function()
       require("regreen.status").update(client_id, nil)
+      require("regreen.values").forget(client_id)
       require("regreen.preview").forget(client_id)
       require("regreen.provisional").forget(client_id)
     end)

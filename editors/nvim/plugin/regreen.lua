@@ -19,7 +19,32 @@ end, {
   end,
 })
 
-local names = { "fix", "update", "diagnose", "recall", "remember", "test", "cancel", "status" }
+local group = vim.api.nvim_create_augroup("regreen", {})
+
+-- Not `on_attach`, which the user's own configuration would replace.
+vim.api.nvim_create_autocmd("LspAttach", {
+  group = group,
+  callback = function(event)
+    local client = vim.lsp.get_client_by_id(event.data.client_id)
+    if client and client.name == "regreen" then
+      -- Neovim would draw the values a second time.
+      client.server_capabilities.inlayHintProvider = nil
+      require("regreen.values").show(client, event.buf)
+    end
+  end,
+})
+
+vim.api.nvim_create_autocmd("BufWritePost", {
+  group = group,
+  callback = function(event)
+    if package.loaded["regreen.client"] then
+      require("regreen.client").tell_of_save(event.buf)
+    end
+  end,
+})
+
+local names =
+  { "fix", "update", "diagnose", "recall", "remember", "test", "next", "cancel", "status" }
 for _, name in ipairs(names) do
   local plug = ("<Plug>(regreen-%s)"):format(name)
   local options = { desc = "Regreen: " .. name, silent = true }

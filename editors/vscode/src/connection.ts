@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import {
   CloseAction,
   DidChangeConfigurationNotification,
+  DidSaveTextDocumentNotification,
   type DynamicFeature,
   ErrorAction,
   ExecuteCommandRequest,
@@ -100,6 +101,14 @@ export class Connection {
   async settingsChanged(): Promise<void> {
     const client = await this.client;
     await client?.sendNotification(DidChangeConfigurationNotification.type, { settings: null });
+  }
+
+  /** The tests may read a file of any language, and the client tells only of the server's own. */
+  async saved({ uri, languageId }: vscode.TextDocument): Promise<void> {
+    if (uri.scheme !== "file" || LANGUAGES.includes(languageId)) return;
+    const client = await this.client;
+    const textDocument = { uri: uri.toString() };
+    await client?.sendNotification(DidSaveTextDocumentNotification.type, { textDocument });
   }
 
   private async launch(): Promise<Client | undefined> {

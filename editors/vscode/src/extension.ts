@@ -8,7 +8,7 @@ import { registerMcpServers } from "./mcp";
 import { MemoryView } from "./memory";
 import { Page } from "./page";
 import { Preview } from "./preview";
-import type { Note } from "./protocol";
+import type { Note, Target } from "./protocol";
 import { ProvisionalView } from "./provisional";
 import { showReport } from "./report";
 import { onSettingsChanged } from "./settings";
@@ -73,6 +73,7 @@ export function activate(context: vscode.ExtensionContext): void {
       }
     }),
     registerMcpServers(connection),
+    vscode.workspace.onDidSaveTextDocument((document) => connection.saved(document)),
     onSettingsChanged(() => connection.settingsChanged()),
     vscode.workspace.onDidChangeConfiguration((event) => {
       if (event.affectsConfiguration("regreen.serverPath")) void connection.restart();
@@ -85,6 +86,13 @@ export function activate(context: vscode.ExtensionContext): void {
 
 export function deactivate(): Promise<void> | undefined {
   return stopServer?.();
+}
+
+function cursor(): Partial<Target> {
+  const editor = vscode.window.activeTextEditor;
+  if (!editor) return {};
+  const { line, character } = editor.selection.active;
+  return { uri: editor.document.uri.toString(), position: { line, character } };
 }
 
 function commands(
@@ -118,6 +126,11 @@ function commands(
     runTests: onTarget("regreen.runTests"),
     check: onProject("regreen.check"),
     learnHistory: onProject("regreen.learnHistory"),
+    nextFailure: (given?: Target) => connection.execute("regreen.nextFailure", given ?? cursor()),
+    testOnSave: async (given?: Target) => {
+      const target = await targetOf(given);
+      return target && connection.execute("regreen.testOnSave", { uri: target.uri });
+    },
     cancel: () => connection.execute("regreen.cancel", {}),
     showCommand: async ({ text }: { text: string }) => {
       await vscode.env.clipboard.writeText(text);

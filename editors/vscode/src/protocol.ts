@@ -60,6 +60,8 @@ export interface Status {
   stage: string | null;
   message: string;
   explanation: string;
+  /** Whether the work is only the tests on save. */
+  background: boolean;
   model: string;
 }
 

@@ -1,4 +1,4 @@
-/** The status bar item: failing tests, the stage of a running repair, and the model. */
+/** The status bar: the running work and the model with a menu, and a way to the next failure. */
 
 import * as vscode from "vscode";
 import type { Status } from "./protocol";
@@ -16,8 +16,11 @@ const STAGES: Record<string, string> = {
   learn: "Learning",
 };
 
+const LEFT = vscode.StatusBarAlignment.Left;
+
 export class StatusItem implements vscode.Disposable {
-  private readonly item = vscode.window.createStatusBarItem(vscode.StatusBarAlignment.Left);
+  private readonly item = vscode.window.createStatusBarItem("menu", LEFT, -1);
+  private readonly failures = vscode.window.createStatusBarItem("failures", LEFT, -1.001);
   private readonly changed = new vscode.EventEmitter<Status>();
   readonly onDidChange = this.changed.event;
   private status?: Status;
@@ -25,6 +28,9 @@ export class StatusItem implements vscode.Disposable {
   constructor() {
     this.item.name = "Regreen";
     this.item.command = "regreen.menu";
+    this.failures.name = "Regreen's Failing Tests";
+    this.failures.command = "regreen.nextFailure";
+    this.failures.tooltip = "Go to the next failure";
   }
 
   get message(): string {
@@ -34,11 +40,13 @@ export class StatusItem implements vscode.Disposable {
 
   show(status: Status): void {
     this.status = status;
-    const { failing, stage, model } = status;
-    const count = failing ? `${failing} failing` : "Regreen";
-    const state = stage
-      ? `$(sync~spin) ${STAGES[stage] ?? stage}`
-      : `$(${failing ? "beaker-stop" : "beaker"}) ${count}`;
+    const { failing, stage, background, model } = status;
+    // The tests on save change only the icon, so that the bar does not jump at each save.
+    const words = stage && !background ? (STAGES[stage] ?? stage) : "Regreen";
+    const state = `$(${stage ? "sync~spin" : "beaker"}) ${words}`;
+    this.failures.text = `$(beaker-stop) ${failing} failing`;
+    if (failing) this.failures.show();
+    else this.failures.hide();
     const named = model !== "none" && model !== "auto";
     this.item.text = named ? `${state} · ${model}` : state;
     const failures = `${failing || "no"} failing test${failing === 1 ? "" : "s"} known`;
@@ -50,6 +58,7 @@ export class StatusItem implements vscode.Disposable {
 
   showStopped(): void {
     this.status = undefined;
+    this.failures.hide();
     this.item.text = "$(debug-disconnect) Regreen";
     this.item.tooltip = "Regreen: the server is not running";
     this.item.show();
@@ -65,6 +74,7 @@ export class StatusItem implements vscode.Disposable {
       { when: status?.failing, label: "$(edit) Update Them to Match", on: "regreen.updateTests" },
       { when: status?.failing, label: "$(search) Diagnose Them", on: "regreen.diagnose" },
       { when: status, label: "$(run-all) Run All Tests", on: "regreen.runTests" },
+      { when: status, label: "$(save) Toggle Tests on Save", command: "regreen.testOnSave" },
       { when: status, label: "$(book) Show Memory", command: "regreen.memory.focus" },
       { when: !status, label: "$(debug-start) Start the Server", command: "regreen.restart" },
       { when: true, label: "$(output) Show Log", command: "regreen.showLog" },
@@ -77,5 +87,6 @@ export class StatusItem implements vscode.Disposable {
 
   dispose(): void {
     this.item.dispose();
+    this.failures.dispose();
   }
 }

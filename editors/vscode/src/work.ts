@@ -14,7 +14,7 @@ export async function work(
   const reply = connection.execute(command, argument);
   // Quick work, and work that only waits for the user's answer, shows no progress.
   const busy = new Promise<boolean>((resolve) => {
-    const listener = status.onDidChange(({ stage }) => stage && resolve(true));
+    const listener = status.onDidChange((now) => now.stage && !now.background && resolve(true));
     const end = () => {
       listener.dispose();
       resolve(false);

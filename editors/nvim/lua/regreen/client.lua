@@ -60,6 +60,15 @@ function M.attach_open_buffers()
   end
 end
 
+--- The tests may read a file of any type, and Neovim tells only of those that are attached.
+function M.tell_of_save(buffer)
+  for _, client in ipairs(is_file(buffer) and vim.lsp.get_clients({ name = "regreen" }) or {}) do
+    if not client.attached_buffers[buffer] then
+      client:notify("textDocument/didSave", { textDocument = { uri = vim.uri_from_bufnr(buffer) } })
+    end
+  end
+end
+
 --- Calls `use` with the client for the current buffer, which is started if need be.
 function M.with_client(use)
   local buffer = vim.api.nvim_get_current_buf()

@@ -43,6 +43,17 @@ local subcommands = {
   test = at_cursor("regreen.runTests", "test"),
   recall = at_cursor("regreen.recall", "text"),
   remember = at_cursor("regreen.remember", "title"),
+  next = at_cursor("regreen.nextFailure", "test"),
+  onsave = function(word)
+    local on = ({ on = true, off = false })[word or ""]
+    if word and on == nil then
+      return vim.notify("Regreen: :Regreen onsave takes on or off.", vim.log.levels.ERROR)
+    end
+    local target_for = target_here({ range = 0 })
+    clients.with_client(function(client)
+      clients.execute(client, "regreen.testOnSave", { uri = target_for(client).uri, on = on })
+    end)
+  end,
   check = function(base)
     clients.with_client(function(client)
       local argument = { uri = vim.uri_from_fname(client.root_dir), base = base }
@@ -88,10 +99,10 @@ end
 
 function M.complete(lead, line)
   local subcommand = line:match("Reg%a*%s+(%S+)%s")
-  local sides = subcommand == "accept" and { "source", "tests" } or {}
+  local words = { accept = { "source", "tests" }, onsave = { "on", "off" } }
   local names = vim.tbl_filter(function(name)
     return vim.startswith(name, lead)
-  end, subcommand and sides or vim.tbl_keys(subcommands))
+  end, subcommand and (words[subcommand] or {}) or vim.tbl_keys(subcommands))
   table.sort(names)
   return names
 end

@@ -77,12 +77,16 @@ return {
       end)
     end
     vim.schedule(function()
-      require("regreen.status").after_typing(ask)
+      require("regreen.status").after_reading(ask)
     end)
     return coroutine.yield()
   end,
   ["window/showMessage"] = function(_, shown)
     require("regreen.status").say(shown.message, LEVELS[shown.type])
+  end,
+  ["workspace/inlayHint/refresh"] = function(_, _, context)
+    require("regreen.values").refresh(client_of(context))
+    return vim.NIL
   end,
   ["workspace/applyEdit"] = function(_, request, context)
     if vim.iter(request.edit.documentChanges or {}):any(is_stale) then

@@ -4,9 +4,10 @@ local M = {}
 local statuses = {}
 local showing_progress = false
 
-local function running()
+--- The work that the user asked for, or with `any` the tests on save as well.
+local function running(any)
   return vim.iter(vim.tbl_values(statuses)):find(function(status)
-    return type(status.stage) == "string"
+    return type(status.stage) == "string" and (any or not status.background)
   end)
 end
 
@@ -65,6 +66,19 @@ function M.after_typing(act)
   })
 end
 
+--- A question that no work waits for must not take the keys of a preview or a report.
+function M.after_reading(ask)
+  if running() or not vim.startswith(vim.api.nvim_buf_get_name(0), "regreen://") then
+    return M.after_typing(ask)
+  end
+  vim.api.nvim_create_autocmd("BufLeave", {
+    once = true,
+    callback = vim.schedule_wrap(function()
+      M.after_reading(ask)
+    end),
+  })
+end
+
 function M.say(message, level)
   M.after_typing(function()
     showing_progress = false
@@ -75,11 +89,16 @@ end
 
 function M.brief()
   local status, count = running(), failing()
-  return status and "Regreen: " .. status.stage .. "…" or count > 0 and count .. " failing" or ""
+  if status then
+    return "Regreen: " .. status.stage .. "…"
+  elseif running(true) then
+    return count > 0 and count .. " failing…" or "Regreen: test…"
+  end
+  return count > 0 and count .. " failing" or ""
 end
 
 function M.sentence()
-  local status = running() or select(2, next(statuses))
+  local status = running() or running(true) or select(2, next(statuses))
   if not status then
     return select(2, require("regreen.server").command()) or "Regreen: the server is not running."
   end
@@ -88,7 +107,7 @@ function M.sentence()
     count > 0 and count or "no known",
     count == 1 and "" or "s",
     status.model,
-    running() and progress(status) or "Idle."
+    running(true) and progress(status) or "Idle."
   )
 end
 
