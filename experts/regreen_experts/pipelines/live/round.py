@@ -23,6 +23,8 @@ from regreen_experts.runners.watcher import Watcher
 
 _DUE_SECONDS = 10.0
 """After this, the tests that an edit reaches wait with all the others."""
+_BEFORE_THE_CAUSE = 1.0
+"""The same, once one has failed."""
 _FIRST_VALUES = 3
 
 
@@ -45,8 +47,11 @@ class Round:
         if not self._has_run_due:
             job.report("test", "Running the tests that the edit can reach")
             with job.part(_DUE_SECONDS) as timed:
-                while self._watcher.run_due(timed, hear) and timed.remaining:
+                is_paused = self._watcher.run_due(timed, hear) and timed.remaining
+            with job.part(_BEFORE_THE_CAUSE) as timed:
+                while is_paused:
                     self.show(job, tell, _FIRST_VALUES)
+                    is_paused = self._watcher.run_due(timed, hear) and timed.remaining
             self._has_run_due = True
         self.show(job, tell, _FIRST_VALUES)
         if not self._has_run_all:
@@ -54,6 +59,7 @@ class Round:
             with suppress(RegreenError):
                 self._explain(job, tell)
         job.report("test", "Running the other tests")
+        job.check()
         with job.background() as quiet:
             run = self.known.whole_run(quiet)
         if run is not None:
@@ -100,6 +106,8 @@ class Round:
 
     def _explain(self, job: Job, tell: Listener) -> None:
         if self._failures:
+            job.report("cause", "Finding the cause")
+            job.check()
             location = self.known.explain(job, list(self._failures.values()))
             if not self._has_run_all:
                 # A test that fails only in a warm process loses its mark here.

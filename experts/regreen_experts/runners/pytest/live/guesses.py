@@ -55,6 +55,7 @@ class Guesses:
             path.suffix != ".py" and path.name in text
         )
         is_namesake = test.stem in (f"test_{module.name}", f"{module.name}_test")
+        is_namesake |= test.parent.name == module.name and test.stem in ("test", "tests")
         return 2 * bool(stems & named) + 2 * is_namesake + 2 * is_imported + shared**2
 
     def _text(self, sources: Sources, file: str) -> str:

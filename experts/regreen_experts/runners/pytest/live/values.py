@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from regreen_experts.core.job import Job
 from regreen_experts.evidence.news import LineValues, Named, Shown
-from regreen_experts.evidence.results import Frame, file_of, function_id
+from regreen_experts.evidence.results import Failure, Frame, file_of, function_id
 from regreen_experts.runners.pytest.live.kept import KeptProcess
 from regreen_experts.runners.pytest.live.reach import Reach
 
@@ -21,19 +21,19 @@ def values_of(
     kept: KeptProcess,
     reach: Reach,
     failing: Collection[str],
-    test: str,
+    failure: Failure,
     lines: Sequence[Frame],
 ) -> Shown | None:
-    wanted: dict[str, list[int]] = defaultdict(list)
+    test, wanted = failure.test, defaultdict[str, list[int]](list)
     for frame in lines:
         wanted[frame.file].append(frame.line)
     process = kept.started(job, [file_of(test)])
     collected = [own for tests in process.tests.values() for own in tests]
-    if test not in collected or not (values := _run(job, kept, test, wanted, passes=False)):
+    if test not in collected or not (values := _run(job, kept, test, wanted, failure.exception)):
         return None
     others = [own for own in collected if own not in failing]
     twin = _most_alike(reach, test, others, values)
-    passing = _run(job, kept, twin, wanted, passes=True) if twin else {}
+    passing = _run(job, kept, twin, wanted, "passed") if twin else {}
     shown = (LineValues(*place, own, passing.get(place, ())) for place, own in values.items())
     return Shown(test, tuple(shown), twin if passing else "")
 
@@ -50,16 +50,17 @@ def _most_alike(reach: Reach, test: str, others: Sequence[str], values: _Values)
 
 
 def _run(
-    job: Job, kept: KeptProcess, test: str, lines: Mapping[str, list[int]], *, passes: bool
+    job: Job, kept: KeptProcess, test: str, lines: Mapping[str, list[int]], outcome: str
 ) -> _Values:
     """Nothing if the test does not end as expected."""
     replies: list[live_messages.Values] = []
     if kept.process and kept.process.alive:
+        kept.tidy()
         kept.note_run()
         kept.process.run(job, {"do": "show", "test": test, "lines": lines}, replies.append)
     return {
         (file, line): tuple(Named(name, text, text) for name, text in named)
         for reply in replies
-        if reply["passed"] == passes
+        if reply["outcome"] == outcome
         for file, line, named in reply["lines"]
     }

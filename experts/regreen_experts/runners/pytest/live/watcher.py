@@ -27,7 +27,7 @@ _AFTER_FAILURE = 0.1
 """Seconds for which tests go on after the first failure, before its values are fetched."""
 _MOST_EDITS = 50
 """A checkout that changes more files reaches too much to be worth ordering."""
-_FILES_FOR_EACH, _MOST_EXPECTED = 3, 8
+_FILES_FOR_EACH, _MOST_EXPECTED, _LIKELY = 3, 8, 0.5
 
 
 class PytestWatcher:
@@ -164,7 +164,7 @@ class PytestWatcher:
             return None
         try:
             self._kept.advance(self._sources)
-            return values_of(job, self._kept, self._reach, self._failing, failure.test, lines)
+            return values_of(job, self._kept, self._reach, self._failing, failure, lines)
         finally:
             self._free_port()
 
@@ -203,7 +203,8 @@ class PytestWatcher:
     def _likely_for(self, sources: Sources, file: str) -> list[str]:
         if not file.endswith(".py"):
             return []
-        return list(self._guesses.files_for(sources, file))[:_FILES_FOR_EACH]
+        guessed = self._guesses.files_for(sources, file).items()
+        return [own for own, weight in guessed if weight >= _LIKELY][:_FILES_FOR_EACH]
 
     def learn(self, job: Job) -> None:
         process = self._kept.process

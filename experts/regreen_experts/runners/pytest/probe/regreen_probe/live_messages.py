@@ -82,7 +82,7 @@ class Ran(TypedDict):
 
 class Values(TypedDict):
     event: Literal["values"]
-    passed: bool
+    outcome: str  # Or the exception of its failure.
     lines: list[tuple[str, int, list[tuple[str, str]]]]
 
 

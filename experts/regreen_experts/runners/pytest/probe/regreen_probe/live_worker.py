@@ -151,9 +151,10 @@ class LiveWorker:
     def _show(self, order: live_messages.Show) -> None:
         test = order["test"]
         with shown(order["lines"], self._suite.function_of(self._items[test])) as values:
-            outcome, _ = self._run(test)
+            outcome, failure = self._run(test)
         lines = [(file, line, own) for (file, line), own in values.items()]
-        channel.send({"event": "values", "passed": outcome == "passed", "lines": lines})
+        ending = failure["exception"] if failure else outcome
+        channel.send({"event": "values", "outcome": ending, "lines": lines})
 
 
 def _forget_modules(files: Sequence[str]) -> None:
