@@ -1,7 +1,7 @@
 """Runs some tests in a live worker, and keeps what that shows of them."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from regreen_experts.core.job import Job
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 Hear = Callable[[str, Outcome, Failure | None], None]
 
 _FOREVER = 1e9
+_SLOWER = 3
 
 
 class Batches:
@@ -33,8 +34,12 @@ class Batches:
         *,
         learns: bool = False,
         after_failure: float = math.inf,
+        limits: Mapping[str, float] = {},
     ) -> int:
-        """How many of the tests have had their turn. That is one at least."""
+        """How many of the tests have had their turn. That is one at least.
+
+        A test that runs past its limit in `limits` has no result.
+        """
         process, count, stopped = kept.process, 0, False
         assert process is not None
 
@@ -49,7 +54,9 @@ class Batches:
             if not (learns and test in self._due.seconds) and outcome == "passed":
                 self._due.seconds[test] = reply["seconds"]
             failure = sent and process.failure_of(sent)
-            if failure or not sent:
+            if failure and failure.hung and test in limits:
+                self._due.seconds[test] = _SLOWER * limits[test]
+            elif failure or not sent:
                 hear(test, outcome, failure or None)
 
         order: live_messages.Run = {
@@ -57,6 +64,7 @@ class Batches:
             "tests": tests,
             "seconds": min(job.remaining, _FOREVER),
             "after_failure": min(after_failure, _FOREVER),
+            "limits": limits,
             "learns": learns,
         }
         kept.note_run()

@@ -1,22 +1,22 @@
 """The tests that wait to run after an edit, the likeliest to fail soonest first."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
-from regreen_experts.core.patch import Change, Hunk
+from regreen_experts.core.patch import Change
 from regreen_experts.core.sources import split_lines
 from regreen_experts.evidence.results import file_of, function_id
+from regreen_experts.runners.pytest.live.blocks import callers, function_around
 from regreen_experts.runners.pytest.live.guesses import Guesses, words_of
-from regreen_experts.runners.pytest.live.reach import Reach, bits, lines_of
+from regreen_experts.runners.pytest.live.reach import Reach, lines_of
 from regreen_experts.symbols import SymbolIndex, is_test_code
 
 _STARTS_PROGRAMS = "*"
-_HEADER = re.compile(r"\s*(?:async\s+)?(def|class)\s+(\w+)")
 # How likely a test is to fail, beside one that ran the very line.
 _SAME_FUNCTION, _GUESSED, _SAME_FILE, _UNRELATED = 0.1, 0.2, 0.03, 0.001
 _WAS_RED, _NAMED_ALIKE = 20, 4
 _USUAL_SECONDS, _USUAL_LINES, _OVERHEAD = 0.005, 100, 0.001
+_MOST_NAMES = 6
 _ORDERED = 40
 """After so many, tests keep the order of their files, in which they share fixtures."""
 
@@ -32,6 +32,8 @@ class Due:
         self._unmapped_in: dict[str, float] = {}
         """Those in which only the tests that the map lacks are due."""
         self._words: set[str] = set()
+        self._names: list[str] = []
+        """Of the code that was edited last, and of its callers in that file."""
 
     @property
     def is_any(self) -> bool:
@@ -46,9 +48,12 @@ class Due:
         lines = split_lines(before)
         changed, around, names = 0, 0, list[str]()
         for hunk in hunks:
-            block, outer = _function_around(lines, hunk)
+            block, outer = function_around(lines, hunk)
             changed, around, names = changed | lines_of(hunk), around | block, names + outer
         self._words = words_of(" ".join(names))
+        self._names = names = list(dict.fromkeys([*names, *callers(lines, names[:1])]))[
+            :_MOST_NAMES
+        ]
         users = self._reach.of(file)
         is_reached = bool(around) and any(own & around for own in users.values())
         is_inside = is_reached and not changed & ~around
@@ -65,7 +70,7 @@ class Due:
             self._files[file] = max(self._files.get(file, 0), _GUESSED)
         if not (is_inside and self.is_all_mapped):
             guessed = self._unmapped_in if is_inside else self._files
-            for own_file, weight in self._guesses.files_for(sources, file, names[:6]).items():
+            for own_file, weight in self._guesses.files_for(sources, file, names).items():
                 guessed[own_file] = max(guessed.get(own_file, 0), _GUESSED * weight)
         for test in self._reach.of(_STARTS_PROGRAMS):
             self._add(test, _SAME_FILE)
@@ -78,8 +83,8 @@ class Due:
                 self._add(test, _UNRELATED)
 
     def _add(self, test: str, chance: float) -> None:
-        if self._words & words_of(function_id(test).partition("::")[2]):
-            chance *= _NAMED_ALIKE
+        if shared := self._words & words_of(function_id(test).partition("::")[2]):
+            chance *= _NAMED_ALIKE ** (len(shared) / len(self._words))
         chance /= (self._reach.sizes.get(test, _USUAL_LINES) / _USUAL_LINES) ** 0.25
         self._tests[test] = max(self._tests.get(test, 0), chance)
 
@@ -99,11 +104,13 @@ class Due:
         """Tests of the collected files, and the other files themselves."""
         for files in (self._files, self._unmapped_in):
             for file in files.keys() & collected.keys():
-                chance = files.pop(file)
+                chance, naming = files.pop(file), self._guesses.tests_naming(file, self._names)
                 for test in collected[file]:
                     is_new = test not in self._reach.sizes
                     if test not in done and (is_new or files is self._files):
-                        self._add(test, chance if is_new else chance * _SAME_FILE / _GUESSED)
+                        names_it = function_id(test).rpartition("::")[2] in naming
+                        own = chance * (_NAMED_ALIKE if names_it else 1)
+                        self._add(test, own if is_new else own * _SAME_FILE / _GUESSED)
         worth = {f: own / _USUAL_SECONDS for f, own in (self._unmapped_in | self._files).items()}
         places = {t: at for at, t in enumerate(t for own in collected.values() for t in own)}
         cases: Counter[str] = Counter()
@@ -118,25 +125,3 @@ class Due:
                 worth[file] = max(worth.get(file, 0), value)
         best = sorted(worth, key=worth.__getitem__, reverse=True)
         return best[:_ORDERED] + sorted(best[_ORDERED:], key=lambda t: places.get(t, len(places)))
-
-
-def _function_around(lines: Sequence[str], hunk: Hunk) -> tuple[int, list[str]]:
-    """The lines of the outermost function that holds a hunk, and the names around the hunk."""
-    own = [line for line in (*hunk.lines, *lines[hunk.start : hunk.end]) if line.strip()]
-    indent = min(map(_indent, own), default=0)
-    names, block = [found[2] for line in own if (found := _HEADER.match(line))], 0
-    for at in reversed(range(min(hunk.start, len(lines)))):
-        if not indent:
-            break
-        if (found := _HEADER.match(lines[at])) and _indent(lines[at]) < indent:
-            indent = _indent(lines[at])
-            names.append(found[2])
-            if found[1] == "def":
-                below = range(hunk.end, len(lines))
-                ends = (n for n in below if lines[n].strip() and _indent(lines[n]) <= indent)
-                block = bits(at + 1, next(ends, len(lines)) + 1)
-    return block, names
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())

@@ -9,7 +9,8 @@ from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import Sources
 from regreen_experts.runners.pytest.frameworks import test_files
 
-_MOST = 8
+_MOST, _LEAST_SHARE = 8, 0.55
+_TEST = re.compile(r"def (test\w*)")
 _WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{3,}(?![a-z])")
 _COMMON = frozenset({"test", "tests", "py", "get", "init", "call"})
 
@@ -41,7 +42,15 @@ class Guesses:
             for own in naming:
                 weights[own] += 4 / len(naming) ** 0.25
         best = sorted(weights, key=weights.__getitem__, reverse=True)[:_MOST]
-        return {own: (weights[own] / weights[best[0]]) ** 2 for own in best if weights[own]}
+        shares = {own: weights[own] / weights[best[0]] for own in best if weights[own]}
+        return {own: share**4 for own, share in shares.items() if share >= _LEAST_SHARE}
+
+    def tests_naming(self, file: str, names: Sequence[str]) -> set[str]:
+        """The short names of those tests of a file whose text holds one of these names."""
+        _, *parts = _TEST.split(self._texts.get(file, ""))
+        naming = re.compile(rf"\b({'|'.join(names)})\b").search
+        tests = zip(parts[::2], parts[1::2], strict=True)
+        return {name for name, text in tests if names and naming(text)}
 
     def _weight(self, sources: Sources, test_file: str, file: str) -> float:
         path, test = PurePosixPath(file), PurePosixPath(test_file)

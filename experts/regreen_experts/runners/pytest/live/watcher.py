@@ -25,9 +25,10 @@ from regreen_experts.symbols import SymbolIndex
 
 _AFTER_FAILURE = 0.1
 """Seconds for which tests go on after the first failure, before its values are fetched."""
+_UNTIMED_SECONDS = 1.5
 _MOST_EDITS = 50
 """A checkout that changes more files reaches too much to be worth ordering."""
-_FILES_FOR_EACH, _MOST_EXPECTED, _LIKELY = 3, 8, 0.5
+_FILES_FOR_EACH, _MOST_EXPECTED, _LIKELY = 3, 8, 0.25
 
 
 class PytestWatcher:
@@ -131,7 +132,7 @@ class PytestWatcher:
         def hear(test: str, outcome: Outcome, failure: Failure | None) -> None:
             nonlocal has_failed
             has_failed |= failure is not None
-            self._outcomes[test], self._unlearned[test] = outcome, None
+            self._outcomes[test] = outcome
             if failure or not self._failing.isdisjoint([test, file_of(test)]):
                 self._failing -= {test, file_of(test)}
                 self._failing |= {test} if failure else set()
@@ -140,9 +141,16 @@ class PytestWatcher:
                 quiet[test] = outcome, None
 
         if tests:
+            # In a slow suite, a test that was never timed may keep all the others waiting.
+            is_timed = self._suite is not None or len(tests) == 1
+            untimed = (test for test in tests if not (is_timed or test in self._due.seconds))
+            limits = dict.fromkeys(untimed, min(_UNTIMED_SECONDS, self._settings.test_timeout))
             after = _AFTER_FAILURE if "failed" not in self._outcomes.values() else job.remaining
-            count = self._batches.run(job, self._kept, tests, hear, after_failure=after)
+            count = self._batches.run(
+                job, self._kept, tests, hear, after_failure=after, limits=limits
+            )
             self._due.remove(tests[:count])
+            self._unlearned.update(dict.fromkeys(tests[:count]))
         if quiet:
             tell(Tested(run_of(quiet)))
         return has_failed

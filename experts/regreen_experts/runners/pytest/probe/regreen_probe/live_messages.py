@@ -38,6 +38,7 @@ class Run(TypedDict):
     tests: Sequence[str]
     seconds: float  # No test starts after this,
     after_failure: float  # or so long after one has failed.
+    limits: Mapping[str, float]  # For tests that get less than the usual time.
     learns: bool  # Whether to take down what each test runs, at low priority.
 
 

@@ -117,7 +117,7 @@ class LiveWorker:
             known, started = set(sys.modules) if order["learns"] else (), clock()
             with ExitStack() as stack:
                 lines = stack.enter_context(footprint()) if order["learns"] else {}
-                outcome, failure = self._run(test)
+                outcome, failure = self._run(test, order["limits"].get(test))
             is_new = order["learns"] and len(sys.modules) > len(known)
             reply = live_messages.Ran(
                 event="ran",
@@ -135,10 +135,10 @@ class LiveWorker:
             if clock() > deadline or (failure and failure["exception"] in _STOPPED):
                 return
 
-    def _run(self, test: str) -> tuple[Outcome, Failure | None]:
+    def _run(self, test: str, seconds: float | None = None) -> tuple[Outcome, Failure | None]:
         item = self._items[test]
         try:
-            with time_limit(channel.start["timeout"]):
+            with time_limit(seconds or channel.start["timeout"]):
                 outcome, failure = self._suite.run(item, keep=True)
         except Timeout:
             outcome, failure = "failed", describe_as(test, "call", "Timeout", "", [])
