@@ -1,7 +1,8 @@
 import threading
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 
+import psutil
 import pytest
 
 from regreen_experts.core.errors import Cancelled
@@ -121,7 +122,11 @@ def test_it_outlives_a_cancel_a_hang_and_a_crash(watch, runner, project, tmp_pat
 
 def is_busy(process):
     family = [process, *process.children(recursive=True)]
-    return any(own.cpu_percent(0.3) > 20 for own in family)
+    for own in family:
+        with suppress(psutil.NoSuchProcess):
+            if own.cpu_percent(0.3) > 20:
+                return True
+    return False
 
 
 def test_nothing_that_tests_leave_behind_lasts(watch, runner, project):

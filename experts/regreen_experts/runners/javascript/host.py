@@ -146,19 +146,20 @@ class Host:
             self._copy.spare_new_files()
 
     def _messages(self, job: Job) -> Iterator[dict[str, Any]]:
-        limits, running = self._context.limits, 0
+        seconds = self._context.limits.building
         # With a background job, the process would lose its priority for good.
         own = Job()
         with job.on_cancel(own.cancel):
             while self._is_busy:
-                heard = self._process.receive(own, limits.testing if running else limits.building)
+                heard = self._process.receive(own, seconds)
                 message: dict[str, Any] = dict(heard)
                 if message.keys() == {"event"} and heard["event"] in _ENDINGS:
                     self.close()
                     raise LostError
                 # Tests may print JSON too.
                 if message.get("to") == "regreen" and not self._note_idle(message):
-                    running += {"started": 1, "ended": -1}.get(message["event"], 0)
+                    if message["event"] == "related":
+                        seconds = self._context.limits.testing
                     yield message
 
     def _note_idle(self, message: dict[str, Any]) -> bool:

@@ -61,7 +61,14 @@ class Kept {
   }
 
   async run(request, work) {
+    // Their imports may have changed, and a run does not always put those into the graph.
+    const unsure = [...request.edited, ...request.failing];
+    for (const explored of this.explored.values()) unsure.forEach((file) => explored.delete(file));
     await this.prepare(request, work);
+    for (const project of this.vitest.projects) {
+      const isKnown = (file) => graphsOf(project).some((graph) => graph.getModulesByFile(file));
+      for (const file of unsure.filter(isKnown)) await this.explore(project, file);
+    }
     const steps = this.reached(request.edited, request.failing);
     this.order = await work.choose([...steps].map(([spec, step]) => [fileOf(spec), step]));
     const specs = this.specs.filter((spec) => this.order.includes(fileOf(spec)));
@@ -98,15 +105,19 @@ class Kept {
     return (await glob.call(vitest, paths)).filter((spec) => spec.pool !== "typescript");
   }
 
-  invalidate(files, hasMoved) {
+  invalidate(changed, hasMoved) {
     const { vitest } = this;
+    const graphs = vitest.projects.flatMap(graphsOf);
+    // An import may lead elsewhere once a file has come or gone.
+    const known = hasMoved ? graphs.flatMap((graph) => [...graph.fileToModulesMap.keys()]) : [];
+    const files = [...new Set([...changed, ...known.filter(isOwn)])];
     const inWorkers = vitest.watcher?.invalidates ?? vitest.invalidates;
+    for (const file of files) {
+      graphs.forEach((graph) => graph.onFileChange(file));
+      // From Vitest 3 on, which has more caches than Vite's.
+      vitest.invalidateFile?.(file);
+    }
     for (const project of vitest.projects) {
-      for (const graph of graphsOf(project)) {
-        files.forEach((file) => graph.onFileChange(file));
-        // An import may lead elsewhere once a file has come or gone.
-        if (hasMoved) graph.invalidateAll();
-      }
       for (const file of importersOf(project, files).keys()) inWorkers.add(file);
       if (hasMoved) project.testFilesList = this.specs = null;
     }
