@@ -9,10 +9,12 @@ _PATIENCE = 300
 
 class Editor(Client):
     def __init__(self, project, environment):
-        variables = environment | {"REGREEN_TEST_ON_SAVE": "true"}
-        super().__init__([*REGREEN, "lsp"], project.root, variables, plugin=True)
+        super().__init__([*REGREEN, "lsp"], project.root, environment, plugin=True)
         self._project, self._open = project, set()
         self.send("initialized", {})
+        settings = {"regreen": {"testOnSave": True}}
+        self.send("workspace/didChangeConfiguration", {"settings": settings})
+        self.rest()
 
     def type(self, file, text):
         document = {"uri": (self.root / file).as_uri()}

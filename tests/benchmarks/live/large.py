@@ -87,7 +87,7 @@ def measure(name, options, folder):
             time.sleep(_TYPING_SECONDS / 2)
             again = timed(editor, file, f"{text}# Seen.\n", right)
             print(
-                f"{file}:{line}: cold {cold:.2f} s, first edit {first:.2f} s, again {again:.2f} s"
+                f"{file}:{line}: cold {cold:.2f} s, first {first:.2f} s, again {again:.2f} s"
             )
             yield cold, first, again
 
