@@ -2,13 +2,13 @@
 
 import hashlib
 import os
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
 import msgspec
 
+from regreen_experts.core.editor_files import is_of_an_editor
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import Sources
 from regreen_experts.runners.configuration import is_configuration
@@ -19,7 +19,6 @@ from regreen_experts.runners.trees import scan
 from regreen_experts.symbols import language_of
 
 _MOST_IN_A_FOLDER = 20_000
-_OF_AN_EDITOR = re.compile(r"(^|/)(\.(idea|vscode|DS_Store)(/|$)|\.[^/]*\.sw[a-p]$|\.?#[^/]*$)|~$")
 
 
 def basis_of(sources: Sources, settings: RunnerSettings) -> str:
@@ -32,7 +31,7 @@ def basis_of(sources: Sources, settings: RunnerSettings) -> str:
             digest.update(os.fsencode(file) + b"\0" + hashlib.sha256(sources.data(file)).digest())
     skipped = {*code, *output_folders(sources, of_any_tool=False)}
     for entry in sorted(sources.entries.keys() - skipped):
-        if not _OF_AN_EDITOR.search(entry):
+        if not is_of_an_editor(entry):
             with suppress(OSError, RegreenError):
                 digest.update(ascii([*_stamps(sources, entry)]).encode())
     return digest.hexdigest()

@@ -22,6 +22,7 @@ from regreen.cli import (
     servers,
 )
 from regreen.cli.output import print_json, stderr, text
+from regreen.cli.watch.command import watch
 
 _DISK_TROUBLE = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES)
 
@@ -31,6 +32,7 @@ app.command()(fix.run)
 app.command()(diagnose.locate)
 app.command()(diagnose.diagnose)
 app.command()(check.check)
+app.command()(watch)
 app.command()(recall.recall)
 app.add_typer(memory.app, name="memory")
 app.add_typer(learn.app, name="learn")

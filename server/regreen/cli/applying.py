@@ -22,8 +22,13 @@ def apply_chosen(
     actions = [offer.action for offer in offers]
     if not terminal.can_ask or (at := terminal.choose("\nWhich is right?", actions)) is None:
         return None
-    _write(terminal, workspace, _still_as_agreed(terminal, workspace, offers[at].repair))
+    apply_agreed(terminal, workspace, offers[at].repair)
     return offers[at].repair
+
+
+def apply_agreed(terminal: Terminal, workspace: "api.Workspace", repair: "api.Repair") -> None:
+    """Write a patch to which the user has said yes."""
+    _write(terminal, workspace, _still_as_agreed(terminal, workspace, repair))
 
 
 def apply_if_agreed(

@@ -26,9 +26,7 @@ from regreen.cli.views import show_diff
 _Result = TypeVar("_Result")
 # A second signal this long after the first means that the work does not heed its job.
 _STUCK_SECONDS = 5
-_ENDING_SIGNALS = [
-    getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)
-]
+ENDING_SIGNALS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
 
 
 class Terminal:
@@ -65,16 +63,22 @@ class Terminal:
         self._questions: SimpleQueue[str] | None = None
         self._answers: SimpleQueue[bool] = SimpleQueue()
 
-    def project(self, tests: Sequence[str] | None = None, **flags: object) -> api.Workspace:
+    def project(
+        self, tests: Sequence[str] | None = None, *, stays_open: bool = False, **flags: object
+    ) -> api.Workspace:
         """For a command that works on a project's code."""
-        workspace = self.workspace(tests, **flags)
+        workspace = self.workspace(tests, stays_open=stays_open, **flags)
         workspace.require_project()
         return workspace
 
-    def workspace(self, tests: Sequence[str] | None = None, **flags: object) -> api.Workspace:
+    def workspace(
+        self, tests: Sequence[str] | None = None, *, stays_open: bool = False, **flags: object
+    ) -> api.Workspace:
         root = api.root_for(tests or ())
         ask = self.ask if self.can_ask else None
-        workspace = api.Workspace(root, flags=self.flags | flags, ask=ask, warn=self.warn)
+        workspace = api.Workspace(
+            root, flags=self.flags | flags, ask=ask, warn=self.warn, stays_open=stays_open
+        )
         # A script or a CI job expects to leave no process behind.
         if self.can_ask:
             atexit.register(_distil_afterwards, workspace)
@@ -141,7 +145,7 @@ class Terminal:
             if self._prompting:
                 raise Cancelled
 
-        heeded = [n for n in _ENDING_SIGNALS if signal.getsignal(n) is not signal.SIG_IGN]
+        heeded = [n for n in ENDING_SIGNALS if signal.getsignal(n) is not signal.SIG_IGN]
         before = {number: signal.signal(number, cancel) for number in heeded}
         try:
             yield

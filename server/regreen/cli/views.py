@@ -113,20 +113,24 @@ def show_failures(out: Stream, failures: Sequence[api.Failure]) -> None:
     out.line(text("Failure" if len(failures) == 1 else f"{len(failures)} failures", "bold"))
     for failure in failures[:_SHOWN_FAILURES]:
         out.row(Text.assemble("  ", text(out.mark("✗"), "red"), " ", text(failure.test)))
-        is_plain = failure.exception == "AssertionError" and failure.message.startswith("assert")
-        name = "" if is_plain else failure.exception
-        message = ": ".join(filter(None, (name, failure.message.strip())))
-        lines = [line for line in message.splitlines() if not _FILLER.fullmatch(line)]
-        if len(lines) > _MESSAGE_LINES:
-            lines[_MESSAGE_LINES - 1 :] = [f"{lines[_MESSAGE_LINES - 1]} {out.mark('…')}"]
-        for line in lines:
-            short = line if len(line) <= _MESSAGE_WIDTH else line[:_MESSAGE_WIDTH] + out.mark("…")
-            out.line(text(short, "red"), indent=4)
+        for line in message_lines(out, failure.exception, failure.message):
+            out.line(text(line, "red"), indent=4)
         if failure.phase == "collect" and failure.frames:
             out.line(text(f"{failure.frames[-1].file}:{failure.frames[-1].line}", "cyan"), indent=4)
     if len(failures) > _SHOWN_FAILURES:
         out.line(text(f"and {len(failures) - _SHOWN_FAILURES} more", "dim"), indent=2)
     out.line()
+
+
+def message_lines(out: Stream, exception: str, message: str) -> list[str]:
+    """The first few of a failure."""
+    is_plain = exception == "AssertionError" and message.startswith("assert")
+    message = ": ".join(filter(None, ("" if is_plain else exception, message.strip())))
+    lines = [line for line in message.splitlines() if not _FILLER.fullmatch(line)]
+    more = out.mark("…")
+    if len(lines) > _MESSAGE_LINES:
+        lines[_MESSAGE_LINES - 1 :] = [f"{lines[_MESSAGE_LINES - 1]} {more}"]
+    return [line if len(line) <= _MESSAGE_WIDTH else line[:_MESSAGE_WIDTH] + more for line in lines]
 
 
 def show_suspects(out: Stream, suspects: Sequence[api.Suspect], codebase: api.Codebase) -> None:

@@ -106,7 +106,8 @@ class Findings:
 
 
 def _lasts(cause: Cause) -> bool:
-    """Whether the code was shown to decide: the tests pass on its earlier text."""
+    """Whether the code was shown to decide: the tests pass on its earlier text, or with an edit."""
     if cause.name == "test_bug":
         return bool(cause.test_edits)
-    return cause.name in _OF_THE_CHANGE and set(cause.tests) <= set(cause.change.broken)
+    is_shown = bool(cause.change.slips) or set(cause.tests) <= set(cause.change.broken)
+    return cause.name in _OF_THE_CHANGE and is_shown
