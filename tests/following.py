@@ -2,6 +2,8 @@
 
 from contextlib import suppress
 
+import psutil
+
 from regreen.api import (
     Broke,
     Cancelled,
@@ -68,3 +70,8 @@ class User:
 
 def short(test):
     return test.rpartition("::")[2]
+
+
+def workers():
+    children = psutil.Process().children(recursive=True)
+    return {own.pid for own in children if own.cmdline()[-1:] == ["regreen_probe"]}

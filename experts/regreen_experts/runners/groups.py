@@ -13,7 +13,7 @@ import psutil
 
 from regreen_experts.core.errors import RegreenError
 
-_NICENESS = 10
+_NICENESS = 5
 
 
 def start_group(

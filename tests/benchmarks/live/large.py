@@ -86,9 +86,7 @@ def measure(name, options, folder):
             first = timed(editor, file, f"{text}# Seen.\n", right)
             time.sleep(_TYPING_SECONDS / 2)
             again = timed(editor, file, f"{text}# Seen.\n", right)
-            print(
-                f"{file}:{line}: cold {cold:.2f} s, first {first:.2f} s, again {again:.2f} s"
-            )
+            print(f"{file}:{line}: cold {cold:.2f} s, first {first:.2f} s, again {again:.2f} s")
             yield cold, first, again
 
 

@@ -17,6 +17,7 @@ from regreen_experts.symbols.tokens import tokens
 
 _REMEMBERED_EDITS = 30
 _MOST_FILES, _MOST_HUNKS = 20, 12
+_SURE = 0.8
 _NEAR = 2
 """Changed lines with no more than this between them count as one place."""
 _OF_AN_EDIT = ("bug", "changed_behaviour", "unfinished_change", "unknown")
@@ -100,8 +101,7 @@ def _singled_out(spans: Sequence[Span], cause: Cause, suspects: Sequence[Suspect
     for suspect in suspects[:1]:
         file = suspect.symbol.file
         ran = [s for s in spans if any(s.holds(file, own.line) for own in suspect.lines)]
-        others = (s for s in spans for own in suspects[1:] if s.holds(own.symbol.file, own.line))
-        if len(ran) == 1 and not any(others):
+        if len(ran) == 1 and suspect.score >= _SURE:
             return ran[0]
     return None
 

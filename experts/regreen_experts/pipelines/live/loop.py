@@ -42,7 +42,9 @@ class Loop:
         if changed:
             self.forget()
             self._untaken = changed | self._untaken
-            self._blame.edited(changed)
+            # Logs and reports come and go all the time, and git ignores them.
+            ignored = index.sources.entries.get
+            self._blame.edited({f: own for f, own in changed.items() if not ignored(f)})
         if self._round is None:
             known, showing = Knowledge(index, self._repairer), Showing(self._watcher, self._gate)
             self._round = Round(known, self._watcher, self._blame, showing)

@@ -60,6 +60,9 @@ class Round:
                 self._explain(job, tell)
         job.report("test", "Running the other tests")
         job.check()
+        if not self._failures:
+            # The next save may well come before all tests have run.
+            self._watcher.get_ready(job, expected)
         with job.background() as quiet:
             run = self.known.whole_run(quiet)
         if run is not None:

@@ -2,18 +2,12 @@
 
 import sys
 
-import psutil
 import pytest
 
-from tests.following import User
+from tests.following import User, workers
 from tests.server.api.live.conftest import SHOP
 
 forks = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux keeps its process.")
-
-
-def workers():
-    children = psutil.Process().children(recursive=True)
-    return {own.pid for own in children if own.cmdline()[-1:] == ["regreen_probe"]}
 
 
 @forks
@@ -121,3 +115,5 @@ def test_a_slow_suite_runs_the_likely_files_first_and_then_all(project):
         assert user.ran[0] == "test_small"
         assert user.save(rests=True) == ["test_far", "test_small"]
         assert user.edit("shop.py", "net - fee()", "net + fee()") == []
+        assert user.edit("conftest.py", "import pytest", "import missing") == ["."]
+        assert user.edit("conftest.py", "import missing", "import pytest") == []

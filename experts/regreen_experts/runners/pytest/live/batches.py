@@ -13,6 +13,7 @@ from regreen_experts.runners.pytest.live.reach import Reach
 if TYPE_CHECKING:
     from regreen_probe import live_messages
 
+Results = dict[str, tuple[Outcome, Failure | None]]
 Hear = Callable[[str, Outcome, Failure | None], None]
 
 _FOREVER = 1e9
@@ -36,12 +37,13 @@ class Batches:
         after_failure: float = math.inf,
         limits: Mapping[str, float] = {},
     ) -> int:
-        """How many of the tests have had their turn. That is one at least.
+        """How many of the tests have had their turn. That is one at least, if there are any.
 
         A test that runs past its limit in `limits` has no result.
         """
         process, count, stopped = kept.process, 0, False
-        assert process is not None
+        if process is None or not tests:
+            return 0
 
         def take(reply: "live_messages.Ran") -> None:
             nonlocal count, stopped
@@ -74,6 +76,6 @@ class Batches:
         return min(len(tests), count + (not has_paused))
 
 
-def run_of(results: dict[str, tuple[Outcome, Failure | None]], *, complete: bool = False) -> Run:
+def run_of(results: Results, *, complete: bool = False) -> Run:
     outcomes = {test: outcome for test, (outcome, _) in results.items()}
     return Run(outcomes, tuple(own for _, own in results.values() if own), complete=complete)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from itertools import accumulate
 
 from regreen_experts.core.patch import Change
 from regreen_experts.core.sources import split_lines
@@ -16,9 +17,8 @@ _STARTS_PROGRAMS = "*"
 _SAME_FUNCTION, _GUESSED, _SAME_FILE, _UNRELATED = 0.1, 0.2, 0.03, 0.001
 _WAS_RED, _NAMED_ALIKE = 20, 4
 _USUAL_SECONDS, _USUAL_LINES, _OVERHEAD = 0.005, 100, 0.001
+_UNTIMED_SECONDS = 1.5
 _MOST_NAMES = 6
-_ORDERED = 40
-"""After so many, tests keep the order of their files, in which they share fixtures."""
 
 
 class Due:
@@ -92,10 +92,11 @@ class Due:
         for test in tests:
             self._tests.pop(test, None)
 
-    def remove_file(self, file: str) -> None:
-        self._files.pop(file, None)
-        self._unmapped_in.pop(file, None)
-        self.remove([test for test in self._tests if file_of(test) == file])
+    def remove_files(self, files: Collection[str]) -> None:
+        for file in files:
+            self._files.pop(file, None)
+            self._unmapped_in.pop(file, None)
+        self.remove([test for test in self._tests if file_of(test) in files])
 
     def clear(self) -> None:
         self._tests, self._files, self._unmapped_in = {}, {}, {}
@@ -112,16 +113,24 @@ class Due:
                         own = chance * (_NAMED_ALIKE if names_it else 1)
                         self._add(test, own if is_new else own * _SAME_FILE / _GUESSED)
         worth = {f: own / _USUAL_SECONDS for f, own in (self._unmapped_in | self._files).items()}
-        places = {t: at for at, t in enumerate(t for own in collected.values() for t in own)}
+        known = {test for own in collected.values() for test in own}
         cases: Counter[str] = Counter()
         for test, chance in list(self._tests.items()):
             cases[function := function_id(test)] += 1
             value = chance / (self.seconds.get(test, _USUAL_SECONDS) + _OVERHEAD)
-            if test in places:
+            if test in known:
                 worth[test] = value / cases[function] ** 0.25
             elif (file := file_of(test)) in collected:
                 del self._tests[test]
             else:
                 worth[file] = max(worth.get(file, 0), value)
-        best = sorted(worth, key=worth.__getitem__, reverse=True)
-        return best[:_ORDERED] + sorted(best[_ORDERED:], key=lambda t: places.get(t, len(places)))
+        return sorted(worth, key=worth.__getitem__, reverse=True)
+
+    def limits(self, tests: Sequence[str]) -> dict[str, float]:
+        """In a slow suite, a test that was never timed may keep all the others waiting."""
+        return {test: _UNTIMED_SECONDS for test in tests if test not in self.seconds}
+
+    def first(self, tests: Sequence[str], seconds: float) -> Sequence[str]:
+        """As many as are likely to take so long, and one at least."""
+        times = accumulate(self.seconds.get(test, _USUAL_SECONDS) + _OVERHEAD for test in tests)
+        return tests[: max(1, sum(time <= seconds for time in times))]

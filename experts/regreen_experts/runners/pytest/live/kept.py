@@ -88,6 +88,12 @@ class KeptProcess:
         if process.is_stale or process.errors.keys() - self._edited:
             self.stop()
 
+    def ready(self, job: Job) -> LiveProcess | None:
+        """The process that is there, once it has ended what it was doing."""
+        if self.process and self.process.is_running:
+            self.process.wait(job)
+        return self.process if self.process and self.process.is_running else None
+
     def started(self, job: Job, files: Sequence[str]) -> LiveProcess:
         """One that has collected these files, unless it can't. With none, it lists them all."""
         assert self._held is not None

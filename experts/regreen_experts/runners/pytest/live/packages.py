@@ -18,13 +18,15 @@ class Installed:
     def __init__(self, settings: RunnerSettings, root: Path) -> None:
         self._settings, self._root = settings, root
         self._paths: list[Path] = []
+        self._seen_at: object = None
         self._state: object = None
 
     def state(self) -> object:
         """An installer adds or removes an entry of `site-packages`, which moves its time."""
-        if self._state is None or self._state != self._times():
+        if self._seen_at != self._times():
             self._paths = self._find()
-            self._state = self._times()
+            self._seen_at = times = self._times()
+            self._state = [(path, _entries(path) if path.is_dir() else own) for path, own in times]
         return self._state
 
     def _find(self) -> list[Path]:
@@ -44,3 +46,11 @@ class Installed:
             with suppress(OSError):
                 times.append((path, os.stat(path).st_mtime_ns))
         return times
+
+
+def _entries(folder: Path) -> int:
+    """The first import of a module there moves the folder's time too."""
+    with suppress(OSError), os.scandir(folder) as entries:
+        kept = (own for own in entries if own.name != "__pycache__")
+        return hash(frozenset((own.name, own.inode()) for own in kept))
+    return 0

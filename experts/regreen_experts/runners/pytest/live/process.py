@@ -32,6 +32,8 @@ class LiveProcess:
         """pytest starts with nothing collected, and the other runners with the files of `scope`."""
         self.tests: dict[str, list[str]] = {}
         """By file, for those that are collected."""
+        self.places: dict[str, int] = {}
+        """The order in which its runner has put them."""
         self.uncollected: dict[str, None] = {}
         """The files that it can still collect."""
         self.errors: dict[str, Failure] = {}
@@ -121,7 +123,8 @@ class LiveProcess:
             case "listed":
                 self.collects |= bool(reply["uncollected"])
                 self.uncollected.update(dict.fromkeys(reply["uncollected"]))
-                for test in reply["tests"]:
+                for place, test in enumerate(reply["tests"], self.orders << 20):
+                    self.places[test] = place
                     self.tests.setdefault(file_of(test), []).append(test)
             case "settled":
                 self.forks, self.holds_port = reply["forks"], reply["holds_port"]

@@ -2,20 +2,18 @@
 
 import itertools
 import posixpath
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
 
 from regreen_experts.core.job import Job
 from regreen_experts.core.sources import Sources
 from regreen_experts.core.words import counted
 from regreen_experts.evidence.news import Tested
 from regreen_experts.evidence.results import Failure, Outcome, file_of
-from regreen_experts.runners.pytest.live.batches import Batches, run_of
+from regreen_experts.runners.pytest.live.batches import Batches, Results, run_of
 from regreen_experts.runners.pytest.live.kept import KeptProcess
 from regreen_experts.runners.watcher import Tell
 
 _FILES_AT_ONCE, _MOST_FIRST = 6, 12
-
-Results = dict[str, tuple[Outcome, Failure | None]]
 
 
 class Rest:
@@ -28,10 +26,12 @@ class Rest:
         self._checked: set[str] = set()
         self._mapped: set[str] = set()
 
-    def outdate(self, unmapped: Collection[str], *, is_edit: bool) -> None:
-        if is_edit:
-            self._checked = set()
-        self._mapped.difference_update(unmapped)
+    def check_again(self, changed: Iterable[str]) -> None:
+        self._checked = set()
+        self.map_again(changed)
+
+    def map_again(self, files: Iterable[str]) -> None:
+        self._mapped.difference_update(files)
 
     def run(self, job: Job, sources: Sources, first: Sequence[str], tell: Tell) -> None:
         try:
@@ -100,6 +100,7 @@ class Rest:
             process = self._kept.started(job, files)
             results.update((test, ("failed", own)) for test, own in process.errors.items())
             known = [test for file in files for test in process.tests.get(file, ())]
+            known.sort(key=process.places.__getitem__)
             chosen = set(only or known) if tests is None else set(tests)
             if not (process.alive and (tests := [test for test in known if test in chosen])):
                 return results, process.alive

@@ -42,9 +42,7 @@ class Live(plugin.Warm):
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> None:
         self.session = session
-        # Arguments that name single tests have had their files collected.
-        items = {plugin.id_of(item): item for item in session.items}
-        self._worker.serve(self, items, self._collect, list(self._files))
+        self._worker.serve(self, {}, self._collect, list(self._files))
 
     def _collect(self, files: Sequence[str]) -> dict[str, Any]:
         self._wanted = [node for file in files for node in self._nodes_of(file)]
@@ -54,7 +52,8 @@ class Live(plugin.Warm):
 
     def _nodes_of(self, file: str) -> Sequence[pytest.File]:
         known = self._files[file]
-        return list(known.ihook.pytest_collect_file(file_path=known.path, parent=known.parent))
+        nodes = known.ihook.pytest_collect_file(file_path=known.path, parent=known.parent)
+        return [node for node in nodes if not isinstance(node, pytest.Package)]
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self, session: pytest.Session) -> bool | None:

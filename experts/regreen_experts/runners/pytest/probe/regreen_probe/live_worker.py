@@ -24,7 +24,7 @@ from regreen_probe.showing import shown
 from regreen_probe.swapping import Unswappable
 from regreen_probe.worker import Suite
 
-_NICENESS = 10
+_NICENESS = 5
 _STOPPED = ("Timeout", "MemoryError")
 
 
