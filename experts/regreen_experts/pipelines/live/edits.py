@@ -1,7 +1,9 @@
 """What changed from each snapshot to the next."""
 
 from contextlib import suppress
+from itertools import filterfalse
 
+from regreen_experts.core.editor_files import is_of_an_editor
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import Sources
 from regreen_experts.symbols import language_of
@@ -28,14 +30,14 @@ class Edits:
             sources.follow(earlier)
         entries = sources.may_differ(earlier) if earlier else {*sources.stamps, *sources.buffers}
         changed = {}
-        for entry in entries:
+        for entry in filterfalse(is_of_an_editor, entries):
             before = self._held.pop(entry, None)
             if (now := _content(sources, entry)) is not None:
                 self._held[entry] = now
             if earlier and now != before:
                 changed[entry] = before if isinstance(before, str) else ""
         if earlier is None:
-            new = [entry for entry, stamp in sources.stamps.items() if stamp is None]
+            new = [entry for entry in self._held if sources.stamps.get(entry) is None]
             return dict.fromkeys(new if len(new) <= _SAVED_AT_ONCE else (), "")
         return changed
 

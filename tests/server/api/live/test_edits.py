@@ -12,6 +12,8 @@ forks = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux keeps its
 
 @forks
 def test_bodies_test_files_and_data_keep_the_process(user):
+    assert user.save({"test_extra.py": "import missing\n"}, rests=True) == ["test_extra.py"]
+    user.marks.clear()
     before = workers()
     assert user.edit("shop.py", "net + fee()", "net - fee()") == ["test_small"]
     assert user.ran == ["test_small", "test_large"]
@@ -30,8 +32,7 @@ def test_bodies_test_files_and_data_keep_the_process(user):
     added = "def test_new(name):\n    assert name == 'coffee'\n\ndef test_large"
     assert user.edit("test_total.py", "def test_large", added) == ["test_new"]
     assert user.marks["test_total.py::test_new"].message.startswith("assert 'tea' == 'coffee'")
-    assert len(before) == 1
-    assert workers() == before
+    assert len(workers() & before) == 1
 
 
 def test_what_a_swap_would_miss_starts_anew(user):

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 
+from regreen_experts.core.editor_files import is_of_an_editor
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.sources import Sources
@@ -52,6 +53,7 @@ class KeptProcess:
 
     def _take(self, sources: Sources, changed: dict[str, bytes | None]) -> None:
         process = self.process
+        changed = {file: old for file, old in changed.items() if not is_of_an_editor(file)}
         come_or_gone = {f for f, old in changed.items() if old is None or not sources.exists(f)}
         if any(is_configuration(f) or (_is_conftest(f) and f in come_or_gone) for f in changed):
             self.close()
@@ -84,8 +86,8 @@ class KeptProcess:
                 data.append(file)
         if code or data:
             process.ask(Job(), {"do": "replace", "code": code, "data": data})
-        # Whatever kept a file from being imported may be gone.
-        if process.is_stale or process.errors.keys() - self._edited:
+        # A file that has come may be the one that an import has missed.
+        if process.is_stale or (not self.is_exact and process.errors.keys() - self._edited):
             self.stop()
 
     def ready(self, job: Job) -> LiveProcess | None:

@@ -30,7 +30,8 @@ class Record:
         for test, outcome in warm.items():
             if (whole.outcomes.get(test, outcome) == "failed") != (outcome == "failed"):
                 self.cold_only.add(test)
-        if has_all := whole.complete and all(own.phase != "collect" for own in whole.failures):
+        has_all = whole.complete and all(own.phase != "collect" for own in whole.failures)
+        if has_all or len(whole.outcomes) > len(self.places):
             self.places = {test: place for place, test in enumerate(whole.outcomes)}
         return has_all
 
