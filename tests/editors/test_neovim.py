@@ -182,6 +182,10 @@ def test_diagnose_remember_and_recall(nvim, shop):
     nvim.wait(lambda: nvim.lua("vim.fn.expand('%:.')") == PRICING)
     assert nvim.lua("vim.fn.line('.')") == nvim.lua("vim.fn.getqflist()[1].lnum")
 
+    meant = nvim.lua("vim.fn.getline('.')")
+    nvim.keys("ggO# One<CR><Esc><C-w>j<CR>")
+    nvim.wait(lambda: nvim.lua("vim.fn.getline('.')") == meant)
+
     nvim.command("Regreen remember")
     nvim.wait(lambda: nvim.lua("vim.fn.mode()") == "c" and nvim.lua("vim.fn.getcmdtype()") == "@")
     nvim.keys("Amounts are in cents [not euros]<CR>")

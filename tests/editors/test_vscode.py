@@ -45,6 +45,14 @@ def test_accept_turns_the_test_green_and_hover_shows_a_rejected_fix(code, shop):
     expect(code.squiggles).to_have_count(1)
     diagnosis.get_by_role("link", name="pricing.py").first.click()
     expect(code.editor).to_contain_text("def shipping")
+    cursor = code.page.locator("[id='status.editor.selection']")
+    line = shop.line_of(PRICING, BUGGY)
+    expect(cursor).to_contain_text(f"Ln {line},")
+    for keys in ("Control+Home", "Enter", "Enter"):
+        code.press(keys)
+    diagnosis.get_by_role("link", name="pricing.py").first.click()
+    expect(cursor).to_contain_text(f"Ln {line + 2},")
+    code.command("File: Revert File")
     code.tab("Diagnosis").click(button="middle")
     code.tab("pricing.py").click(button="middle")
 
@@ -53,9 +61,10 @@ def test_accept_turns_the_test_green_and_hover_shows_a_rejected_fix(code, shop):
     preview = code.view("Verified fix")
     expect(preview.locator(".added")).to_contain_text(FIXED)
     expect(preview.locator("header")).to_contain_text("still pass")
-    button(preview, "Accept").click()
+    button(preview, "Accept").dblclick()
     expect(code.tab("Verified fix")).to_have_count(0)
     expect(code.editor).to_contain_text(FIXED)
+    expect(code.toasts.filter(has_text="no longer on offer")).to_have_count(0)
     expect(code.failures).to_be_hidden()
     expect(code.page.locator("[id='status.problems'] a")).to_have_attribute(
         "aria-label", "No Problems"
@@ -79,11 +88,19 @@ def test_accept_turns_the_test_green_and_hover_shows_a_rejected_fix(code, shop):
     code.command("Focus on Regreen Memory View")
     memory = code.page.get_by_role("tree", name="Regreen Memory")
     expect(memory).to_contain_text("Rejected solutions")
+    expect(memory.get_by_role("treeitem").filter(has_text="marked wrong")).to_have_count(1)
     code.command("Regreen: Search Notes")
     code.answer("Finance free shipping above fifty", prompt="Search notes")
     expect(memory).not_to_contain_text("Rejected solutions")
     memory.get_by_role("treeitem").first.click()
     expect(code.tab(".md")).to_be_visible()
+    memory.hover()
+    code.page.get_by_role("button", name="Remember This").click()
+    code.answer("Amounts are in cents", prompt="What should be remembered")
+    code.toast("Remembered for this project")
+    memory.get_by_role("treeitem").first.hover()
+    memory.get_by_role("button", name="Mark as Wrong").first.click()
+    code.toast("Marked wrong")
 
 
 def test_an_unsaved_buffer_is_repaired_and_no_keystroke_is_lost(code, shop):
@@ -127,6 +144,8 @@ def test_cancelling_leaves_no_process_and_a_missing_interpreter_gives_one_messag
     button(code.toast("Regreen"), "Cancel").click()
     eventually(lambda: not code.machine.test_processes(), code.machine.test_processes)
     expect(code.status).to_have_text("Regreen")
+    code.toast("Stopped: Fixing")
+    code.command("Notifications: Clear All Notifications")
     shop.open_gate()
 
     missing = str(shop.root / "gone/python")

@@ -98,6 +98,12 @@ export class Connection {
     }
   }
 
+  /** Where a line that the last report links to is now. Null if it was deleted. */
+  async lineNow(uri: string, line: number): Promise<number | null> {
+    const client = await this.client;
+    return client ? client.sendRequest("regreen/line", { uri, line }) : line;
+  }
+
   async settingsChanged(): Promise<void> {
     const client = await this.client;
     await client?.sendNotification(DidChangeConfigurationNotification.type, { settings: null });

@@ -28,7 +28,9 @@ export function activate(context: vscode.ExtensionContext): void {
   const status = new StatusItem();
   const preview = new Preview(media);
   const provisional = new ProvisionalView(media);
-  const reports = new Page(media, "regreen.report");
+  const reports = new Page(media, "regreen.report", undefined, (uri, line) =>
+    connection.lineNow(uri, line),
+  );
   const memory = new MemoryView();
 
   connection.on("regreen/status", (now) => status.show(now));

@@ -68,12 +68,14 @@ export class MemoryView implements vscode.TreeDataProvider<Group | Note>, vscode
       };
     }
     const { title, kind, layer, anchor, stale, verified, uri } = element;
-    const facts = [layer, verified && "verified", stale && "stale: its code has changed"];
+    const mark = verified === false ? "marked wrong" : verified && "verified";
+    const icon = KINDS.find((known) => known.kind === kind)?.icon ?? "note";
+    const facts = [layer, mark, stale && "stale: its code has changed"];
     return {
       label: title.replaceAll("`", ""),
-      description: [stale && "stale", anchor.split("::").at(-1)].filter(Boolean).join(" · "),
+      description: [mark, stale && "stale", anchor.split("::").at(-1)].filter(Boolean).join(" · "),
       tooltip: [title, anchor, facts.filter(Boolean).join(" · ")].filter(Boolean).join("\n"),
-      iconPath: new vscode.ThemeIcon(KINDS.find((known) => known.kind === kind)?.icon ?? "note"),
+      iconPath: new vscode.ThemeIcon(verified === false ? "thumbsdown" : icon),
       contextValue: "note",
       command: { title: "Open", command: "vscode.open", arguments: [vscode.Uri.parse(uri)] },
     };

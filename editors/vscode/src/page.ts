@@ -32,6 +32,8 @@ export class Page implements vscode.Disposable {
     private readonly media: vscode.Uri,
     private readonly viewType: string,
     private readonly onAction: (click: Click) => void = () => {},
+    /** Where a linked line is now, since the user may have typed above it. */
+    private readonly lineNow = async (_uri: string, line: number): Promise<number | null> => line,
   ) {}
 
   show(title: string, body: string): void {
@@ -69,6 +71,14 @@ export class Page implements vscode.Disposable {
     this.panel?.dispose();
   }
 
+  private async follow(link: vscode.Uri): Promise<void> {
+    const uri = link.with({ fragment: "" });
+    const then = Number(/^L(\d+)/.exec(link.fragment)?.[1]);
+    const line = then ? await this.lineNow(uri.toString(), then) : undefined;
+    await this.showCode(uri, line ? line - 1 : undefined);
+    if (line === null) void vscode.window.showInformationMessage("That line is no longer there.");
+  }
+
   private create(): vscode.WebviewPanel {
     const panel = vscode.window.createWebviewPanel(
       this.viewType,
@@ -79,10 +89,7 @@ export class Page implements vscode.Disposable {
     panel.webview.onDidReceiveMessage((click: Click) => {
       if (!click.href) return this.onAction(click);
       const uri = vscode.Uri.parse(click.href);
-      const line = Number(/^L(\d+)/.exec(uri.fragment)?.[1]);
-      this.showCode(uri.with({ fragment: "" }), line ? line - 1 : undefined).catch(() =>
-        vscode.window.showErrorMessage(`Can't open ${uri.fsPath}.`),
-      );
+      this.follow(uri).catch(() => vscode.window.showErrorMessage(`Can't open ${uri.fsPath}.`));
     });
     panel.onDidDispose(() => {
       this.panel = undefined;

@@ -14,6 +14,7 @@ export class Preview implements vscode.Disposable {
   /** It outlives its tab, so that a closed preview can be opened again. */
   proposal?: Proposal;
   private inViewAtAccept: string[] = [];
+  private isBusy = false;
 
   constructor(media: vscode.Uri) {
     this.page = new Page(media, "regreen.fix", (click) => this.act(click));
@@ -87,13 +88,20 @@ export class Preview implements vscode.Disposable {
     const { id, files } = side;
     const changed = files[Number(file)];
     if (action === "compare" && changed) return compare(id, changed);
-    this.page.setBusy(true);
+    // The second click of a double click comes before the buttons are disabled.
+    if (this.isBusy) return;
+    this.setBusy(true);
     try {
       if (action === "accept") await vscode.commands.executeCommand("regreen.accept", { id });
       else await vscode.commands.executeCommand("regreen.reject", { id, reason });
     } finally {
-      this.page.setBusy(false);
+      this.setBusy(false);
     }
+  }
+
+  private setBusy(isBusy: boolean): void {
+    this.isBusy = isBusy;
+    this.page.setBusy(isBusy);
   }
 }
 

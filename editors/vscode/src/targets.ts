@@ -2,13 +2,15 @@
 
 import * as vscode from "vscode";
 import { LANGUAGES } from "./languages";
-import type { Target } from "./protocol";
+import type { Note, Target } from "./protocol";
 
 type TestMessageContext = { test?: vscode.TestItem };
-export type Origin = Target | vscode.Uri | vscode.TestItem | TestMessageContext;
+export type Origin = Target | vscode.Uri | vscode.TestItem | TestMessageContext | Note;
 
 export async function targetOf(origin?: Origin): Promise<Target | undefined> {
   if (origin instanceof vscode.Uri) return { uri: origin.toString() };
+  // A button in the Memory view's title is given the row that is selected there.
+  if (origin && "layer" in origin) return targetOf();
   if (origin && "uri" in origin) {
     // The server's own lenses and code actions carry a whole target.
     if (typeof origin.uri === "string") return origin as Target;

@@ -42,7 +42,11 @@ class Spent(Struct, frozen=True):
     cost: float
 
 
-Event = Progress | Explained | ProvisionalFix | Withdrawn | Spent
+class Found(Struct, frozen=True):
+    """A result on the way, which holds even if the job is cancelled. Later parts define kinds."""
+
+
+Event = Progress | Explained | ProvisionalFix | Withdrawn | Spent | Found
 Subscriber = Callable[[Event], None]
 """It is called on the thread that works, so it must be quick."""
 
@@ -58,5 +62,5 @@ def as_progress(event: Event) -> Progress | None:
             return Progress("provisional", event.message)
         case Withdrawn():
             return Progress("withdrawn", event.reason)
-        case Spent():
+        case Spent() | Found():
             return None

@@ -2,10 +2,11 @@
 
 from msgspec import Struct
 
+from regreen_experts.core.events import Found
 from regreen_experts.evidence.results import Run
 
 
-class Tested(Struct, frozen=True):
+class Tested(Found, frozen=True):
     """Some results, which replace any earlier ones of the same tests."""
 
     run: Run

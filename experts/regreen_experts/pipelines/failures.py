@@ -9,6 +9,7 @@ from regreen_experts.context.context import Context
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.evidence.cause import Cause
+from regreen_experts.evidence.news import Tested
 from regreen_experts.evidence.results import Run, file_of, is_within
 from regreen_experts.runners.unreachable import describe_unreachable
 
@@ -43,6 +44,7 @@ def run_tests(job: Job, context: Context, tests: Sequence[str]) -> Run:
             raise RegreenError(f"The runner found no test {missing[0]}.")
         if not run.outcomes:
             raise RegreenError(f"The runner found no tests in {sources.root}.")
+    job.emit(Tested(run))
     return run
 
 

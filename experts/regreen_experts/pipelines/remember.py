@@ -1,6 +1,9 @@
 """The last step of a repair: what it leaves in memory."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+from msgspec.structs import replace
 
 from regreen_experts.core.words import first_line, listed
 from regreen_experts.evidence.attempt import Attempt
@@ -37,8 +40,9 @@ def remember_run(memory: Memory, index: SymbolIndex, repair: Repair) -> None:
                 memory.capture(_unresolved(index, group))
 
 
-def remember_accepted(memory: Memory, index: SymbolIndex, repair: Repair) -> None:
-    """An update of the tests mends no fault, so it is no case to replay."""
+def remember_accepted(memory: Memory, index: SymbolIndex, repair: Repair) -> tuple[str, ...]:
+    """Gives the ids of the new cases. An update of the tests mends no fault, so it is no case."""
+    known, added = set(memory.catalog.notes), []
     for group in repair.groups if repair.side == "source" else ():
         best = group.best
         if best is None or best.reverts or not group.failures:
@@ -46,12 +50,33 @@ def remember_accepted(memory: Memory, index: SymbolIndex, repair: Repair) -> Non
         memory.hit(group.notes if best.candidate.strategy == "model" else best.candidate.notes)
         if case := memory.capture(_case(index, group, best)):
             _close_unresolved(memory, case)
+            added += [case.id] * (case.id not in known)
+    return tuple(added)
+
+
+def set_standing(memory: Memory, cases: Iterable[str], *, holds: bool) -> None:
+    """Mark cases right or wrong. They stay on disk, since a person may have added to them."""
+    for case in filter(memory.catalog.notes.__contains__, cases):
+        try:
+            memory.change(case, "redo" if holds else "undo", partial(replace, verified=holds))
+        except NoteError as error:
+            memory.warn_once(str(error))
 
 
 def remember_rejected(memory: Memory, index: SymbolIndex, repair: Repair, reason: str) -> None:
     for group in repair.groups:
         if group.best is not None:
-            memory.capture(_rejection(index, group, group.best, reason, by_user=True))
+            rejection = _rejection(index, group, group.best, reason, by_user=True)
+            if memory.capture(rejection):
+                # The user's newer word on the same change counts.
+                notes, change = memory.catalog.notes.values(), _change(rejection)
+                cases = (note for note in notes if note.kind == "case" and note.in_force)
+                same = [case.id for case in cases if change and _change(case) == change]
+                set_standing(memory, same, holds=False)
+
+
+def _change(note: Note) -> list[object]:
+    return [(hunk.file, hunk.symbol, hunk.removed, hunk.added) for hunk in note.hunks]
 
 
 def _case(index: SymbolIndex, group: FailureGroup, attempt: Attempt) -> Note:

@@ -27,7 +27,7 @@ from regreen_experts.models import Model
 from regreen_experts.pipelines.expert_advice import ExpertAdvice
 from regreen_experts.pipelines.failures import run_tests
 from regreen_experts.pipelines.locate import locate
-from regreen_experts.pipelines.remember import remember_accepted, remember_rejected
+from regreen_experts.pipelines.remember import remember_accepted, remember_rejected, set_standing
 from regreen_experts.pipelines.report import Location, Repair
 from regreen_experts.pipelines.snapshot_digest import basis_of
 from regreen_experts.pipelines.unasked import question_before_writing
@@ -251,10 +251,16 @@ class Repairs:
         repair.patch.write(self._workspace.snapshot().sources)
         self.accepted(repair)
 
-    def accepted(self, repair: Repair) -> None:
-        remember_accepted(self._notes.memory, self._workspace.snapshot(), repair)
+    def accepted(self, repair: Repair) -> tuple[str, ...]:
+        """Gives the ids of the cases that it added."""
+        cases = remember_accepted(self._notes.memory, self._workspace.snapshot(), repair)
         self._learning.saw_applied(repair)
         self._runs.decided(repair, "accepted")
+        return cases
+
+    def undone(self, cases: Sequence[str], *, again: bool) -> None:
+        """The user took back the fix of these cases, or with `again` has made it again."""
+        set_standing(self._notes.memory, cases, holds=again)
 
     def rejected(self, repair: Repair, reason: str = "") -> None:
         remember_rejected(self._notes.memory, self._workspace.snapshot(), repair, reason)

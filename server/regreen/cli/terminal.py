@@ -176,8 +176,6 @@ class Terminal:
 
     def _report(self, event: api.Event) -> None:
         match event:
-            case api.Spent():
-                return
             case api.Explained() if self.prints_causes:
                 out = stdout()
                 # On a terminal, only the spinner's own console can print above the spinner.
@@ -195,6 +193,8 @@ class Terminal:
             case api.Withdrawn():
                 self._show_provisional(event.reason, "")
                 stage, message = "verify", f"Withdrawn: {event.reason}"
+            case _:
+                return
         now = time.monotonic()
         # A log gets each stage's first line, and then one every few seconds.
         if not self._stream.console.is_interactive and now - self._printed.get(stage, -10) >= 5:

@@ -13,23 +13,34 @@ _MOST = 10
 
 
 @dataclass
-class _Fix:
+class AcceptedFix:
     patch: Patch
     ended: list[Failing]
     is_undone: bool = False
+    cases: tuple[str, ...] = ()
+    """The ids of the notes that accepting it added."""
+    is_noted_undone: bool = False
 
 
 class AcceptedFixes:
     def __init__(self, failures: Failures) -> None:
         self._failures = failures
-        self._fixes: list[_Fix] = []
+        self._fixes: list[AcceptedFix] = []
 
-    def add(self, view: View, patch: Patch, tests: tuple[str, ...]) -> None:
+    def add(self, view: View, patch: Patch, tests: tuple[str, ...]) -> AcceptedFix:
         ended = self._failures.passed(tests, Basis.of(view.codebase))
-        self._fixes = [*self._fixes, _Fix(patch, ended)][-_MOST:]
+        self._fixes = [*self._fixes, AcceptedFix(patch, ended)][-_MOST:]
+        return self._fixes[-1]
 
-    def follow(self, view: View, file: str) -> None:
-        """The text of this file has changed."""
+    def unnoted(self) -> list[tuple[tuple[str, ...], bool]]:
+        """The cases that an undo or a redo has outdated, each time with whether their fix holds."""
+        behind = [fix for fix in self._fixes if fix.cases and fix.is_noted_undone != fix.is_undone]
+        for fix in behind:
+            fix.is_noted_undone = fix.is_undone
+        return [(fix.cases, not fix.is_undone) for fix in behind]
+
+    def follow(self, view: View, file: str) -> bool:
+        """The text of this file has changed. True if an undo or a redo outdates a case."""
         text = view.codebase.text
         for fix in self._fixes:
             if not (own := next((c for c in fix.patch.changes if c.file == file), None)):
@@ -47,3 +58,4 @@ class AcceptedFixes:
                     and (now.is_like(each) or not (now.failure and each.failure))
                 ]
                 self._failures.passed(same, Basis.of(view.codebase))
+        return any(fix.is_noted_undone != fix.is_undone for fix in self._fixes if fix.cases)

@@ -33,6 +33,9 @@ async def actions(session: Session, params: types.CodeActionParams) -> list[type
         if each.range.start.line <= end and start <= each.range.end.line
     ]
     offered = list(_on_the_proposal(project, is_plugin=session.client.is_plugin))
+    for work in () if session.client.is_plugin else project.work[:1]:
+        # Not every editor has a button on its progress.
+        offered.append(_action(f"Stop: {work.title}", "regreen.cancel", {}))
     known, can_copy = list(project.failures), session.client.is_plugin
     offered += await asyncio.to_thread(
         lambda: list(_at(project, view, file, params, here, known, can_copy=can_copy))

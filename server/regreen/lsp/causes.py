@@ -1,11 +1,11 @@
-"""Puts a cause on its tests' marks as soon as long work has found it."""
+"""Marks failures and their causes as soon as long work finds them, since it may be cancelled."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from regreen.api import Event, Explained, Job
+from regreen.api import Event, Explained, Job, Run, Tested
 from regreen.lsp import diagnostics
-from regreen.lsp.failing import Failing
+from regreen.lsp.failing import Failing, failing_in
 from regreen.lsp.known_cause import KnownCause, Moment
 from regreen.lsp.project import Project
 from regreen.lsp.session import Session
@@ -23,6 +23,12 @@ def marking(session: Session, project: Project, job: Job, moment: Moment) -> Ite
                 for test in event.tests
             ]
             session.client.on_loop(mark, found)
+        elif isinstance(event, Tested) and event.run.failures:
+            session.client.on_loop(mark_run, event.run, failing_in(moment, event.run))
+
+    def mark_run(run: Run, found: list[Failing]) -> None:
+        project.ran(moment, run, (), found)
+        diagnostics.publish_soon(session, project)
 
     def mark(found: list[Failing]) -> None:
         if moment.edits == project.edits:

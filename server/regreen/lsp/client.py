@@ -20,8 +20,9 @@ _LINK = re.compile(r"\]\((?=(?:https?|command|file):)", re.IGNORECASE)
 
 
 class Client:
-    def __init__(self, server: LanguageServer, *, is_plugin: bool) -> None:
+    def __init__(self, server: LanguageServer, *, is_plugin: bool, name: str = "") -> None:
         self.server = server
+        self._name = name.lower()
         self.is_plugin = is_plugin
         self.loop = asyncio.get_running_loop()
         self._said: set[str] = set()
@@ -36,7 +37,13 @@ class Client:
         declared: object = self.server.client_capabilities
         return bool(reduce(lambda at, key: getattr(at, key, None), capability.split("."), declared))
 
+    @property
+    def shows_lines(self) -> bool:
+        """Whether a message may have several lines. Helix has only its status line."""
+        return self._name != "helix"
+
     def show(self, message: str, level: Level = Level.Info) -> None:
+        message = message if self.shows_lines else " ".join(message.split())
         self.server.window_show_message(types.ShowMessageParams(type=level, message=plain(message)))
 
     def warn_once(self, message: str) -> None:
@@ -48,18 +55,23 @@ class Client:
         self, message: str, *buttons: str, level: Level = Level.Info, otherwise: str
     ) -> str | None:
         """The button that the user pressed. A client with no buttons is told what `otherwise`."""
-        actions = [types.MessageActionItem(title=title) for title in buttons]
-        asked = types.ShowMessageRequestParams(type=level, message=plain(message), actions=actions)
         try:
-            chosen = await self.server.window_show_message_request_async(asked)
+            return await self.press(message, *buttons, level=level)
         except JsonRpcException:
             self.show(f"{otherwise} {message}", level)
             return None
+
+    async def press(self, message: str, *buttons: str, level: Level) -> str | None:
+        """As `choose`, but a client with no buttons raises `JsonRpcException`."""
+        actions = [types.MessageActionItem(title=title) for title in buttons]
+        asked = types.ShowMessageRequestParams(type=level, message=plain(message), actions=actions)
+        chosen = await self.server.window_show_message_request_async(asked)
         return chosen.title if chosen else None
 
     async def open(self, uri: str, *, focus: bool) -> bool:
         """Whether the client could show this document."""
-        if self.supports("window.show_document.support"):
+        # Helix can, and does not declare it.
+        if self.supports("window.show_document.support") or self._name == "helix":
             with suppress(JsonRpcException):
                 asked = types.ShowDocumentParams(uri=uri, take_focus=focus)
                 shown = await self.server.window_show_document_async(asked)

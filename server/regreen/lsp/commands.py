@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
 import msgspec
 from lsprotocol import types
@@ -14,6 +14,14 @@ from regreen.lsp.project import Project
 from regreen.lsp.session import Session
 
 _Argument = TypeVar("_Argument")
+_Offer = TypeVar("_Offer", types.CodeAction, types.CodeLens)
+
+IN_BACKGROUND = "background"
+"""The key with which a command asks for its reply at once."""
+
+
+class RepeatError(RegreenError):
+    """The user asked twice, as with a double click. That is worth a word, and no alarm."""
 
 
 class Nothing(Struct, frozen=True):
@@ -39,6 +47,12 @@ class Command(Struct, Generic[_Argument], frozen=True):
     takes: type[_Argument]
 
     async def execute(self, session: Session, arguments: Sequence[object]) -> object:
+        if any(isinstance(each, dict) and each.get(IN_BACKGROUND) is True for each in arguments):
+            session.start(self._reply(session, arguments))
+            return msgspec.to_builtins(Reply("started", "Started."))
+        return await self._reply(session, arguments)
+
+    async def _reply(self, session: Session, arguments: Sequence[object]) -> object:
         try:
             if len(arguments) > 1:
                 raise RegreenError("A Regreen command takes one object as its argument.")
@@ -49,8 +63,25 @@ class Command(Struct, Generic[_Argument], frozen=True):
             reply = Reply("cancelled", "Stopped.")
         except Exception as error:
             reply = Reply("error", words(error))
-            session.client.show(reply.message, Level.Error)
+            level = Level.Info if isinstance(error, RepeatError) else Level.Error
+            session.client.show(reply.message, level)
         return msgspec.to_builtins(reply)
+
+
+def in_background(
+    offer: Callable[[Session, Any], Awaitable[list[_Offer]]],
+) -> Callable[[Session, Any], Awaitable[list[_Offer]]]:
+    """For code actions and lenses. An editor with no plugin may block on a reply, or give up."""
+
+    async def offered(session: Session, params: object) -> list[_Offer]:
+        offers = await offer(session, params)
+        for each in () if session.client.is_plugin else offers:
+            if command := each.command:
+                given = command.arguments or [{}]
+                command.arguments = [{**(own or {}), IN_BACKGROUND: True} for own in given]
+        return offers
+
+    return offered
 
 
 class Position(Struct, frozen=True):

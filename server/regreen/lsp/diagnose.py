@@ -28,7 +28,9 @@ async def diagnose(session: Session, argument: Target) -> Reply:
         return moment, location, found, diagnosis
 
     title = f"Diagnosing {wording.tests(tests)}"
-    then, location, found, diagnosis = await work.perform(session, project, title, task)
+    then, location, found, diagnosis = await work.perform(
+        session, project, title, task, about=tests
+    )
     await run_tests.show(session, project, tests, then, location, found)
     await diagnostics.recall_cases(session, project)
     if diagnosis is None:

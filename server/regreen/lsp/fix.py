@@ -52,7 +52,7 @@ async def fix(session: Session, argument: Target) -> Reply:
         return moment, repair, failing_in(moment, repair.run, repair.groups, repair.causes)
 
     title = f"{'Updating' if is_meant else 'Fixing'} {wording.tests(tests)}"
-    moment, repair, found = await work.perform(session, project, title, task)
+    moment, repair, found = await work.perform(session, project, title, task, about=tests)
     location = Location(repair.run, repair.failures, groups=repair.groups)
     await run_tests.show(session, project, tests, moment, location, found)
     session.start(diagnostics.recall_cases(session, project))

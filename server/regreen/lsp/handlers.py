@@ -5,10 +5,19 @@ from typing import Any
 
 from lsprotocol import types
 
-from regreen.lsp import configuration, editor_model, learning, lifecycle, notes, proposals, work
+from regreen.lsp import (
+    configuration,
+    editor_model,
+    learning,
+    lifecycle,
+    notes,
+    proposals,
+    reports,
+    work,
+)
 from regreen.lsp.actions import actions, lenses
 from regreen.lsp.check import Since, check
-from regreen.lsp.commands import Command, Nothing, Target
+from regreen.lsp.commands import Command, Nothing, Target, in_background
 from regreen.lsp.diagnose import diagnose
 from regreen.lsp.fix import Text, fix, show_command, update_tests
 from regreen.lsp.hover import hover, inlay_hints
@@ -35,9 +44,10 @@ NOTIFICATIONS: dict[str, Callable[[Session, Any], None]] = {
 REQUESTS: dict[str, Callable[[Session, Any], Awaitable[object]]] = {
     types.TEXT_DOCUMENT_HOVER: hover,
     types.TEXT_DOCUMENT_INLAY_HINT: inlay_hints,
-    types.TEXT_DOCUMENT_CODE_LENS: lenses,
-    types.TEXT_DOCUMENT_CODE_ACTION: actions,
+    types.TEXT_DOCUMENT_CODE_LENS: in_background(lenses),
+    types.TEXT_DOCUMENT_CODE_ACTION: in_background(actions),
     "regreen/notes": notes.listed,
+    "regreen/line": reports.line_now,
     "regreen/health": configuration.health,
 }
 """These take a snapshot on the loop and read it in the background."""

@@ -97,5 +97,6 @@ def _set_document(session: Session, path: Path, document: TextDocument | None) -
         if project.view.codebase.text(file) != before:
             project.live.prepared = None
             project.edits += bool(language_name(file))
-            project.accepted.follow(project.view, file)
+            if project.accepted.follow(project.view, file):
+                session.start(proposals.follow_undo(session, project))
     session.typed.set()

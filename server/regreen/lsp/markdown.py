@@ -54,6 +54,11 @@ def link(label: str, uri: str, line: int | None = None) -> str:
     return f"[{label}]({quote(uri, safe='%/:')}{f'#L{line}' if line else ''})"
 
 
+def linked_to_lines(page: str) -> list[str]:
+    """The addresses of the links that have a line."""
+    return re.findall(r"\]\((file:[^\s()#]+)#L\d+\)", page)
+
+
 def prose(body: str) -> str:
     """A note's text, with its paragraphs, lists and blocks of code."""
     return re.sub(r"\A\n+|\n+\Z", "", "\n".join(_prose(iter(split_lines(body)))))

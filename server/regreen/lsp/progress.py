@@ -10,7 +10,7 @@ from typing import TypeVar
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from regreen.api import Event, Explained, Job, Progress, ProvisionalFix, Spent, Withdrawn, Work
+from regreen.api import Event, Explained, Job, Progress, ProvisionalFix, Withdrawn, Work
 from regreen.lsp import wording
 from regreen.lsp.client import Client, plain
 
@@ -29,9 +29,10 @@ class ShownWork(Work[_Result]):
         *,
         yields: bool,
         asks: bool = True,
+        about: object = None,
     ) -> None:
         super().__init__(task, partial(client.on_loop, self._show), yields=yields)
-        self.title, self.asks = title, asks
+        self.title, self.asks, self.about = title, asks, about
         self.explanation = ""
         """The first cause that it has found, which stays on show while it goes on."""
         self.token = str(uuid.uuid4())
@@ -53,6 +54,8 @@ class ShownWork(Work[_Result]):
                 self._has_begun = True
                 begin = types.WorkDoneProgressBegin(title=plain(self.title), cancellable=True)
                 self._bar.begin(self.token, begin)
+        if not (self._has_begun or self.yields or self._client.is_plugin):
+            self._client.show(f"{self.title}…")
 
     def end(self) -> None:
         self.ended.set()
@@ -65,8 +68,6 @@ class ShownWork(Work[_Result]):
         if self.ended.is_set():
             return
         match event:
-            case Spent():
-                return
             case ProvisionalFix():
                 self._show_provisional(event.message, event.diff)
                 stage, message = "verify", f"Provisional: {event.message}"
@@ -81,6 +82,8 @@ class ShownWork(Work[_Result]):
                     self.explanation = self.explanation or plain(message)
             case Progress():
                 stage, message = event.stage, event.message
+            case _:
+                return
         self.stage, self.message = stage, plain(message)
         self._changed()
         if self._has_begun:
@@ -94,6 +97,7 @@ class ShownWork(Work[_Result]):
         )
         if not self._client.is_plugin and diff != before:
             lines = wording.changed_lines(diff, "The diff is too long for a message.")
+            lines = lines if self._client.shows_lines else []
             self._client.show("\n".join([f"Provisional, not verified yet: {message}", *lines]))
 
     def _close_provisional(self) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct, structs
+from pygls.exceptions import JsonRpcException
 
 from regreen.api import Job, RegreenError, Repair, change_behind, offers_of
 from regreen.lsp import diagnostics, previews, reports, watch, wording, work
@@ -76,7 +77,8 @@ async def verified_again(session: Session, project: Project, proposal: Proposal)
         repair = project.workspace.repairs.verify_again(job, proposal.repair)
         return structs.replace(proposal, repair=repair, edits=edits) if repair else None
 
-    return await work.perform(session, project, "Verifying the fix on your latest text", task)
+    title = "Verifying the fix on your latest text"
+    return await work.perform(session, project, title, task, about=proposal.id)
 
 
 def _fits(project: Project, repair: Repair) -> bool:
@@ -117,9 +119,18 @@ def find(session: Session, id: str) -> tuple[Project, Proposal]:
     raise RegreenError("That fix is no longer on offer. Run Fix with expert again.")
 
 
+def _repeated(session: Session, id: str, outcome: _Outcome) -> Reply | None:
+    """The second half of a double click finds its work done."""
+    return Reply("done", f"Already {outcome}.") if session.decided.get(id) == outcome else None
+
+
 async def accept(session: Session, argument: Named) -> Reply:
+    if reply := _repeated(session, argument.id, "accepted"):
+        return reply
     project, _ = find(session, argument.id)
     async with project.settling:
+        if reply := _repeated(session, argument.id, "accepted"):
+            return reply
         _, shown = find(session, argument.id)
         if await asyncio.to_thread(project.workspace.repairs.is_outdated, shown.repair):
             project.edits += 1
@@ -138,22 +149,37 @@ async def accept(session: Session, argument: Named) -> Reply:
                 return await _offer(session, project, [_renamed(each) for each in anew])
             proposal = again
         await apply(session, project, proposal.repair.patch)
+        session.decided[shown.id] = "accepted"
         if any(each is shown for each in project.proposals):
             close(session, project, "accepted", shown)
     repair = proposal.repair
-    project.accepted.add(project.snapshot(), repair.patch, repair.fixed_tests)
+    fix = project.accepted.add(project.snapshot(), repair.patch, repair.fixed_tests)
     await diagnostics.publish(session, project)
-    await asyncio.to_thread(project.workspace.repairs.accepted, repair)
+    fix.cases = await asyncio.to_thread(project.workspace.repairs.accepted, repair)
     watch.notes_changed(session, project)
+    await follow_undo(session, project)
     return Reply("done", f"Applied. {repair.evidence}")
 
 
+async def follow_undo(session: Session, project: Project) -> None:
+    """The case of a fix that was undone is no longer recommended, and a redo brings it back."""
+    async with project.settling:
+        for cases, holds in project.accepted.unnoted():
+            await asyncio.to_thread(project.workspace.repairs.undone, cases, again=holds)
+            watch.notes_changed(session, project)
+
+
 async def reject(session: Session, argument: Rejection) -> Reply:
+    if reply := _repeated(session, argument.id, "rejected"):
+        return reply
     project, _ = find(session, argument.id)
     async with project.settling:
+        if reply := _repeated(session, argument.id, "rejected"):
+            return reply
         _, proposal = find(session, argument.id)
         reason = (argument.reason or "").strip()
         await asyncio.to_thread(project.workspace.repairs.rejected, proposal.repair, reason)
+        session.decided[proposal.id] = "rejected"
         _close_one(session, project, proposal, "rejected")
     watch.notes_changed(session, project)
     return Reply("done", "Rejected.")
@@ -178,13 +204,19 @@ def _show(session: Session, project: Project) -> None:
 async def _ask(session: Session, sides: Sequence[Proposal]) -> None:
     is_choice = previews.is_choice(sides)
     buttons = {(each.action if is_choice else "Apply"): (accept, each) for each in sides}
-    chosen = await session.client.choose(
-        previews.question(sides),
-        *buttons,
-        *["Reject"] * (len(sides) == 1),
-        level=Level.Info if sides[0].repair.is_proved else Level.Warning,
-        otherwise="Apply or reject it with a code action.",
-    )
+    try:
+        chosen = await session.client.press(
+            previews.question(sides),
+            *buttons,
+            *["Reject"] * (len(sides) == 1),
+            level=Level.Info if sides[0].repair.is_proved else Level.Warning,
+        )
+    except JsonRpcException:
+        # An editor with no buttons has little room for a message either.
+        report = previews.report(sides)
+        summary = f"Apply or reject it with a code action. {report.summary}"
+        await reports.deliver(session, structs.replace(report, summary=summary))
+        return
     if chosen:
         handler, side = buttons.get(chosen) or (reject, sides[0])
         await Command(handler, Rejection).execute(session, [{"id": side.id}])

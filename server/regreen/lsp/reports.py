@@ -1,6 +1,8 @@
 """Reports in Markdown, and how they reach a plugin or any other client."""
 
+import asyncio
 import atexit
+import itertools
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
@@ -9,15 +11,27 @@ from typing import Literal
 
 from msgspec import Struct
 
-from regreen.api import Cause, Recalled, Suspect, Symbol, Values, counted, language_name, write_all
+from regreen.api import (
+    Cause,
+    Recalled,
+    RegreenError,
+    Suspect,
+    Symbol,
+    Values,
+    counted,
+    language_name,
+    write_all,
+)
 from regreen.lsp import markdown, wording
 from regreen.lsp.cards import card
 from regreen.lsp.failing import Failing
 from regreen.lsp.known_cause import is_command, steps_in_an_editor
+from regreen.lsp.places import Place
 from regreen.lsp.session import Session
 from regreen.lsp.view import View
 
 _FAILURES, _SUSPECTS = 5, 5
+_numbers = itertools.count(1)
 
 
 class Report(Struct, frozen=True):
@@ -33,14 +47,37 @@ class Report(Struct, frozen=True):
 async def deliver(session: Session, report: Report) -> None:
     text = "\n\n".join(filter(None, [f"# {markdown.text(report.title)}", *report.parts])) + "\n"
     if session.client.is_plugin:
+        session.reported = dict(_linked_texts(session, text))
         fields = {"kind": report.kind, "title": report.title, "locations": report.locations}
         session.client.tell_plugin("report", {**fields, "markdown": text})
         return
-    path = _folder() / f"{report.kind}.md"
+    # An editor may go on showing what it once read from a path.
+    path = _folder() / f"{report.kind}-{next(_numbers)}.md"
     write_all({path: text.encode(errors="replace")}, durable=False)
     # The user may be typing by now, and those keys must not land in the report.
     is_open = await session.client.open(path.as_uri(), focus=False)
     session.client.show(report.summary if is_open else f"{report.summary} The report is {path}")
+
+
+def _linked_texts(session: Session, text: str) -> Iterator[tuple[Path, str]]:
+    for uri in set(markdown.linked_to_lines(text)):
+        if found := session.find(uri):
+            project, file = found
+            yield project.root / file, project.view.codebase.text(file)
+
+
+async def line_now(session: Session, params: object) -> int | None:
+    """Where a line that the last report links to is today. None if it was deleted."""
+    uri, line = getattr(params, "uri", None), getattr(params, "line", None)
+    if not (isinstance(uri, str) and isinstance(line, int)):
+        raise RegreenError("regreen/line takes a `uri` and a `line`.")
+    if not (found := session.find(uri)):
+        return line
+    project, file = found
+    then = session.reported.get(project.root / file)
+    if then is None:
+        return line
+    return await asyncio.to_thread(Place(file, line, then).now, project.snapshot())
 
 
 @cache

@@ -35,7 +35,7 @@ async def _run(session: Session, project: Project, tests: list[str]) -> tuple[Mo
         return moment, run, failing_in(moment, run)
 
     title = f"Running {wording.tests(tests)}"
-    moment, run, found = await work.perform(session, project, title, task)
+    moment, run, found = await work.perform(session, project, title, task, about=tests)
     await _mark(session, project, tests, moment, run, found)
     return moment, run
 

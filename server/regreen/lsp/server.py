@@ -28,6 +28,7 @@ REQUESTS = {
         code_action_kinds=[_Kind.QuickFix, _Kind.RefactorRewrite, _Kind.Empty]
     ),
     "regreen/notes": None,
+    "regreen/line": None,
     "regreen/health": None,
 }
 """With their options."""
@@ -46,10 +47,12 @@ class Server(LanguageServer):
         super().__init__("regreen", version("regreen"), protocol_cls=Protocol)
         self.was_shut_down = False
         self._options: object = None
+        self._client_name = ""
 
         @self.feature(types.INITIALIZE)
         def initialize(params: types.InitializeParams) -> None:
             self._options = params.initialization_options
+            self._client_name = params.client_info.name if params.client_info else ""
 
         @self.feature(types.SHUTDOWN)
         async def shutdown(params: None) -> None:
@@ -68,7 +71,8 @@ class Server(LanguageServer):
         from regreen.lsp.lifecycle import open_project
         from regreen.lsp.session import Session
 
-        return Session(self, self._options if isinstance(self._options, dict) else {}, open_project)
+        options = self._options if isinstance(self._options, dict) else {}
+        return Session(self, options, open_project, self._client_name)
 
     async def stop_work(self) -> None:
         if "session" in vars(self):

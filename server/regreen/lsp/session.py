@@ -37,9 +37,10 @@ class Session:
         server: LanguageServer,
         options: Mapping[str, Any],
         open_project: Callable[["Session", Path], Project],
+        name: str = "",
     ) -> None:
         self.server = server
-        self.client = Client(server, is_plugin=options.get("plugin") is True)
+        self.client = Client(server, is_plugin=options.get("plugin") is True, name=name)
         self.lent_model = LentModel(self.client) if options.get("lendsModel") is True else None
         self.spellings = Spellings()
         self.settings = EditorSettings(options.get("settings"))
@@ -48,6 +49,10 @@ class Session:
         self.projects: dict[Path, Project] = {}
         self.status = Status(self.client, self.projects)
         self.documents: dict[Path, TextDocument] = {}
+        self.reported: dict[Path, str] = {}
+        """The text of each file that the last report links to, as it was then."""
+        self.decided: dict[str, str] = {}
+        """By the id of a proposal, whether it was accepted or rejected."""
         self.typed = asyncio.Event()
         """Set when a document changes, for whoever waits to see an edit land."""
         self._open = open_project

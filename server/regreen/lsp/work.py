@@ -7,9 +7,9 @@ from typing import TypeVar
 
 from lsprotocol import types
 
-from regreen.api import Cancelled, Job, RegreenError
+from regreen.api import Cancelled, Job
 from regreen.lsp.client import Client, Level
-from regreen.lsp.commands import Nothing, Reply
+from regreen.lsp.commands import Nothing, RepeatError, Reply
 from regreen.lsp.progress import ShownWork
 from regreen.lsp.project import Project
 from regreen.lsp.session import Session
@@ -25,22 +25,31 @@ async def perform(
     *,
     yields: bool = False,
     asks: bool = True,
+    about: object = None,
 ) -> T:
     """Run `task` in its turn. Work that `yields` gives way to whatever comes after it.
 
-    Without `asks`, each of its questions is answered no, and the user sees none.
+    Without `asks`, each of its questions is answered no, and the user sees none. Work with
+    the title of other work is a repeat of it, unless it is `about` something else.
     """
     if not yields and any(
-        other.title == title and not (other.yields or other.job.cancelled) for other in project.work
+        (other.title, other.about) == (title, about) and not (other.yields or other.job.cancelled)
+        for other in project.work
     ):
-        raise RegreenError(f"Regreen is already at work on that: {title}.")
-    work = ShownWork(task, title, session.client, session.status.send, yields=yields, asks=asks)
+        raise RepeatError(f"Regreen is already at work on that: {title}.")
+    work = ShownWork(
+        task, title, session.client, session.status.send, yields=yields, asks=asks, about=about
+    )
     project.work.append(work)
     showing = asyncio.create_task(work.begin())
     try:
         await session.settings.current.wait()
         project.worker.submit(work)
         return await asyncio.wrap_future(work.future)
+    except Cancelled:
+        if not yields:
+            session.client.show(f"Stopped: {title}.")
+        raise
     except asyncio.CancelledError:
         work.job.cancel()
         if work.future.running():

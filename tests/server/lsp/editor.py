@@ -61,15 +61,18 @@ class Editor:
         self.button = self.typed_line = None
         self.skips_edits = False
 
-    async def start(self, *, plugin=False, folders=(".",), settings=None, lends=False):
+    async def start(self, *, plugin=False, folders=(".",), settings=None, lends=False, name=None):
         self.client = await ClientServerConfig(SERVER, self._client).start()
         for folder, section in (settings or {}).items():
             self.client.set_configuration(section, section="regreen", scope_uri=self.uri(folder))
         capabilities = client_capabilities("neovim@v0.11.0")
         capabilities.general.position_encodings = [self.encoding]
+        if name == "helix":
+            capabilities.window.show_document = None
         await self.client.initialize_session(
             types.InitializeParams(
                 capabilities=capabilities,
+                client_info=name and types.ClientInfo(name),
                 initialization_options={"plugin": plugin, "lendsModel": lends},
                 workspace_folders=[types.WorkspaceFolder(self.uri(f), f) for f in folders],
             )
@@ -164,8 +167,10 @@ class Editor:
             types.Command(title="", command=f"regreen.{name}", arguments=[argument])
         )
 
-    async def run(self, command):
-        params = types.ExecuteCommandParams(command=command.command, arguments=command.arguments)
+    async def run(self, command, *, waits=True):
+        """If it `waits`, as a program would, the reply is the outcome."""
+        arguments = [own | {"background": False} if waits else own for own in command.arguments]
+        params = types.ExecuteCommandParams(command=command.command, arguments=arguments)
         return await self.client.workspace_execute_command_async(params)
 
     async def actions(self, file, words, trigger=types.CodeActionTriggerKind.Invoked):

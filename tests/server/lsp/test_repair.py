@@ -42,8 +42,7 @@ async def test_a_plain_client_goes_from_failure_to_green(project, start):
     assert f"`shipping` in [cart.py:2]({editor.uri('cart.py')}#L2)" in report
     assert "The top suspect is shipping (cart.py:2)" in editor.messages[-1]
     [failure] = editor.diagnostics("test_cart.py")
-    assert "Seen before" in failure.message
-    assert Path(to_fs_path(failure.code_description.href)).is_file()
+    assert "Seen before" not in failure.message, "The fix was undone."
     assert not editor.received
 
 
@@ -84,7 +83,7 @@ async def test_an_unsaved_buffer_is_repaired_and_no_keystroke_is_lost(project, s
     assert editor.texts["cart.py"] == expected
     assert [each.outcome for each in editor.received["proposalClosed"]] == ["accepted"]
     assert editor.received["status"][-1].failing == 0
-    assert (await editor.command("accept", id=proposal.id))["status"] == "error"
+    assert (await editor.command("reject", id=proposal.id))["status"] == "error"
     assert not editor.questions
 
 
@@ -107,7 +106,7 @@ async def test_a_rejected_fix_shows_on_hover_and_warns_when_typed(project, start
 
     reply = await editor.command("fix", "test_cart.py")
     offered = await editor.actions("cart.py", "total")
-    assert offered["Reject the fix"].arguments[0] == {"id": reply["id"]}
+    assert offered["Reject the fix"].arguments[0]["id"] == reply["id"]
     await editor.command("reject", id=reply["id"], reason="The carrier bills orders of 50")
     assert "Reject the fix" not in await editor.actions("cart.py", "total")
 

@@ -52,7 +52,7 @@ return {
   ["regreen/report"] = function(_, report, context)
     local title = report.kind == "check" and "Regreen findings" or SUSPECTS
     list_places(title, report.locations, client_of(context))
-    require("regreen.report")(report)
+    require("regreen.report")(report, client_of(context))
   end,
   ["regreen/input"] = function(_, request)
     -- Neovim runs a request's handler in a coroutine, so it can wait for any vim.ui.input.

@@ -34,17 +34,34 @@ local function hide_escapes(buffer)
   end
 end
 
-local function follow(links)
+--- The user may have typed above the line since. Nil if they have deleted it.
+local function line_now(client, uri, line)
+  local reply = client
+    and not client:is_stopped()
+    and client:request_sync("regreen/line", { uri = uri, line = line }, 1000)
+  if not reply or reply.err then
+    return line
+  end
+  return tonumber(reply.result)
+end
+
+local function follow(links, client)
   local column = vim.fn.col(".") - 1
   local link = vim.iter(links):find(function(candidate)
     return column < candidate.to
   end) or links[#links]
-  if link then
-    windows.jump(link.uri:gsub("#.*", ""), tonumber(link.uri:match("#L(%d+)")) or 1)
+  if not link then
+    return
+  end
+  local uri, line = link.uri:gsub("#.*", ""), tonumber(link.uri:match("#L(%d+)"))
+  local now = line and line_now(client, uri, line)
+  windows.jump(uri, now or line or 1)
+  if line and not now then
+    vim.notify("Regreen: that line is no longer there.")
   end
 end
 
-return function(report)
+return function(report, client)
   local lines, links, fence = {}, {}, nil
   for index, line in ipairs(vim.split(report.markdown, "\r?\n", { trimempty = true })) do
     local ticks = line:match("^%s*(```+)")
@@ -56,7 +73,7 @@ return function(report)
     end
   end
   local function go()
-    follow(links[vim.fn.line(".")])
+    follow(links[vim.fn.line(".")], client)
   end
   local buffer, window =
     windows.open("regreen://report", lines, "markdown", { { "<CR>", "go to", go } })

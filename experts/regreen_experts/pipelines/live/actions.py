@@ -13,6 +13,7 @@ from regreen_experts.causes.explain import tell
 from regreen_experts.context.context import Context
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
+from regreen_experts.evidence.news import Tested
 from regreen_experts.evidence.results import Failure, Run, is_within
 from regreen_experts.pipelines import failures
 from regreen_experts.pipelines.live.findings import Findings
@@ -147,6 +148,7 @@ def _explained(job: Job, found: Findings, tests: Sequence[str]) -> Context | Non
         return None
     if whole.unreachable and (tests or not is_new):
         return None
+    job.emit(Tested(whole))
     return found.explain(job, replace(found.blank, baseline=whole, failures=failing))
 
 
