@@ -32,3 +32,9 @@ $(RUNNERS): tests/languages/node/package-lock.json
 	mkdir -p $(TOOLS)/node
 	cp tests/languages/node/package*.json $(TOOLS)/node
 	cd $(TOOLS)/node && PATH="$$PATH:$(TOOLS)/nodejs/bin" npm ci --ignore-scripts --no-audit --no-fund
+
+# CLONES holds a clone of each project that tests/benchmarks/live/vitest.py lists.
+.PHONY: bench-live-vitest
+bench-live-vitest: $(READY)
+	$(BIN)/python -m tests.benchmarks.live.vitest --install
+	$(BIN)/python -m tests.benchmarks.live.vitest --clones $(CLONES) $(ARGS)
