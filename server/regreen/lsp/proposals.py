@@ -213,9 +213,9 @@ async def _ask(session: Session, sides: Sequence[Proposal]) -> None:
         )
     except JsonRpcException:
         # An editor with no buttons has little room for a message either.
-        report = previews.report(sides)
-        summary = f"Apply or reject it with a code action. {report.summary}"
-        await reports.deliver(session, structs.replace(report, summary=summary))
+        report, how = previews.report(sides), "Apply or reject it with a code action."
+        parts, summary = [how, *report.parts], f"{how} {report.summary}"
+        await reports.deliver(session, structs.replace(report, parts=parts, summary=summary))
         return
     if chosen:
         handler, side = buttons.get(chosen) or (reject, sides[0])
