@@ -9,7 +9,7 @@ are `answer`, which takes `_repair_group` once for each group of failures that s
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from functools import partial
+from functools import cache, partial
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -225,13 +225,14 @@ class Repairer(Struct, frozen=True):
         waiting = by_cause(context)
         while waiting:
             own = context.about(waiting.pop(0))
-            finer = by_own_suspect(own) if plan_for(own.cause).may_split else []
-            share = 1 / (len(waiting) + (1.6 if len(finer) > 1 else 1))
+            finer = cache(partial(by_own_suspect, own)) if plan_for(own.cause).may_split else list
+            # Splitting takes long, and a slip is likely to be the one fix for all.
+            share = 1 / (len(waiting) + (1.6 if not own.change.slips and finer()[1:] else 1))
             share = max(share, _LEAST_SHARE_WITH_MODEL) if self.model else share
             look = partial(self._repair_group, job, log, share)
             group = in_stages(job, own, log, look) if own.is_slow else look(own, None)
-            if not (group.best or group.opinion) and len(finer) > 1 and log.remaining > 0:
-                waiting += finer
+            if not (group.best or group.opinion) and log.remaining > 0 and finer()[1:]:
+                waiting += finer()
                 log.record(group, final=False)
             elif log.record(group):
                 return

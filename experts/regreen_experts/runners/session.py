@@ -106,6 +106,12 @@ class StagedRuns(Protocol):
     def run_if_quick(self, job: Job) -> Run | None:
         """The whole suite; None, as soon as that is clear, if it is slow."""
 
+    def begin_if_quick(self, job: Job) -> None:
+        """Start that run now, if the suite is known to be quick and the tests so far share nothing.
+
+        Only those same tests may run beside it.
+        """
+
     def run_rest(self, job: Job, passed: Collection[str]) -> Run:
         """The whole suite, in which these tests count as passed and do not run."""
 

@@ -75,7 +75,13 @@ class Code:
             stack.extend(reversed(code.parts))
 
     def find(self, *types: str) -> list["Code"]:
-        return [code for code in self.walk() if code.type in types]
+        if types not in self._found:
+            self._found[types] = [code for code in self.walk() if code.type in types]
+        return list(self._found[types])
+
+    @cached_property
+    def _found(self) -> "dict[tuple[str, ...], list[Code]]":
+        return {}
 
     def ancestors(self) -> Iterator["Code"]:
         code = self.parent

@@ -77,7 +77,7 @@ def repair(
 ) -> Repair:
     """The `repairer`'s runner is not used."""
     started = time.monotonic()
-    with known.attended(job) as found:
+    with known.attended(job, needs_whole=True) as found:
         if context := _lasting(found, tests):
             tell(job, context.causes)
         else:

@@ -15,6 +15,7 @@ from regreen_experts.pipelines.repair import Repairer
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.vcs.git import Git
 
+_MOST_IN_A_SLOW_SUITE = 20
 _OF_THE_CHANGE = ("bug", "unfinished_change", "changed_behaviour", "unknown")
 
 
@@ -24,6 +25,8 @@ class Findings:
     def __init__(self, index: SymbolIndex, repairer: Repairer) -> None:
         self.index, self.repairer = index, repairer
         self.head = Git(index.sources.root).head()
+        self.alone: Run | None = None
+        """Of the tests that a warm process saw fail."""
         self.whole: Run | None = None
         self.whole_at = 0.0
         self.is_slow = False
@@ -51,6 +54,22 @@ class Findings:
 
     def is_test(self, test: str) -> bool:
         return self.index.sources.exists(file_of(test))
+
+    def run_alone(self, job: Job, tests: Sequence[str]) -> None:
+        """It shows what these tests need and how long they take, before changed code is run."""
+        session = self.blank.session
+        can = session.capabilities()
+        if self.is_slow:
+            tests = tests[:_MOST_IN_A_SLOW_SUITE]
+        if can.staged:
+            can.staged.start_from(tests, trusting=not self.whole)
+        if can.warm_up:
+            can.warm_up()
+        self.alone = session.run(job, tests)
+
+    def begin_whole(self, job: Job) -> None:
+        if staged := self.blank.session.capabilities().staged:
+            staged.begin_if_quick(job)
 
     def run_whole(self, job: Job) -> None:
         staged = self.blank.session.capabilities().staged

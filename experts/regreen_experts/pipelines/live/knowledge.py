@@ -20,8 +20,6 @@ from regreen_experts.runners.session import Runner
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.vcs.git import Git
 
-_MOST_IN_A_SLOW_SUITE = 20
-
 
 class Knowledge:
     """Each question is answered once. One that was cancelled is asked again.
@@ -34,6 +32,8 @@ class Knowledge:
         self.index = index
         self._make_repairer = repairer
         self._steps = Steps(lambda: self._runner.is_self_contained())
+        self._runs_only_failing = False
+        """Whether the step under way runs only tests that have just been seen to run alone."""
 
     @cached_property
     def _found(self) -> Findings:
@@ -62,31 +62,32 @@ class Knowledge:
         if context and asked == found.asked and context.whole == bool(found.whole):
             tell(job, context.causes)
         else:
-            self._steps.do(job, lambda own: self._explain(own, found, failures))
+            if not (found.whole and found.has_run):
+                self._steps.do(job, lambda own: found.run_alone(own, [f.test for f in failures]))
+            self._steps.do(job, lambda own: self._explain(own, found, asked))
         if found.located is None:
             self._steps.do(job, lambda own: self._locate(own, found))
         assert found.located is not None
         found.rest()
         return location_of(found.located)
 
-    def _explain(self, job: Job, found: Findings, failures: Sequence[Failure]) -> None:
-        tests, has_run = [failure.test for failure in failures], found.has_run
-        context = replace(found.blank, limits=replace(found.blank.limits, bisects=False))
-        can = context.session.capabilities()
-        if found.is_slow:
-            tests = tests[:_MOST_IN_A_SLOW_SUITE]
-        if can.staged:
-            can.staged.start_from(tests, trusting=not found.whole)
-        if can.warm_up:
-            can.warm_up()
-        run = found.whole
-        if run is None or not has_run:
-            # It shows what the tests need and how long they take, before changed code is run.
-            alone = context.session.run(job, tests)
-            run = run or alone
-        asked = frozenset(failure.test for failure in failures)
-        own = tuple(f for f in run.failures if f.test in asked or not found.whole)
-        found.explain(job, replace(context, baseline=run, failures=own, whole=bool(found.whole)))
+    def _explain(self, job: Job, found: Findings, asked: frozenset[str]) -> None:
+        run, blank = found.whole or found.alone, found.blank
+        assert run is not None
+        context = replace(
+            blank,
+            baseline=run,
+            whole=bool(found.whole),
+            failures=tuple(own for own in run.failures if own.test in asked or not found.whole),
+            limits=replace(blank.limits, bisects=False),
+        )
+        self._runs_only_failing = not found.whole
+        try:
+            if warm_up := blank.session.capabilities().warm_up:
+                warm_up()
+            found.explain(job, context)
+        finally:
+            self._runs_only_failing = False
         found.asked = asked
 
     def _locate(self, job: Job, found: Findings) -> None:
@@ -115,10 +116,14 @@ class Knowledge:
         return found.answer.repair if found.answer else None
 
     @contextmanager
-    def attended(self, job: Job, *, waits: bool = True) -> Iterator[Findings]:
+    def attended(
+        self, job: Job, *, waits: bool = True, needs_whole: bool = False
+    ) -> Iterator[Findings]:
         """The findings, for an action of the user's. If it `waits`, it takes over a step."""
         if not waits:
             self._steps.stop()
+        elif self._runs_only_failing and needs_whole:
+            self._found.begin_whole(job)
         try:
             yield self._current(job, may_ask=True)
         finally:

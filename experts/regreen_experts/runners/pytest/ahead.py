@@ -34,8 +34,8 @@ class RunsAhead:
         """None if it was not begun, or if it may have suffered from its company."""
         if not (begun := self._begun.pop((frozenset(tests), patch), None)):
             # Whoever asks has moved on to other code.
-            if patch is not None and all(own != patch for _, own in self._begun):
-                self.drop()
+            if patch is not None and all(own != patch for _, own in list(self._begun)):
+                self._drop(keeping=(frozenset(), None))
             return None
         own, future = begun
         with job.on_cancel(own.cancel), suppress(Cancelled, RegreenError):
@@ -45,10 +45,11 @@ class RunsAhead:
         job.check()
         return None
 
-    def drop(self) -> None:
-        while self._begun:
-            self._begun.popitem()[1][0].cancel()
+    def _drop(self, keeping: _Key | None = None) -> None:
+        for key in list(self._begun):
+            if key != keeping and (begun := self._begun.pop(key, None)):
+                begun[0].cancel()
 
     def close(self) -> None:
-        self.drop()
+        self._drop()
         self._threads.shutdown(cancel_futures=True)

@@ -89,6 +89,7 @@ class PytestSession:
         self._pool = WorkerPool(launcher, runner.warn)
         self._threads = ThreadPoolExecutor(self._pool.size)
         self._tracer = Tracer(self._pool, self._chooser, self._cache)
+        self._compared: tuple[object, Behaviour] | None = None
         self._ahead = RunsAhead(partial(self._run, alone=False), self._pool.size)
 
     def close(self) -> None:
@@ -141,6 +142,10 @@ class PytestSession:
             else Capabilities(recorder=self)
         )
 
+    def begin_if_quick(self, job: Job) -> None:
+        if self._pool.may_overlap and self._cache.seconds is not None and not self.is_slow():
+            self._ahead.start(job, (), None)
+
     def is_slow(self) -> bool:
         if self._cache.seconds is not None:
             return self._cache.seconds > SLOW_SECONDS
@@ -153,7 +158,9 @@ class PytestSession:
 
     def run_if_quick(self, job: Job) -> Run | None:
         try:
-            return None if self.is_slow() else self._run(job, forecast=Forecast())
+            if self.is_slow():
+                return None
+            return self._ahead.take(job, (), None) or self._run(job, forecast=Forecast())
         except TooSlow as slow:
             self._cache.seconds = slow.seconds
             return None
@@ -279,6 +286,22 @@ class PytestSession:
         return Screened(passed, failed, hung=any(failure.hung for failure in run.failures))
 
     def compare(
+        self,
+        job: Job,
+        symbol: Symbol,
+        trials: Sequence[Trial],
+        failing: Sequence[str],
+        passing: Sequence[str],
+    ) -> Behaviour:
+        # The verifier asks about the patch that has just been weighed against its rivals.
+        key = symbol, tuple(trials), tuple(failing), tuple(passing)
+        if self._compared and self._compared[0] == key:
+            return self._compared[1]
+        behaviour = self._compare(job, symbol, trials, failing, passing)
+        self._compared = (key, behaviour) if len(behaviour.versions) == len(trials) else None
+        return behaviour
+
+    def _compare(
         self,
         job: Job,
         symbol: Symbol,
