@@ -18,21 +18,27 @@ FileChanges = dict[str, float]
 """When each file was written or removed."""
 
 _RETRY_SECONDS = 30.0
+_BEFORE_SECONDS = 0.5
+"""The caller may have taken its snapshot just before it began to watch."""
 _OF_AN_EDITOR = re.compile(r"^\.#|^#.*#$|^\.DS_Store$|\.sw[a-p]$|~$|___jb_\w+___$")
 # Elsewhere one watch covers a whole tree at no cost, and a watch on a folder may lock it.
 _BY_FOLDER = sys.platform == "linux"
 
 
 @contextmanager
-def watching_files(root: Path, changed: Callable[[FileChanges], object]) -> Iterator[None]:
-    """While this lasts, a thread calls `changed`. It tells of changes from its own start on."""
-    stop, since = threading.Event(), time.time()
+def watching_files(
+    root: Path, changed: Callable[[FileChanges], object], pause_ms: int = 40
+) -> Iterator[None]:
+    """While this lasts, a thread calls `changed` whenever the changes have paused."""
+    stop, since = threading.Event(), time.time() - _BEFORE_SECONDS
 
     def keep_watch() -> None:
         tree = _Tree(root, since)
+        if found := tree.folders_changed():
+            changed(found)
         while not stop.is_set():
             try:
-                tree.watch(changed, stop)
+                tree.watch(changed, stop, pause_ms)
             except (OSError, RuntimeError) as error:
                 # A folder has just gone, or the system has no watch left. Then this polls.
                 stop.wait(0.2 if isinstance(error, FileNotFoundError) else _RETRY_SECONDS)
@@ -52,7 +58,9 @@ class _Tree:
         self._entries = Sources(root).entries
         self._folders = set(self._within("."))
 
-    def watch(self, changed: Callable[[FileChanges], object], stop: threading.Event) -> None:
+    def watch(
+        self, changed: Callable[[FileChanges], object], stop: threading.Event, pause_ms: int
+    ) -> None:
         """Returns when other folders have to be watched."""
         import watchfiles
 
@@ -61,7 +69,7 @@ class _Tree:
             *(self._root / folder for folder in (folders if _BY_FOLDER else ["."])),
             watch_filter=None,
             debounce=1000,
-            step=100,
+            step=pause_ms,
             stop_event=stop,
             rust_timeout=500,
             yield_on_timeout=True,
@@ -91,6 +99,10 @@ class _Tree:
         now = set(filter(self._counts, self._entries))
         times, are_same = {file: self._time(file) for file in before | now}, before & now
         return {file: at for file, at in times.items() if at > since or file not in are_same}
+
+    def folders_changed(self) -> FileChanges:
+        """The only trace of a file that went before the first walk."""
+        return {own: at for own in self._folders if (at := self._time(own)) > self._looked_at}
 
     def _within(self, folder: str) -> Iterator[str]:
         yield folder

@@ -199,10 +199,10 @@ class Editor:
         assert all(text[offset(text, hint.position, self.encoding)] in "\r\n" for hint in found)
         return {lines[hint.position.line].strip(): hint.label for hint in found}
 
-    async def at_rest(self):
+    async def at_rest(self, seconds=90):
         """For a plugin. The reply to a request shows that the server has read all before it."""
         await self.client.text_document_code_lens_async(types.CodeLensParams(self._document(".")))
-        await self.until(lambda: self.received["status"] and not self.status.stage)
+        await self.until(lambda: self.received["status"] and not self.status.stage, seconds)
 
     @property
     def status(self):
@@ -217,8 +217,8 @@ class Editor:
     async def request(self, name, **params):
         return await self.client.protocol.send_request_async(f"regreen/{name}", params)
 
-    async def until(self, condition):
-        async with asyncio.timeout(90):
+    async def until(self, condition, seconds=90):
+        async with asyncio.timeout(seconds):
             while not (value := condition()):
                 await asyncio.sleep(0.03)
         return value

@@ -72,7 +72,7 @@ async def _read_choice(session: Session, project: Project) -> None:
 def _watch(session: Session, project: Project) -> None:
     async def watch() -> None:
         changed = partial(session.client.on_loop, _changed_on_disk, session, project)
-        with watching_files(project.root, changed):
+        with watching_files(project.root, changed, pause_ms=200):
             await asyncio.Event().wait()
 
     if project.live.watcher is None:
