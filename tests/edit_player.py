@@ -70,7 +70,7 @@ class Edits:
 
     def __init__(self, project, sources, chance):
         self.project, self.sources, self.chance = project, sources, chance
-        self.folder = self.test_files()[0].rpartition("/")[0] or "."
+        self.folder = min((Path(file).parent for file in self.test_files()), key=lambda f: f.parts)
 
     def test_files(self):
         found = self.project.root.rglob("test_*.py")
@@ -275,12 +275,15 @@ class Player:
             # A test that fails only at times says nothing about the marks.
             unsure = cold ^ await self._pytest(in_a_copy=True)
             cold = (cold - unsure) | (unsure & ids(editor.marked))
+        false = ids(editor.marked) - cold
+        marks = (each for own in editor.client.diagnostics.values() for each in own)
         return {
             "edits": self.played,
             "steps": steps,
             "failing": len(cold),
             "missing": sorted(cold - ids(editor.marked)),
-            "false": sorted(ids(editor.marked) - cold),
+            "false": sorted(false),
+            "said": [each.message for each in marks if false & ids(each.data.get("tests", ()))][:3],
             "miscounted": editor.status.failing != len(editor.marked),
             "messages": editor.messages,
         }

@@ -1,5 +1,6 @@
 """A real Neovim, driven by keys and read from its screen."""
 
+import html
 import sys
 import threading
 from contextlib import suppress
@@ -106,6 +107,7 @@ class Screen:
 
     def __init__(self, width, height):
         self._width, self._height = width, height
+        self._styles = {0: {}}
         self._grid_clear(1)
 
     def redraw(self, method, events):
@@ -115,17 +117,46 @@ class Screen:
 
     def _grid_clear(self, grid):
         self._rows = [[" "] * self._width for _ in range(self._height)]
+        self._looks = [[0] * self._width for _ in range(self._height)]
+
+    def _default_colors_set(self, foreground, background, *_):
+        self._styles[0] = {"foreground": foreground, "background": background}
+
+    def _hl_attr_define(self, look, style, *_):
+        self._styles[look] = style
 
     def _grid_line(self, grid, row, column, cells, *_):
+        look = 0
         for text, *rest in cells:
+            look = rest[0] if rest else look
             times = rest[1] if len(rest) > 1 else 1
             self._rows[row][column : column + times] = [text] * times
+            self._looks[row][column : column + times] = [look] * times
             column += times
 
     def _grid_scroll(self, grid, top, bottom, left, right, by, _):
-        before = [row[:] for row in self._rows]
-        for row in range(max(top, top - by), min(bottom, bottom - by)):
-            self._rows[row][left:right] = before[row + by][left:right]
+        for grid in (self._rows, self._looks):
+            before = [row[:] for row in grid]
+            for row in range(max(top, top - by), min(bottom, bottom - by)):
+                grid[row][left:right] = before[row + by][left:right]
+
+    def html(self):
+        """As a terminal would draw it."""
+
+        def cell(text, look):
+            style = self._styles[0] | self._styles[look]
+            colours = [f"#{style[name]:06x}" for name in ("foreground", "background")]
+            ink, paper = colours[::-1] if style.get("reverse") else colours
+            css = f"display:inline-block;width:8px;color:{ink};background:{paper};"
+            css += "font-weight:bold;" * style.get("bold", False)
+            if style.get("underline"):
+                css += f"text-decoration:underline #{style.get('special', 0):06x}"
+            return f'<span style="{css}">{html.escape(text)}</span>'
+
+        rows = ("".join(map(cell, *own)) for own in zip(self._rows, self._looks, strict=True))
+        paper = self._styles[0]["background"]
+        css = f"width:fit-content;font:13.3px/20px monospace;background:#{paper:06x}"
+        return f'<pre style="{css}">' + "\n".join(rows)
 
     def text(self):
         return "\n".join("".join(row).rstrip() for row in self._rows)

@@ -11,7 +11,7 @@ from regreen.lsp import markdown, wording
 from regreen.lsp.failing import Failing
 from regreen.lsp.view import View
 
-_LABEL, _CELL, _TESTS, _LINES = 72, 60, 3, 30
+_LABEL, _SAID, _CELL, _TESTS, _LINES = 72, 48, 60, 3, 30
 _EXPECTED = re.compile(r"(?im)^\s*((?:expected|received|actual|left|right|got|want)\w*):\s+(\S.*)")
 
 Hints = dict[str, list[types.InlayHint]]
@@ -21,17 +21,21 @@ _Seen = tuple[Failing, LineValues]
 def hints(view: View, failures: Sequence[Failing]) -> Hints:
     """One for each line: that of the first test which has values there."""
     failures = [each for each in failures if each.where(view)]
-    labels: dict[tuple[str, int], str] = {}
-    for (file, line), seen in _by_line(view, failures).items():
-        labels[file, line] = ", ".join(map(_short, seen[0][1].failing))
+    labels: dict[tuple[str, int], list[str]] = {}
+    shown = {at: seen[0] for at, seen in _by_line(view, failures).items()}
     for each in failures:
-        said = each.failure and each.symbol and not each.values and _said(each.failure.message)
+        said = each.failure and each.symbol and _said(each.failure.message)
         if said and each.place and (at := each.place.unedited(view)) and at == each.where(view):
-            labels.setdefault((each.file, at), said)
+            first = shown[each.file, at][0] if (each.file, at) in shown else each
+            if first is each:
+                labels.setdefault((each.file, at), [said])
+    for place, (_, values) in shown.items():
+        labels.setdefault(place, []).extend(map(_short, values.failing))
     found = defaultdict(list)
-    for (file, line), label in sorted(labels.items()):
+    for (file, line), parts in sorted(labels.items()):
         end = view.position(file, line, len(view.codebase.line(file, line)))
-        label = printable(wording.short(label, _LABEL))
+        # The arrow sets it apart from the code, which some themes colour much the same.
+        label = "◂ " + printable(wording.short(", ".join(parts), _LABEL))
         found[file].append(types.InlayHint(position=end, label=label, padding_left=True))
     return dict(found)
 
@@ -46,18 +50,19 @@ def _by_line(view: View, failures: Iterable[Failing]) -> dict[tuple[str, int], l
 
 
 def _short(value: Named) -> str:
-    return f"→ {value.text}" if value.name == "return" else f"{value.name} = {value.text}"
+    return f"returns {value.text}" if value.name == "return" else f"{value.name} = {value.text}"
 
 
 def _said(message: str) -> str:
     """What a message says of the values, if that is short and clear."""
-    pairs = _EXPECTED.findall(message)
-    if len(pairs) == 2:
+    pairs, first = _EXPECTED.findall(message), message.strip().partition("\n")[0]
+    if first.startswith("assert "):
+        said = first.removeprefix("assert ")
+    elif len(pairs) == 2:
         said = ", ".join(f"{name.lower()} {value.strip()}" for name, value in pairs)
     else:
-        said = message.strip().partition("\n")[0].partition(" // ")[0].strip()
-        said = said if re.search(r"(?i)\b(?:expected|want)\b.*\w", said) else ""
-    return said if len(said) <= _LABEL and not said.endswith((":", "{", "[")) else ""
+        said = first.partition(" // ")[0] if re.search(r"(?i)\b(expected|want)\b", first) else ""
+    return said if len(said) <= _SAID and not said.endswith((":", "{", "[")) else ""
 
 
 def in_full(view: View, failures: Iterable[Failing], file: str, line: int) -> str:
@@ -80,7 +85,7 @@ def _compared(failing: Failing, values: LineValues) -> Iterator[str]:
     # A table's cell can hold neither a line break nor, in every editor, a bar.
     if values.passing and all(len(t) <= _CELL and not set(t) & set("|\r\n") for t in texts):
         columns = [{each.name: markdown.code(each.full) for each in own} for _, own in runs]
-        rows = [["", *(title for title, _ in runs)], ["---"] * 3]
+        rows = [["", *(title for title, _ in runs)], [":--"] * 3]
         rows += [
             [markdown.text(name), *(column.get(name, "") for column in columns)]
             for name in columns[0] | columns[1]

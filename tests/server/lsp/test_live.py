@@ -69,7 +69,7 @@ async def test_a_save_marks_the_test_and_the_edit_with_values_and_an_answer(proj
     assert edit.related_information[0].location == types.Location(editor.uri(TESTS), test.range)
     assert editor.status.failing == 1
 
-    assert "total = 50" in (await editor.hints(TESTS))["assert shipping(total) == 0"]
+    assert (await editor.hints(TESTS))["assert shipping(total) == 0"] == "◂ 5 == 0, total = 50"
     hints = await editor.hints("shop.py")
     assert "free = False" in hints['label, free = "é😀", total > 50']
     hover = await editor.hover("shop.py", "free =")

@@ -2,7 +2,7 @@
 --- for all of a buffer's servers at once, so the plugin draws Regreen's itself.
 local M = {}
 
-vim.api.nvim_set_hl(0, "RegreenValue", { link = "LspInlayHint", default = true })
+vim.api.nvim_set_hl(0, "RegreenValue", { link = "DiagnosticVirtualTextHint", default = true })
 
 local function namespace(client_id)
   return vim.api.nvim_create_namespace("regreen.values." .. client_id)

@@ -97,9 +97,9 @@ async def _until_at_rest(session: Session, project: Project) -> None:
     try:
         while live.is_due or live.work is not ended:
             if (work := live.work) and work is not ended:
+                await _end_of(session, work)
                 with session.client.showing_errors():
-                    # Cancelling this task must not cancel the future, which the worker sets.
-                    await asyncio.shield(asyncio.wrap_future(work.future))
+                    work.future.result()
                 ended = work
                 live.is_due |= work.job.cancelled and live.work is work
             elif project.work:
@@ -113,3 +113,10 @@ async def _until_at_rest(session: Session, project: Project) -> None:
         if live.driver is asyncio.current_task():
             live.driver = None
         live.rested_at = time.time()
+
+
+async def _end_of(session: Session, work: Work[object]) -> None:
+    """Unlike waiting for its future, this can be given up with no effect on the work."""
+    has_ended = asyncio.Event()
+    work.future.add_done_callback(lambda _: session.client.on_loop(has_ended.set))
+    await has_ended.wait()
