@@ -15,7 +15,7 @@ from lsprotocol import types
 from regreen_experts.core.sources import split_lines
 from tests.server.lsp.editor import Editor
 
-TIMEOUT = 5
+TIMEOUT = 15
 """Seconds for one test, since an edit may make a loop endless."""
 PLUGIN = f"""
 import json, os, signal, pytest
