@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-import re
 import sys
 import threading
 import time
@@ -11,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from regreen.api.results import changed_at
+from regreen_experts.core.editor_files import is_of_an_editor
 from regreen_experts.core.env_files import is_env_file
 from regreen_experts.core.sources import Sources, is_tool_folder
 
@@ -20,7 +20,6 @@ FileChanges = dict[str, float]
 _RETRY_SECONDS = 30.0
 _BEFORE_SECONDS = 0.5
 """The caller may have taken its snapshot just before it began to watch."""
-_OF_AN_EDITOR = re.compile(r"^\.#|^#.*#$|^\.DS_Store$|\.sw[a-p]$|~$|___jb_\w+___$")
 # Elsewhere one watch covers a whole tree at no cost, and a watch on a folder may lock it.
 _BY_FOLDER = sys.platform == "linux"
 
@@ -119,7 +118,7 @@ class _Tree:
         with suppress(ValueError):
             file = Path(path).relative_to(self._root)
             if file.parent.as_posix() in self._folders and not is_tool_folder(Path(path)):
-                return "" if _OF_AN_EDITOR.search(file.name) else file.as_posix()
+                return "" if is_of_an_editor(file.as_posix()) else file.as_posix()
         return ""
 
     def _is_as_listed(self, file: str) -> bool:
@@ -128,7 +127,7 @@ class _Tree:
 
     def _counts(self, file: str) -> bool:
         is_ignored = self._entries.get(file)
-        if is_ignored is None or _OF_AN_EDITOR.search(posixpath.basename(file)):
+        if is_ignored is None or is_of_an_editor(file):
             return False
         return not is_ignored or is_env_file(file)
 

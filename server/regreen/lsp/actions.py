@@ -149,13 +149,13 @@ def _prepared(
         return
     failing = [failure.test for failure in repair.failures]
     argument = {"uri": uri, "tests": list(dict.fromkeys(map(function_id, failing)))}
-    for offer in offers_of(repair):
+    for offer in (offers := offers_of(repair)):
         own = offer.repair
         if tests.intersection(own.fixed_tests or failing) and view.codebase.fits(own.patch):
             command = "regreen.updateTests" if own.side == "tests" else "regreen.fix"
             title = f"{offer.action}: {wording.short(own.summary, 80)}".removesuffix(": ")
             action = _action(title, command, argument, diagnostics=marks)
-            action.is_preferred = (own is repair and own.is_proved) or None
+            action.is_preferred = own is offers[0].repair or None
             yield action
 
 

@@ -31,7 +31,7 @@ async def publish(session: Session, project: Project) -> None:
     send(session, project)
 
 
-def publish_soon(session: Session, project: Project) -> None:
+def publish_soon(session: Session, project: Project, *, at_once: bool = False) -> None:
     """For results that stream in: the first goes out at once, and the next few together."""
 
     async def stream() -> None:
@@ -47,6 +47,8 @@ def publish_soon(session: Session, project: Project) -> None:
     if not project.is_streaming:
         project.is_streaming = True
         session.start(stream())
+    elif at_once:
+        session.start(_publish_marks(session, project))
 
 
 async def _publish_marks(session: Session, project: Project) -> None:

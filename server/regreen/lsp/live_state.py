@@ -1,4 +1,4 @@
-"""What a project keeps of its live loop. Only the event loop changes it."""
+"""What a project keeps of its live loop."""
 
 import asyncio
 from collections import Counter
@@ -25,6 +25,8 @@ class LiveState:
     watcher: asyncio.Task[None] | None = None
     work: Work[Any] | None = None
     """The last that was submitted. It is not among the project's shown work."""
+    is_working: bool = False
+    """Whether such work is on the worker, where it may ask nothing."""
     is_due: bool = False
     """Whether the loop has to run once more."""
     is_doubted: bool = False
@@ -43,10 +45,6 @@ class LiveState:
     @property
     def is_active(self) -> bool:
         return self.has_begun and self.choice is True
-
-    @property
-    def is_working(self) -> bool:
-        return self.work is not None and self.work.future.running()
 
     @property
     def tested_buffers(self) -> dict[str, str]:

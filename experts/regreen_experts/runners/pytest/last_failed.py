@@ -90,7 +90,8 @@ def _cache_dir(root: Path) -> Path:
             if section or name in PYTEST_FILES:
                 named = _OVERRIDE.search(section) or _CACHE_DIR.search(section)
                 break
-    folder = next(filter(None, named.groups())) if named else ".pytest_cache"
+    folder = next(filter(None, named.groups())) if named else ""
+    folder = folder if folder and folder.isprintable() else ".pytest_cache"
     return Path(os.path.normpath(root / os.path.expandvars(os.path.expanduser(folder))))
 
 

@@ -49,7 +49,18 @@ def quietly(project: Project, task: Callable[[Job], None]) -> None:
         with suppress(RegreenError):
             task(job)
 
-    project.live.work = Work(harmless, yields=True)
+    _start(project, harmless)
+
+
+def _start(project: Project, task: Callable[[Job], None], *shown: Callable[[Event], None]) -> None:
+    def without_questions(job: Job) -> None:
+        project.live.is_working = True
+        try:
+            task(job)
+        finally:
+            project.live.is_working = False
+
+    project.live.work = Work(without_questions, *shown, yields=True)
     project.worker.submit(project.live.work)
 
 
@@ -81,8 +92,7 @@ def _submit(session: Session, project: Project) -> None:
         session.status.send()
 
     live.stage = "test"
-    live.work = Work(follow, partial(session.client.on_loop, show), yields=True)
-    project.worker.submit(live.work)
+    _start(project, follow, partial(session.client.on_loop, show))
 
 
 def _drive(session: Session, project: Project) -> None:

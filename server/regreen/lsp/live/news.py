@@ -17,6 +17,7 @@ from regreen.lsp.session import Session
 def listener(session: Session, project: Project, moment: Moment) -> Callable[[News], None]:
     """For the worker's thread, where the news are tied to the text of that moment."""
     on_loop, place = session.client.on_loop, partial(Place.of, moment.view)
+    has_failed = False
 
     def hear(news: News) -> None:
         match news:
@@ -37,8 +38,10 @@ def listener(session: Session, project: Project, moment: Moment) -> Callable[[Ne
                 on_loop(prepared, repair)
 
     def tested(run: Run, whole: tuple[str, ...], found: list[Failing]) -> None:
+        nonlocal has_failed
         if project.ran(moment, run, whole, found):
-            diagnostics.publish_soon(session, project)
+            diagnostics.publish_soon(session, project, at_once=bool(found) and not has_failed)
+        has_failed |= bool(found)
 
     def amend(fields: dict[str, dict[str, object]]) -> None:
         project.failures.amend(fields, moment.basis, lambda own: replace(own, **fields[own.test]))

@@ -21,9 +21,15 @@ _ECHOES, _ECHO_SECONDS = 3, 1.0
 def saved(session: Session, params: types.DidSaveTextDocumentParams) -> None:
     # What was saved may be the mark of a new project.
     session.forget_homes()
-    if not (found := session.find(params.text_document.uri)):
-        return
-    (project, file), live = found, found[0].live
+    if found := session.find(params.text_document.uri):
+        # An outer project may run an inner one's tests too.
+        for project, file in list(session.holders(found[0].root / found[1])):
+            if project is found[0] or project.live.is_active:
+                _saved(session, project, file)
+
+
+def _saved(session: Session, project: Project, file: str) -> None:
+    live = project.live
     live.has_begun = True
     live.echoes.clear()
     project.notice_deletions()
