@@ -17,6 +17,8 @@ class LiveState:
     """The editor's settings when `choice` was read."""
     runner_settings: object = None
     reading: asyncio.Lock = field(default_factory=asyncio.Lock)
+    unread_saves: int = 0
+    """Those that wait until the settings have been read."""
     has_begun: bool = False
     """Whether the user has saved or acted. Until then nothing runs, whatever changes."""
     is_asking: bool = False
@@ -45,6 +47,10 @@ class LiveState:
     @property
     def is_active(self) -> bool:
         return self.has_begun and self.choice is True
+
+    @property
+    def is_at_rest(self) -> bool:
+        return self.driver is None and not self.unread_saves
 
     @property
     def tested_buffers(self) -> dict[str, str]:

@@ -18,7 +18,7 @@ class Status:
     def send(self) -> None:
         projects = self._projects.values()
         running = next((project.work[0] for project in projects if project.work), None)
-        following = next((project.live for project in projects if project.live.driver), None)
+        following = next((each.live for each in projects if not each.live.is_at_rest), None)
         status = {
             "failing": sum(project.marks.failing for project in projects),
             "stage": running.stage if running else following and following.stage,

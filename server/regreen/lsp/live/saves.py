@@ -43,13 +43,19 @@ def _saved(session: Session, project: Project, file: str) -> None:
         session.client.loop.call_later(_NOTES_SECONDS, project.forget_places)
     else:
         project.forget_places()
-        session.start(_after_reading(session, project))
+        live.unread_saves += not is_read
+        session.start(_after_reading(session, project, was_read=is_read))
+        session.status.send()
 
 
-async def _after_reading(session: Session, project: Project) -> None:
-    await read_choice(session, project)
-    if project.live.is_active:
-        following.restart(session, project)
+async def _after_reading(session: Session, project: Project, *, was_read: bool) -> None:
+    try:
+        await read_choice(session, project)
+        if project.live.is_active:
+            following.restart(session, project)
+    finally:
+        project.live.unread_saves -= not was_read
+        session.status.send()
 
 
 async def read_choice(session: Session, project: Project) -> None:
