@@ -24,7 +24,7 @@ def hints(view: View, failures: Sequence[Failing]) -> Hints:
     labels: dict[tuple[str, int], list[str]] = {}
     shown = {at: seen[0] for at, seen in _by_line(view, failures).items()}
     for each in failures:
-        said = each.failure and each.symbol and _said(each.failure.message)
+        said = each.failure and each.symbol and said_of_values(each.failure.message)
         if said and each.place and (at := each.place.unedited(view)) and at == each.where(view):
             first = shown[each.file, at][0] if (each.file, at) in shown else each
             if first is each:
@@ -53,7 +53,7 @@ def _short(value: Named) -> str:
     return f"returns {value.text}" if value.name == "return" else f"{value.name} = {value.text}"
 
 
-def _said(message: str) -> str:
+def said_of_values(message: str) -> str:
     """What a message says of the values, if that is short and clear."""
     pairs, first = _EXPECTED.findall(message), message.strip().partition("\n")[0]
     if first.startswith("assert "):
@@ -61,7 +61,7 @@ def _said(message: str) -> str:
     elif len(pairs) == 2:
         said = ", ".join(f"{name.lower()} {value.strip()}" for name, value in pairs)
     else:
-        said = first.partition(" // ")[0] if re.search(r"(?i)\b(expected|want)\b", first) else ""
+        said = first.partition(" // ")[0] if re.search(r"(?i)\b(expected|want):? \S", first) else ""
     return said if len(said) <= _SAID and not said.endswith((":", "{", "[")) else ""
 
 

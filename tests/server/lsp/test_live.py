@@ -3,8 +3,10 @@
 import asyncio
 
 import psutil
+import pytest
 from lsprotocol import types
 
+from regreen.lsp.values import said_of_values
 from tests.processes import has_ended
 
 ON = {".": {"testOnSave": True}}
@@ -208,3 +210,29 @@ async def test_a_newer_save_an_action_and_cancel_each_stop_the_run(project, star
     ended = await stalled()
     await saved(editor, stall, "total += 1")
     assert ended() and editor.marked == {TAX}
+
+
+async def test_our_own_trouble_is_said_once(project, start, monkeypatch):
+    monkeypatch.delenv("REGREEN_PYTHON")
+    project.write(SHOP)
+    editor = await opened(start, settings={".": {"testOnSave": True, "python": "/no/python"}})
+    await saved(editor, ">=", ">")
+    await saved(editor, ">", ">=")
+    assert ["/no/python" in message for message in editor.messages] == [True]
+    assert not editor.marked
+
+
+@pytest.mark.parametrize(
+    ("message", "hint"),
+    [
+        ("expected 5 to be 0 // Object.is equality", "expected 5 to be 0"),
+        ("expect(received).toBe(expected)\n\nExpected: 0\nReceived: 5", "expected 0, received 5"),
+        ("assertion `left == right` failed\n  left: 5\n right: 0", "left 5, right 0"),
+        ("shipping(50) = 5, want 0", "shipping(50) = 5, want 0"),
+        ("Expected values to be strictly deep-equal:\n+ actual - expected", ""),
+        ("expect(received).toEqual(expected) // deep equality\n\n- Expected  - 1", ""),
+        ("division by zero", ""),
+    ],
+)
+def test_a_message_is_a_hint_only_if_it_is_short_and_clear(message, hint):
+    assert said_of_values(message) == hint
