@@ -31,7 +31,7 @@ class Knowledge:
         """Making it takes no time. The `repairer` has no model."""
         self.index = index
         self._make_repairer = repairer
-        self._steps = Steps(lambda: self._runner.is_self_contained())
+        self._steps = Steps(lambda: self._runner.is_self_contained(), lambda: self._found.rest())
         self._runs_only_failing = False
         """Whether the step under way runs only tests that have just been seen to run alone."""
 

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from regreen_experts.core.errors import Cancelled
 from regreen_experts.core.events import Event
@@ -17,11 +17,12 @@ _GRACE_SECONDS = 0.6
 class Steps:
     """One step runs at a time, on its own thread, and must store what it finds."""
 
-    def __init__(self, may_linger: Callable[[], bool]) -> None:
-        self._may_linger = may_linger
+    def __init__(self, may_linger: Callable[[], bool], clean_up: Callable[[], None]) -> None:
+        """A cancelled step that may not linger is stopped at once, and followed by `clean_up`."""
+        self._may_linger, self._clean_up = may_linger, clean_up
         self._job = Job()
         self._waiter: Job | None = None
-        self._future: Future[object] | None = None
+        self._future: Future[Any] | None = None
         self._timer: threading.Timer | None = None
 
     def do(self, job: Job, step: Callable[[Job], T]) -> T:
@@ -35,7 +36,7 @@ class Steps:
             except BaseException as error:
                 future.set_exception(error)
 
-        self._job, self._future, self._waiter = own, future, job  # type: ignore[assignment]
+        self._job, self._future, self._waiter = own, future, job
         own.is_background = job.is_background
         threading.Thread(target=run, name="regreen-step", daemon=True).start()
         self.finish(job)
@@ -79,6 +80,7 @@ class Steps:
             self._timer.start()
         else:
             self.stop()
+            self._clean_up()
 
     def _pass_on(self, event: Event) -> None:
         if waiter := self._waiter:

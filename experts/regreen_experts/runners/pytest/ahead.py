@@ -1,5 +1,6 @@
 """Fresh runs that start before they are asked for, beside other work."""
 
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -10,6 +11,8 @@ from regreen_experts.core.patch import Patch
 from regreen_experts.evidence.results import Run
 
 _Key = tuple[frozenset[str], Patch | None]
+_RECENT_SECONDS = 5.0
+"""A run of the user's own code tells how things stand now, so an old one is not given out."""
 
 
 class RunsAhead:
@@ -18,12 +21,12 @@ class RunsAhead:
     def __init__(self, run: Callable[[Job, Sequence[str], Patch | None], Run], cores: int) -> None:
         self._run = run
         self._threads = ThreadPoolExecutor(max(2, cores - 1), "regreen-ahead")
-        self._begun: dict[_Key, tuple[Job, Future[Run]]] = {}
+        self._begun: dict[_Key, tuple[Job, Future[tuple[Run, float]]]] = {}
 
     def start(self, job: Job, tests: Sequence[str], patch: Patch | None) -> None:
-        def run() -> Run:
+        def run() -> tuple[Run, float]:
             with job.on_cancel(own.cancel):
-                return self._run(own, tests, patch)
+                return self._run(own, tests, patch), time.monotonic()
 
         own, key = Job(), (frozenset(tests), patch)
         own.is_background = job.is_background
@@ -31,7 +34,7 @@ class RunsAhead:
             self._begun[key] = own, self._threads.submit(run)
 
     def take(self, job: Job, tests: Sequence[str], patch: Patch | None) -> Run | None:
-        """None if it was not begun, or if it may have suffered from its company."""
+        """None if it was not begun, is too old, or may have suffered from its company."""
         if not (begun := self._begun.pop((frozenset(tests), patch), None)):
             # Whoever asks has moved on to other code.
             if patch is not None and all(own != patch for _, own in list(self._begun)):
@@ -39,8 +42,9 @@ class RunsAhead:
             return None
         own, future = begun
         with job.on_cancel(own.cancel), suppress(Cancelled, RegreenError):
-            run = future.result()
-            if run.complete and not any(failure.hung for failure in run.failures):
+            run, ended = future.result()
+            is_current = patch is not None or time.monotonic() - ended < _RECENT_SECONDS
+            if is_current and run.complete and not any(failure.hung for failure in run.failures):
                 return run
         job.check()
         return None

@@ -119,7 +119,7 @@ class PytestSession:
         )
         timings.learn(run, fresh.shared_seconds, patched=patch is not None)
         is_whole = run.complete and run.outcomes and not (tests or done or run.unreachable)
-        if is_whole and all(failure.phase != "collect" for failure in run.failures):
+        if is_whole and alone and all(failure.phase != "collect" for failure in run.failures):
             self._cache.seconds = run.seconds
         return run
 

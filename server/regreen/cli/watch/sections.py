@@ -25,11 +25,15 @@ def show_counts(out: Stream, board: Board) -> None:
     if board.error:
         out.line(text(f"{out.mark('✗')} The tests did not run", "bold red"))
         out.line(board.masked(board.error), indent=2)
-    elif board.failures.keys() - board.stale:
-        out.line(text(f"{out.mark('✗')} {told}", "bold red"), "" if board.is_whole else " so far")
     elif board.doing and not board.is_whole:
-        out.line(text(f"{out.mark('·')} Testing", "bold"))
-    elif counts["passed"] and not board.failures:
+        # The other results are those of the last snapshot.
+        if failed := len(board.failures.keys() - board.stale):
+            out.line(text(f"{out.mark('✗')} {failed} failed", "bold red"), " so far")
+        else:
+            out.line(text(f"{out.mark('·')} Testing", "bold"))
+    elif board.failures:
+        out.line(text(f"{out.mark('✗')} {told}", "bold red"))
+    elif counts["passed"]:
         out.line(text(f"{out.mark('✓')} {told}", "bold green"))
     else:
         out.line(text(f"! {told or 'No test was found'}", "bold yellow"))
