@@ -90,10 +90,15 @@ class Board:
         tests = sorted(self.failures, key=lambda t: (t in self.stale, not self.broke(t)))
         return self.failures[tests[0]] if tests else None
 
+    @property
+    def number(self) -> int:
+        """Of the failure on show, from 1."""
+        chosen = self.chosen
+        return next((at for at, own in enumerate(self.failures.values(), 1) if own is chosen), 0)
+
     def move(self, step: int) -> None:
-        if chosen := self.chosen:
-            tests = list(self.failures)
-            self._chosen = tests[(tests.index(chosen.test) + step) % len(tests)]
+        if tests := list(self.failures):
+            self._chosen = tests[(self.number - 1 + step) % len(tests)]
 
     def answer_to(self, test: str) -> api.Repair | None:
         repair = self.prepared

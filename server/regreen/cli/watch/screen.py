@@ -70,10 +70,10 @@ def _show_body(out: Stream, board: Board) -> None:
         out.line(text("warning: ", "bold yellow"), board.masked(warning))
     if board.error or (failure := board.chosen) is None:
         return
-    test, tests = failure.test, list(board.failures)
+    test, count = failure.test, len(board.failures)
     out.line()
-    if tests[1:]:
-        out.line(text(f"Failure {tests.index(test) + 1} of {len(tests)}", "dim"))
+    if count > 1:
+        out.line(text(f"Failure {board.number} of {count}", "dim"))
     sections.show_failure(out, board, failure)
     if cause := board.causes.get(test):
         out.line()
