@@ -58,6 +58,11 @@ def test_one_process_follows_edits_with_a_cold_runs_results(watch, runner):
     assert failures(told) == set(cold.failures) and len(cold.failures) == 2
     assert outcomes(told) | {"c.test.js::apart": "passed"} == cold.outcomes
 
+    helped = FEE.replace("5", "base()") + "function base() {\n  return 5;\n}\n"
+    shop.save({"fee.js": helped})
+    told = shop.save({"fee.js": helped.replace("5", "6")}, failing=["a.test.js::one"])
+    assert files_in(told)[0] == "b.test.js", "It names the caller of what changed."
+
     told = shop.save({"fee.js": FEE.replace("5", "5 +")})
     assert failures(told) == set(shop.cold().failures) != set()
     told = shop.save({"fee.js": FEE})

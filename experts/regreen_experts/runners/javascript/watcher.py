@@ -1,24 +1,22 @@
 """The warm mode of Vitest and Jest."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import ExitStack, closing
-from itertools import islice, zip_longest
 from pathlib import PurePosixPath
 
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
-from regreen_experts.core.sources import split_lines
 from regreen_experts.evidence.news import Tested
 from regreen_experts.evidence.results import Run, file_of
 from regreen_experts.runners.javascript.host import Host, LostError, is_settings
+from regreen_experts.runners.javascript.mentions import naming_the_change
 from regreen_experts.runners.javascript.tools import HostedTool
 from regreen_experts.runners.tools.watcher import PackageWatcher, Watched
 from regreen_experts.runners.watcher import Tell
 from regreen_experts.symbols import SymbolIndex
 
 _FIRST_BATCH = 8
-_MOST_COMPARED = 5
 _SNAPSHOT = re.compile(r"__snapshots__/([^/]+)\.snap$")
 _TYPE_ERROR = re.compile(r"\bTS\d{4,5}\b")
 
@@ -31,8 +29,7 @@ class WarmWatcher(PackageWatcher):
         self._host: Host | None = None
         self._can_keep = True
         self._done: set[str] = set()
-        self._names: set[str] = set()
-        """Of the functions and classes that the last edit changed."""
+        self._last_edit: Mapping[str, str] = {}
         self._seconds: dict[str, float] = {}
 
     def take(
@@ -40,7 +37,7 @@ class WarmWatcher(PackageWatcher):
     ) -> None:
         super().take(index, {_SNAPSHOT.sub(r"\1", f): text for f, text in changed.items()}, failing)
         if changed:
-            self._done, self._names = set(), set(_changed_names(index, changed))
+            self._done, self._last_edit = set(), changed
             self._can_keep |= any(map(is_settings, changed))
 
     def saw(self, run: Run) -> None:
@@ -96,8 +93,9 @@ class WarmWatcher(PackageWatcher):
         most = max(_FIRST_BATCH, len(self._done))
 
         def choose(related: Mapping[str, int]) -> list[str]:
-            due = (file for file in related if file not in self._done and self.watched.owns(file))
-            ranked.extend(sorted(due, key=lambda file: self._rank(file, related[file])))
+            due = [file for file in related if file not in self._done and self.watched.owns(file)]
+            named = naming_the_change(self.index, self._last_edit, due)
+            ranked.extend(sorted(due, key=lambda file: self._rank(file, related[file], named)))
             return ranked[:most]
 
         with closing(host.run(job, self.edited, self.failing, choose)) as results:
@@ -116,12 +114,12 @@ class WarmWatcher(PackageWatcher):
             self.edited.clear()
         return bool(self.edited)
 
-    def _rank(self, file: str, steps: int) -> tuple[float, ...]:
+    def _rank(self, file: str, steps: int, named: Collection[str]) -> tuple[float, ...]:
         """Lower for a test file that is likelier to fail."""
-        text, stem = self.index.read(file), _stem(file)
+        stem = _stem(file)
         return (
             file not in self.edited,
-            not any(name in text for name in self._names),
+            file not in named,
             file not in self.failing,
             not any(_stem(own) == stem for own in self.edited),
             steps,
@@ -137,12 +135,3 @@ class WarmWatcher(PackageWatcher):
 
 def _stem(file: str) -> str:
     return PurePosixPath(file).name.partition(".")[0].lower()
-
-
-def _changed_names(index: SymbolIndex, changed: Mapping[str, str]) -> Iterator[str]:
-    """What the symbol around each file's first change is called."""
-    for file, before in islice(changed.items(), _MOST_COMPARED):
-        pairs = zip_longest(split_lines(before), split_lines(index.read(file) if before else ""))
-        line = next((line for line, (old, new) in enumerate(pairs, 1) if old != new), 0)
-        if line and (symbol := index.outline(file).at(line)):
-            yield from symbol.name.split(".")
