@@ -33,10 +33,12 @@ class BaseWorkspace:
         ask: Callable[[str], bool] | None = None,
         warn: Callable[[str], None] = lambda message: None,
         lender: Lender | None = None,
+        stays_open: bool = False,
     ) -> None:
         """`ask` puts a yes-or-no question to the user, and `warn` tells them of our own trouble.
 
-        `lender` reaches the model of an editor that lends one.
+        `lender` reaches the model of an editor that lends one. If the front door `stays_open`,
+        actions start from what the warm session knows, and it must close that at its end.
         """
         if not root.is_dir():
             raise RegreenError(f"{root} is not a folder.")
@@ -46,6 +48,7 @@ class BaseWorkspace:
         self.ask = ask
         self.on_warning = warn
         self.lender = lender
+        self.stays_open = stays_open
         self.buffers: dict[str, str] = {}
         """The text of the open documents, by file. The front door keeps it current."""
         self._troubles: set[str] = set()

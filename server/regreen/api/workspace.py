@@ -1,8 +1,6 @@
 """Wires the sides of a workspace together."""
 
-from collections.abc import Callable, Mapping
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from regreen.api.base import BaseWorkspace
@@ -10,7 +8,6 @@ from regreen.api.notes import Notes
 from regreen.api.testing import Testing
 from regreen.folders import project_folder
 from regreen_experts.core.job import Job
-from regreen_experts.models import Lender
 
 if TYPE_CHECKING:
     from regreen.api.experts import Experts
@@ -25,21 +22,6 @@ if TYPE_CHECKING:
 
 class Workspace(BaseWorkspace):
     """One project. Making it runs nothing and reads nothing. Each side uses those above it."""
-
-    def __init__(
-        self,
-        root: Path,
-        *,
-        flags: Mapping[str, object] | None = None,
-        editor: Mapping[str, object] | None = None,
-        ask: Callable[[str], bool] | None = None,
-        warn: Callable[[str], None] = lambda message: None,
-        lender: Lender | None = None,
-        stays_open: bool = False,
-    ) -> None:
-        """If it `stays_open`, actions start from what `live` knows, and that must be closed."""
-        super().__init__(root, flags=flags, editor=editor, ask=ask, warn=warn, lender=lender)
-        self._stays_open = stays_open
 
     @cached_property
     def notes(self) -> Notes:
@@ -78,7 +60,7 @@ class Workspace(BaseWorkspace):
         from regreen.api.repairs import Repairs
 
         sides = self.notes, self.testing, self.experts, self.learning, self.runs
-        return Repairs(self, *sides, self.live.knowledge if self._stays_open else None)
+        return Repairs(self, *sides, self.live.knowledge if self.stays_open else None)
 
     @cached_property
     def live(self) -> "Live":

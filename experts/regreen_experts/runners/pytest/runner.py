@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Generator, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -32,12 +31,12 @@ from regreen_experts.runners.pytest.ahead import RunsAhead
 from regreen_experts.runners.pytest.coverage_cache import CoverageCache
 from regreen_experts.runners.pytest.frameworks import test_files
 from regreen_experts.runners.pytest.fresh import FreshRun
-from regreen_experts.runners.pytest.isolation import Isolation, IsolationChooser
+from regreen_experts.runners.pytest.isolation import IsolationChooser
 from regreen_experts.runners.pytest.launch import Launcher
 from regreen_experts.runners.pytest.live.watcher import PytestWatcher
-from regreen_experts.runners.pytest.screening import Results, Schedule
 from regreen_experts.runners.pytest.timings import Forecast, TooSlow
 from regreen_experts.runners.pytest.tracer import Tracer
+from regreen_experts.runners.pytest.trials import TrialRunner
 from regreen_experts.runners.pytest.units import Units, unit_of
 from regreen_experts.runners.pytest.worker_pool import WorkerPool
 from regreen_experts.runners.session import SLOW_SECONDS, Capabilities, Recorded, Trial
@@ -87,14 +86,14 @@ class PytestSession:
         self._chooser = IsolationChooser(self._units)
         launcher = Launcher(index.sources, runner.permissions, runner.shelf)
         self._pool = WorkerPool(launcher, runner.warn)
-        self._threads = ThreadPoolExecutor(self._pool.size)
         self._tracer = Tracer(self._pool, self._chooser, self._cache)
+        self._trials = TrialRunner(index, self._pool, self._tracer, self._chooser, self._units)
         self._compared: tuple[object, Behaviour] | None = None
         self._ahead = RunsAhead(partial(self._run, alone=False), self._pool.size)
 
     def close(self) -> None:
         self._ahead.close()
-        self._threads.shutdown(cancel_futures=True)
+        self._trials.close()
         self._pool.close()
 
     def run(self, job: Job, tests: Sequence[str] = (), patch: Patch | None = None) -> Run:
@@ -226,64 +225,7 @@ class PytestSession:
         isolate: bool = False,
         run_all: bool = False,
     ) -> Generator[tuple[Trial, Screened], None, None]:
-        warm = all(map(self._tracer.is_warm, tests))
-
-        def isolation_of(trial: Trial) -> Isolation:
-            self._pool.permissions.admit()
-            return self._chooser.of(trial, isolate) if warm else "fresh"
-
-        def run(isolation: Isolation, batch: list[Trial]) -> Results:
-            if isolation == "fresh":
-                return [(trial, self._screen_fresh(job, trial, tests)) for trial in batch]
-            results: Results = []
-            while (rest := batch[len(results) :]) and (job.remaining or not results):
-                results += self._screen_warm(job, rest, tests, run_all, isolation == "shared")
-            return results
-
-        seconds = self._pool.timings.of(tests[0]) if tests else 0
-        width = 1 if self._pool.services.one_at_a_time else self._pool.size
-        return Schedule(self._threads, width, isolation_of, run, seconds).results(job, trials)
-
-    def _screen_warm(
-        self, job: Job, trials: list[Trial], tests: Sequence[str], run_all: bool, share: bool
-    ) -> Results:
-        """Results for the first trial at least."""
-        trials = trials if share else trials[:1]
-        units = [self._units.sources_of(trial) for trial in trials]
-        on_disk = not share and self._chooser.is_read_from_disk(trials[0])
-        patch = Patch.of(self._index.sources, trials[0] if on_disk else ())
-        task: messages.Screen
-        task = {"do": "screen", "trials": units, "run_all": run_all, "on_disk": on_disk}
-        replies = self._pool.ask(job, tests, task, patch, share=share)
-        last = next((own for own in replies[-1:] if own["event"] == "screened"), None)
-        if last and last["stalled"] and last["failed"] not in self._pool.timings.hung:
-            # It may have waited for a lock or for the CPU, through no fault of its own.
-            task["trials"] = [units[len(replies) - 1]]
-            again = self._pool.ask(job, tests, task, patch, share=share, retry=True)
-            replies[-1:] = again or [last]
-        results: Results = [
-            (trial, msgspec.convert(reply, Screened) if reply["event"] == "screened" else None)
-            for trial, reply in zip(trials, replies, strict=False)
-        ]
-        if len(results) < len(trials) and not (last and last["hung"]):
-            # The next one took its process down.
-            results.append((trials[len(results)], Screened((), tests[0])))
-        return results
-
-    def _screen_fresh(self, job: Job, trial: Trial, tests: Sequence[str]) -> Screened:
-        patch = Patch.of(self._index.sources, trial)
-        timings = self._pool.timings
-        for retry in (False, True):
-            limits = timings.warm_limits(tests, retry=retry)
-            walls = {test: wall + timings.head_start for test, (wall, _) in limits.items()}
-            each = partial(FreshRun.run, job=job, tests=tests, limits=walls)
-            run, fresh = self._pool.fresh(job, patch, each, alone=retry)
-            stalled = (f.test for f in run.failures if f.hung and f.test in fresh.waited)
-            if timings.hung.issuperset(stalled):
-                break
-        passed = tuple(test for test in tests if run.proves(test))
-        failed = next((test for test in tests if test not in passed), "")
-        return Screened(passed, failed, hung=any(failure.hung for failure in run.failures))
+        return self._trials.screen(job, trials, tests, isolate=isolate, run_all=run_all)
 
     def compare(
         self,
