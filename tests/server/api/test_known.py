@@ -1,6 +1,7 @@
 """Actions in a front door that stays open start from what the live loop has found."""
 
 import socket
+import threading
 from contextlib import suppress
 
 import pytest
@@ -152,3 +153,22 @@ def test_only_an_action_looks_for_the_commit_that_broke_a_test(project, opened):
     assert follow(opened) == ([], None)
     assert "Double" in opened.repairs.locate(Job()).cause.explanation
     assert follow(opened)[0] == ["changed_behaviour"]
+
+
+def test_runs_that_met_at_a_port_which_only_the_fix_reaches_are_made_again(project, opened):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = free.getsockname()
+    test = f"""
+        import socket, time
+        from shop import total
+
+        def test_total():
+            assert total(7, 5) == 12
+            with socket.create_server({address}):
+                time.sleep(0.3)
+        """
+    project.write({"test_shop.py": test})
+    opened.on_fresh = lambda tests: threads.append(threading.current_thread().name)
+    threads = []
+    assert opened.repairs.fix(Job()).status == "fixed"
+    assert any("ahead" in name for name in threads) and "ahead" not in threads[-1]
