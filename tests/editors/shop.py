@@ -264,4 +264,6 @@ class Machine:
         return [process for process, command in self.processes().items() if command[-1:] == ["lsp"]]
 
     def test_processes(self):
-        return [command for command in self.processes().values() if command[-1:] != ["lsp"]]
+        """The janitor of the warm session's copies waits for as long as they are kept."""
+        own = ("lsp", "regreen_experts.runners.janitor")
+        return [command for command in self.processes().values() if set(own).isdisjoint(command)]

@@ -14,7 +14,7 @@ from tests.benchmarks.changes.cases import PYTHON
 from tests.benchmarks.live.projects import lay_out, source_files
 from tests.edit_player import Player
 
-PROJECTS = ("marshmallow", "sqlparse", "cleo", "jsonpath_ng", "markdownify")
+PROJECTS = ("marshmallow", "sqlparse", "cleo", "markdownify", "validators")
 
 
 async def play(name, options, results):
