@@ -8,6 +8,7 @@ import pytest
 
 from regreen.api import Cancelled, Explained, Job, Located, Prepared, Workspace, diagnose
 from regreen_experts.runners.pytest.fresh import FreshRun
+from tests.model_server import ModelServer, Say
 from tests.server.shop import files_in
 
 OLD = "def total(price, tax):\n    return price\n"
@@ -172,3 +173,14 @@ def test_runs_that_met_at_a_port_which_only_the_fix_reaches_are_made_again(proje
     threads = []
     assert opened.repairs.fix(Job()).status == "fixed"
     assert any("ahead" in name for name in threads) and "ahead" not in threads[-1]
+
+
+def test_a_model_is_asked_to_improve_on_a_doubtful_answer(project, opened, monkeypatch):
+    project.write({"shop.py": RIGHT}).commit()
+    project.write({"shop.py": RIGHT.replace("price + tax", "price - abs(tax)")})
+    with ModelServer(*[Say("No idea.")] * 40) as server:
+        monkeypatch.setenv("REGREEN_MODEL", "openai:m")
+        opened.flags["model_url"] = server.url
+        assert follow(opened)[1].status == "doubtful" and not server.prompts
+        opened.repairs.fix(Job(), budget=6)
+    assert server.prompts
