@@ -123,7 +123,9 @@ class Repairs:
         expert: str | None = None,
         *,
         update_tests: bool = False,
+        so_far: bool = False,
     ) -> Repair:
+        """`so_far` says that the live loop may find more failures, which are then meant too."""
         workspace, settings = self._workspace, self._workspace.settings(ask=True)
         named = self._experts.registry.get(expert).require("repair") if expert else None
         repairer = self.repairer(workspace.model("repair"), named)
@@ -137,7 +139,9 @@ class Repairs:
             if known:
                 from regreen_experts.pipelines.live import actions
 
-                repair = actions.repair(job, known, repairer, tests, budget, meant=meant)
+                repair = actions.repair(
+                    job, known, repairer, tests, budget, meant=meant, so_far=so_far
+                )
             else:
                 repair = repairer.repair(job, index, tests, budget, meant=meant)
         self._learning.saw_tests(index, repair.run)

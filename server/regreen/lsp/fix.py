@@ -40,12 +40,14 @@ async def fix(session: Session, argument: Target) -> Reply:
         if experts.does_tasks(expert):
             return await experts.perform(session, argument, expert)
     is_named, tests = bool(tests), tests or project.failures.to_run(project.view)
-    is_meant = argument.update_tests
+    is_meant, so_far = argument.update_tests, bool(project.live.driver and not is_named)
 
     def task(job: Job) -> tuple[Moment, Repair, list[Failing]]:
         moment, repairs = project.moment(), project.workspace.repairs
         with causes.marking(session, project, job, moment) as heard:
-            repair = repairs.fix(heard, tests, expert=argument.expert, update_tests=is_meant)
+            repair = repairs.fix(
+                heard, tests, expert=argument.expert, update_tests=is_meant, so_far=so_far
+            )
             if repair.status == "passing" and repair.run.failures and not is_named:
                 # Those that were known to fail pass now, and others have taken their place.
                 repair = repairs.fix(heard, expert=argument.expert, update_tests=is_meant)

@@ -114,7 +114,8 @@ def test_a_fix_takes_over_the_run_that_the_loop_has_begun(opened):
     opened.on_fresh = lambda tests: tests or job.cancel()
     with pytest.raises(Cancelled):
         follow(opened, job)
-    assert opened.repairs.fix(Job()).status == "fixed"
+    repair = opened.repairs.fix(Job(), ["test_shop.py::test_more"], so_far=True)
+    assert (repair.status, len(repair.failures)) == ("fixed", 2)
     # The loop's, and the one with the fix.
     assert opened.fresh.count(()) == 2
 

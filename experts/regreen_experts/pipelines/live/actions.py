@@ -74,8 +74,12 @@ def repair(
     budget: float | None,
     *,
     meant: bool,
+    so_far: bool,
 ) -> Repair:
-    """The `repairer`'s runner is not used."""
+    """The `repairer`'s runner is not used.
+
+    With `so_far`, the tests are the first that the loop saw fail, and stand for all that do.
+    """
     started = time.monotonic()
     with known.attended(job, needs_whole=True) as found:
         if context := _lasting(found, tests):
@@ -83,7 +87,7 @@ def repair(
         else:
             if not _is_recent(found):
                 found = known.anew()
-            context = _explained(job, found, tests)
+            context = _explained(job, found, tests, so_far=so_far)
         if context is None:
             repairer = replace(repairer, runner=known.anew().repairer.runner)
             return repairer.repair(job, known.index, tests, budget, meant=meant)
@@ -121,7 +125,7 @@ def _is_recent(found: Findings) -> bool:
     return is_usable and time.monotonic() - found.whole_at < _RECENT_SECONDS
 
 
-def _explained(job: Job, found: Findings, tests: Sequence[str]) -> Context | None:
+def _explained(job: Job, found: Findings, tests: Sequence[str], *, so_far: bool) -> Context | None:
     """From a run of the whole suite. None where named tests need a run of their own."""
     can, is_new = found.blank.session.capabilities(), found.whole is None
     if can.warm_up and not found.is_slow:
@@ -149,6 +153,7 @@ def _explained(job: Job, found: Findings, tests: Sequence[str]) -> Context | Non
     if whole.unreachable and (tests or not is_new):
         return None
     job.emit(Tested(whole))
+    failing = whole.failures if so_far else failing
     return found.explain(job, replace(found.blank, baseline=whole, failures=failing))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -22,14 +23,14 @@ def fix(
     key: Callable[[], str],
     *,
     update_tests: bool,
+    so_far: bool,
 ) -> tuple[str, bool]:
     """What came of it, in a sentence, and whether files were written. `key` waits for one."""
     out, repairs = stdout(), workspace.repairs
     out.line()
     terminal.prints_causes = True
-    repair = terminal.work(
-        lambda job: repairs.current(job, repairs.fix(job, tests, update_tests=update_tests))
-    )
+    ask = partial(repairs.fix, tests=tests, update_tests=update_tests, so_far=so_far)
+    repair = terminal.work(lambda job: repairs.current(job, ask(job)))
     for warning in repair.warnings:
         terminal.warn(warning)
     show_repair(out, workspace, _masked(workspace, repair), terminal.causes)

@@ -122,7 +122,14 @@ class Watch:
         workspace.ask = terminal.ask
         try:
             tests, key = board.like_chosen(), self._inputs.key
-            board.note, is_applied = fix(terminal, workspace, tests, key, update_tests=update_tests)
+            board.note, is_applied = fix(
+                terminal,
+                workspace,
+                tests,
+                key,
+                update_tests=update_tests,
+                so_far=not board.is_whole,
+            )
             self._outcome = board.note if is_applied else ""
         except Cancelled:
             # Only Ctrl-C during the work leads back to the tests.
