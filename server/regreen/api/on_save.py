@@ -16,6 +16,10 @@ class OnSave:
     def setting(self) -> bool | None:
         return self._workspace.settings().test_on_save
 
+    def conditions(self) -> object:
+        """Equal to earlier ones unless a setting has changed that bears on the tests' results."""
+        return self._workspace.settings().runner
+
     def choice(self) -> bool | None:
         """None if no setting says, and the user has not been asked."""
         if (setting := self.setting()) is not None:

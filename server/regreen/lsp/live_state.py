@@ -15,7 +15,7 @@ class LiveState:
     """Whether tests run on save. None if the user has not been asked."""
     chosen_with: object = None
     """The editor's settings when `choice` was read."""
-    runner_settings: object = None
+    conditions: object = None
     reading: asyncio.Lock = field(default_factory=asyncio.Lock)
     unread_saves: int = 0
     """Those that wait until the settings have been read."""

@@ -104,6 +104,7 @@ def _drive(session: Session, project: Project) -> None:
 
 async def _until_at_rest(session: Session, project: Project) -> None:
     live, ended = project.live, None
+    tested_before = live.moment
     try:
         while live.is_due or live.work is not ended:
             if (work := live.work) and work is not ended:
@@ -119,6 +120,10 @@ async def _until_at_rest(session: Session, project: Project) -> None:
                 _submit(session, project)
             if not live.is_due and live.work is ended:
                 await diagnostics.publish(session, project)
+        if live.moment is not tested_before:
+            # What was typed or reloaded during the run gets a second look.
+            project.typed_in |= project.workspace.buffers.keys() | live.tested_buffers.keys()
+            project.stale.set()
     finally:
         if live.driver is asyncio.current_task():
             live.driver = None

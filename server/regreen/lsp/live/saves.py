@@ -66,14 +66,14 @@ async def read_choice(session: Session, project: Project) -> None:
 
 async def _read_choice(session: Session, project: Project) -> None:
     live, editor = project.live, project.workspace.editor
-    on_save, before = project.workspace.testing.on_save, live.runner_settings
-    live.choice, live.runner_settings = await asyncio.to_thread(
-        lambda: (on_save.choice(), project.workspace.settings().runner)
+    on_save, before = project.workspace.testing.on_save, live.conditions
+    live.choice, live.conditions = await asyncio.to_thread(
+        lambda: (on_save.choice(), on_save.conditions())
     )
     live.chosen_with = editor
     if live.is_active:
         _watch(session, project)
-        if before not in (None, live.runner_settings):
+        if before not in (None, live.conditions):
             following.restart(session, project)
     elif live.watcher:
         live.watcher.cancel()
