@@ -56,6 +56,8 @@ _BODY = re.compile(r"(?m)^(?:export )?function \w+(?:.*|.*(?:\n\s.*)*\n[)>].*) \
 _THROW = ' if (Date.now()) throw new Error("broken");'
 # The line of a file with a failure, which comes as soon as that file has ended.
 _FAILED = re.compile(r"(?m)^ *(\u276f|\u00d7|FAIL) ")
+_NEEDS_A_NEWER_NODE = "__tests__/map-set.js"
+"""Of immer. Both sides must start green."""
 _MOST_SECONDS = 60
 
 
@@ -75,6 +77,7 @@ def check_out(name, clones, folder):
         sys.exit(f"{clone} must be a clone of {name}.")
     subprocess.run(["git", "clone", "--quiet", "--no-checkout", clone, folder], check=True)
     Project(folder).git("checkout", "--quiet", PROJECTS[name][0])
+    (folder / _NEEDS_A_NEWER_NODE).unlink(missing_ok=True)
     shutil.copytree(install(name), folder / "node_modules", symlinks=True)
     return folder
 
@@ -156,9 +159,17 @@ class Editor:
         started = time.perf_counter()
         path.write_text(text, "utf-8")
         client.send("textDocument/didSave", {"textDocument": {"uri": path.as_uri()}})
-        wait_for(self._has_ended)
-        rest(client.process)
-        return next((at - started for at, _, told in client.heard if _has_error(told)), None)
+
+        def marks():
+            return [at - started for at, _, told in client.heard if _has_error(told)]
+
+        # The search for the cause is not measured, and the next save cancels it.
+        wait_for(lambda: (_THROW in text and marks()) or self._has_ended())
+        return min(marks(), default=None)
+
+    def restore(self, file, text):
+        self.save(file, text)
+        rest(self.client.process)
 
     def _has_ended(self):
         stages = [
@@ -190,14 +201,14 @@ def measure(name, clones, count, scratch):
     chosen = edits(name, ours)
     with closing(Peer(theirs, environment)) as peer, closing(Editor(ours, environment)) as editor:
         # Both have then run all tests once.
-        editor.save(*chosen[0][:2])
+        editor.restore(*chosen[0][:2])
         for file, text, broken in chosen:
             row = {"project": name, "file": file, "vitest": peer.save(file, broken)}
             peer.save(file, text)
             if row["vitest"] is None:
                 continue
             row["regreen"] = editor.save(file, broken)
-            editor.save(file, text)
+            editor.restore(file, text)
             yield row
             if not (count := count - 1):
                 return
