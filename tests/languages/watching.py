@@ -4,6 +4,7 @@ import psutil
 
 from regreen.api import Workspace
 from regreen_experts.core.job import Job
+from regreen_experts.evidence.results import Run
 from regreen_experts.pipelines.live.edits import Edits
 from regreen_experts.runners.copy_pool import Shelf
 
@@ -16,6 +17,7 @@ class Watching:
         self.watcher = self.runner.watcher()
         self._environment = None
         self.take()
+        self.watcher.saw(Run({}))
         self.watcher.get_ready(Job(), ())
 
     def close(self):
