@@ -35,7 +35,7 @@ def values_of(
     twin = _most_alike(reach, test, others, values)
     passing = _run(job, kept, twin, wanted, "passed") if twin else {}
     shown = (LineValues(*place, own, passing.get(place, ())) for place, own in values.items())
-    return Shown(test, tuple(shown), twin if passing else "")
+    return Shown(test, tuple(shown), twin if passing.keys() & values.keys() else "")
 
 
 def _most_alike(reach: Reach, test: str, others: Sequence[str], values: _Values) -> str:
@@ -46,7 +46,8 @@ def _most_alike(reach: Reach, test: str, others: Sequence[str], values: _Values)
         return shared, function_id(other) == function, file_of(other) == own_file
 
     best = max(others, key=likeness, default="")
-    return best if likeness(best)[0] else ""
+    # Where the map knows nothing yet, a neighbour may well run the same lines.
+    return best if likeness(best)[0] or test not in reach.sizes else ""
 
 
 def _run(
