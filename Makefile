@@ -3,17 +3,23 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/.ready
 PYTEST := $(BIN)/python -m pytest -n auto --dist worksteal
 
-.PHONY: demo test test-workspaces lint wheel
+LIVE := $(addprefix tests/server/,api/live api/test_known.py cli/test_watch.py lsp/test_live.py lsp/test_random_edits.py)
+
+.PHONY: demo test test-workspaces test-live lint wheel
 
 demo: $(READY)
 	$(BIN)/regreen demo
 
 test: $(READY)
-	$(PYTEST) --ignore tests/server/workspaces
+	$(PYTEST) --ignore tests/server/workspaces $(addprefix --ignore ,$(LIVE))
 
 # Each of these repairs a whole project of another shape, which takes as long as all the rest.
 test-workspaces: $(READY)
 	$(PYTEST) tests/server/workspaces
+
+# Each of these follows a series of edits.
+test-live: $(READY) embedder
+	$(PYTEST) $(LIVE)
 
 lint: $(READY)
 	$(BIN)/ruff check .
