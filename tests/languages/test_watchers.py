@@ -168,6 +168,10 @@ def test_a_global_set_up_is_torn_down_after_each_run(watch, project, tmp_path):
     assert not log.exists()
     assert len(failures(shop.save({"fee.js": DEARER}))) == 2
     assert log.read_text() == "up down "
+    for _ in range(2):
+        shop.watcher.get_ready(Job(), ())
+        shop.watcher.learn(Job())
+    assert log.read_text() == "up down " * 2, "It tries once to warm a process that does not last."
 
 
 def test_a_runner_that_cannot_be_kept_runs_the_related_files_cold(watch, runner, project):

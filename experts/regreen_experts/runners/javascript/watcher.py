@@ -28,6 +28,8 @@ class WarmWatcher(PackageWatcher):
         super().__init__(watched, index)
         self._host: Host | None = None
         self._can_keep = True
+        self._lasts = True
+        """Whether its process outlives a run."""
         self._done: set[str] = set()
         self._last_edit: Mapping[str, str] = {}
         self._seconds: dict[str, float] = {}
@@ -58,6 +60,21 @@ class WarmWatcher(PackageWatcher):
             if self._can_keep:
                 self._current(job).prepare(job)
         except (LostError, RegreenError):
+            self._lose()
+
+    def learn(self, job: Job) -> None:
+        """A process's first run is its slowest by far, so spend that on the quickest file."""
+        own = (file for file in self._seconds if file not in self.failing)
+        own = (file for file in own if self.watched.owns(file) and self.index.sources.exists(file))
+        file = min(own, key=self._seconds.__getitem__, default=None)
+        if not (file and self._host and self._host.is_usable and self._lasts) or self._host.runs:
+            return
+        try:
+            for _ in self._host.run(job, [file], (), lambda related: [*related.keys() & {file}]):
+                pass
+            self._lasts = self._host.is_usable
+        except (LostError, RegreenError):
+            self._lasts = False
             self._lose()
 
     def release(self) -> None:

@@ -150,6 +150,8 @@ class ProjectWatcher:
     def learn(self, job: Job) -> None:
         if self._has_default:
             self._default.learn(job)
+        for watcher in self._recent[:_MOST_KEPT]:
+            watcher.learn(job)
 
     def get_ready(self, job: Job, files: Collection[str]) -> None:
         if self._has_default:

@@ -58,5 +58,8 @@ class PackageWatcher:
     def get_ready(self, job: Job) -> None:
         """A fresh process has nothing to prepare."""
 
+    def learn(self, job: Job) -> None:
+        """Nor has it anything to warm."""
+
     def release(self) -> None:
         """It keeps no process."""
