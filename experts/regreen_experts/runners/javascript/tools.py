@@ -31,11 +31,13 @@ from regreen_experts.runners.tools.tool import (
     folders_with,
     is_test_file,
 )
+from regreen_experts.runners.trees import remove, writing_in
 from regreen_experts.symbols import SymbolIndex, family_of
 from regreen_experts.symbols.ids import split_id, test_symbol, title_pattern
 
 _REPORTERS = Path(__file__).with_name("reporters")
 _HOSTS = Path(__file__).with_name("hosts")
+_LENT = Path("node_modules", "regreen")
 _FOCUS = re.compile(r"(?m)^\s*((it|test|describe|suite)(\.\w+)*\.only|fit|fdescribe)\s*[(.`]")
 _LONGEST_PATTERN = 8000
 
@@ -177,8 +179,17 @@ class Vitest(HostedTool):
         return super().covered(context, tests if self._provider() else ())
 
     def _hosted(self, program: list[str], options: list[str]) -> list[str]:
-        cold, kept = (f"--reporter={own / 'vitest.mjs'}" for own in (_REPORTERS, _HOSTS))
-        return [*program, *(kept if option == cold else option for option in options)]
+        cold, kept = (os.path.join(_LENT, own.name, "vitest.mjs") for own in (_REPORTERS, _HOSTS))
+        return [*program, *(option.replace(cold, kept) for option in options)]
+
+    def _reporter(self, context: RunContext) -> Path:
+        """Some versions of Vite load no file from outside the project, unless it is a package's."""
+        folder = context.scratch("reporter") / _LENT
+        with writing_in(context.copy.folder):
+            remove(context.scratch("reporter"))
+            for own in (_REPORTERS, _HOSTS):
+                shutil.copytree(own, folder / own.name, copy_function=shutil.copyfile)
+        return folder / _REPORTERS.name / "vitest.mjs"
 
     def _provider(self) -> str:
         return next((n for n in ("v8", "istanbul") if self._package(f"@vitest/coverage-{n}")), "")
@@ -186,7 +197,7 @@ class Vitest(HostedTool):
     def _arguments(
         self, context: RunContext, tests: Sequence[str], coverage: Path | None
     ) -> list[str]:
-        options = [f"--reporter={_REPORTERS / 'vitest.mjs'}", "--passWithNoTests", "--allowOnly"]
+        options = [f"--reporter={self._reporter(context)}", "--passWithNoTests", "--allowOnly"]
         options += ["--bail=0", f"--coverage.enabled={'true' if coverage else 'false'}"]
         # The configuration file may choose among the tests too.
         options += ["--no-changed", "--shard=1/1"]
