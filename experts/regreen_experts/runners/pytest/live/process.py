@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, cast
@@ -23,8 +24,7 @@ if TYPE_CHECKING:
     Reply = messages.Reply | live_messages.Reply
 
 _CLEAN_UP_SECONDS = 1.0
-_IMPORT_SECONDS = 1.5
-"""How long an import that was under way may go on. It may be the very loop that an edit mends."""
+_IMPORT_SECONDS, _LONGEST_WAIT = 1.5, 10.0
 
 
 class LiveProcess:
@@ -49,6 +49,7 @@ class LiveProcess:
         warm: messages.Warm = {"fork": kept and settings.fork, "trace": kept, "live": True}
         started = launcher.start(self._confinement, scope, warm=warm)
         self._process = cast("Process[live_messages.Order, Reply]", started)
+        self._began, self._start_seconds = time.monotonic(), 0.0
         self._is_busy = True
         self._fork: int | None = None
 
@@ -63,8 +64,11 @@ class LiveProcess:
                 self.end()
 
     def hurry(self) -> None:
-        """Have it end what it does soon, or end it."""
-        self._finish_within(_IMPORT_SECONDS)
+        """An import that is under way may be the very loop that an edit mends.
+
+        It may go on for about as long as a new start would take.
+        """
+        self._finish_within(max(_IMPORT_SECONDS, min(2 * self._start_seconds, _LONGEST_WAIT)))
 
     def ask(self, job: Job, order: "live_messages.Order") -> None:
         self.wait(job)
@@ -117,6 +121,7 @@ class LiveProcess:
         reply = self._process.receive(job, seconds)
         match reply["event"]:
             case "done":
+                self._start_seconds = self._start_seconds or time.monotonic() - self._began
                 self._is_busy, self.is_ready = False, True
             case "forked":
                 self._fork = reply["pid"]
