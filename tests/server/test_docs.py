@@ -34,7 +34,8 @@ CLI = typer.main.get_command(app.app)
 
 ONLY_PARSED = re.compile(
     # These need a model, or serve until they are stopped.
-    r"^(run|learn (runs|transcripts)|expert grow|lsp|mcp|watch|web)\b|--model[ =](?!none)|--expert|^$"
+    r"^(run|learn (runs|transcripts)|expert grow|lsp|mcp|watch|web)\b"
+    r"|--model[ =](?!none)|--expert|^$"
     # These take whole repairs, and `growth/test_eval.py` and `cli/test_ci.py` run them.
     r"|^eval (?!search)|--junit"
 )
