@@ -4,8 +4,7 @@ from tests.benchmarks.changes import changes
 from tests.benchmarks.changes.cases import PYTHON, clone_of, load_cases
 from tests.projects import Project, private_environment
 
-TUNED_ON = ("click", "jinja2", "marshmallow", "sqlparse")
-UNREAD = ("cleo", "jsonpath_ng", "markdownify", "rfc3986", "validators")
+UNREAD = ("dacite", "installer", "markdownify", "pyproject_metadata", "rfc3986", "validators")
 
 
 def lay_out(name, clones, scratch):
