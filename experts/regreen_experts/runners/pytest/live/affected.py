@@ -41,18 +41,24 @@ class Affected:
             self._kept.advance(self.sources)
             process = self._kept.ready(job)
             ranked = self._due.ranked(process.tests if process else {}, self.outcomes)
+            files = [own for own in ranked if not _is_test(own)]
             # Only pytest can collect more. With another runner, the other files must wait.
-            is_fixed = process and not process.collects and self.outcomes
+            is_fixed = bool(process and not process.collects and self.outcomes)
+            if files and self._record.is_slow and files[0] not in self._red_files():
+                is_fixed = is_fixed or not self._due.is_worth_an_import(files[0])
             if tests := list((filter if is_fixed else takewhile)(_is_test, ranked)):
                 has_failed = self._run(job, self._due.first(tests, self._batch_seconds), tell)
                 self._batch_seconds *= _GROWTH
             elif is_fixed:
                 break
-            elif files := [own for own in ranked if not _is_test(own)]:
+            elif files:
                 # Few at first, so that the likeliest need not wait for the others' imports.
                 most = count if self._kept.collects else _FILES_AT_A_START
                 has_failed, count = self._collect(job, files[:most], tell), 2 * count
         return False
+
+    def _red_files(self) -> set[str]:
+        return set(map(file_of, self._record.red))
 
     def _collect(self, job: Job, files: Sequence[str], tell: Tell) -> bool:
         there, red = list(filter(self.sources.exists, files)), self._record.red.intersection(files)

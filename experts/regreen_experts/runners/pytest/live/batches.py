@@ -53,8 +53,9 @@ class Batches:
                 lines = {file: int(own, 16) for file, own in reply["lines"].items()}
                 self._reach.learn(test, lines, is_whole=outcome == "passed")
                 self.modules.update(dict.fromkeys(reply["modules"]))
-            if not (learns and test in self._due.seconds) and outcome == "passed":
+            if test not in self._due.seconds or (outcome == "passed" and not learns):
                 self._due.seconds[test] = reply["seconds"]
+            (self._due.skipped.add if outcome == "skipped" else self._due.skipped.discard)(test)
             failure = sent and process.failure_of(sent)
             if failure and failure.hung and test in limits:
                 self._due.seconds[test] = _SLOWER * limits[test]

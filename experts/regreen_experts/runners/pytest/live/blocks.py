@@ -28,6 +28,12 @@ def function_around(lines: Sequence[str], hunk: Hunk) -> tuple[int, list[str]]:
     return block, names
 
 
+def is_only_comments(lines: Sequence[str], hunk: Hunk) -> bool:
+    return all(
+        line.strip()[:1] in ("", "#") for line in (*hunk.lines, *lines[hunk.start : hunk.end])
+    )
+
+
 def callers(lines: Sequence[str], names: Sequence[str]) -> Iterator[str]:
     """Tests know a private function only by these."""
     for name in names:

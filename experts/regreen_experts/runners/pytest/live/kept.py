@@ -62,6 +62,8 @@ class KeptProcess:
         elif (
             not process.is_running
             or process.has_run_unforked
+            # The new file may be the one that an import has missed.
+            or (come_or_gone and process.errors)
             or any(_is_conftest(f) or "/migrations/" in f for f in changed)
             or any((f.endswith(".py") and f in come_or_gone) for f in changed)
         ):
@@ -86,8 +88,7 @@ class KeptProcess:
                 data.append(file)
         if code or data:
             process.ask(Job(), {"do": "replace", "code": code, "data": data})
-        # A file that has come may be the one that an import has missed.
-        if process.is_stale or (not self.is_exact and process.errors.keys() - self._edited):
+        if process.is_stale:
             self.stop()
 
     def ready(self, job: Job) -> LiveProcess | None:

@@ -57,6 +57,7 @@ class PytestWatcher:
         self._affected = Affected(index.sources, self._kept, due, self._batches, record)
         self._guesses.forget(changed)
         record.cold_only = {test for test in record.cold_only if file_of(test) not in changed}
+        due.begin(failing)
         if len(changed) > _MOST_EDITS:
             self._reach.keep_only({})
             due.is_all_mapped = False
@@ -75,6 +76,7 @@ class PytestWatcher:
         self._due.clear()
         if self._record.take(run, self._affected.outcomes if self._affected else {}):
             self._due.seconds = dict(run.durations)
+            self._due.skipped = {test for test, own in run.outcomes.items() if own == "skipped"}
             self._reach.keep_only(run.outcomes)
 
     def values(self, job: Job, failure: Failure, lines: Sequence[Frame]) -> Shown | None:
