@@ -135,10 +135,11 @@ class Process(Generic[Sent, Received]):
             return "\n".join(file.read().decode(errors="replace").strip().splitlines()[-12:])
         return ""
 
-    def end(self, *, gently: bool = False) -> None:
+    def end(self, *, gently: bool | None = None) -> None:
         """Kill it and everything that it started.
 
-        After a cancellation, or `gently`, it is first interrupted so that fixtures can clean up.
+        If `gently`, it is first interrupted so that fixtures can clean up. By default that is so
+        after a cancellation.
         """
         if self._ended:
             return
@@ -146,7 +147,7 @@ class Process(Generic[Sent, Received]):
         if self._child.poll() is None:
             # A child whose parent has ended can no longer be found.
             family = lineage(self._child.pid)
-            if gently or self._is_cancelled or self._is_wrapper:
+            if (self._is_cancelled if gently is None else gently) or self._is_wrapper:
                 self._interrupt()
                 family += lineage(self._child.pid) if self._child.poll() is None else []
             kill(family)

@@ -146,9 +146,13 @@ class Confinement:
             busy_pids=tuple(psutil.pids()) if is_blind else (),
         )
 
+    def temporary_folder(self) -> dict[str, str]:
+        """The variables that name the copy's own."""
+        self.copy.temporary.mkdir(exist_ok=True)
+        return dict.fromkeys(_TEMPORARY, self._seen(self.copy.temporary))
+
     def _variables(self, env: Mapping[str, str]) -> dict[str, str]:
-        temporary = self._seen(self.copy.temporary)
-        variables = dict.fromkeys(_TEMPORARY, temporary)
+        temporary, variables = self._seen(self.copy.temporary), self.temporary_folder()
         if self._is_far:
             return variables | {GUARD_VARIABLE: self._seen(self._rules_file)}
         # The JVM takes neither folder from those variables.

@@ -87,7 +87,9 @@ class Launcher:
         recorded: Recorded | None = None,
     ) -> Probe:
         """Start on the files of these tests, or on the whole suite if there are none."""
-        process, copy = self._spawn(confinement), confinement.copy
+        copy, is_live = confinement.copy, bool(warm and warm["live"])
+        # A live worker is always killed, so its temporary files must go with its copy.
+        process = self._spawn(confinement, confinement.temporary_folder() if is_live else {})
         # Ids are matched by the probe, since pytest can't parse every id that it prints.
         files = list(dict.fromkeys(map(file_of, tests)))
         # unittest reaches a doctest through a test module, which its id does not name.
@@ -95,7 +97,6 @@ class Launcher:
             file.endswith(".py") and not is_test_code(file) for file in files
         )
         files = [] if "." in files or is_indirect else files
-        is_live = bool(warm and warm["live"])
         options = ["--assert=plain"] if warm and not is_live else []
         options += ["--color=no", f"--basetemp={self.mapping.seen(copy.folder / 'tmp')}"]
         lines = self._frameworks.lines(files)
@@ -129,7 +130,7 @@ class Launcher:
     def _moved(self, text: str, copy: Copy) -> str:
         return moved(text, copy, self.mapping.seen(copy.root))
 
-    def _spawn(self, confinement: Confinement) -> Probe:
+    def _spawn(self, confinement: Confinement, more: Mapping[str, str] = {}) -> Probe:
         copy = confinement.copy
         seen, log = self.mapping.seen, copy.folder / "output.log"
         inherited = inherited_variables()
@@ -143,6 +144,7 @@ class Launcher:
             "REGREEN_PROBE_USES": seen(self._uses_log),
             "REGREEN_PROBE_GUARDS": seen(self._guard),
             "REGREEN_PROBE_LAUNCH": str(next(self._launches)),
+            **more,
         }
         command, memory = self.interpreter.command, self.settings.memory_mb
         if self.settings.prefix:

@@ -30,7 +30,7 @@ def test_bodies_test_files_and_data_keep_the_process(user):
     assert user.ran[0] == "test_rate"
 
     added = "def test_new(name):\n    assert name == 'coffee'\n\ndef test_large"
-    assert user.edit("test_total.py", "def test_large", added) == ["test_new"]
+    assert user.edit("test_total.py", "def test_large", added) == ["test_extra.py", "test_new"]
     assert user.marks["test_total.py::test_new"].message.startswith("assert 'tea' == 'coffee'")
     assert len(workers() & before) == 1
 

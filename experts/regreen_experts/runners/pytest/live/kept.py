@@ -79,6 +79,7 @@ class KeptProcess:
             if is_listed and process.collects and (is_test_code(file) or not file.endswith(".py")):
                 self.is_exact &= process.tests.pop(file, None) is None
                 process.uncollected[file] = None
+                process.errors.pop(file, None)
                 self._edited.add(file)
             elif file.endswith(".py"):
                 with suppress(RegreenError):

@@ -50,7 +50,7 @@ class LiveProcess:
         started = launcher.start(self._confinement, scope, warm=warm)
         self._process = cast("Process[live_messages.Order, Reply]", started)
         self._began, self._start_seconds = time.monotonic(), 0.0
-        self._is_busy = True
+        self._is_busy, self._runs_tests = True, False
         self._fork: int | None = None
 
     @property
@@ -92,7 +92,7 @@ class LiveProcess:
                 self.uncollected.pop(file, None)
                 self.errors.pop(file, None)
                 self.tests[file] = []
-        self.orders += 1
+        self.orders, self._runs_tests = self.orders + 1, order["do"] in ("run", "show")
         self._is_busy, self._fork = True, None
         self._process.send(order)
 
@@ -159,5 +159,6 @@ class LiveProcess:
     def end(self) -> None:
         if self.alive:
             self.alive = False
-            self._process.end()
+            # Only a test that is under way has fixtures to clean up.
+            self._process.end(gently=self._is_busy and self._runs_tests)
             self._confinement.close()

@@ -106,7 +106,11 @@ class LiveWorker:
 
         if self._forks:
             return in_fork(with_suite)
-        with_suite()
+        try:
+            with_suite()
+        except KeyboardInterrupt:
+            # The next run waits, and a large interpreter takes long to shut down.
+            os._exit(2)
         return None
 
     def _run_all(self, order: live_messages.Run) -> None:
