@@ -3,7 +3,8 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/.ready
 PYTEST := $(BIN)/python -m pytest -n auto --dist worksteal
 
-LIVE := $(addprefix tests/server/,api/live api/test_known.py cli/test_watch.py lsp/test_live.py lsp/test_random_edits.py)
+LIVE := $(addprefix tests/server/,api/live api/test_known.py cli/test_watch.py) \
+	$(patsubst %,tests/server/lsp/test_%.py,live random_edits true_marks second_thoughts)
 
 .PHONY: demo test test-workspaces test-live lint wheel
 

@@ -96,8 +96,8 @@ def _show_body(out: Stream, board: Board) -> None:
 def _show_foot(out: Stream, board: Board) -> None:
     if board.note:
         out.line(board.masked(board.note))
-    changed = f"{api.listed(board.changed)} changed. " if board.changed else ""
-    doing = f"{board.doing}{out.mark('…')}" if board.doing else f"{changed}Waiting for a change."
+    changed = f" {api.listed(board.changed)} changed." if board.changed else ""
+    doing = f"{board.doing}{out.mark('…')}" if board.doing else f"Waiting for a change.{changed}"
     out.row(text(" ".join(board.masked(doing).split()), "dim"))
     count = len(board.failures)
     keys = [key for key in _KEYS if key in "aq" or count > (key in "np")]

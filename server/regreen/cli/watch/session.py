@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterable, Iterator
+import time
+from collections.abc import Callable, Iterator
 from concurrent.futures import wait
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
@@ -30,6 +31,7 @@ class Watch:
         self._work: api.Work[None] | None = None
         self._saved: list[str] = []
         self._outcome = ""
+        self._began = time.time()
 
     def run(self) -> None:
         """Until the user quits. A signal to end raises `Cancelled`."""
@@ -69,7 +71,9 @@ class Watch:
                 elif key == "a":
                     self._follow([])
 
-    def _on_save(self, files: Iterable[str]) -> None:
+    def _on_save(self, changes: api.FileChanges) -> None:
+        # The first run has whatever was written before the start.
+        files = [file for file, when in changes.items() if when >= self._began]
         self._inputs.later(lambda: self._saved.extend(files))
 
     def _warn(self, message: str) -> None:
