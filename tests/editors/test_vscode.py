@@ -1,5 +1,6 @@
 import json
 import sys
+import time
 
 from playwright.sync_api import expect
 
@@ -30,8 +31,13 @@ def button(place, name):
 
 
 def save(code, shop, file, check):
-    code.command("File: Save All Files")
-    eventually(lambda: check(shop.read(file)), lambda: shop.read(file))
+    def is_saved():
+        # An edit of several files may reach the last of them only after the first Save All.
+        code.command("File: Save All Files")
+        time.sleep(0.3)
+        return check(shop.read(file))
+
+    eventually(is_saved, lambda: shop.read(file))
 
 
 def test_accept_turns_the_test_green_and_hover_shows_a_rejected_fix(code, shop):
