@@ -1,9 +1,11 @@
 """What the live loop finds out about the tests of one snapshot."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
 from regreen_experts.core.events import Found
-from regreen_experts.evidence.results import Run
+from regreen_experts.evidence.results import Run, file_of, is_within
 
 
 class Tested(Found, frozen=True):
@@ -12,6 +14,11 @@ class Tested(Found, frozen=True):
     run: Run
     whole: tuple[str, ...] = ()
     """Files, or "." for the suite, that have no tests and no failures but those in `run`."""
+
+    def outdates(self, known: Iterable[str]) -> list[str]:
+        """Of these, the files that now have results, and all that `whole` speaks for."""
+        ran_in = set(map(file_of, self.run.outcomes))
+        return [t for t in known if t in ran_in or any(is_within(t, own) for own in self.whole)]
 
 
 class Named(Struct, frozen=True):

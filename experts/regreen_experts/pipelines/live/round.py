@@ -8,11 +8,12 @@ are those of a terminal.
 
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.evidence.news import Broke, Tested
-from regreen_experts.evidence.results import Failure, Run, file_of, is_within
+from regreen_experts.evidence.results import Failure
 from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.pipelines.live.blame import Blame
 from regreen_experts.pipelines.live.knowledge import Knowledge
@@ -39,12 +40,8 @@ class Round:
 
     def work(self, job: Job, expected: Collection[str], tell: Listener) -> None:
         """`expected` are the files in which the next edit is likely."""
-
-        def hear(tested: Tested) -> None:
-            self._take(tested)
-            tell(tested)
-
         if not self._has_run_due:
+            hear = partial(self._take, tell=tell)
             job.report("test", "Running the tests that the edit can reach")
             with job.part(_DUE_SECONDS) as timed:
                 is_paused = self._watcher.run_due(timed, hear) and timed.remaining
@@ -66,7 +63,9 @@ class Round:
         with job.background() as quiet:
             run = self.known.whole_run(quiet)
         if run is not None:
-            self._take_all(run, tell)
+            self._watcher.saw(run)
+            self._has_run_all = True
+            self._take(Tested(run, (".",) * run.complete), tell)
             self._explain(job, tell)
         with job.background() as quiet:
             if self._failures and (repair := self.known.prepare(quiet)):
@@ -81,8 +80,7 @@ class Round:
     def _run_rest(self, job: Job, tell: Listener) -> None:
         def hear(tested: Tested) -> None:
             known = set(self._failures)
-            self._take(tested)
-            tell(tested)
+            self._take(tested, tell)
             if self._failures.keys() - known:
                 self.show(job, tell, _FIRST_VALUES)
                 with suppress(RegreenError):
@@ -91,21 +89,13 @@ class Round:
         with job.background() as quiet:
             self._watcher.run_rest(quiet, hear)
 
-    def _take_all(self, run: Run, tell: Listener) -> None:
-        tested = Tested(run, (".",) * run.complete)
-        self._watcher.saw(run)
-        self._take(tested)
-        self._has_run_all = True
-        tell(tested)
-
-    def _take(self, tested: Tested) -> None:
-        run, ran_in = tested.run, set(map(file_of, tested.run.outcomes))
-        for test in list(self._failures):
-            is_gone = test in ran_in or any(is_within(test, own) for own in tested.whole)
-            if is_gone or test in run.outcomes:
-                del self._failures[test]
+    def _take(self, tested: Tested, tell: Listener) -> None:
+        run = tested.run
+        for test in (*tested.outdates(self._failures), *run.outcomes):
+            self._failures.pop(test, None)
         self._failures.update((failure.test, failure) for failure in run.failures)
         self._blame.saw(run, is_whole="." in tested.whole)
+        tell(tested)
 
     def _explain(self, job: Job, tell: Listener) -> None:
         if self._failures:
@@ -114,8 +104,7 @@ class Round:
             location = self.known.explain(job, list(self._failures.values()))
             if not self._has_run_all:
                 # A test that fails only in a warm process loses its mark here.
-                self._take(fresh := Tested(location.run))
-                tell(fresh)
+                self._take(Tested(location.run), tell)
             tell(Located(location))
             self._tell_broken(self._blame.by_cause(self.known.index, location), tell)
             self.show_located(job, location, tell)

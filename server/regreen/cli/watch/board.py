@@ -59,10 +59,8 @@ class Board:
 
     def _take_results(self, tested: api.Tested) -> None:
         run = tested.run
-        ran_in = set(map(api.file_of, run.outcomes))
-        for test in list(self._outcomes if tested.whole else self.failures):
-            if test in ran_in or any(api.is_within(test, own) for own in tested.whole):
-                self._outcomes.pop(test, None)
+        for test in tested.outdates(self._outcomes if tested.whole else self.failures):
+            self._outcomes.pop(test, None)
         self._outcomes.update(run.outcomes)
         self._outcomes.update((failure.test, "failed") for failure in run.failures)
         failures = self.failures | {failure.test: failure for failure in run.failures}

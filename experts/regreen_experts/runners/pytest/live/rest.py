@@ -78,9 +78,10 @@ class Rest:
         return sorted(waiting, key=lambda file: ranks.get(file, self._tried.get(file, 0)))
 
     def _tested(self, job: Job, files: Sequence[str]) -> Tested:
-        results, is_whole = self._results(job, files, None, not self._mapped.issuperset(files))
+        learns = not self._mapped.issuperset(files)
+        results, is_whole = self._results(job, files, None, learns)
         failed = [test for test, (_, failure) in results.items() if failure and "::" in test]
-        if failed and not self._mapped.issuperset(files):
+        if failed and learns:
             # Being traced may be all that is wrong with them.
             again, _ = self._results(job, sorted(set(map(file_of, failed))), failed, False)
             results = {test: own for test, own in results.items() if test not in failed} | again
