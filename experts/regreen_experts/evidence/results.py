@@ -194,6 +194,8 @@ class Result(Struct, frozen=True):
     text: str
     digest: int
     """Equal for equal results that leave the arguments in the same state."""
+    path: tuple[int, ...] = ()
+    """The function's lines that the call ran, counted from its first. Empty if not measured."""
 
 
 class Version(Struct, frozen=True):

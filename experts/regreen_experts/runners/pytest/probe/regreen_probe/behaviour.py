@@ -117,24 +117,29 @@ class Inputs:
 
     def observe(self, trial: int, inputs: list[tuple[str, Arguments]]) -> Behaved:
         """Each outcome under today's code, and the lines reached, counted from the first."""
-        code, reached, hangs = self.function.__code__, set(), 0
+        code, hangs = self.function.__code__, 0
+        reached: set[int] = set()
+        path: set[int] = set()
         outcomes: list[CallResult] = []
 
         def on_line(frame: FrameType, event: str, argument: object) -> Trace:
-            reached.add(frame.f_lineno - code.co_firstlineno)
+            path.add(frame.f_lineno - code.co_firstlineno)
             return on_line
 
         tested: list[int] = []
         for origin, given in inputs:
             kind, text, shape = ("unknown", "", "")
+            path.clear()
             if hangs < _MOST_HANGS:
                 kind, text, shape = self._outcome(
                     given, lambda frame, *_: on_line if frame.f_code is code else None
                 )
             hangs += text == "Timeout"
+            reached |= path
             if not origin.startswith("near"):
                 tested = sorted(reached)
-            outcomes.append({"kind": kind, "text": text, "digest": crc32(ascii(shape).encode())})
+            digest = crc32(ascii(shape).encode())
+            outcomes.append({"kind": kind, "text": text, "digest": digest, "path": sorted(path)})
         lines = sorted(reached)
         return Behaved(event="behaved", trial=trial, results=outcomes, reached=lines, tested=tested)
 

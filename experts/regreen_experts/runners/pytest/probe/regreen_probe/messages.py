@@ -68,6 +68,7 @@ class CallResult(TypedDict):
     kind: str
     text: str
     digest: int
+    path: list[int]
 
 
 # From Regreen to the probe.
