@@ -17,11 +17,16 @@ class Mutation(Struct, frozen=True):
     summary: str
     likelihood: float
     """The estimated chance, before any test has run, that this is the right fix."""
-    family: str = ""
+    rule: str = ""
+    """The id of the rule that made it, such as `guards.leave_early`."""
     kin: tuple[str, ...] = ()
     """Keys that it shares with the mutations that make the same change at other places."""
     slow: bool = False
     """Whether it reaches outside function bodies, and so needs a fresh process."""
+
+    @property
+    def family(self) -> str:
+        return self.rule.partition(".")[0]
 
 
 class LazyMutations(Struct, frozen=True):
@@ -45,7 +50,7 @@ def together(mutations: Iterable[Mutation], summary: str, likelihood: float) -> 
     if any(a.file == b.file and a.end >= b.start for a, b in pairwise(edits)):
         return None
     slow = any(part.slow for part in parts)
-    return Mutation(edits, summary, likelihood, parts[0].family, slow=slow)
+    return Mutation(edits, summary, likelihood, parts[0].rule, slow=slow)
 
 
 def shares(total: float, options: Mapping[T, float]) -> Iterator[tuple[T, float]]:

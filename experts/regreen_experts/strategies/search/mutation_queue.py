@@ -55,7 +55,7 @@ class MutationQueue:
                     self._warn(f"Left out some edits of the family {family}: {error!r}")
             elif idea.edits and idea.edits not in self._seen:
                 self._seen.add(idea.edits)
-                yield structs.replace(idea, family=family)
+                yield idea if idea.rule else structs.replace(idea, rule=family)
 
     def take(self, wanted: Callable[[Mutation], bool], most: int) -> list[Mutation]:
         """The best few of some mutations that are worked out, ahead of their turn."""
@@ -65,7 +65,7 @@ class MutationQueue:
                 continue
             if len(taken) < most and wanted(idea):
                 self._seen.add(idea.edits)
-                taken.append(structs.replace(idea, family=family))
+                taken.append(idea if idea.rule else structs.replace(idea, rule=family))
         self._heap = [
             entry
             for entry in self._heap

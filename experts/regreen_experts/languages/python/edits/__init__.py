@@ -15,6 +15,7 @@ from regreen_experts.languages.python.edits.clues import PythonClues
 from regreen_experts.languages.python.edits.families import FAMILIES, syntax
 from regreen_experts.languages.python.edits.module import PythonProject
 from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.python.edits.weights import WEIGHTS
 from regreen_experts.languages.shared.edits import LazyMutations
 from regreen_experts.symbols import family_of
 
@@ -28,11 +29,11 @@ class PythonEdits:
 
         def families(suspect: Suspect) -> Iterator[LazyMutations]:
             site = PythonSite(project.module(suspect.symbol.file), suspect, clues, located)
-            for family, ceiling in FAMILIES.items():
+            for family in FAMILIES:
                 name = family.__name__.rpartition(".")[2]
                 if not only or name in only:
                     work = partial(family.mutations, site)
-                    yield LazyMutations(site.best_chance * ceiling, work, name)
+                    yield LazyMutations(site.best_chance * WEIGHTS.ceiling(name), work, name)
 
         blamed = {f.frames[-1].file for f in failures if f.frames and f.exception in _UNPARSED}
         broken = [f for f in blamed if f in project.files and syntax.error_in(index.read(f))]
@@ -40,7 +41,7 @@ class PythonEdits:
             yield LazyMutations(1.0, partial(syntax.mutations, project.module(file)), "syntax")
         for suspect in () if broken else located.suspects:
             if family_of(suspect.symbol.file) == "python":
-                yield LazyMutations(suspect.score * 0.2, partial(families, suspect))
+                yield LazyMutations(suspect.score, partial(families, suspect))
 
 
 EDITS = PythonEdits()

@@ -7,31 +7,31 @@ from functools import cached_property
 from regreen_experts.languages.python.edits import grammar, kinds
 from regreen_experts.languages.python.edits.clues import PythonClues
 from regreen_experts.languages.python.edits.scope import Scope
+from regreen_experts.languages.python.edits.weights import factor
 from regreen_experts.languages.shared.edits import Code, likeness
 
 _OBJECT = frozenset({"object"})
-_STANDARD: tuple[tuple[kinds.Kinds, dict[str, float]], ...] = (
-    (kinds.NUMBER, {"abs({})": 1.0, "max({}, 0)": 0.6, "max({}, 1)": 0.25, "float({})": 0.3}),
-    (kinds.FRACTIONAL, {"int({})": 1.0, "round({})": 0.6, "round({}, 2)": 0.1}),
-    (kinds.FRACTIONAL, {"math.ceil({})": 0.2, "math.floor({})": 0.15}),
-    (kinds.NUMBER | _OBJECT, {"str({})": 0.6, "bool({})": 0.15, "repr({})": 0.15}),
-    (kinds.TEXT, {"{}.strip()": 1.0, "{}.lower()": 1.0, "{}.upper()": 0.4, "{}.rstrip()": 0.4}),
-    (kinds.TEXT, {"{}.lstrip()": 0.25, "int({})": 0.4, "float({})": 0.2, "re.escape({})": 0.15}),
-    (kinds.TEXT, {"{}.encode()": 0.15, '{}.rstrip("\\n")': 0.12, '{}.rstrip("/")': 0.06}),
-    (kinds.TEXT, {"{}.split()": 0.06, "{}.title()": 0.04, "{}.capitalize()": 0.04}),
-    (kinds.TEXT, {'{}.lstrip("-")': 0.03, '{} + "\\n"': 0.06, '{} + " "': 0.04, "repr({})": 0.1}),
-    (kinds.BYTES, {"{}.decode()": 1.0}),
-    (kinds.COLLECTION | _OBJECT, {"list({})": 1.0, "tuple({})": 0.4, "iter({})": 0.1}),
-    (kinds.COLLECTION, {"sorted({})": 0.6, "set({})": 0.25, "reversed({})": 0.2}),
-    (kinds.SIZED, {"len({})": 0.2, "bool({})": 0.1, "{}[0]": 0.12, "{}[-1]": 0.06}),
-    (kinds.SEQUENCE | kinds.TEXT, {"{}[::-1]": 0.08, "{}[1:]": 0.12, "{}[:-1]": 0.12}),
-    (kinds.MAPPING, {"dict({})": 0.6, "{}.items()": 0.5, "{}.values()": 0.4}),
-    (kinds.MAPPING | kinds.SET | _OBJECT, {"{}.copy()": 0.7}),
-    (_OBJECT, {"copy.copy({})": 0.15}),
-    (kinds.SEQUENCE | kinds.MAPPING | _OBJECT, {"copy.deepcopy({})": 0.15}),
-    (frozenset({"PosixPath", "WindowsPath"}), {"os.fspath({})": 0.6}),
-    (kinds.ANY, {"[{}]": 0.15}),
+_STANDARD: tuple[tuple[kinds.Kinds, str], ...] = (
+    (kinds.NUMBER, "abs({}); max({}, 0); max({}, 1); float({})"),
+    (kinds.FRACTIONAL, "int({}); round({}); round({}, 2); math.ceil({}); math.floor({})"),
+    (kinds.NUMBER | _OBJECT, "str({}); bool({}); repr({})"),
+    (kinds.TEXT, "{}.strip(); {}.lower(); {}.upper(); {}.rstrip(); {}.lstrip(); {}.encode()"),
+    (kinds.TEXT, 'int({}); float({}); repr({}); re.escape({}); {} + "\\n"; {} + " "'),
+    (kinds.TEXT, '{}.rstrip("\\n"); {}.rstrip("/"); {}.lstrip("-")'),
+    (kinds.TEXT, "{}.split(); {}.title(); {}.capitalize()"),
+    (kinds.BYTES, "{}.decode()"),
+    (kinds.COLLECTION | _OBJECT, "list({}); tuple({}); iter({})"),
+    (kinds.COLLECTION, "sorted({}); set({}); reversed({})"),
+    (kinds.SIZED, "len({}); bool({}); {}[0]; {}[-1]"),
+    (kinds.SEQUENCE | kinds.TEXT, "{}[::-1]; {}[1:]; {}[:-1]"),
+    (kinds.MAPPING, "dict({}); {}.items(); {}.values()"),
+    (kinds.MAPPING | kinds.SET | _OBJECT, "{}.copy()"),
+    (_OBJECT, "copy.copy({})"),
+    (kinds.SEQUENCE | kinds.MAPPING | _OBJECT, "copy.deepcopy({})"),
+    (frozenset({"PosixPath", "WindowsPath"}), "os.fspath({})"),
+    (kinds.ANY, "[{}]"),
 )
+"""By the types that they suit. The table of weights has a row for each."""
 _ASKED_FOR = {
     "int({})": r"integer|indices must|non-int|'str' and 'int'|'int' and 'str'",
     "float({})": r"'float' and|and 'float'|real number",
@@ -69,18 +69,24 @@ class Conversions:
         options: dict[str, float] = defaultdict(float)
         for wanted, templates in _STANDARD:
             fit = kinds.suits(found, wanted)
-            for template, weight in templates.items():
-                asked = 8 * max(fit, 0.1) if template in self._asked else fit
-                options[template] = max(options[template], weight * asked)
+            for template in templates.split("; "):
+                own = (
+                    factor("conversions:asked_for") * max(fit, 0.1)
+                    if template in self._asked
+                    else fit
+                )
+                options[template] = max(options[template], factor(f"conversion:{template}") * own)
         name = re.sub(r"^.*\.", "", text or code.text)
         for template, weight in self._of_project.items():
-            options[template] = weight * (1 + 20 * likeness(name[:40], template))
+            options[template] = weight * factor(
+                "conversions:alike", likeness(name[:40], template) ** 0.5
+            )
         if grammar.callee(code) == "replace" and not text:
             options |= self._escapes
         if not text and _is_put_in_pattern(code):
-            options["re.escape({})"] = 4.0
+            options["re.escape({})"] = factor("conversions:into_pattern")
         for template in self._precedents.get(name, ()):
-            options[template] = max(0.5, 3 * options[template])
+            options[template] = factor("conversions:precedent") + 2 * options[template]
         return options
 
     @cached_property
@@ -92,7 +98,7 @@ class Conversions:
                 wrong, right = mark[0], right + mark[0]
             is_sign = 0 < len(wrong) <= 2 and not wrong.isalnum()
             if is_sign and len(right) <= 8 and "'" not in wrong + right:
-                found[f"{{}}.replace('{wrong}', '{right}')"] = 2.0
+                found[f"{{}}.replace('{wrong}', '{right}')"] = factor("conversions:one_more_escape")
         return found
 
     @cached_property
@@ -140,15 +146,17 @@ class Conversions:
             if filled and "{}" not in filled:
                 filled[-1] = "{}"
             if filled.count("{}") == 1 and not scope.root.holds(function):
-                found[f"{name}({', '.join(filled)})"] = 1 + self._clues.mention(name)
+                found[f"{name}({', '.join(filled)})"] = factor(
+                    "conversions:mentioned", self._clues.mention(name)
+                )
         for name, kind in module.globals.items():
             if kind == "import" and name in module.calls and not definitions(name):
-                found[f"{name}({{}})"] = 0.5
+                found[f"{name}({{}})"] = factor("conversions:imported")
         for call in (call for calls in module.calls.values() for call in calls):
             function = call["function"]
             if function["object"].text in module.imported and len(grammar.arguments(call)) == 1:
-                found.setdefault(f"{function.text}({{}})", 0.4)
-        scale = min(0.15, 1.5 / max(1, len(found)))
+                found.setdefault(f"{function.text}({{}})", factor("conversions:imported"))
+        scale = factor("conversions:of_project") * min(1, 10 / max(1, len(found)))
         return {template: weight * scale for template, weight in sorted(found.items())}
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 
 from regreen_experts.languages.python.edits import grammar
+from regreen_experts.languages.python.edits.weights import factor
 from regreen_experts.languages.shared.edits import Code
 
 Kinds = frozenset[str]
@@ -96,15 +97,16 @@ def suits(found: Kinds, wanted: Kinds) -> float:
     if not wanted or found & wanted:
         return 1.0
     if not found:
-        return 0.25
-    return 0.0 if found <= PLAIN else 0.06
+        return factor("types:unknown")
+    return 0.0 if found <= PLAIN else factor("types:object")
 
 
 def agree(one: Kinds, other: Kinds) -> float:
     """How well a value could stand in for another."""
     one, other = one - {"NoneType"}, other - {"NoneType"}
     if not one or not other:
-        return 0.4
+        return factor("types:either_unknown")
     if one & other:
         return 1.0
-    return 0.5 if any(one & group and other & group for group in (NUMBER, COLLECTION)) else 0.04
+    related = any(one & group and other & group for group in (NUMBER, COLLECTION))
+    return factor("types:related" if related else "types:unrelated")

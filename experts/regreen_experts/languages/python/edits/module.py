@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cache, cached_property, partial
+from itertools import pairwise
 
 from regreen_experts.core.patch import Edit
 from regreen_experts.languages.python.edits import grammar, kinds
@@ -12,6 +13,7 @@ from regreen_experts.languages.shared.edits import NOTHING, Code
 from regreen_experts.languages.shared.edits.module import ParsedModule
 from regreen_experts.symbols import SymbolIndex, is_test_code
 
+TOKEN = re.compile(rb"\w+|[-+*/<>=!]+|\S")
 _MOST_NEIGHBOURS = 40
 _TESTS = ("comparison_operator", "call", "attribute")
 
@@ -54,6 +56,14 @@ class PythonModule(ParsedModule):
     @cached_property
     def nodes(self) -> list[Code]:
         return list(self.root.walk())
+
+    @cached_property
+    def token_pairs(self) -> frozenset[tuple[bytes, bytes]]:
+        return frozenset(pairwise(TOKEN.findall(self.data)))
+
+    @cached_property
+    def bare_lines(self) -> frozenset[bytes]:
+        return frozenset(line.strip() for line in self.data.splitlines())
 
     @cached_property
     def conditions(self) -> list[Code]:

@@ -5,39 +5,43 @@ from collections import defaultdict
 
 from regreen_experts.languages.python.edits import grammar, kinds
 from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.python.edits.weights import factor
 from regreen_experts.languages.shared.edits import Code
 
 _OPERATOR = re.compile(r"__(eq|ne|[lg][te]|[ri]?(add|sub|mul|truediv|or|and|xor))__")
-_NONE = {"NoneType": 0.5}
-_USUAL = _NONE | {"str": 0.25, "int": 0.25, "list": 0.2, "dict": 0.2, "tuple": 0.08, "bool": 0.08}
+_USUAL = ("str", "int", "list", "dict", "tuple", "bool")
 
 
 def exits(site: PythonSite, at: Code, subject: str = "") -> dict[str, float]:
     """Statements that leave the function or the loop at a place, with their weights."""
-    wanted = bool(site.clues.wanted_exceptions)
-    found = {f"return {text}".strip(): w for text, w in _results(site, at, subject).items()}
-    loop = at.inside(*grammar.LOOPS, "function_definition")
-    if loop.type in grammar.LOOPS:
-        found = {text: weight / 3 for text, weight in found.items()}
-        found |= {"continue": 1.5, "break": 0.6}
-    if wanted:
-        found = {text: weight / 50 for text, weight in found.items()}
+    fit = factor("exits:raise_wanted", bool(site.clues.wanted_exceptions))
+    found = {text: weight * fit for text, weight in quiet_exits(site, at, subject).items()}
     return found | raises(site, at, subject)
 
 
+def quiet_exits(site: PythonSite, at: Code, subject: str = "") -> dict[str, float]:
+    """Those that raise nothing."""
+    found = {f"return {text}".strip(): w for text, w in _results(site, at, subject).items()}
+    if at.inside(*grammar.LOOPS, "function_definition").type in grammar.LOOPS:
+        found = {text: w * factor("exits:return_from_loop") for text, w in found.items()}
+        found |= {"continue": factor("exits:continue"), "break": factor("exits:break")}
+    return found
+
+
 def raises(site: PythonSite, at: Code, subject: str = "") -> dict[str, float]:
+    """Only what a test asks for, or what was just caught."""
     found = {}
-    wanted = site.clues.wanted_exceptions
+    wanted, message = site.clues.wanted_exceptions, site.clues.wanted_message
     for name in wanted:
         if name in kinds.BUILTINS or name in site.module.globals:
             found[f"raise {name}({_message(site, name, subject)})"] = 1.0
     if at.inside("except_clause", "function_definition").type == "except_clause":
-        found["raise"] = 1.0 if site.clues.exceptions & {"AssertionError", "Failed"} else 0.3
+        found["raise"] = factor("exits:raise_again")
     for code in site.scope.raises:
-        name = grammar.callee(code.first) or code.first.text
-        if code.parts and (name in wanted or site.root.holds(code)) and site.scope.knows(code, at):
-            demanded = site.clues.wanted_message and site.clues.wanted_message in code.text
-            found[site.layout.source(code)] = 3.0 if demanded else 0.2 if name in wanted else 0.03
+        if (grammar.callee(code.first) or code.first.text) in wanted and site.scope.knows(code, at):
+            demanded = message and message in code.text
+            weight = factor("exits:wanted_message" if demanded else "exits:copied_raise")
+            found[site.layout.source(code)] = weight
     return found
 
 
@@ -60,26 +64,30 @@ def _results(site: PythonSite, at: Code, subject: str) -> dict[str, float]:
     seen |= kinds.annotated(function["return_type"].text).union(*map(scope.kinds, returned))
     found: dict[str, float] = defaultdict(float)
     for kind, empty in kinds.EMPTY.items():
-        found[site.module.quoted(empty)] = 1.0 if kind in seen else 0.02 if seen else 0.1
-    found["None"] = max(found["None"], 0.3)
-    found["True"] = found["False"] * 0.8
-    found["1"] = found["-1"] = found["0"] * 0.1
+        unseen = "result:other_type" if seen else "result:unknown_type"
+        found[site.module.quoted(empty)] = factor("result:empty" if kind in seen else unseen)
+    found["None"] = max(found["None"], factor("result:none"))
+    found["True"] = found["False"]
+    found["1"] = found["-1"] = found["0"] * factor("result:one")
     if _OPERATOR.fullmatch(function["name"].text):
-        found["NotImplemented"] = 1.5
+        found["NotImplemented"] = factor("result:not_implemented")
     for name in scope.parameters(at):
         if name.isidentifier():
-            weight = 1.0 if name == "default" else 0.7 if name == subject else 0.15
+            weight = factor(
+                "result:subject" if name in ("default", subject) else "result:parameter"
+            )
             found[name] = weight * kinds.agree(frozenset(seen), scope.kinds_of(name))
     if subject and "str" in seen and not scope.kinds_of(subject) <= kinds.TEXT:
-        found[f"str({subject})"] = 0.1
+        found[f"str({subject})"] = factor("result:as_text")
     for code in returned:
         if code.line == code.end_line and scope.knows(code, at) and not at.holds(code):
-            found[code.text] = max(found[code.text], 0.6)
+            found[code.text] = max(found[code.text], factor("result:as_elsewhere"))
     return found
 
 
 def defaults(site: PythonSite, code: Code) -> dict[str, float]:
     """What may stand in for an expression that has no value."""
     seen = site.scope.kinds(code) - {"NoneType"}
-    weights = (_NONE if seen else _USUAL) | dict.fromkeys(seen, 1.0)
+    weights = dict.fromkeys(seen, 1.0) or dict.fromkeys(_USUAL, factor("default:unknown_type"))
+    weights["NoneType"] = factor("default:none")
     return {site.module.quoted(empty): weights.get(kind, 0) for kind, empty in kinds.EMPTY.items()}

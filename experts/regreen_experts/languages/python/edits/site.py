@@ -1,5 +1,6 @@
 """A suspect's code, and the mutations that the families make of it, each with its chance."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial
@@ -16,6 +17,8 @@ from regreen_experts.languages.python.edits.conversions import Conversions
 from regreen_experts.languages.python.edits.layout import Layout
 from regreen_experts.languages.python.edits.module import PythonModule
 from regreen_experts.languages.python.edits.scope import Scope
+from regreen_experts.languages.python.edits.weights import WEIGHTS, factor
+from regreen_experts.languages.python.edits.wording import Facts, Wording
 from regreen_experts.languages.shared.edits import (
     Code,
     Idea,
@@ -29,10 +32,12 @@ from regreen_experts.languages.shared.mutation import T
 
 _LEFT_ALONE = ("type", "assert_statement", "case_pattern", "as_pattern_target", "delete_statement")
 _BRACKETED = ("argument_list", "slice", "parenthesized_expression")
+_BEST_SHARE = 0.3
+"""About what the best of a rule's many options gets."""
 
 
 class PythonSite(EditSite):
-    """The chances are by statement."""
+    """The chances are by statement. A `fit` is the product of the facts that a rule has found."""
 
     module: PythonModule
 
@@ -53,6 +58,9 @@ class PythonSite(EditSite):
         self._coverage = located.coverage
         self.conversions = Conversions(self.scope, clues)
         self._cases = Cases(self.scope, clues)
+        self._wording = Wording(module, self.root, clues)
+        self._facts, self._weight = cache(self._facts_of), cache(self._weight_of)
+        self._of_facts = cache(WEIGHTS.of_facts)
 
     @cached_property
     def _chances(self) -> dict[Code, float]:
@@ -65,9 +73,9 @@ class PythonSite(EditSite):
             if code.type == "else_clause":
                 score = self._scores.get(grammar.body_of(code).first.line, 0.0)
             elif code is self.root or code.type == "except_clause":
-                score = score or 0.3
+                score = score or factor("place:untraced")
             if score:
-                found[code] = score * (2 if self.raised(code) else 1)
+                found[code] = score * factor("place:raised", self.raised(code))
         return self._chances_of(found, sum(found.values()))
 
     @property
@@ -77,13 +85,36 @@ class PythonSite(EditSite):
     def chance(self, code: Code) -> float:
         return self._chances.get(self._statement(code), 0.0)
 
-    def pass_discount(self, code: Code) -> float:
-        """A discount for an edit that changes every run of a statement.
+    def _facts_of(self, statement: Code) -> Facts:
+        """What holds of every edit to a statement."""
+        raised, holder = self.raised(statement), statement.parent.parent
+        opens = grammar.opens(statement)
+        opening = opens and holder.type == "function_definition"
+        passing = self._passing[statement.line] / max(1, len(self._coverage.failing))
+        return (
+            ("always", 1),
+            ("raised", raised),
+            ("raised_elsewhere", bool(self.clues.escaped) and not raised),
+            ("raise_wanted", bool(self.clues.wanted_exceptions)),
+            # Code that is always wrong seldom gets past many tests.
+            ("passing", min(2, math.log2(1 + passing) / 2)),
+            ("opening", opening),
+            # Most guards stand first, whichever line would have gone wrong without them.
+            ("statements_below", opening and math.log2(len(self.statements) or 1)),
+            ("opens_loop", opens and holder.type in grammar.LOOPS),
+            ("in_loop", bool(statement.inside(*grammar.LOOPS))),
+            ("in_condition", bool(statement["condition"])),
+            ("in_return", statement.type == "return_statement"),
+            ("in_raise", statement.type == "raise_statement"),
+        )
 
-        Code that is always wrong seldom gets past many tests.
-        """
-        passing = self._passing[self._statement(code).line]
-        return max(0.25, (1 + passing / max(1, len(self._coverage.failing))) ** -0.5)
+    def _weight_of(self, rule: str, statement: Code) -> float:
+        facts = self._of_facts(rule, self._facts(statement))
+        return self._chances.get(statement, 0.0) * factor(rule) * facts
+
+    def weight(self, rule: str, at: Code) -> float:
+        """The likelihood of a rule's edit at a place, before its own facts."""
+        return self._weight(rule, self._statement(at))
 
     @cached_property
     def _passing(self) -> Counter[int]:
@@ -130,12 +161,14 @@ class PythonSite(EditSite):
         ]
 
     def mutation(
-        self, at: Code, edits: Sequence[Edit], summary: str, weight: float, *kin: str
+        self, rule: str, at: Code, edits: Sequence[Edit], summary: str, fit: float = 1, *kin: str
     ) -> Mutation:
         edits = sorted(edit for edit in edits if edit.text or edit.start < edit.end)
         # A warm process takes a new import, but no new signature.
         slow = not self._body or any(self.root.start <= e.start < self._body for e in edits)
-        return Mutation(tuple(edits), summary, self.chance(at) * weight, kin=kin, slow=slow)
+        if edits and fit:
+            fit *= self._of_facts(rule, self._wording.facts(edits[-1]))
+        return Mutation(tuple(edits), summary, self.weight(rule, at) * fit, rule, kin, slow)
 
     @cached_property
     def _body(self) -> int:
@@ -147,31 +180,49 @@ class PythonSite(EditSite):
             return 0
         return function["parameters"].end
 
-    def later(self, at: Code, weight: float, work: Callable[[], Iterable[Idea]], *kin: str) -> Idea:
-        """Put off the work on mutations of about this weight."""
-        return LazyMutations(self.chance(at) * weight, work, kin=kin)
+    def later(
+        self, rule: str, at: Code, work: Callable[[], Iterable[Idea]], fit: float = 1
+    ) -> Idea:
+        """Put off the work on a rule that divides its weight among many options."""
+        return LazyMutations(self.weight(rule, at) * fit * _BEST_SHARE, work)
 
     def best_first(
         self,
+        rule: str,
         at: Code,
-        total: float,
         options: Mapping[T, float],
         make: Callable[[T, float], Iterable[Idea]],
+        fit: float = 1,
     ) -> Iterator[Idea]:
-        """The ideas for each option with its share of the weight, the poor ones put off."""
-        ranked = sorted(shares(total, options), key=itemgetter(1), reverse=True)
+        """The ideas for each option with its share of the fit, the poor ones put off."""
+        ranked = sorted(shares(fit, options), key=itemgetter(1), reverse=True)
 
         def some(start: int) -> Iterator[Idea]:
             end = start + 4 + start // 2
-            for option, weight in ranked[start:end]:
-                yield from make(option, weight)
+            for option, share in ranked[start:end]:
+                yield from make(option, share)
             if end < len(ranked):
-                yield self.later(at, ranked[end][1], partial(some, end))
+                yield LazyMutations(self.weight(rule, at) * ranked[end][1], partial(some, end))
 
         return some(0)
 
+    def replace_any(
+        self, rule: str, code: Code, options: Mapping[str, float], fit: float = 1
+    ) -> Iterator[Idea]:
+        """Replace it with each option, for that option's share of the fit."""
+        return self.best_first(
+            rule, code, options, lambda text, share: [self.replace(rule, code, text, share)], fit
+        )
+
+    def swap(
+        self, rule: str, at: Code, one: Code, other: Code, fit: float, where: str = ""
+    ) -> Mutation:
+        edits = [self.module.edit(a.start, a.end, b.text) for a, b in ((one, other), (other, one))]
+        summary = f"Swap {brief(one.text)} and {brief(other.text)}{where}"
+        return self.mutation(rule, at, edits, summary, fit)
+
     def replace(
-        self, code: Code, text: str, weight: float, *, kin: str = "", needs: str = ""
+        self, rule: str, code: Code, text: str, fit: float = 1, *, kin: str = "", needs: str = ""
     ) -> Idea:
         """Replace an expression or a token.
 
@@ -182,12 +233,13 @@ class PythonSite(EditSite):
         file, statement = self.module.file, self._statement(code)
         in_function = f"{change}{file}{self.root.start}"
         in_statement = f"{kin or change}{file}{statement.start}."
-        work = partial(self._replaced, code, text, weight, needs)
-        return self.later(
-            code, weight * (text != code.text), work, change, in_function, in_statement
-        )
+        work = partial(self._replaced, rule, code, text, fit, needs)
+        likelihood = self._weight(rule, statement) * fit if text != code.text else 0.0
+        return LazyMutations(likelihood, work, kin=(change, in_function, in_statement))
 
-    def _replaced(self, code: Code, text: str, weight: float, needs: str) -> Iterator[Mutation]:
+    def _replaced(
+        self, rule: str, code: Code, text: str, fit: float, needs: str
+    ) -> Iterator[Mutation]:
         if code.named:
             text = grammar.tight(text, grammar.needed_level(code))
         if holder := code.inside("interpolation"):
@@ -206,26 +258,32 @@ class PythonSite(EditSite):
         summary = f"Replace {brief(shown.text)} with {brief(shown.with_part(code, text))}"
         if shown.type == "block" or shown.end_line > shown.line:
             summary = f"Replace {brief(code.text)} with {brief(text)}"
-        yield self.mutation(code, edits, summary, weight)
+        yield self.mutation(rule, code, edits, summary, fit)
 
-    def rewrite(self, statement: Code, text: str, weight: float, summary: str = "") -> Idea:
+    def rewrite(
+        self, rule: str, statement: Code, text: str, fit: float = 1, summary: str = ""
+    ) -> Idea:
         """Replace a statement with one or more."""
 
         def work() -> Iterator[Mutation]:
             laid = self.layout.laid(statement, text)
             told = summary or f"Replace {brief(statement.text)} with {brief(text)}"
             edit = self.module.edit(statement.start, statement.end, laid)
-            yield self.mutation(statement, [edit], told, weight)
+            yield self.mutation(rule, statement, [edit], told, fit)
 
-        return self.later(statement, weight, work, f"{statement.text}\0{text}")
+        return LazyMutations(
+            self.weight(rule, statement) * fit, work, kin=(f"{statement.text}\0{text}",)
+        )
 
-    def insert(self, statement: Code, text: str, weight: float, *, after: bool = False) -> Idea:
+    def insert(
+        self, rule: str, statement: Code, text: str, fit: float = 1, *, after: bool = False
+    ) -> Idea:
         def work() -> Iterator[Mutation]:
             edit = self.layout.insertion(statement, text, after=after)
             place = f"{'after' if after else 'before'} {brief(statement.text.splitlines()[0])}"
-            yield self.mutation(statement, [edit], f"Add {brief(text)} {place}", weight)
+            yield self.mutation(rule, statement, [edit], f"Add {brief(text)} {place}", fit)
 
-        return self.later(statement, weight, work)
+        return LazyMutations(self.weight(rule, statement) * fit, work)
 
 
 def _own_lines(statement: Code) -> range:

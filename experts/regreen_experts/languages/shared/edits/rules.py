@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 
-from regreen_experts.languages.shared.edits import Code, Idea, strongest
-from regreen_experts.languages.shared.edits.site import EditSite
+from regreen_experts.languages.shared.edits import Code, strongest
 
 Operators = Mapping[str, Mapping[str, float]]
 """For each operator, those that may have been meant, with their weights."""
@@ -13,29 +12,18 @@ Difference = tuple[str, str, str, str]
 """The text before it, the wrong text, the right text, and the text after it."""
 
 
-def reassigned(site: EditSite, sign: Code, plain: float, others: Operators) -> Iterator[Idea]:
-    """`=` with the weight `plain`, or another operator, in place of `+=` and its like."""
-    yield site.replace(sign, "=", plain)
-    for other, weight in others.get(sign.text[:-1], {}).items():
-        yield site.replace(sign, other + "=", weight)
-
-
-def regrouped(
-    site: EditSite, code: Code, inner: Code, level: Callable[[Code], int], tighter: float
-) -> Iterator[Idea]:
-    """Parentheses too many around an operand, or missing across it, as in `a + b * c`."""
+def regrouped(code: Code, inner: Code, level: Callable[[Code], int]) -> Iterator[tuple[str, str]]:
+    """Parentheses too many around an operand, or missing across it: the rule and the new text."""
     if inner.type == "parenthesized_expression" and inner.first.type == code.type:
-        yield site.replace(code, code.with_part(inner, inner.first.text), 0.008)
+        yield "operators.ungroup", code.with_part(inner, inner.first.text)
     elif inner.type == code.type:
         a, own, b = (inner[role].text for role in ("left", "operator", "right"))
         if inner.role == "left":
             text = f"{a} {own} ({b} {code['operator'].text} {code['right'].text})"
         else:
             text = f"({code['left'].text} {code['operator'].text} {a}) {own} {b}"
-        if level(inner) > level(code):
-            yield site.replace(code, text, tighter)
-        elif own in ("-", "/", "//", "%"):
-            yield site.replace(code, text, 0.015)
+        if level(inner) > level(code) or own in ("-", "/", "//", "%"):
+            yield "operators.regroup", text
 
 
 def is_offset(code: Code) -> bool:

@@ -5,10 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
-from regreen_experts.core.patch import Edit
 from regreen_experts.evidence.results import Failure
 from regreen_experts.evidence.suspect import Suspect
-from regreen_experts.languages.shared.edits import Code, Idea, Mutation, brief, shares
+from regreen_experts.languages.shared.edits import Code, brief
 from regreen_experts.languages.shared.edits.module import ParsedModule
 from regreen_experts.languages.shared.mutation import T
 
@@ -31,14 +30,6 @@ class EditSite(ABC):
     @abstractmethod
     def _may_edit(self, code: Code) -> bool:
         """False hides a node and all that is in it from the rules."""
-
-    @abstractmethod
-    def mutation(self, at: Code, edits: Sequence[Edit], summary: str, weight: float) -> Mutation:
-        """These edits, as the fix for a fault `at` a place."""
-
-    @abstractmethod
-    def replace(self, code: Code, text: str, weight: float) -> Idea:
-        """Replace an expression or a token, with parentheses if the new text needs them."""
 
     def cite(self, code: str) -> str:
         """As a summary quotes it."""
@@ -63,12 +54,3 @@ class EditSite(ABC):
     def nodes(self, *types: str) -> Iterator[Code]:
         """The nodes of these types that a failing test ran."""
         return (code for kind in types for code in self._nodes.get(kind, ()))
-
-    def replace_any(self, code: Code, total: float, options: Mapping[str, float]) -> Iterator[Idea]:
-        """Replace it with each option, for that option's share of the weight."""
-        return (self.replace(code, text, weight) for text, weight in shares(total, options))
-
-    def swap(self, at: Code, one: Code, other: Code, weight: float, where: str = "") -> Mutation:
-        edits = [self.module.edit(a.start, a.end, b.text) for a, b in ((one, other), (other, one))]
-        summary = f"Swap {self.cite(one.text)} and {self.cite(other.text)}{where}"
-        return self.mutation(at, edits, summary, weight)

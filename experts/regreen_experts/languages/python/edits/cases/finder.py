@@ -10,12 +10,13 @@ from regreen_experts.languages.python.edits.cases import Case
 from regreen_experts.languages.python.edits.cases.variables import Variables
 from regreen_experts.languages.python.edits.clues import PythonClues
 from regreen_experts.languages.python.edits.scope import Scope
+from regreen_experts.languages.python.edits.weights import factor
 from regreen_experts.languages.shared.edits import NOTHING, Code, likeness, strongest
 
 _PREDICATE = re.compile(r"_*(is|has|can|looks)")
 _MOST_ASKED = 4
-_EACH, _TOTAL = 0.08, 0.5
-"""The most that one precedent weighs, and all of them, beside about 1 for `is None`."""
+_CROWD = 12
+"""More precedents than this share the weight of so many."""
 
 
 class Cases:
@@ -29,7 +30,8 @@ class Cases:
     def at(self, statement: Code, *, raised: bool) -> dict[Case, float]:
         """The cases worth asking about just before a statement or clause, with their weights."""
         if statement not in self._known:
-            subjects, risk = self._subjects(statement), 12 if raised else 0.3
+            subjects = self._subjects(statement)
+            risk = factor("cases:hazard_that_raised" if raised else "cases:hazard")
             found = chain(
                 self._variables.cases(statement, subjects),
                 self._borrowed(statement),
@@ -42,12 +44,17 @@ class Cases:
 
     def _subjects(self, statement: Code) -> dict[str, float]:
         scope = self._scope
-        subjects = {field: 0.3 if field in scope.root.text else 0.06 for field in scope.fields}
-        subjects |= dict.fromkeys(scope.variables(statement), 0.3)
-        subjects |= {name.lstrip("*"): 0.6 for name in scope.parameters(statement)}
+        subjects = {
+            field: factor("subject:used_field" if field in scope.root.text else "subject:field")
+            for field in scope.fields
+        }
+        subjects |= dict.fromkeys(scope.variables(statement), factor("subject:local"))
+        subjects |= {
+            name.lstrip("*"): factor("subject:parameter") for name in scope.parameters(statement)
+        }
         for code in grammar.header(statement):
             if code.text in subjects:
-                subjects[code.text] = 1.0
+                subjects[code.text] = factor("subject:in_statement")
             elif (
                 code.type in ("attribute", "subscript")
                 and code.role != "function"
@@ -55,8 +62,11 @@ class Cases:
                 and grammar.is_value(code)
                 and scope.knows(code, statement)
             ):
-                subjects[code.text] = 0.3
-        return {name: w * (1 + self._clues.mention(name)) for name, w in subjects.items()}
+                subjects[code.text] = factor("subject:part")
+        return {
+            name: w * factor("subject:mentioned", self._clues.mention(name))
+            for name, w in subjects.items()
+        }
 
     def _by_precedent(self, subjects: dict[str, float]) -> Iterator[tuple[Case, float]]:
         for name in sorted(subjects, key=lambda name: -subjects[name])[:_MOST_ASKED]:
@@ -69,8 +79,12 @@ class Cases:
             asker = grammar.statement_of(code)
             settled = asker.holds(at) or code.text in self._scope.fields
             if not settled and self._scope.knows(code, at):
-                weight = 0.2 if self._scope.root.holds(code) else 0.1
-                weight *= 1 + 2 * len(used & self._scope.module.free_names(code))
+                weight = factor("cases:borrowed") * factor(
+                    "cases:borrowed_nearby", self._scope.root.holds(code)
+                )
+                weight *= factor(
+                    "cases:borrowed_names", len(used & self._scope.module.free_names(code)) ** 0.5
+                )
                 yield Case(code.text, grammar.negated(code)), weight
                 yield Case(grammar.negated(code), code.text), weight
 
@@ -84,9 +98,10 @@ class Cases:
             for name, kind in module.globals.items():
                 if kind in ("function", "import") and name != own and _PREDICATE.match(name):
                     check = f"{name}({given[0].text})"
-                    weight = (0.1 + 2 * likeness(own, name)) * (1 + self._clues.mention(name))
+                    weight = factor("cases:predicate") * (0.05 + likeness(own, name))
+                    weight *= factor("subject:mentioned", self._clues.mention(name))
                     yield Case(check, f"not {check}"), weight
-                    yield Case(f"not {check}", check), weight / 2
+                    yield Case(f"not {check}", check), weight
 
     def _hazards(self, statement: Code) -> Iterator[tuple[Case, float]]:
         """The cases in which the statement itself would raise."""
@@ -99,27 +114,27 @@ class Cases:
                 if key in ("0", "-1"):
                     yield (
                         Case(f"not {whole}", whole, whole),
-                        1.0 if "IndexError" in escaped else 0.2,
+                        factor("cases:no_index_error", "IndexError" not in escaped),
                     )
                 elif "KeyError" in escaped or scope.kinds(code.first) & kinds.MAPPING:
                     yield Case(f"{key} not in {whole}", f"{key} in {whole}", key), 1.0
                 elif key.isdigit():
                     yield Case(f"len({whole}) <= {key}", f"len({whole}) > {key}", whole), 1.0
                 else:
-                    yield Case(f"{key} >= len({whole})", f"{key} < len({whole})", key), 0.8
+                    yield Case(f"{key} >= len({whole})", f"{key} < len({whole})", key), 1.0
             elif code.type == "attribute" and code["attribute"].text in clues.unknown_names:
                 owner = code.first.text
                 if "'NoneType'" in clues.message:
-                    yield Case(f"{owner} is None", f"{owner} is not None", owner), 1.5
+                    yield Case(f"{owner} is None", f"{owner} is not None", owner), 1.0
                 else:
                     quote = scope.module.quote
                     check = f"hasattr({owner}, {quote}{code.last.text}{quote})"
-                    yield Case(f"not {check}", check, owner), 0.3
+                    yield Case(f"not {check}", check, owner), factor("cases:lacks_attribute")
             elif code["operator"].text in ("/", "//", "%") and "ZeroDivisionError" in escaped:
                 divisor = grammar.bare(code.last)
                 if grammar.callee(divisor) == "len":
                     whole = divisor["arguments"].first.text
-                    yield Case(f"not {whole}", whole, whole), 1.5
+                    yield Case(f"not {whole}", whole, whole), 1.0
                 else:
                     yield Case(f"{divisor.text} == 0", f"{divisor.text} != 0", divisor.text), 1.0
             elif (
@@ -133,13 +148,15 @@ class Cases:
         seen = self._scope.kinds_of(name) if name in self._scope.values else kinds.ANY
         for (holds, fails), (weight, kind) in self._questions.items():
             # A type that was not seen may still be a base of one that was.
-            fit = (
-                1 if not (kind and seen) else 3 if kind in seen else 0.2 * bool(seen - kinds.PLAIN)
-            )
+            fit = 1.0
+            if kind in seen:
+                fit = factor("cases:precedent_seen_type")
+            elif kind and seen:
+                fit = factor("cases:precedent_other_type") * bool(seen - kinds.PLAIN)
             if fit:
                 one, other = holds.replace("{}", name, 1), fails.replace("{}", name, 1)
                 yield Case(one, other, name), weight * fit
-                yield Case(other, one, name), weight * fit * 0.6
+                yield Case(other, one, name), weight * fit * factor("cases:precedent_negated")
 
     @cached_property
     def _questions(self) -> dict[tuple[str, str], tuple[float, str]]:
@@ -163,13 +180,14 @@ class Cases:
                     sign, other = code["operators"].type, code.last.text
                     sign, opposite = ("is", "is not") if "is" in sign else ("in", "not in")
                     found[f"{{}} {sign} {other}", f"{{}} {opposite} {other}"] = ""
+        home = (scope.owner or scope.root).text
         weights = {
-            pair: (1 + 2 * self._clues.mention(kind or pair[0]))
-            * (2 if (kind or pair[0].strip("{})")) in (scope.owner or scope.root).text else 1)
+            pair: factor("cases:precedent_mentioned", self._clues.mention(kind or pair[0]))
+            * factor("cases:precedent_nearby", (kind or pair[0].strip("{})")) in home)
             for pair, kind in found.items()
         }
-        scale = min(_EACH / 2, _TOTAL / max(1, sum(weights.values())))
-        return {pair: (min(_EACH, weights[pair] * scale), kind) for pair, kind in found.items()}
+        scale = factor("cases:precedent") * _CROWD / max(_CROWD, sum(weights.values()))
+        return {pair: (weights[pair] * scale, kind) for pair, kind in found.items()}
 
     def _is_global(self, code: Code) -> bool:
         """Whether it means the same here as where it stands."""

@@ -15,6 +15,7 @@ from regreen_experts.evidence.results import Value, Visit
 from regreen_experts.languages.python.edits import grammar, kinds
 from regreen_experts.languages.python.edits.cases import Case
 from regreen_experts.languages.python.edits.scope import Scope
+from regreen_experts.languages.python.edits.weights import factor
 from regreen_experts.languages.shared.edits import Code
 
 
@@ -33,32 +34,32 @@ def _differ_in_size(one: Sized, other: Sized) -> bool:
 
 
 _Test = Callable[..., object]
-_CHECKS: tuple[tuple[str, str, kinds.Kinds, float, _Test], ...] = (
-    ("not {}", "{}", kinds.ANY, 1.0, lambda x: not x),
-    ("{}", "not {}", kinds.ANY, 0.4, bool),
-    ("{} is None", "{} is not None", kinds.ANY, 1.1, lambda x: x is None),
-    ("{} is not None", "{} is None", kinds.ANY, 0.2, lambda x: x is not None),
-    ("{} == 0", "{} != 0", kinds.NUMBER, 0.5, lambda x: x == 0),
-    ("{} < 0", "{} >= 0", kinds.NUMBER, 0.5, lambda x: x < 0),
-    ("{} <= 0", "{} > 0", kinds.NUMBER, 0.4, lambda x: x <= 0),
-    ("{} == 1", "{} != 1", kinds.INTEGER, 0.06, lambda x: x == 1),
-    ("{} > 1", "{} <= 1", kinds.INTEGER, 0.05, lambda x: x > 1),
-    ("len({}) == 1", "len({}) != 1", kinds.SIZED, 0.08, lambda x: len(x) == 1),
-    ("len({}) < 2", "len({}) > 1", kinds.SIZED, 0.1, lambda x: len(x) < 2),
-    ("len({}) > 1", "len({}) <= 1", kinds.SIZED, 0.05, lambda x: len(x) > 1),
-    ("not {}.strip()", "{}.strip()", kinds.TEXT, 0.12, lambda x: not x.strip()),
-    ("not {}.isdigit()", "{}.isdigit()", kinds.TEXT, 0.03, lambda x: not x.isdigit()),
+_CHECKS: tuple[tuple[str, str, kinds.Kinds, _Test], ...] = (
+    ("not {}", "{}", kinds.ANY, lambda x: not x),
+    ("{}", "not {}", kinds.ANY, bool),
+    ("{} is None", "{} is not None", kinds.ANY, lambda x: x is None),
+    ("{} is not None", "{} is None", kinds.ANY, lambda x: x is not None),
+    ("{} == 0", "{} != 0", kinds.NUMBER, lambda x: x == 0),
+    ("{} < 0", "{} >= 0", kinds.NUMBER, lambda x: x < 0),
+    ("{} <= 0", "{} > 0", kinds.NUMBER, lambda x: x <= 0),
+    ("{} == 1", "{} != 1", kinds.INTEGER, lambda x: x == 1),
+    ("{} > 1", "{} <= 1", kinds.INTEGER, lambda x: x > 1),
+    ("len({}) == 1", "len({}) != 1", kinds.SIZED, lambda x: len(x) == 1),
+    ("len({}) < 2", "len({}) > 1", kinds.SIZED, lambda x: len(x) < 2),
+    ("len({}) > 1", "len({}) <= 1", kinds.SIZED, lambda x: len(x) > 1),
+    ("not {}.strip()", "{}.strip()", kinds.TEXT, lambda x: not x.strip()),
+    ("not {}.isdigit()", "{}.isdigit()", kinds.TEXT, lambda x: not x.isdigit()),
 )
-_RELATIONS: tuple[tuple[str, str, kinds.Kinds, kinds.Kinds, float, _Test], ...] = (
-    ("{} == {}", "{} != {}", kinds.ANY, kinds.ANY, 0.06, lambda a, b: a == b),
-    ("{} != {}", "{} == {}", kinds.ANY, kinds.ANY, 0.04, lambda a, b: a != b),
-    ("{} > {}", "{} <= {}", kinds.NUMBER, kinds.NUMBER, 0.15, lambda a, b: a > b),
-    ("{} >= {}", "{} < {}", kinds.NUMBER, kinds.NUMBER, 0.12, lambda a, b: a >= b),
-    ("{} >= len({})", "{} < len({})", kinds.INTEGER, kinds.SIZED, 0.25, lambda a, b: a >= len(b)),
-    ("{} > len({})", "{} <= len({})", kinds.INTEGER, kinds.SIZED, 0.08, lambda a, b: a > len(b)),
-    ("{} in {}", "{} not in {}", kinds.ANY, kinds.COLLECTION, 0.12, lambda a, b: a in b),
-    ("{} not in {}", "{} in {}", kinds.ANY, kinds.COLLECTION, 0.12, lambda a, b: a not in b),
-    ("len({}) != len({})", "len({}) == len({})", kinds.SIZED, kinds.SIZED, 0.05, _differ_in_size),
+_RELATIONS: tuple[tuple[str, str, kinds.Kinds, kinds.Kinds, _Test], ...] = (
+    ("{} == {}", "{} != {}", kinds.ANY, kinds.ANY, lambda a, b: a == b),
+    ("{} != {}", "{} == {}", kinds.ANY, kinds.ANY, lambda a, b: a != b),
+    ("{} > {}", "{} <= {}", kinds.NUMBER, kinds.NUMBER, lambda a, b: a > b),
+    ("{} >= {}", "{} < {}", kinds.NUMBER, kinds.NUMBER, lambda a, b: a >= b),
+    ("{} >= len({})", "{} < len({})", kinds.INTEGER, kinds.SIZED, lambda a, b: a >= len(b)),
+    ("{} > len({})", "{} <= len({})", kinds.INTEGER, kinds.SIZED, lambda a, b: a > len(b)),
+    ("{} in {}", "{} not in {}", kinds.ANY, kinds.COLLECTION, lambda a, b: a in b),
+    ("{} not in {}", "{} in {}", kinds.ANY, kinds.COLLECTION, lambda a, b: a not in b),
+    ("len({}) != len({})", "len({}) == len({})", kinds.SIZED, kinds.SIZED, _differ_in_size),
 )
 _MOST_RELATED = 7
 _INFINITE = ("inf", "-inf", "nan")
@@ -82,10 +83,13 @@ class Variables:
     def _of_one(self, variable: _Variable) -> Iterator[tuple[Case, float]]:
         name, scope = variable.name, self._scope
         found = scope.kinds_of(name)
-        for holds, fails, wanted, prior, test in _CHECKS:
+        for holds, fails, wanted, test in _CHECKS:
             if fit := kinds.suits(found, wanted):
                 case = Case(holds.format(name), fails.format(name), name)
-                yield case, prior * fit * self._separation(_of_objects(test), variable)
+                yield (
+                    case,
+                    factor(f"case:{holds}") * fit * self._separation(_of_objects(test), variable),
+                )
         types = set(found) if len(found - {"NoneType"}) > 1 else set()
         for place in scope.bindings.get(name, ()):
             # A value of the wrong type may be the only one that was seen.
@@ -95,29 +99,43 @@ class Variables:
             for sign, opposite, test in (("<", ">=", lt), ("<=", ">", le)):
                 holds = f"{name} is not None and {name} {sign} 0"
                 case = Case(holds, f"{name} is None or {name} {opposite} 0", name)
-                yield case, 0.3 * fit * self._separation(_of_optional(test), variable)
+                yield (
+                    case,
+                    factor("cases:optional_number")
+                    * fit
+                    * self._separation(_of_optional(test), variable),
+                )
         if name == "other" and scope.owner:
             types.add(scope.owner["name"].text)
         if scope.owner["name"].text in found:
-            yield Case(f"{name} is self", f"{name} is not self", name), 0.3
+            yield Case(f"{name} is self", f"{name} is not self", name), factor("cases:is_self")
         for kind in sorted(types):
             spelt = scope.module.spelling(kind)
             if spelt.partition(".")[0] not in kinds.BUILTINS.union(scope.module.globals):
                 continue
             check, opposite = f"isinstance({name}, {spelt})", f"not isinstance({name}, {spelt})"
-            yield Case(check, opposite, name), 0.4 * self._separation(_is_of(kind, True), variable)
-            yield Case(opposite, check, name), 0.4 * self._separation(_is_of(kind, False), variable)
+            yield (
+                Case(check, opposite, name),
+                factor("cases:of_type") * self._separation(_is_of(kind, True), variable),
+            )
+            yield (
+                Case(opposite, check, name),
+                factor("cases:not_of_type") * self._separation(_is_of(kind, False), variable),
+            )
         for holds, fails, prior, test in self._of_values(name):
             yield Case(holds, fails, name), prior * self._separation(test, variable)
-        yield from ((case, 0.1) for case in self._of_its_kind(name))
+        yield from ((case, factor("cases:of_like_object")) for case in self._of_its_kind(name))
         for attribute in () if found <= kinds.PLAIN else scope.attributes(name):
             if re.match(r"(is|has)_", attribute):
                 flag = f"{name}.{attribute}"
-                yield Case(flag, f"not {flag}", name), 0.05
-                yield Case(f"not {flag}", flag, name), 0.03
+                yield Case(flag, f"not {flag}", name), factor("cases:flag")
+                yield Case(f"not {flag}", flag, name), factor("cases:flag")
         if "def __len__" in scope.owner.text and found & kinds.INTEGER:
-            yield Case(f"{name} >= len(self)", f"{name} < len(self)", name), 0.3
-            yield _outside(name, "self"), 0.4
+            yield (
+                Case(f"{name} >= len(self)", f"{name} < len(self)", name),
+                factor("cases:beyond_self"),
+            )
+            yield _outside(name, "self"), factor("cases:beyond_self")
 
     def _of_values(self, name: str) -> Iterator[tuple[str, str, float, _Test]]:
         """Cases made from what the variable held."""
@@ -125,10 +143,20 @@ class Variables:
         usual = sorted({value.type for value in scope.seen(name, failing=False)} & kinds.BUILTINS)
         if 1 < len(usual) < 4:
             check = f"isinstance({name}, ({', '.join(usual)}))"
-            yield f"not {check}", check, 0.2, lambda value: value.type not in usual
+            yield (
+                f"not {check}",
+                check,
+                factor("cases:unusual_type"),
+                lambda value: value.type not in usual,
+            )
         if "math" in scope.module.imported and any(v.text in _INFINITE for v in failing):
             check = f"math.isfinite({name})"
-            yield f"not {check}", check, 0.5, lambda value: value.text in _INFINITE
+            yield (
+                f"not {check}",
+                check,
+                factor("cases:infinite"),
+                lambda value: value.text in _INFINITE,
+            )
         texts = [text for v in failing[-4:] if isinstance(text := _evaluated(v.text), str)]
         for method, mark in sorted({pair for text in texts for pair in _marks(text)}):
             literal = repr(mark)
@@ -140,31 +168,38 @@ class Variables:
                 fails = f"not {holds}"
             # Letters mark a case only in a function that already looks at such endings.
             is_sign = not any(map(str.isalnum, mark))
-            prior = 0.05 if f"{name}.{method}(" in scope.root.text else 0.02 * is_sign
+            is_usual = f"{name}.{method}(" in scope.root.text
+            prior = factor("cases:usual_mark") if is_usual else factor("cases:mark") * is_sign
             yield holds, fails, prior, _of_objects(methodcaller(method, mark))
 
     def _of_two(self, one: _Variable, other: _Variable) -> Iterator[tuple[Case, float]]:
         a, b = one.name, other.name
         first, second = self._scope.kinds_of(a), self._scope.kinds_of(b)
-        for holds, fails, left, right, prior, test in _RELATIONS:
+        for holds, fails, left, right, test in _RELATIONS:
             fit = kinds.suits(first, left) * kinds.suits(second, right)
             if left == right:
                 fit *= kinds.agree(first, second) * bool(left or a < b)
             if fit > 0.05:
                 case = Case(holds.format(a, b), fails.format(a, b), a)
-                yield case, prior * fit * self._separation(_of_objects(test), one, other)
+                yield (
+                    case,
+                    factor(f"case:{holds}") * fit * self._separation(_of_objects(test), one, other),
+                )
         if first & kinds.INTEGER and second & (kinds.SEQUENCE | kinds.TEXT):
-            yield _outside(a, b), 0.2
+            yield _outside(a, b), factor("cases:outside")
         if a < b and not first & kinds.PLAIN and not second & kinds.PLAIN:
             same = self._separation(lambda x, y: x.text == y.text, one, other)
             case = Case(f"{a} is {b}", f"{a} is not {b}", a)
-            yield case, 0.05 * kinds.agree(first, second) * same
+            yield case, factor("cases:identical") * kinds.agree(first, second) * same
         if self._is_optional(a) and self._is_optional(b) and self._precedes(a, b):
             # Arguments of which one is needed, or at most one is allowed.
             for sign, opposite, nones in (("is", "is not", 2), ("is not", "is", 0)):
                 holds = f"{a} {sign} None and {b} {sign} None"
                 case = Case(holds, f"{a} {opposite} None or {b} {opposite} None")
-                yield case, 0.2 * self._separation(_with_nones(nones), one, other)
+                yield (
+                    case,
+                    factor("cases:two_optional") * self._separation(_with_nones(nones), one, other),
+                )
 
     def _is_optional(self, name: str) -> bool:
         places = self._scope.bindings.get(name, ())
@@ -202,12 +237,14 @@ class Variables:
             else:
                 passing.append(holds)
         if not failing:
-            return 0.6
+            return factor("values:unseen")
         if not any(failing.values()):
             # A local is seen only as the call ends, so the case may have held on the way.
-            return 0.02 if all(variable.untouched for variable in variables) else 0.2
+            is_sure = all(variable.untouched for variable in variables)
+            return factor("values:never" if is_sure else "values:not_at_end")
         rarity = (passing.count(False) + 0.5) / (len(passing) + 1)
-        return (0.15 + 5 * rarity**4) * (1 if all(failing.values()) else 0.3)
+        found = factor("values:in_failing") + factor("values:only_in_failing") * rarity**4
+        return found * factor("values:in_some_failing", not all(failing.values()))
 
     def _is_untouched(self, name: str, at: Code) -> bool:
         places = self._scope.bindings.get(name, [])

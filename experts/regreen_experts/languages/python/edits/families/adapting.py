@@ -6,17 +6,17 @@ from functools import partial
 
 from regreen_experts.languages.python.edits import grammar, kinds
 from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.python.edits.weights import factor
 from regreen_experts.languages.shared.edits import Code, Idea, likeness
+
+_RULE = "adapting.check"
 
 
 def mutations(site: PythonSite) -> Iterator[Idea]:
     donors = dict(_donors(site))
     for statement in site.statements if donors else ():
         if names := site.scope.newly_set(statement):
-            first = grammar.opens(statement) and statement.parent.parent.type != "for_statement"
-            total = 0.03 * len(site.statements) ** 0.6 if first else 0.01
-            work = partial(_adapted, site, donors, statement, names, total)
-            yield site.later(statement, total / 3, work)
+            yield site.later(_RULE, statement, partial(_adapted, site, donors, statement, names))
 
 
 def _donors(site: PythonSite) -> Iterator[tuple[Code, str]]:
@@ -35,7 +35,7 @@ def _donors(site: PythonSite) -> Iterator[tuple[Code, str]]:
 
 
 def _adapted(
-    site: PythonSite, donors: dict[Code, str], at: Code, names: list[str], total: float
+    site: PythonSite, donors: dict[Code, str], at: Code, names: list[str]
 ) -> Iterator[Idea]:
     wanted = site.clues.wanted_exceptions
     options: dict[str, float] = {}
@@ -44,10 +44,12 @@ def _adapted(
             continue
         action = donor["consequence"].first
         if action.type == "raise_statement":
-            fit = 2.0 if (grammar.callee(action.first) or action.first.text) in wanted else 0.05
+            if (grammar.callee(action.first) or action.first.text) not in wanted:
+                continue
+            fit = factor("adapting:raises")
         else:
-            fit = 0.2 if wanted else 1.0
-        fit *= 2 if site.scope.owner.holds(donor) else 1
+            fit = factor("adapting:no_raise", bool(wanted))
+        fit *= factor("adapting:same_class", site.scope.owner.holds(donor))
         source = site.layout.source(donor)
         used = set(re.findall(rf"(?<![\w.]){old}\.([^\W_]\w*)", donor["condition"].text))
         for new in names:
@@ -56,5 +58,8 @@ def _adapted(
             # Its message is renamed too, but no attribute, keyword, escape or string prefix.
             text = re.sub(rf"(?<![\w.\\%!]){old}\b(?![='\"])", new, source)
             if not (site.root.holds(donor) and new == old):
-                options[text] = max(options.get(text, 0), fit * (0.02 + 0.4 * likeness(old, new)))
-    return site.best_first(at, total, options, lambda text, weight: [site.insert(at, text, weight)])
+                alike = factor("adapting:unlike") + factor("adapting:alike") * likeness(old, new)
+                options[text] = max(options.get(text, 0), fit * alike)
+    return site.best_first(
+        _RULE, at, options, lambda text, fit: [site.insert(_RULE, at, text, fit)]
+    )

@@ -6,6 +6,7 @@ from itertools import combinations
 
 from regreen_experts.languages.python.edits import grammar, kinds
 from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.python.edits.weights import factor
 from regreen_experts.languages.shared.edits import Code, Idea, brief, likeness, shares
 
 _OPTIONS = {
@@ -57,8 +58,8 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
         if listed.type == "argument_list":
             yield from _reordered(site, listed)
             yield from _shortened(site, call)
-            for text, weight in _additions(site, call):
-                yield _extended(site, call, text, weight)
+            for rule, text, fit in _additions(site, call):
+                yield _extended(site, rule, call, text, fit)
     for listed in site.nodes("expression_list", "pattern_list", "tuple", "tuple_pattern"):
         if not grammar.is_list_of_types(listed) and listed.parent.type != "comparison_operator":
             yield from _reordered(site, listed)
@@ -78,10 +79,9 @@ def _reordered(site: PythonSite, listed: Code) -> Iterator[Idea]:
         # An argument that is named like its parameter is in the right place.
         for value, place in ((one, other), (other, one)):
             name = value.text.rpartition(".")[2].strip("_")
-            fit *= 0.1 if name == roles.get(value.start) else 1
-            fit *= 3 if name == roles.get(place.start) else 1
-        weight = 0.05 * site.pass_discount(listed) * fit / (len(values) - 1)
-        yield site.swap(listed, one, other, weight)
+            fit *= factor("arguments:named_as_here", name == roles.get(value.start))
+            fit *= factor("arguments:named_as_there", name == roles.get(place.start))
+        yield site.swap("arguments.swap", listed, one, other, fit / (len(values) - 1))
 
 
 def _roles(site: PythonSite, listed: Code) -> dict[int, str]:
@@ -101,50 +101,53 @@ def _shortened(site: PythonSite, call: Code) -> Iterator[Idea]:
         before, after = argument.sibling(-1), argument.sibling(1)
         start = before.end if before else argument.start
         end = argument.end if before else after.start or call.end - 1
-        weight = 0.012 if argument.type == "keyword_argument" or (before and not after) else 0.003
-        if site.raised(call) and _ONE_TOO_MANY.search(site.clues.message):
-            weight *= 5
+        optional = argument.type == "keyword_argument" or (before and not after)
+        rule = "arguments.drop_optional" if optional else "arguments.drop"
+        told = site.raised(call) and bool(_ONE_TOO_MANY.search(site.clues.message))
+        fit = factor("arguments:one_too_many", told)
         summary = f"Don't pass {brief(argument.text)} to `{grammar.callee(call)}`"
-        yield site.mutation(call, [site.module.edit(start, end, "")], summary, weight)
+        yield site.mutation(rule, call, [site.module.edit(start, end, "")], summary, fit)
         if argument.type == "identifier":
-            yield site.replace(argument, f"*{argument.text}", 0.002)
+            yield site.replace("arguments.star", argument, f"*{argument.text}")
         elif argument.type == "list_splat":
-            yield site.replace(argument, argument.first.text, 0.01)
+            yield site.replace("arguments.unstar", argument, argument.first.text)
 
 
-def _additions(site: PythonSite, call: Code) -> Iterator[tuple[str, float]]:
+def _additions(site: PythonSite, call: Code) -> Iterator[tuple[str, str, float]]:
     scope, name = site.scope, grammar.callee(call)
-    told = 6 if site.raised(call) else 1
     # Any default does for a result that is thrown away.
     is_discarded = name == "pop" and grammar.is_statement(call) and grammar.arguments(call)
     for option in ("None",) if is_discarded else _OPTIONS.get(name, ()):
-        weight = told * 0.04 / len(_OPTIONS[name])
-        yield site.module.quoted(option), weight * (2 if option == "None" else 1)
+        fit = factor("arguments:none", option == "None") / len(_OPTIONS[name])
+        yield "arguments.standard_option", site.module.quoted(option), fit
     takes_flags = grammar.receiver(call).text == "re" and name != "escape"
     if takes_flags and not re.search(r"\bre\.[A-Z]", call.text):
-        yield from ((flag if name == "compile" else f"flags={flag}", 0.015) for flag in _FLAGS)
+        for flag in _FLAGS:
+            yield "arguments.regex_flag", flag if name == "compile" else f"flags={flag}", 1
     signatures = scope.signatures(call)
     for signature in signatures:
         yield from _from_signature(site, call, signature)
         if len(forgotten := _forgotten(site, call, signature)) > 1:
-            yield ", ".join(f"{name}={name}" for name in forgotten), 0.04
+            yield "arguments.pass_all_on", ", ".join(f"{name}={name}" for name in forgotten), 1
     open_ended = not signatures or any(p.text.startswith("**") for s in signatures for p in s)
     for parameter in scope.parameters(call):
         if not re.search(rf"\b{parameter.lstrip('*')}\b", call["arguments"].text):
             if parameter.startswith("*"):
-                yield parameter, 0.02
+                yield "arguments.pass_rest_on", parameter, 1
             elif open_ended:
-                yield f"{parameter}={parameter}", 0.004
+                yield "arguments.pass_on_unasked", f"{parameter}={parameter}", 1
     if not signatures:
-        weight = 0.1 if site.raised(call) and "argument" in site.clues.message else 0.006
-        yield from shares(weight, dict.fromkeys(scope.variables(call), 1.0))
+        told = site.raised(call) and "argument" in site.clues.message
+        rule = "arguments.missing" if told else "arguments.any_variable"
+        variables = scope.variables(call)
+        yield from ((rule, variable, 1 / len(variables)) for variable in variables)
     elsewhere = {
         argument.text: 1.0
         for other in site.module.calls.get(name, ())
         for argument in grammar.arguments(other)[len(grammar.positional(call)) :]
         if other is not call and argument.line == argument.end_line and scope.knows(argument, call)
     }
-    yield from shares(0.04, elsewhere)
+    yield from (("arguments.as_elsewhere", *option) for option in shares(1, elsewhere))
 
 
 def _forgotten(site: PythonSite, call: Code, signature: list[Code]) -> list[str]:
@@ -157,7 +160,7 @@ def _forgotten(site: PythonSite, call: Code, signature: list[Code]) -> list[str]
 
 def _from_signature(
     site: PythonSite, call: Code, signature: list[Code]
-) -> Iterator[tuple[str, float]]:
+) -> Iterator[tuple[str, str, float]]:
     scope = site.scope
     names = scope.names(call)
     for at, parameter in enumerate(signature[len(grammar.positional(call)) :]):
@@ -165,20 +168,24 @@ def _from_signature(
         if name.startswith("*"):
             continue
         prefix = f"{name}=" if default or at else ""
-        need = (1 + site.clues.mention(name)) * (1 if default else 4)
+        need = factor("arguments:mentioned", site.clues.mention(name))
+        need *= factor("arguments:required", not default)
         for variable in names:
-            same = variable.removeprefix("self.").lstrip("_") == name.lstrip("_")
-            weight = 0.08 if same else 0.02 * likeness(variable, name) + 0.002 / len(names)
-            yield prefix + variable, weight * need
+            if variable.removeprefix("self.").lstrip("_") == name.lstrip("_"):
+                yield "arguments.pass_on", prefix + variable, need
+            else:
+                fit = likeness(variable, name) + factor("arguments:unlike") / len(names)
+                yield "arguments.pass_other", prefix + variable, need * fit
         for value in _NOT_DEFAULT.get(default, ()):
-            yield prefix + value, (0.002 if default == "None" else 0.015) * need
+            fit = factor("arguments:default_is_none", default == "None")
+            yield "arguments.not_default", prefix + value, need * fit
 
 
-def _extended(site: PythonSite, call: Code, text: str, weight: float) -> Idea:
+def _extended(site: PythonSite, rule: str, call: Code, text: str, fit: float) -> Idea:
     given = grammar.arguments(call)
     keyword = re.match(r"(\w+)=|\*\*", text)
     if keyword and any(a["name"].text == keyword[1] or a.text == text for a in given):
-        weight = 0
+        fit = 0
     named = [argument for argument in given if argument.type != "dictionary_splat"]
     before = named if keyword else grammar.positional(call)
     if not before:
@@ -191,4 +198,4 @@ def _extended(site: PythonSite, call: Code, text: str, weight: float) -> Idea:
         edit = site.module.edit(last.end, last.end, f",{gap}{text}")
     name = grammar.callee(call)
     summary = f"Pass {brief(text)} to {brief(name)}"
-    return site.mutation(call, [edit], summary, weight, f"{name}({text})")
+    return site.mutation(rule, call, [edit], summary, fit, f"{name}({text})")

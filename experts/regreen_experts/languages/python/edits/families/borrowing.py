@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from regreen_experts.languages.python.edits import grammar, kinds
 from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.python.edits.weights import factor
 from regreen_experts.languages.shared.edits import Code, Idea
 
 _TYPES = ("call", "subscript", "attribute", *grammar.OPERATIONS)
@@ -33,8 +34,8 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
                 continue
             if site.scope.knows(donor, code):
                 weight = overlap**2 * kinds.agree(found, site.scope.kinds(donor))
-                options[donor.text] = weight * (2 if site.root.holds(donor) else 1)
-        yield from site.replace_any(code, 0.015, options)
+                options[donor.text] = weight * factor("borrowing:nearby", site.root.holds(donor))
+        yield from site.replace_any("borrowing.expression", code, options)
 
 
 def _tokens(text: str) -> frozenset[str]:

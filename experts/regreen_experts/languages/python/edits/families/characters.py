@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from regreen_experts.languages.python.edits import grammar
 from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.python.edits.weights import factor
 from regreen_experts.languages.shared.edits import Code, Idea, brief, shares
 
 _CHARACTER = re.compile(r"\\(?:x..|u.{4}|U.{8}|N\{.*?\}|[0-7]{1,3}|.)|.")
@@ -20,10 +21,10 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
         if name in ("startswith", "endswith") and grammar.is_path(affix):
             # `a.bc` starts with `a.b`, and is no part of it.
             seen = {sign: 1.0 for sign in site.clues.signs if sign in "./-_: "}
-            for sign, weight in shares(0.06, {".": 0.4, "/": 0.4} | seen):
+            for sign, fit in shares(1, dict.fromkeys("./", factor("characters:untested")) | seen):
                 terms = (affix.text, site.module.quoted(f'"{sign}"'))
                 text = " + ".join(terms if name == "startswith" else terms[::-1])
-                yield site.replace(affix, text, weight)
+                yield site.replace("characters.separator", affix, text, fit)
 
 
 def _of_set(site: PythonSite, code: Code) -> Iterator[Idea]:
@@ -35,15 +36,19 @@ def _of_set(site: PythonSite, code: Code) -> Iterator[Idea]:
     )
     if not members or len(set(members)) < len(members) or not (signs or used_as_set):
         return
-    extras = dict.fromkeys(site.clues.signs, 0.5 if len(members) > 1 else 0.05)
+    extras = dict.fromkeys(
+        site.clues.signs, factor("characters:tested") * factor("characters:lone", len(members) == 1)
+    )
     if {" ", "\\t", "\\n", "\\r"}.intersection(members):
         extras |= dict.fromkeys((" ", "\\t", "\\n", "\\r"), 1.0)
     extras = {s: weight for s, weight in extras.items() if s not in (*members, code.last.text)}
-    for sign, weight in shares(0.08, extras):
+    for sign, fit in shares(1, extras):
         summary = f"Add {brief(sign)} to {brief(code.text)}"
         edit = site.module.edit(end, end, sign)
-        yield site.mutation(code, [edit], summary, weight, f"{code.text}+{sign}")
+        yield site.mutation("characters.add", code, [edit], summary, fit, f"{code.text}+{sign}")
     for member in members if len(members) > 1 else ():
         summary = f"Remove {brief(member)} from {brief(code.text)}"
         edit = site.module.edit(start, end, "".join(each for each in members if each != member))
-        yield site.mutation(code, [edit], summary, 0.04 / len(members), f"{code.text}-{member}")
+        yield site.mutation(
+            "characters.remove", code, [edit], summary, 1 / len(members), f"{code.text}-{member}"
+        )

@@ -4,32 +4,34 @@ from collections.abc import Iterator
 
 from regreen_experts.languages.python.edits import grammar, kinds
 from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.python.edits.weights import factor
 from regreen_experts.languages.shared.edits import Code, Idea
 
 _OTHERS = {
-    "<": {"<=": 0.12, ">": 0.035, ">=": 0.025, "!=": 0.006, "==": 0.006},
-    "<=": {"<": 0.12, ">=": 0.035, ">": 0.025, "==": 0.008, "!=": 0.003},
-    ">": {">=": 0.12, "<": 0.035, "<=": 0.025, "!=": 0.008, "==": 0.006},
-    ">=": {">": 0.12, "<=": 0.035, "<": 0.025, "==": 0.008, "!=": 0.003},
-    "==": {"!=": 0.04, ">=": 0.02, "<=": 0.02, ">": 0.006, "<": 0.006, "in": 0.004, "is": 0.004},
-    "!=": {"==": 0.05, ">": 0.015, "<": 0.015, "not in": 0.004, "is not": 0.004},
-    "is": {"is not": 0.04, "==": 0.03},
-    "is not": {"is": 0.04, "!=": 0.03},
-    "in": {"not in": 0.04, "==": 0.008},
-    "not in": {"in": 0.04, "!=": 0.008},
+    "comparisons.boundary": "< <=, <= <, > >=, >= >",
+    "comparisons.reverse": "< >, < >=, <= >=, <= >, > <, > <=, >= <=, >= <",
+    "comparisons.negate": "== !=, != ==, is is_not, is_not is, in not_in, not_in in",
+    "comparisons.at_least": "== >=, == <=, != >, != <",
+    "comparisons.by_value": "is ==, is_not !=",
+    "comparisons.other": "< !=, < ==, <= ==, <= !=, > !=, > ==, >= ==, >= !=, == >, == <,"
+    " == in, == is, != not_in, != is_not, in ==, not_in !=",
 }
+"""By rule, pairs of an operator and the one that may have been meant."""
+_CHANGES = [
+    (rule, *(sign.replace("_", " ") for sign in pair.split()))
+    for rule, pairs in _OTHERS.items()
+    for pair in pairs.split(",")
+]
 
 
 def mutations(site: PythonSite) -> Iterator[Idea]:
     for code in site.nodes("comparison_operator"):
         for sign in code.children:
-            for other, weight in _OTHERS.get(sign.type, {}).items():
-                edge = other[0] in "<>" and (sign.type == "==" or other[0] == sign.type[0])
+            for rule, other in ((rule, new) for rule, old, new in _CHANGES if old == sign.type):
                 # Words are matched, not put in order.
                 is_odd = other[0] in "<>" and sign.type[0] in "=!" and _is_word(code.last)
                 if not is_odd and (code.last.type != "none" or other.startswith("is")):
-                    discount = 1 if edge else site.pass_discount(code)
-                    yield site.replace(sign, other, weight * discount)
+                    yield site.replace(rule, sign, other)
         if len(code.parts) == 2:
             yield from _rewritten(site, code)
     for code in site.values:
@@ -38,17 +40,18 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
         found, parent = site.scope.kinds(code), code.parent
         if found == {"bool"}:
             continue
-        weight = 0.06 if "NoneType" in found else 0.03 if grammar.is_path(code) else 0.015
+        fit = factor("comparisons:was_none", "NoneType" in found)
+        fit *= factor("comparisons:computed", not grammar.is_path(code))
         if parent.type == "not_operator":
-            yield site.replace(parent, f"{code.text} is None", weight)
+            yield site.replace("comparisons.is_none", parent, f"{code.text} is None", fit)
         elif grammar.is_tested(code):
-            yield site.replace(code, f"{code.text} is not None", weight)
+            yield site.replace("comparisons.is_not_none", code, f"{code.text} is not None", fit)
             number, sized = kinds.suits(found, kinds.NUMBER), kinds.suits(found, kinds.SIZED)
-            yield site.replace(code, f"{code.text} > 0", 0.005 * number)
-            yield site.replace(code, f"len({code.text}) > 1", 0.002 * sized)
+            yield site.replace("comparisons.positive", code, f"{code.text} > 0", number)
+            yield site.replace("comparisons.several", code, f"len({code.text}) > 1", sized)
         elif code.role == "left" and parent["operator"].text == "or":
             choice = f"{code.text} if {code.text} is not None else {parent['right'].text}"
-            yield site.replace(parent, choice, weight)
+            yield site.replace("comparisons.default_for_none", parent, choice, fit)
 
 
 def _is_word(code: Code) -> bool:
@@ -60,28 +63,38 @@ def _rewritten(site: PythonSite, code: Code) -> Iterator[Idea]:
     negation = "not " if operator in ("!=", "is not", "not in") else ""
     equality = operator in ("==", "!=", "is", "is not")
     if right.type == "none":
-        yield site.replace(code, left.text if negation else f"not {left.text}", 0.02)
+        yield site.replace(
+            "comparisons.truth_for_none", code, left.text if negation else f"not {left.text}"
+        )
     elif right.type in ("true", "false") or right.text in ("0", "''", '""', "[]"):
         truthy = (right.type == "true") != bool(negation)
-        yield site.replace(code, left.text if truthy else f"not {left.text}", 0.01 * equality)
+        yield site.replace(
+            "comparisons.truth", code, left.text if truthy else f"not {left.text}", equality
+        )
     if equality and left.type == "call" and grammar.callee(left) == "type":
         subject = grammar.arguments(left)[0].text if grammar.arguments(left) else ""
-        yield site.replace(code, f"{negation}isinstance({subject}, {right.text})", 0.08)
+        yield site.replace(
+            "comparisons.isinstance", code, f"{negation}isinstance({subject}, {right.text})"
+        )
     textual = max(kinds.suits(site.scope.kinds(side), kinds.TEXT) for side in (left, right))
     yield from _in_one_case(site, left, right)
     if operator in ("in", "not in"):
-        yield site.replace(code, f"{right.text} {operator} {left.text}", 0.006)
+        yield site.replace("comparisons.swap_sides", code, f"{right.text} {operator} {left.text}")
         textual = kinds.suits(site.scope.kinds(right), kinds.TEXT)
         left, right = right, left
     elif operator not in ("==", "!="):
         return
     whole = grammar.tight(left.text)
     for method in ("startswith", "endswith"):
-        yield site.replace(code, f"{negation}{whole}.{method}({right.text})", 0.005 * textual)
+        yield site.replace(
+            "comparisons.affix", code, f"{negation}{whole}.{method}({right.text})", textual
+        )
     if right.type not in grammar.LITERALS:
         sides = (whole, grammar.tight(right.text))
         first, last = sides if equality else sides[::-1]
-        yield site.replace(code, f"{first}.lower() {operator} {last}.lower()", 0.01 * textual)
+        yield site.replace(
+            "comparisons.ignore_case", code, f"{first}.lower() {operator} {last}.lower()", textual
+        )
 
 
 def _in_one_case(site: PythonSite, text: Code, words: Code) -> Iterator[Idea]:
@@ -89,5 +102,7 @@ def _in_one_case(site: PythonSite, text: Code, words: Code) -> Iterator[Idea]:
     letters = "".join(part.text for part in words.find("string_content"))
     method = "upper" if letters.isupper() else "lower" if letters.islower() else ""
     if method and len(letters) > 1 and grammar.callee(text) not in ("upper", "lower"):
-        weight = 0.04 if method == "upper" else 0.015
-        yield site.replace(text, f"{grammar.tight(text.text)}.{method}()", weight)
+        fit = factor("comparisons:upper_case", method == "upper")
+        yield site.replace(
+            "comparisons.keyword_case", text, f"{grammar.tight(text.text)}.{method}()", fit
+        )

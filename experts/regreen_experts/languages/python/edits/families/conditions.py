@@ -6,48 +6,57 @@ from functools import partial
 from regreen_experts.languages.python.edits import grammar, kinds
 from regreen_experts.languages.python.edits.cases import Case
 from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.python.edits.weights import factor
 from regreen_experts.languages.python.syntax import COMPREHENSIONS
 from regreen_experts.languages.shared.edits import Code, Idea, brief, shares
+
+_NARROW, _ELIF = "conditions.narrow", "conditions.else_to_elif"
 
 
 def mutations(site: PythonSite) -> Iterator[Idea]:
     for code in site.values:
         if grammar.is_condition(code) or _is_returned_test(site, code):
-            yield site.later(code, 0.03, partial(_altered, site, code, 1.0))
+            yield site.later(_NARROW, code, partial(_altered, site, code, 1.0))
         elif code.parent.type == "boolean_operator" and grammar.is_tested(code):
-            yield site.later(code, 0.005, partial(_altered, site, code, 0.2))
+            fit = factor("conditions:operand")
+            yield site.later(_NARROW, code, partial(_altered, site, code, fit), fit)
     for clause in site.nodes("else_clause"):
         if clause.parent.type == "if_statement":
-            for case, weight in shares(0.06, site.cases(clause)):
-                keyword = clause.children[0]
-                summary = f"Replace `else` with {brief(f'elif {case.fails}')}"
-                edit = site.module.edit(keyword.start, keyword.end, f"elif {case.fails}")
-                yield site.mutation(clause, [edit], summary, weight)
+            yield site.later(_ELIF, clause, partial(_limited, site, clause))
     for code in site.nodes(*COMPREHENSIONS):
-        for test, weight in _filters(site, code):
+        for rule, test, fit in _filters(site, code):
             edit = site.module.edit(code.last.end, code.last.end, f" if {test}")
-            yield site.mutation(code, [edit], f"Keep only items where {brief(test)}", weight)
+            yield site.mutation(rule, code, [edit], f"Keep only items where {brief(test)}", fit)
 
 
-def _filters(site: PythonSite, comprehension: Code) -> Iterator[tuple[str, float]]:
+def _limited(site: PythonSite, clause: Code) -> Iterator[Idea]:
+    def limited(case: Case, fit: float) -> Iterator[Idea]:
+        keyword, text = clause.children[0], f"elif {case.fails}"
+        edit = site.module.edit(keyword.start, keyword.end, text)
+        yield site.mutation(_ELIF, clause, [edit], f"Replace `else` with {brief(text)}", fit)
+
+    return site.best_first(_ELIF, clause, site.cases(clause), limited)
+
+
+def _filters(site: PythonSite, comprehension: Code) -> Iterator[tuple[str, str, float]]:
     scope = site.scope
     items = [code.text for code in comprehension.last["left"].find("identifier")]
     items = [item for item in items if item != "_"]
     holders = {
         name: kinds.suits(scope.kinds_of(name), kinds.SIZED - kinds.TEXT)
-        * (0.3 if "." in name else 1)
+        * factor("conditions:in_field", "." in name)
         for name in scope.names(comprehension)
         if name not in grammar.names_in(comprehension) and name not in comprehension.last.text
     }
     for item in items:
         # Of a key and a value, it is the value that is missing and the key that is looked up.
-        as_value, as_key = (1 if item == items[end] else 0.2 for end in (-1, 0))
-        yield item, 0.02 * as_value
-        yield f"{item} is not None", 0.02 * as_value
-        yield f"{item}.strip()", 0.005 * as_value
-        for holder, weight in shares(0.006 * as_key, holders):
-            yield f"{item} in {holder}", weight
-            yield f"{item} not in {holder}", weight
+        as_value, as_key = (factor("conditions:other_item", item != items[end]) for end in (-1, 0))
+        yield "conditions.filter_empty", item, as_value
+        yield "conditions.filter_none", f"{item} is not None", as_value
+        yield "conditions.filter_blank", f"{item}.strip()", as_value
+        for holder, fit in shares(as_key, holders):
+            yield "conditions.filter_members", f"{item} in {holder}", fit
+            yield "conditions.filter_members", f"{item} not in {holder}", fit
 
 
 def _is_returned_test(site: PythonSite, code: Code) -> bool:
@@ -59,24 +68,24 @@ def _is_returned_test(site: PythonSite, code: Code) -> bool:
 def _altered(site: PythonSite, code: Code, scale: float) -> Iterator[Idea]:
     cases = site.cases(code) | _of_branch(site, code)
     if code.type == "true":
-        for case, weight in shares(0.1, cases):
-            yield site.replace(code, case.fails, weight)
+        for case, fit in shares(1, cases):
+            yield site.replace("conditions.for_true", code, case.fails, fit)
         return
     own, asked = grammar.tight(code.text, grammar.AND), _asked(code)
     cases = {c: w for c, w in cases.items() if code.text not in (c.holds, c.fails)}
 
-    def altered(case: Case, weight: float) -> Iterator[Idea]:
+    def altered(case: Case, fit: float) -> Iterator[Idea]:
         narrower = grammar.tight(case.fails, grammar.AND if " or " in case.fails else grammar.TUPLE)
         # A test that protects the other must come first; any other reads better last.
         protects = bool(case.subject) and case.subject in code.text
         both = f"{narrower} and {own}" if protects else f"{own} and {narrower}"
         either = f"{case.holds} or {code.text}" if protects else f"{code.text} or {case.holds}"
         narrow, widen = _room(asked.get(case.subject), case)
-        yield site.replace(code, both, weight * narrow)
-        yield site.replace(code, either, 0.6 * weight * widen)
-        yield site.replace(code, case.fails, 0.075 * weight)
+        yield site.replace(_NARROW, code, both, fit * narrow)
+        yield site.replace("conditions.widen", code, either, fit * widen)
+        yield site.replace("conditions.replace", code, case.fails, fit)
 
-    yield from site.best_first(code, 0.16 * scale, cases, altered)
+    yield from site.best_first(_NARROW, code, cases, altered, scale)
 
 
 def _asked(condition: Code) -> dict[str, bool]:
@@ -102,9 +111,11 @@ def _room(pinned: bool | None, case: Case) -> tuple[float, float]:
     if pinned is None:
         return 1, 1
     if pinned:
-        return 0, 0.4
+        return 0, factor("conditions:same_subject")
     repeats = case.fails == case.subject or "None" in case.fails
-    return 0.1 if repeats else 0.5, 0.3 * (case.holds == f"{case.subject} == 0")
+    again = factor("conditions:same_subject")
+    narrow = factor("conditions:repeats") if repeats else again
+    return narrow, again * (case.holds == f"{case.subject} == 0")
 
 
 def _of_branch(site: PythonSite, code: Code) -> dict[Case, float]:
@@ -112,5 +123,5 @@ def _of_branch(site: PythonSite, code: Code) -> dict[Case, float]:
     first = grammar.body_of(grammar.statement_of(code)).first
     if not site.chance(first):
         return {}
-    own = site.cases(code)
-    return {case: max(weight * 0.7, own.get(case, 0)) for case, weight in site.cases(first).items()}
+    own, fit = site.cases(code), factor("conditions:of_branch")
+    return {case: max(weight * fit, own.get(case, 0)) for case, weight in site.cases(first).items()}

@@ -5,21 +5,24 @@ from collections.abc import Iterator
 
 from regreen_experts.languages.python.edits import grammar, kinds, outcomes
 from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.python.edits.weights import factor
 from regreen_experts.languages.shared.edits import Code, Idea, shares
 
 
 def mutations(site: PythonSite) -> Iterator[Idea]:
     for code in site.values:
-        for text, weight in _expressions(site, code):
-            yield site.replace(code, text, weight)
+        for rule, text, fit in _expressions(site, code):
+            yield site.replace(rule, code, text, fit)
         if grammar.callee(code) == "callable":
-            yield site.replace(code, f"inspect.isfunction{code.last.text}", 0.01, needs="inspect")
+            yield site.replace(
+                "idioms.is_function", code, f"inspect.isfunction{code.last.text}", needs="inspect"
+            )
         if code["operators"].text == "==" and "float" in site.scope.kinds(code.first):
             text = f"math.isclose({code.first.text}, {code.last.text})"
-            yield site.replace(code, text, 0.03, needs="math")
+            yield site.replace("idioms.is_close", code, text, needs="math")
     for statement in site.statements:
-        for text, weight in _statements(site, statement):
-            yield site.rewrite(statement, text, weight)
+        for rule, text, fit in _statements(site, statement):
+            yield site.rewrite(rule, statement, text, fit)
         if statement.type == "for_statement":
             yield from _over_a_copy(site, statement)
     for parameter in site.nodes("default_parameter", "typed_default_parameter"):
@@ -27,90 +30,118 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
 
 
 def _told(site: PythonSite, code: Code, exception: str) -> float:
-    return 12 if exception in site.clues.escaped and site.raised(code) else 1
+    return factor("idioms:its_exception", exception in site.clues.escaped and site.raised(code))
 
 
-def _expressions(site: PythonSite, code: Code) -> Iterator[tuple[str, float]]:
+def _expressions(site: PythonSite, code: Code) -> Iterator[tuple[str, str, float]]:
     first, last = code.first.text, code.last.text
     match code.type:
         case "subscript" if code.last.type != "slice":
             fit = kinds.suits(site.scope.kinds(code.first), kinds.MAPPING)
-            total = 0.25 if _told(site, code, "KeyError") > 1 else 0.01 * fit
-            defaults = outcomes.defaults(site, code) | {"None": 1.0, last: 0.2}
+            told = "KeyError" in site.clues.escaped and site.raised(code)
+            total = factor("idioms:missing_key") if told else fit
+            defaults = outcomes.defaults(site, code) | {
+                "None": 1.0,
+                last: factor("default:subject"),
+            }
             for default, weight in shares(total, defaults):
-                yield f"{first}.get({last}{'' if default == 'None' else ', ' + default})", weight
+                yield (
+                    "idioms.get",
+                    f"{first}.get({last}{'' if default == 'None' else ', ' + default})",
+                    weight,
+                )
             if code.role == "object" or code.parent.type == "subscript":
                 for empty in ("[]", "{}", "set()"):
-                    yield f"{first}.setdefault({last}, {empty})", total / 3
+                    yield (
+                        "idioms.setdefault_chain",
+                        f"{first}.setdefault({last}, {empty})",
+                        total / 3,
+                    )
             if last in ("0", "-1"):
                 sliced, other_end = (":1", "-1") if last == "0" else ("-1:", "0")
-                yield f"{first}[{sliced}]", 0.005 * _told(site, code, "IndexError")
-                yield f"{first}[{other_end}]", 0.03
+                yield "idioms.end_slice", f"{first}[{sliced}]", _told(site, code, "IndexError")
+                yield "idioms.other_end", f"{first}[{other_end}]", 1
             if last == "0" and site.raised(code) and site.clues.escaped & {"TypeError", "KeyError"}:
-                yield f"next(iter({first}))", 0.08
+                yield "idioms.first_of_any", f"next(iter({first}))", 1
         case "not_operator" if code.first.type == "call" and not site.scope.kinds(code.first):
-            yield f"{first} is False", 0.005
+            yield "idioms.is_false", f"{first} is False", 1
         case "binary_operator" if code.first.type == "string" and code["operator"].text == "%":
             if grammar.is_path(code.last) and "string formatting" in site.clues.message:
-                yield f"{first} % ({last},)", 0.5
+                yield "idioms.format_tuple", f"{first} % ({last},)", 1
         case "attribute" if last in site.clues.unknown_names:
-            yield site.module.quoted(f'getattr({first}, "{last}", None)'), 0.03
+            yield "idioms.getattr", site.module.quoted(f'getattr({first}, "{last}", None)'), 1
             if last in ("__name__", "__qualname__"):
-                yield site.module.quoted(f'getattr({first}, "{last}", repr({first}))'), 0.2
+                yield (
+                    "idioms.getattr_name",
+                    site.module.quoted(f'getattr({first}, "{last}", repr({first}))'),
+                    1,
+                )
             if "'dict' object" in site.clues.message:
-                yield site.module.quoted(f'{first}["{last}"]'), 0.3
+                yield "idioms.key_for_attribute", site.module.quoted(f'{first}["{last}"]'), 1
         case "list" if len(code.parts) == 1:
             is_collection = site.scope.kinds(code.first) & kinds.COLLECTION
-            yield f"list({first})", 0.06 if is_collection else 0.02
+            yield (
+                "idioms.list_of",
+                f"list({first})",
+                factor("idioms:of_collection", bool(is_collection)),
+            )
         case "generator_expression" if code.role != "arguments":
-            yield f"[{code.text[1:-1]}]", 0.04
+            yield "idioms.list_for_generator", f"[{code.text[1:-1]}]", 1
         case "binary_operator" if code.first.type == "list" and code["operator"].text == "*":
             if code.first.first.type in ("list", "dictionary", "binary_operator"):
-                yield f"[{code.first.first.text} for _ in range({last})]", 0.3
+                yield "idioms.fresh_rows", f"[{code.first.first.text} for _ in range({last})]", 1
         case "call":
             yield from _calls(site, code)
     if code.type == "list":
-        yield f"({code.text[1:-1]}{',' if len(code.parts) == 1 else ''})", 0.003
+        yield (
+            "idioms.tuple_for_list",
+            f"({code.text[1:-1]}{',' if len(code.parts) == 1 else ''})",
+            1,
+        )
     elif code.type == "tuple":
-        yield f"[{code.text[1:-1].removesuffix(',')}]", 0.003
+        yield "idioms.list_for_tuple", f"[{code.text[1:-1].removesuffix(',')}]", 1
 
 
-def _calls(site: PythonSite, call: Code) -> Iterator[tuple[str, float]]:
+def _calls(site: PythonSite, call: Code) -> Iterator[tuple[str, str, float]]:
     receiver, given = grammar.receiver(call).text, [a.text for a in grammar.arguments(call)]
     match grammar.callee(call), given:
         case "get", [key] if receiver:
-            yield f"{receiver}[{key}]", 0.01
+            yield "idioms.index_for_get", f"{receiver}[{key}]", 1
         case "get", [key, default] if receiver:
-            yield f"{receiver}.get({key}) or {default}", 0.015
+            yield "idioms.get_or", f"{receiver}.get({key}) or {default}", 1
         case "lstrip" | "strip", [affix]:
-            yield f"{receiver}.removeprefix({affix})", 0.03
+            yield "idioms.remove_affix", f"{receiver}.removeprefix({affix})", 1
         case "rstrip", [affix]:
-            yield f"{receiver}.removesuffix({affix})", 0.04
+            yield "idioms.remove_affix", f"{receiver}.removesuffix({affix})", 1
         case "splitlines", []:
-            yield site.module.quoted(f'{receiver}.split("\\n")'), 0.03
+            yield "idioms.split_lines", site.module.quoted(f'{receiver}.split("\\n")'), 1
         case "split", [separator] if separator[1:-1] == "\\n":
-            yield f"{receiver}.splitlines()", 0.05
+            yield "idioms.split_lines", f"{receiver}.splitlines()", 1
         case "split", []:
-            yield site.module.quoted(f'{receiver}.split(" ")'), 0.015
+            yield "idioms.split_on_space", site.module.quoted(f'{receiver}.split(" ")'), 1
         case "join", [items] if call["arguments"].type == "argument_list":
-            yield f"{receiver}.join(map(str, {items}))", 0.02 * _told(site, call, "TypeError")
-            yield f"{receiver}.join(filter(None, {items}))", 0.01
+            yield (
+                "idioms.join_as_text",
+                f"{receiver}.join(map(str, {items}))",
+                _told(site, call, "TypeError"),
+            )
+            yield "idioms.join_filled", f"{receiver}.join(filter(None, {items}))", 1
         case "copy", [] if "copy" in site.scope.imported:
-            yield f"copy.deepcopy({receiver})", 0.03
+            yield "idioms.deep_copy", f"copy.deepcopy({receiver})", 1
         case "int", [value]:
-            yield f"int(round({value}))", 0.02
-            yield f"int(float({value}))", 0.005 * _told(site, call, "ValueError")
+            yield "idioms.round_first", f"int(round({value}))", 1
+            yield "idioms.float_first", f"int(float({value}))", _told(site, call, "ValueError")
         case "set", [items]:
-            yield f"dict.fromkeys({items})", 0.02
+            yield "idioms.ordered_set", f"dict.fromkeys({items})", 1
         case "isinstance", [value, "int"]:
-            yield f"{call.text} and not isinstance({value}, bool)", 0.02
+            yield "idioms.not_bool", f"{call.text} and not isinstance({value}, bool)", 1
         case "hasattr", [value, name] if grammar.is_tested(call):
-            yield f"getattr({value}, {name}, None)", 0.02
+            yield "idioms.truthy_attribute", f"getattr({value}, {name}, None)", 1
         case "chain", [items] if items.startswith("*"):
-            yield f"{call['function'].text}.from_iterable({items[1:]})", 0.05
+            yield "idioms.from_iterable", f"{call['function'].text}.from_iterable({items[1:]})", 1
 
 
-def _statements(site: PythonSite, code: Code) -> Iterator[tuple[str, float]]:
+def _statements(site: PythonSite, code: Code) -> Iterator[tuple[str, str, float]]:
     target = code.first if code.type == "delete_statement" else code["left"]
     value = site.layout.source(code["right"])
     whole, key = target.first.text, target.last.text
@@ -119,32 +150,40 @@ def _statements(site: PythonSite, code: Code) -> Iterator[tuple[str, float]]:
         return
     match code.type, target.type:
         case "delete_statement", "subscript":
-            yield f"{whole}.pop({key}, None)", 0.02 * _told(site, code, "KeyError")
+            yield "idioms.pop_for_del", f"{whole}.pop({key}, None)", _told(site, code, "KeyError")
         case "assignment", "subscript":
-            yield f"{whole}.append({value})", 0.01 * _told(site, code, "IndexError")
-            yield f"{whole}.setdefault({key}, {value})", 0.015
+            yield (
+                "idioms.append_for_index",
+                f"{whole}.append({value})",
+                _told(site, code, "IndexError"),
+            )
+            yield "idioms.setdefault", f"{whole}.setdefault({key}, {value})", 1
         case "assignment", "identifier" | "attribute" if site.scope.kinds(target) & {"list"}:
-            yield f"{target.text}[:] = {value}", 0.005
+            yield "idioms.in_place", f"{target.text}[:] = {value}", 1
         case "augmented_assignment", "subscript":
             text = f"{target.text} = {whole}.get({key}, 0) {operator} {value}"
-            yield text, 0.02 * _told(site, code, "KeyError")
+            yield "idioms.count_from_zero", text, _told(site, code, "KeyError")
         case "augmented_assignment", _ if not site.scope.kinds(target) & kinds.NUMBER:
             operand = grammar.tight(value, grammar.PRODUCT)
-            yield f"{target.text} = {target.text} {operator} {operand}", 0.01
-            yield f"{target.text} = {operand} {operator} {target.text}", 0.008
+            yield "idioms.not_in_place", f"{target.text} = {target.text} {operator} {operand}", 1
+            yield "idioms.prepend", f"{target.text} = {operand} {operator} {target.text}", 1
         case "call", _:
             receiver, listed = grammar.receiver(code).text, code["arguments"]
             given, first, last = map(site.layout.source, (listed, listed.first, listed.last))
             given = given[1:-1]
             match grammar.callee(code):
                 case "append":
-                    yield f"{receiver}.insert(0, {given})", 0.01
+                    yield "idioms.other_end_of_list", f"{receiver}.insert(0, {given})", 1
                 case "insert":
-                    yield f"{receiver}.append({last})", 0.01
+                    yield "idioms.other_end_of_list", f"{receiver}.append({last})", 1
                 case "sort" if receiver.isidentifier():
-                    yield f"{receiver} = sorted({receiver}{', ' if given else ''}{given})", 0.04
+                    yield (
+                        "idioms.sorted_copy",
+                        f"{receiver} = sorted({receiver}{', ' if given else ''}{given})",
+                        1,
+                    )
                 case "setdefault":
-                    yield f"{receiver}[{first}] = {last}", 0.03
+                    yield "idioms.overwrite", f"{receiver}[{first}] = {last}", 1
 
 
 def _over_a_copy(site: PythonSite, loop: Code) -> Iterator[Idea]:
@@ -156,9 +195,10 @@ def _over_a_copy(site: PythonSite, loop: Code) -> Iterator[Idea]:
         name = re.escape(whole.text)
         shrinks = re.compile(rf"{name}\.(remove|pop\w*|discard)\(|del {name}\[")
         if shrinks.search(loop.text):
-            yield site.replace(items, f"list({items.text})", 0.5)
+            yield site.replace("idioms.over_a_copy", items, f"list({items.text})")
         elif "." in whole.text and shrinks.search(site.scope.owner.text):
-            yield site.replace(items, f"list({items.text})", 0.15)
+            fit = factor("idioms:shrinks_elsewhere")
+            yield site.replace("idioms.over_a_copy", items, f"list({items.text})", fit)
 
 
 def _mutable_default(site: PythonSite, parameter: Code) -> Iterator[Idea]:
@@ -168,4 +208,5 @@ def _mutable_default(site: PythonSite, parameter: Code) -> Iterator[Idea]:
         guard = site.layout.under(f"if {name} is None", f"{name} = {site.layout.source(default)}")
         edits = [site.module.edit(default.start, default.end, "None")]
         edits.append(site.layout.insertion(first, guard))
-        yield site.mutation(parameter, edits, f"Give `{name}` a new default for each call", 2.0)
+        summary = f"Give `{name}` a new default for each call"
+        yield site.mutation("idioms.mutable_default", parameter, edits, summary)

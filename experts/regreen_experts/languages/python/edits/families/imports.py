@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.python.edits.weights import factor
 from regreen_experts.languages.python.syntax import IMPORTS, import_statement
 from regreen_experts.languages.shared.edits import Code, Idea, Mutation, likeness, shares
 from regreen_experts.languages.shared.words import shared_start
@@ -40,10 +41,12 @@ STANDARD = {
 def mutations(site: PythonSite) -> Iterator[Idea]:
     for name in sorted(site.clues.unknown_names):
         if "NameError" in site.clues.escaped and re.search(rf"\b{name}\b", site.root.text):
-            for statement, weight in shares(0.8, _imports(site, name)):
+            for statement, weight in shares(factor("imports.add"), _imports(site, name)):
                 edit = site.module.importing(statement)
                 # It needs a fresh process, but is too likely to wait for that.
-                yield Mutation((edit,), f"Add `{statement}`", site.suspect.score * weight)
+                yield Mutation(
+                    (edit,), f"Add `{statement}`", site.suspect.score * weight, "imports.add"
+                )
         for use in site.nodes("identifier"):
             if use.text == name and use.inside(*IMPORTS):
                 yield from _respelt(site, use, name)
@@ -51,12 +54,12 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
 
 def _respelt(site: PythonSite, use: Code, name: str) -> Iterator[Idea]:
     for other in get_close_matches(name, _importable(site), n=4):
-        yield site.replace(use, other, likeness(name, other))
+        yield site.replace("imports.respell", use, other, likeness(name, other))
         if use.parent.role == "name":
             everywhere = [c for c in site.module.nodes if c.text == name and not c.parts]
             edits = [site.module.edit(code.start, code.end, other) for code in everywhere]
             summary = f"Rename `{name}` to `{other}`"
-            yield site.mutation(use, edits, summary, likeness(name, other) * 0.9)
+            yield site.mutation("imports.rename", use, edits, summary, likeness(name, other))
 
 
 def _imports(site: PythonSite, name: str) -> dict[str, float]:
@@ -64,7 +67,9 @@ def _imports(site: PythonSite, name: str) -> dict[str, float]:
         f"from {m} import {name}": 1.0 for m, names in STANDARD.items() if name in names.split()
     }
     if name in sys.stdlib_module_names:
-        found[f"import {name}"] = 1.5 if f"{name}." in site.root.text else 0.1
+        found[f"import {name}"] = factor(
+            "imports:module" if f"{name}." in site.root.text else "imports:bare_module"
+        )
     project, folder = site.module.project, site.module.file.rpartition("/")[0]
     for file in project.index.files:
         if name not in project.index.read(file):
@@ -73,9 +78,11 @@ def _imports(site: PythonSite, name: str) -> dict[str, float]:
         for entry in outline.imports:
             relative = entry.module.startswith(".") and file.rpartition("/")[0] != folder
             if (entry.alias or entry.name or entry.module) == name and not relative:
-                found[import_statement(entry)] = 2.0
+                found[import_statement(entry)] = factor("imports:as_elsewhere")
         if outline.named(name) and file in project.files and file != site.module.file:
-            found.setdefault(f"from {_module_name(site, file)} import {name}", 1.5)
+            found.setdefault(
+                f"from {_module_name(site, file)} import {name}", factor("imports:of_project")
+            )
     return found
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from regreen_experts.languages.python.edits import grammar, kinds
 from regreen_experts.languages.python.edits.site import PythonSite
-from regreen_experts.languages.shared.edits import Code, Idea, likeness, shares
+from regreen_experts.languages.python.edits.weights import factor
+from regreen_experts.languages.shared.edits import Code, Idea, shares
 
 
 def mutations(site: PythonSite) -> Iterator[Idea]:
@@ -15,29 +16,29 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
         sign = code["operators"].type
         if code.first.type == "string" and sign in ("in", "not in"):
             options = {code.with_part(code.first, s): w for s, w in _strings(site, code.first)}
-            total, joint = 0.03, "or" if sign == "in" else "and"
+            rule, joint = "likewise.test_string", "or" if sign == "in" else "and"
         elif (field := code.first["attribute"].text) and field == code.last["attribute"].text:
             options = _for_fields(site, code, field)
-            total, joint = 0.15, "or" if sign in ("!=", "is not") else "and"
+            rule, joint = "likewise.compare_field", "or" if sign in ("!=", "is not") else "and"
         else:
             continue
-        for text, weight in shares(total, options):
-            yield _joined(site, code, joint, text, weight)
+        for text, fit in shares(1, options):
+            yield _joined(site, rule, code, joint, text, fit)
     for statement in site.statements:
         field = statement["left"]["attribute"].text
         twice = field and len(re.findall(rf"\b_*{field.lstrip('_')}\b", statement.text)) > 1
         # Of a run of such statements, only the last gets one more.
         if twice and statement.sibling(1)["left"].first.text != statement["left"].first.text:
-            for text, weight in shares(0.1, _for_fields(site, statement, field)):
-                yield site.insert(statement, text, weight, after=True)
+            for text, fit in shares(1, _for_fields(site, statement, field)):
+                yield site.insert("likewise.copy_field", statement, text, fit, after=True)
 
 
-def _joined(site: PythonSite, code: Code, joint: str, text: str, weight: float) -> Idea:
+def _joined(site: PythonSite, rule: str, code: Code, joint: str, text: str, fit: float) -> Idea:
     if code.parent["operator"].text == joint:
         # One more link needs no parentheses, and only the last link gets it.
         last = code.role == "right" and code.parent.parent["operator"].text != joint
-        code, weight = code.parent, weight * last
-    return site.replace(code, f"{code.text} {joint} {text}", weight)
+        code, fit = code.parent, fit * last
+    return site.replace(rule, code, f"{code.text} {joint} {text}", fit)
 
 
 def _for_fields(site: PythonSite, code: Code, field: str) -> dict[str, float]:
@@ -52,7 +53,7 @@ def _for_fields(site: PythonSite, code: Code, field: str) -> dict[str, float]:
                 continue
             text = re.sub(rf"(?<![\w.]){field.lstrip('_')}\b", other.lstrip("_"), text)
         fit = kinds.agree(*(site.scope.kinds_of(f"self.{name}") for name in (field, other)))
-        found[text] = (0.3 + fit) * (1 + likeness(field, other) + 2 * site.clues.mention(other))
+        found[text] = (0.3 + fit) * factor("likewise:mentioned", site.clues.mention(other))
     return found
 
 
@@ -62,10 +63,14 @@ def _strings(site: PythonSite, string: Code) -> Iterator[tuple[str, float]]:
     if string.first.text != quote:
         return
     if len(own.lstrip("\\")) == 1 and not own.isalnum():
-        others = dict.fromkeys(site.clues.signs, 0.3)
+        others = dict.fromkeys(site.clues.signs, factor("likewise:of_test"))
         others |= dict.fromkeys(("\\t", "\\n", "\\r"), 1.0) if own[0] in " \\" else {}
     else:
-        others = {text[1:-1]: 0.3 for text in site.clues.literals if text[0] in "'\""}
+        others = {
+            text[1:-1]: factor("likewise:of_test")
+            for text in site.clues.literals
+            if text[0] in "'\""
+        }
     for other, weight in others.items():
         if other != own and quote not in other:
             yield quote + other + quote, weight

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 from regreen_experts.languages.python.edits import grammar, kinds
 from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.python.edits.weights import factor
 from regreen_experts.languages.shared.edits import Code, Idea, likeness, rules
 from regreen_experts.languages.shared.words import words
 
@@ -30,44 +31,54 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
         if code.parent.type in ("list_splat_pattern", "dictionary_splat_pattern"):
             continue
         if code.role == "attribute":
-            yield _chosen(site, code, 0.025, _attributes)
+            yield _chosen(site, "names.attribute", code, _attributes)
         elif code.parent.type == "keyword_argument" and code.role == "name":
-            yield _chosen(site, code, 0.02, _keywords)
+            yield _chosen(site, "names.keyword", code, _keywords)
         elif code.text in ("self", "cls"):
             if code.role == "object":
-                yield _chosen(site, code, 0.02 * site.pass_discount(code), _peers)
+                yield _chosen(site, "names.other_object", code, _peers)
             continue
         elif code.text in site.scope.bindings:
-            total = 0.04 if grammar.is_value(code) else 0.008 * grammar.is_target(code)
-            yield _chosen(site, code, total * site.pass_discount(code), _variables)
+            if grammar.is_value(code):
+                yield _chosen(site, "names.variable", code, _variables)
+            elif grammar.is_target(code):
+                yield _chosen(site, "names.target", code, _variables)
             continue
         elif grammar.is_value(code):
-            yield _chosen(site, code, 0.015, _globals)
-        yield from site.replace_any(code, 0.04, _counterparts(site, code))
+            is_raised = grammar.statement_of(code).type == "raise_statement"
+            wanted = is_raised and site.clues.wanted_exceptions
+            yield _chosen(site, "names.exception" if wanted else "names.global", code, _globals)
+        yield from site.replace_any("names.counterpart", code, _counterparts(site, code))
     for code in site.values:
         # A field, literal or call may stand where a variable belongs.
-        if code.type != "identifier":
-            total = 0.006 if code.type in grammar.LITERALS else 0.003
-            yield _chosen(site, code, 0.012 if code.type == "attribute" else total, _variables)
+        if code.type == "attribute":
+            yield _chosen(site, "names.for_field", code, _variables)
+        elif code.type in grammar.LITERALS:
+            yield _chosen(site, "names.for_literal", code, _variables)
+        elif code.type != "identifier":
+            yield _chosen(site, "names.for_expression", code, _variables)
 
 
-def _chosen(site: PythonSite, code: Code, total: float, among: _Options) -> Idea:
+def _chosen(site: PythonSite, rule: str, code: Code, among: _Options) -> Idea:
     misspelt = code.text in site.clues.unknown_names
-    is_raised = among is _globals and grammar.statement_of(code).type == "raise_statement"
-    total = 0.5 if misspelt else 0.2 if is_raised and site.clues.wanted_exceptions else total
+    rule = "names.misspelt" if misspelt else rule
 
     def work() -> Iterator[Idea]:
         options = among(site, code)
         options.pop(code.text, None)
         if misspelt:
-            options = {o: w * (0.05 + 30 * likeness(o, code.text) ** 3) for o, w in options.items()}
-        return site.best_first(code, total, options, lambda name, w: [site.replace(code, name, w)])
+            far, near = factor("names:spelt_otherwise"), factor("names:spelt_alike")
+            options = {
+                o: w * (far + near * likeness(o, code.text) ** 3) for o, w in options.items()
+            }
+        return site.replace_any(rule, code, options)
 
-    return site.later(code, total * 0.6, work)
+    return site.later(rule, code, work, 2)
 
 
 def _fit(site: PythonSite, old: str, new: str) -> float:
-    return (1 + 6 * likeness(old, new)) * (1 + site.clues.mention(new))
+    alike = 1 + factor("names:alike") * likeness(old, new)
+    return alike * factor("names:mentioned", site.clues.mention(new))
 
 
 def _variables(site: PythonSite, code: Code) -> dict[str, float]:
@@ -80,14 +91,17 @@ def _variables(site: PythonSite, code: Code) -> dict[str, float]:
         if name.startswith("self."):
             if code.text.startswith("self."):
                 continue
-            weight *= 0.4 if name in site.root.text or name == f"self.{code.text}" else 0.1
+            is_near = name in site.root.text or name == f"self.{code.text}"
+            weight *= factor("names:used_field" if is_near else "names:field")
         options[name] = weight
     if code.text in scope.peers and code.role == "object":
-        options["self"] = 2.0
+        options["self"] = factor("names:self")
     if code.type in grammar.LITERALS or code.text in site.clues.unknown_names:
         for name, kind in site.module.globals.items():
             if kind == "constant":
-                options[name] = 0.1 * _fit(site, grammar.statement_of(code).text[:80], name)
+                options[name] = factor("names:constant") * _fit(
+                    site, grammar.statement_of(code).text[:80], name
+                )
     return options
 
 
@@ -100,20 +114,26 @@ def _globals(site: PythonSite, code: Code) -> dict[str, float]:
     own = known.get(code.text)
     called = code.role == "function"
     options = {
-        name: 0.1 * _fit(site, code.text, name) ** 2
+        name: factor("names:of_file") * _fit(site, code.text, name) ** 2
         for name, kind in known.items()
         if kind in (own, "import")
         or own == "import"
         or (own is None and called != (kind == "constant"))
     }
     if code.text in site.clues.unknown_names:
-        options |= dict.fromkeys(sorted(kinds.BUILTINS), 0.02) | _variables(site, code)
+        options |= dict.fromkeys(sorted(kinds.BUILTINS), factor("names:built_in")) | _variables(
+            site, code
+        )
     elif not called:
-        options |= {name: weight / 3 for name, weight in _variables(site, code).items()}
+        options |= {
+            name: weight * factor("names:local_for_global")
+            for name, weight in _variables(site, code).items()
+        }
     if site.scope.owner and code.text == site.scope.owner["name"].text:
-        options["cls" if "cls" in site.scope.bindings else "type(self)"] = 8
+        options["cls" if "cls" in site.scope.bindings else "type(self)"] = factor("names:own_class")
     if "raise_statement" in (code.parent.type, code.parent.parent.type):
-        options |= dict.fromkeys(site.clues.wanted_exceptions, 100)
+        at_hand = (n for n in site.clues.wanted_exceptions if n in known or n in kinds.BUILTINS)
+        options |= dict.fromkeys(at_hand, factor("names:wanted_exception"))
     return options
 
 
@@ -121,18 +141,19 @@ def _attributes(site: PythonSite, code: Code) -> dict[str, float]:
     scope, receiver = site.scope, code.parent["object"]
     called = code.parent.role == "function"
     name = receiver["attribute"].text or receiver.text
-    options = dict.fromkeys(scope.attributes(receiver.text), 0.15)
-    options |= dict.fromkeys(site.module.members.get(name, ()), 0.6)
+    options = dict.fromkeys(scope.attributes(receiver.text), factor("attribute:seen"))
+    options |= dict.fromkeys(site.module.members.get(name, ()), factor("attribute:of_file"))
     if receiver.text in ("self", "cls"):
         methods = [method["name"].text for method in scope.methods]
         fields = [field.removeprefix("self.") for field in scope.fields]
-        options |= dict.fromkeys(fields, 0.05 if called else 1.0)
-        options |= {method: 0.6 if called else 0.03 for method in methods if method not in fields}
+        same, other = factor("attribute:own"), factor("attribute:other_kind")
+        options |= dict.fromkeys(fields, other if called else same)
+        options |= {method: same if called else other for method in methods if method not in fields}
     elif code.text in site.clues.unknown_names or not scope.attributes(receiver.text):
         used = {*re.findall(r"(?:\.|def )([^\W\d]\w*)", site.module.neighbourhood), *kinds.METHODS}
         own = words(code.text)
         near = (o for o in sorted(used) if words(o) & own or code.text in site.clues.unknown_names)
-        options = dict.fromkeys(near, 0.03) | options
+        options = dict.fromkeys(near, factor("attribute:of_project")) | options
     found = scope.kinds(code.parent)
     return {
         option: weight

@@ -9,6 +9,7 @@ from difflib import get_close_matches
 
 from regreen_experts.core.patch import Edit
 from regreen_experts.languages.python.edits.module import PythonModule
+from regreen_experts.languages.python.edits.weights import factor
 from regreen_experts.languages.shared.edits import Mutation, brief
 
 _TOKEN = re.compile(r"""\w+|"[^"]*"|'[^']*'|[-+*/<>=!&|:]+|\S""")
@@ -30,8 +31,12 @@ def mutations(module: PythonModule) -> Iterator[Mutation]:
     blamed = min(error.lineno or 1, len(lines)) - 1
     above = [at for at in range(blamed - 1, -1, -1) if lines[at].strip()][:2]
     below = [at for at in range(blamed + 1, len(lines)) if lines[at].strip()][:6]
-    nearness = {blamed: 1.0} | dict(zip(above, (0.6, 0.2), strict=False))
-    nearness |= dict.fromkeys(below if "never closed" in error.msg else (), 0.5)
+    nearness = {blamed: 1.0} | dict(
+        zip(above, (factor("syntax:line_above"), factor("syntax:two_above")), strict=False)
+    )
+    nearness |= dict.fromkeys(
+        below if "never closed" in error.msg else (), factor("syntax:line_below")
+    )
     ideas = [
         (weight * near, at, new)
         for at, near in nearness.items()
@@ -45,7 +50,9 @@ def mutations(module: PythonModule) -> Iterator[Mutation]:
             if old.strip() == new.strip():
                 summary = f"Correct the indentation of {brief(new.strip())}"
             edit = Edit(module.file, start, start + len(old.encode()), new)
-            yield Mutation((edit,), summary, likelihood, slow=True)
+            yield Mutation(
+                (edit,), summary, factor("syntax.retype") * likelihood, "syntax.retype", slow=True
+            )
 
 
 def error_in(text: str) -> SyntaxError | None:
@@ -76,19 +83,20 @@ def _retyped(lines: list[str], at: int) -> Iterator[tuple[str, float]]:
     for token in tokens:
         before, text, after = line[: token.start()], token[0], line[token.end() :]
         last = token is tokens[-1] or not code[token.end() :].strip(" :,)]}")
+        inside = factor("syntax:within_line", not last)
         for closer in ")]}\"'":
-            yield before + text + closer + after, 0.6 if last else 0.1
-        yield before + text + "," + after, 0.4
+            yield before + text + closer + after, factor("syntax:closer") * inside
+        yield before + text + "," + after, factor("syntax:comma")
         if not text[0].isalnum():
-            yield before + after, 0.5 if last else 0.1
+            yield before + after, factor("syntax:stray") * inside
         if text in _CLOSERS.values():
             for closer in _CLOSERS.values():
-                yield before + closer + after, 0.6
+                yield before + closer + after, factor("syntax:closer")
         if text in _RESPELT:
-            yield before + _RESPELT[text] + after, 0.8
+            yield before + _RESPELT[text] + after, factor("syntax:respelt")
         if text.isidentifier():
             for word in get_close_matches(text, keyword.kwlist, n=2, cutoff=0.65):
-                yield before + word + after, 0.8
+                yield before + word + after, factor("syntax:respelt")
             if after.startswith(" "):
-                yield before + text + " =" + after, 0.05
-                yield before + text + "(" + after[1:], 0.05
+                yield before + text + " =" + after, factor("syntax:lost_sign")
+                yield before + text + "(" + after[1:], factor("syntax:lost_sign")

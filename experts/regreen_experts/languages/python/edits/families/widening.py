@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from regreen_experts.languages.python.edits import grammar, outcomes
 from regreen_experts.languages.python.edits.conversions import module_of
 from regreen_experts.languages.python.edits.site import PythonSite
+from regreen_experts.languages.python.edits.weights import factor
 from regreen_experts.languages.shared.edits import Code, Idea, brief, shares
 
 _COMPANIONS = {
@@ -23,33 +24,40 @@ _ABSTRACT = {
     "float": ("Real", "Number"),
 }
 _OFTEN_CAUGHT = ("ValueError", "TypeError", "KeyError", "AttributeError", "IndexError", "OSError")
+_NEVER_CAUGHT = ("NameError", "UnboundLocalError")
+"""They are slips in the code."""
 
 
 def mutations(site: PythonSite) -> Iterator[Idea]:
     for clause in site.nodes("except_clause"):
         caught = clause.first.first if clause.first.type == "as_pattern" else clause.first
         if site.clues.wanted_exceptions and caught.text in ("Exception", "BaseException"):
-            yield from site.replace_any(caught, 0.2, dict.fromkeys(_OFTEN_CAUGHT, 1.0))
+            yield from site.replace_any(
+                "widening.catch_less", caught, dict.fromkeys(_OFTEN_CAUGHT, 1.0)
+            )
         if caught.type == "block":
             continue
         through = any(map(site.raised, clause.parent["body"].walk()))
+        near = factor("widening:not_through_try", not through)
         for name in _escaped(site):
-            yield site.replace(caught, _with(caught, name), 0.8 if through else 0.05)
-            yield site.replace(caught, name, 0.1 if through else 0.01)
+            yield site.replace("widening.catch_too", caught, _with(caught, name), near)
+            yield site.replace("widening.catch_instead", caught, name, near)
             if through and clause.sibling(1).type != "except_clause":
-                handlers = outcomes.exits(site, clause.parent) | {"pass": 0.3}
-                for handler, weight in shares(0.1, handlers):
+                handlers = outcomes.exits(site, clause.parent) | {"pass": factor("exits:pass")}
+                for handler, fit in shares(1, handlers):
                     text = site.layout.under(f"except {name}", handler)
-                    yield site.insert(clause, text, weight, after=True)
+                    yield site.insert("widening.new_handler", clause, text, fit, after=True)
     for call in site.nodes("call"):
         given = grammar.arguments(call)
         if grammar.callee(call) in ("isinstance", "issubclass") and len(given) == 2:
-            for name, weight in shares(0.25, _types(site, *given)):
+            for name, fit in shares(1, _types(site, *given)):
                 needs = module_of(name)
-                yield site.replace(given[1], _with(given[1], name), weight, needs=needs)
-                yield site.replace(given[1], name, weight / 6, needs=needs)
+                yield site.replace(
+                    "widening.type_too", given[1], _with(given[1], name), fit, needs=needs
+                )
+                yield site.replace("widening.type_instead", given[1], name, fit, needs=needs)
             for name in filter(None, map(site.module.spelling, _ABSTRACT.get(given[1].text, ()))):
-                yield site.replace(given[1], name, 0.04)
+                yield site.replace("widening.abstract_type", given[1], name)
     for statement in site.statements:
         short_if = statement.type == "if_statement" and statement.end_line - statement.line < 6
         if site.raised(statement) and (short_if or not grammar.body_of(statement)):
@@ -72,10 +80,14 @@ def _with(types: Code, name: str) -> str:
 
 def _types(site: PythonSite, subject: Code, types: Code) -> dict[str, float]:
     listed = [part.text for part in types.parts] if types.type == "tuple" else [types.text]
-    options = {other: 0.15 for name in listed for other in _COMPANIONS.get(name, ())}
+    options = {
+        other: factor("widening:companion")
+        for name in listed
+        for other in _COMPANIONS.get(name, ())
+    }
     for named in site.module.tested_types:
         if site.scope.knows(named, subject):
-            options.setdefault(named.text, 0.02)
+            options.setdefault(named.text, factor("widening:tested_type"))
     for visit in site.scope.visits:
         for value in (visit.arguments.get(subject.text), visit.variables.get(subject.text)):
             held = value.type.rpartition(".")[2] if value and visit.failing else ""
@@ -91,7 +103,8 @@ def _exhausted(site: PythonSite, statement: Code) -> Iterator[Idea]:
         attempt = site.layout.under("try", site.layout.source(statement))
         text = f"{attempt}\n{site.layout.under('except StopIteration', 'return')}"
         summary = f"Stop when {brief(statement.text)} raises StopIteration"
-        yield site.rewrite(statement, text, 0.8 if "next" in calls else 0.05, summary)
+        fit = factor("widening:no_next", "next" not in calls)
+        yield site.rewrite("widening.exhausted", statement, text, fit, summary)
 
 
 def _caught(site: PythonSite, statement: Code) -> Iterator[Idea]:
@@ -100,18 +113,17 @@ def _caught(site: PythonSite, statement: Code) -> Iterator[Idea]:
     handlers = outcomes.exits(site, statement)
     if statement.type == "assignment":
         defaults = outcomes.defaults(site, statement["right"])
-        handlers |= {f"{statement['left'].text} = {value}": w / 2 for value, w in defaults.items()}
+        handlers |= {f"{statement['left'].text} = {value}": w for value, w in defaults.items()}
     if statement.type != "return_statement":
-        handlers["pass"] = 0.02 if site.clues.wanted_exceptions else 0.6
+        handlers["pass"] = factor("exits:pass") * factor(
+            "exits:raise_wanted", bool(site.clues.wanted_exceptions)
+        )
     attempt = site.layout.under("try", site.layout.source(statement))
     head = brief(statement.text.splitlines()[0] if grammar.body_of(statement) else statement.text)
-    for name in _escaped(site):
-        # These are slips in the code, which nobody would catch.
-        total = 0.003 if name in ("NameError", "UnboundLocalError", "RecursionError") else 0.03
-        # A `try` around it would rather get one more type.
-        total /= 10 if statement.parent.parent.type == "try_statement" else 1
-        total /= 3 if statement.type == "if_statement" else 1
-        for handler, weight in shares(total * (4 if site.clues.wanted_exceptions else 1), handlers):
+    # A `try` around it would rather get one more type.
+    total = factor("widening:in_try", statement.parent.parent.type == "try_statement")
+    for name in (name for name in _escaped(site) if name not in _NEVER_CAUGHT):
+        for handler, fit in shares(total, handlers):
             text = attempt + "\n" + site.layout.under(f"except {name}", handler)
             summary = f"Catch {name} from {head} and {brief(handler)}"
-            yield site.rewrite(statement, text, weight, summary)
+            yield site.rewrite("widening.new_try", statement, text, fit, summary)

@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from regreen_experts.core.patch import Edit
 from regreen_experts.core.words import first_line
 from regreen_experts.evidence.suspect import Suspect
-from regreen_experts.languages.shared.edits import Code, Mutation
+from regreen_experts.languages.shared.edits import Code, Idea, Mutation, shares
 from regreen_experts.languages.shared.edits.curly import grammar
 from regreen_experts.languages.shared.edits.curly.clues import CurlyClues
 from regreen_experts.languages.shared.edits.curly.kinds import Types
@@ -147,3 +147,12 @@ class CurlySite(EditSite):
         edit = self.module.inserted(at, self.module.indent(beside), lines)
         place = f"{'after' if after else 'before'} line {beside.end_line if after else beside.line}"
         return self.mutation(beside, [edit], f"Add {self.cite(lines)} {place}", weight)
+
+    def replace_any(self, code: Code, total: float, options: Mapping[str, float]) -> Iterator[Idea]:
+        """Replace it with each option, for that option's share of the weight."""
+        return (self.replace(code, text, weight) for text, weight in shares(total, options))
+
+    def swap(self, at: Code, one: Code, other: Code, weight: float, where: str = "") -> Mutation:
+        edits = [self.module.edit(a.start, a.end, b.text) for a, b in ((one, other), (other, one))]
+        summary = f"Swap {self.cite(one.text)} and {self.cite(other.text)}{where}"
+        return self.mutation(at, edits, summary, weight)

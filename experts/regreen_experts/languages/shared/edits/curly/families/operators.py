@@ -1,7 +1,7 @@
 """A wrong operator, operand order or grouping, or a negation too many or too few."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from regreen_experts.languages.shared.edits import Code, Idea, rules
 from regreen_experts.languages.shared.edits.curly import grammar
@@ -88,7 +88,7 @@ def _binary(site: CurlySite, code: Code) -> Iterator[Idea]:
         if inner.text != "1" and outer.type not in grammar.LITERALS:
             yield site.replace(code, grammar.bare(outer).text, 0.008)
         if _may_regroup(site, code, inner):
-            yield from rules.regrouped(site, code, inner, grammar.level, 0.035)
+            yield from regrouped(site, code, inner, grammar.level, 0.035)
 
 
 def _is_absurd(code: Code) -> bool:
@@ -120,7 +120,7 @@ def _assignment(site: CurlySite, code: Code) -> Iterator[Idea]:
     sides = [site.types.numeric(target), site.types.numeric(code["right"])]
     numeric = max(sides) if all(sides) else 0.0
     if sign.text != "=":
-        yield from rules.reassigned(site, sign, 0.02, {} if is_text else OTHERS)
+        yield from reassigned(site, sign, 0.02, {} if is_text else OTHERS)
     elif grammar.is_tested(code):
         yield site.replace(sign, site.dialect.equal, 0.5)
     elif target.type in ("identifier", "member", "index"):
@@ -129,3 +129,30 @@ def _assignment(site: CurlySite, code: Code) -> Iterator[Idea]:
         yield site.replace(sign, "+=", weight * (0.7 if is_text else numeric))
         yield site.replace(sign, "-=", weight * numeric / 6)
         yield site.replace(sign, "*=", weight * numeric / 12)
+
+
+def reassigned(
+    site: CurlySite, sign: Code, plain: float, others: rules.Operators
+) -> Iterator[Idea]:
+    """`=` with the weight `plain`, or another operator, in place of `+=` and its like."""
+    yield site.replace(sign, "=", plain)
+    for other, weight in others.get(sign.text[:-1], {}).items():
+        yield site.replace(sign, other + "=", weight)
+
+
+def regrouped(
+    site: CurlySite, code: Code, inner: Code, level: Callable[[Code], int], tighter: float
+) -> Iterator[Idea]:
+    """Parentheses too many around an operand, or missing across it, as in `a + b * c`."""
+    if inner.type == "parenthesized_expression" and inner.first.type == code.type:
+        yield site.replace(code, code.with_part(inner, inner.first.text), 0.008)
+    elif inner.type == code.type:
+        a, own, b = (inner[role].text for role in ("left", "operator", "right"))
+        if inner.role == "left":
+            text = f"{a} {own} ({b} {code['operator'].text} {code['right'].text})"
+        else:
+            text = f"({code['left'].text} {code['operator'].text} {a}) {own} {b}"
+        if level(inner) > level(code):
+            yield site.replace(code, text, tighter)
+        elif own in ("-", "/", "//", "%"):
+            yield site.replace(code, text, 0.015)

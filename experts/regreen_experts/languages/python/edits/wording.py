@@ -1,0 +1,46 @@
+"""How an edit's new text compares with the code around it. A right fix seldom looks foreign."""
+
+import re
+from functools import cached_property
+from itertools import pairwise
+
+from regreen_experts.core.patch import Edit
+from regreen_experts.languages.python.edits.clues import PythonClues
+from regreen_experts.languages.python.edits.module import TOKEN, PythonModule
+from regreen_experts.languages.shared.edits import Code
+
+Facts = tuple[tuple[str, float], ...]
+
+_COMMON = re.compile(rb"\W+|if|else|elif|not|and|or|is|in|None|True|False|return|raise|[01]")
+_MOST_PAIRS, _MOST_WORDS = 4, 2
+
+
+class Wording:
+    def __init__(self, module: PythonModule, root: Code, clues: PythonClues) -> None:
+        self._module, self._root, self._clues = module, root, clues
+
+    @cached_property
+    def _own(self) -> frozenset[bytes]:
+        return frozenset(TOKEN.findall(self._root.text.encode()))
+
+    @cached_property
+    def _tested(self) -> frozenset[bytes]:
+        return frozenset(TOKEN.findall(f"{self._clues.tests} {self._clues.message}".encode()))
+
+    def facts(self, edit: Edit) -> Facts:
+        module, data = self._module, self._module.data
+        head = data[data.rfind(b"\n", 0, edit.start) + 1 : edit.start]
+        text = head + edit.text.encode()
+        if not text.endswith(b"\n"):
+            text += data[edit.end : data.find(b"\n", edit.end) + 1 or len(data)]
+        if not edit.text and not head:
+            return ()
+        # The message of a new `raise` is made up, and so says nothing.
+        tokens = TOKEN.findall(re.sub(rb"(raise \w+\().*", rb"\1", text))
+        new = [word for word in set(tokens) - self._own if not _COMMON.fullmatch(word)]
+        return (
+            ("new_pairs", min(_MOST_PAIRS, len(set(pairwise(tokens)) - module.token_pairs))),
+            ("new_words", min(_MOST_WORDS, len(new))),
+            ("word_of_test", not self._tested.isdisjoint(new)),
+            ("known_line", text.partition(b"\n")[0].strip() in module.bare_lines),
+        )
