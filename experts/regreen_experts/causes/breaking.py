@@ -46,7 +46,7 @@ def _found(job: Job, context: Context) -> RecentChange:
     if not (head := history.git.head()):
         return RecentChange()
     source, tests = put_back(index, history, head)
-    written, broken = source.inverse(index.sources), _passing_with(job, context, source)
+    written, broken = source.inverse(index.sources), passing_with(job, context, source)
     uncommitted = RecentChange(head, "", "", written, source, tests, broken)
     if broken:
         return uncommitted
@@ -75,7 +75,7 @@ def _commit(job: Job, context: Context, head: str, *, is_clean: bool) -> RecentC
         return None
     commit, base = found
     source, tests = put_back(index, history, base)
-    written, broken = between(index, history, base, commit), _passing_with(job, context, source)
+    written, broken = between(index, history, base, commit), passing_with(job, context, source)
     if not broken and written != Patch() and not _touches_tests(context, base, commit):
         # Today's tests may need helpers of the source that are newer than the commit.
         broken = (failure.test,)
@@ -109,7 +109,7 @@ def _touches_tests(context: Context, base: str, commit: str) -> bool:
 def _outcome(run: Run, test: str) -> Outcome:
     if _has_passed(run, test):
         return "passed"
-    has_failed = any(own.test in (test, file_of(test)) for own in run.failures)
+    has_failed = any(own.test in (test, file_of(test)) for own in (*run.failures, *run.cut_off))
     return "failed" if has_failed or "failed" in run.outcomes_of(test) else "absent"
 
 
@@ -118,7 +118,8 @@ def _has_passed(run: Run, test: str) -> bool:
     return run.proves(test) and (test == function_id(test) or test in run.outcomes)
 
 
-def _passing_with(job: Job, context: Context, old_source: Patch) -> tuple[str, ...]:
+def passing_with(job: Job, context: Context, old_source: Patch) -> tuple[str, ...]:
+    """The failing tests that pass with the earlier source."""
     if old_source == Patch():
         return ()
     tests = context.failing_tests

@@ -18,6 +18,7 @@ from regreen_experts.causes import (
     unfinished_change,
 )
 from regreen_experts.causes.breaking import begin_earlier_source, recent_change
+from regreen_experts.causes.moving_ids import joined
 from regreen_experts.causes.repeats import with_repeats
 from regreen_experts.causes.slips.screening import with_slips
 from regreen_experts.causes.unknown import unknown
@@ -53,7 +54,8 @@ def explain(job: Job, context: Context) -> Context:
             steps = tuple(map(masked, cause.next_steps))
             causes.append(replace(cause, explanation=masked(cause.explanation), next_steps=steps))
             tell(job, causes[-1:])
-    return replace(context, causes=tuple(causes))
+    functions = {test for cause in causes for test in cause.tests} - set(context.failing_tests)
+    return replace(joined(context, functions), causes=tuple(causes))
 
 
 def tell(job: Job, causes: Sequence[Cause]) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from regreen_experts.causes.moving_ids import with_moving_ids_joined
 from regreen_experts.causes.nearby import files_near
 from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
@@ -26,7 +27,7 @@ def with_repeats(job: Job, context: Context) -> Context:
     if not failures:
         return context
     tests = [failure.test for failure in failures]
-    sample = _sample(tests)
+    sample = sample_of(tests)
     context.session.collected(job, tests)
     most = context.limits.repeats
     first = most if _has_chance(context, failures) else min(most, _FEW_REPEATS)
@@ -36,7 +37,7 @@ def with_repeats(job: Job, context: Context) -> Context:
         repeats = {test: (count, more_runs) for test, count in more.items()}
         for test in (test for test in sample if passed[test] or more[test]):
             repeats[test] = passed[test] + more[test], runs + more_runs
-        return replace(context, repeats=repeats)
+        return with_moving_ids_joined(job, replace(context, repeats=repeats))
     # A warm process has imported every test file, so it can't show what an import spoils.
     if files_acting_at_import(context, tests):
         run = context.session.run(job, tests)
@@ -69,7 +70,7 @@ def files_acting_at_import(context: Context, tests: Sequence[str]) -> list[str]:
     return [f for f in others if re.search(cause_rules(f).acts_at_import, context.index.read(f))]
 
 
-def _sample(tests: Sequence[str]) -> list[str]:
+def sample_of(tests: Sequence[str]) -> list[str]:
     if len(tests) <= _MOST_SAMPLED:
         return list(tests)
     firsts = [*reversed({function_id(test): test for test in reversed(tests)}.values())]

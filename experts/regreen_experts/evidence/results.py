@@ -1,5 +1,6 @@
 """What a runner reports. A test's id is `file::Class::name[parameters]`, relative to the root."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
@@ -61,6 +62,8 @@ class Run(Struct, frozen=True):
     """What the patched code may not do outside its copy, in words that follow "it tries to"."""
     unbuilt: tuple[str, ...] = ()
     """The compiler's errors in packages that have no test to fail."""
+    cut_off: tuple[Failure, ...] = ()
+    """How the tests failed that could not reach a service."""
 
     @property
     def passed(self) -> list[str]:
@@ -82,6 +85,7 @@ class Run(Struct, frozen=True):
             outcomes=self.outcomes | more,
             failures=self.failures + tuple(f for f in other.failures if f.test in more),
             unreachable=other.unreachable | self.unreachable,
+            cut_off=self.cut_off + other.cut_off,
             denied=self.denied + other.denied,
             complete=self.complete or (not self.outcomes and other.complete),
         )
@@ -213,6 +217,14 @@ class Behaviour(Struct, frozen=True):
     calls: tuple[Call, ...] = ()
     versions: dict[int, Version] = {}
     """By the position of the trial. A trial that could not run is missing."""
+
+
+def merged(steps: Iterable[Step]) -> Lines:
+    lines: Lines = {}
+    for step in steps:
+        for file, own in step.lines.items():
+            lines.setdefault(file, set()).update(own)
+    return lines
 
 
 def function_id(test: str) -> str:

@@ -1,10 +1,11 @@
 """What the locator finds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
 from regreen_experts.symbols import Symbol
+from regreen_experts.symbols.statements import MODULE
 
 
 class SuspectLine(Struct, frozen=True):
@@ -25,6 +26,21 @@ class Suspect(Struct, frozen=True):
     @property
     def line(self) -> int:
         return self.lines[0].line
+
+    @property
+    def label(self) -> str:
+        """What a sentence calls it. A statement has no name, so it goes by its place."""
+        is_named = self.symbol.name != MODULE
+        return self.symbol.name if is_named else f"{self.symbol.file}:{self.line}"
+
+
+def distinct(suspects: Iterable[Suspect]) -> list[Suspect]:
+    """Each place once, with its best score, for a list that joins the suspects of some groups."""
+    best: dict[Symbol, Suspect] = {}
+    for suspect in suspects:
+        if suspect.symbol not in best or suspect.score > best[suspect.symbol].score:
+            best[suspect.symbol] = suspect
+    return list(best.values())
 
 
 def suspect_at(symbol: Symbol, lines: Sequence[int] = ()) -> Suspect:

@@ -8,31 +8,40 @@ from functools import cache
 from msgspec.structs import replace
 
 from regreen_experts.context.context import Context
-from regreen_experts.evidence.results import Failure, Lines, Step, file_of, function_id
+from regreen_experts.evidence.results import Failure, Lines, Step, file_of, function_id, merged
 from regreen_experts.languages.adapter import tracing_of
-from regreen_experts.symbols import Reference, Symbol, SymbolIndex, family_of
+from regreen_experts.locator.sites import sites_of
+from regreen_experts.symbols import Reference, Symbol, SymbolIndex, family_of, is_test_code
 from regreen_experts.symbols.ids import test_symbol
 from regreen_experts.symbols.languages import language_for
 from regreen_experts.symbols.links import Links
 from regreen_experts.symbols.name_rules import name_rules
 
 _DEEPEST, _MOST_SYMBOLS, _MOST_PASSING = 8, 200, 400
+_MAKERS = ("constructor", "__init__")
 
 
 def with_reach(context: Context, passing: Sequence[str]) -> Context:
-    """The context, with whatever its coverage lacks filled in. A traced run lacks nothing."""
+    """The context, with whatever its coverage lacks filled in."""
     failures = [failure for failure in context.failures if _is_followed(failure)]
+    is_blind = not failures and _is_blind(context)
+    if is_blind:
+        failures = [failure for failure in context.failures if failure.phase == "call"]
     if not failures:
         return context
-    reach, coverage = Reach(context.index), context.coverage
+    reach, coverage = Reach(context.index, everywhere=is_blind), context.coverage
     failing, steps, inferred = dict(coverage.failing), dict(coverage.steps), False
     for failure in failures:
-        if not failing.get(failure.test):
-            failing[failure.test], inferred = reach.of_failure(failure), True
-        if failure.test not in steps:
+        if is_blind or failure.test not in steps:
             steps[failure.test] = list(reach.steps(failure))
-    unmeasured = [test for test in passing if not coverage.passing.get(test)][:_MOST_PASSING]
-    own = coverage.passing | {t: lines for t in unmeasured if (lines := reach.of_test(t))}
+        if is_blind and failure.frames:
+            # What the test names after the line that failed did not run.
+            failing[failure.test], inferred = merged(steps[failure.test]), True
+        elif is_blind or not failing.get(failure.test):
+            failing[failure.test], inferred = reach.of_failure(failure), True
+    unmeasured = [test for test in passing if is_blind or not coverage.passing.get(test)]
+    reached = ((test, reach.of_test(test)) for test in unmeasured[:_MOST_PASSING])
+    own = coverage.passing | {test: lines for test, lines in reached if lines}
     filled = replace(coverage, failing=failing, passing=own, steps=steps)
     return replace(context, coverage=filled, inferred=inferred)
 
@@ -42,8 +51,17 @@ def _is_followed(failure: Failure) -> bool:
     return any(map(family_of, files)) and not any(map(tracing_of, files))
 
 
+def _is_blind(context: Context) -> bool:
+    """Whether a trace shows nothing of the source, as when it is compiled or ends the process."""
+    files = {file for lines in context.coverage.failing.values() for file in lines}
+    is_unseen = all(map(is_test_code, files)) and not context.baseline.shadowed
+    return is_unseen and not sites_of(context)
+
+
 class Reach:
-    def __init__(self, index: SymbolIndex) -> None:
+    def __init__(self, index: SymbolIndex, *, everywhere: bool = False) -> None:
+        """`everywhere` also follows names in the languages whose tests are traced."""
+        self._everywhere = everywhere
         self._index = index
         self._links = Links(index)
         self._uses = cache(self._uses_by_line)
@@ -82,7 +100,7 @@ class Reach:
                 if symbol.kind != "class":
                     found += [symbol] * ((symbol.file, symbol.name_line) != (file, line))
                 elif use.is_call:
-                    names = [f"{symbol.name}.{own}" for own in ("constructor", symbol.short_name)]
+                    names = [f"{symbol.name}.{own}" for own in (*_MAKERS, symbol.short_name)]
                     found += [
                         s for s in self._index.outline(symbol.file).symbols if s.name in names
                     ]
@@ -129,7 +147,8 @@ class Reach:
 
     def _uses_by_line(self, file: str) -> dict[int, list[Reference]]:
         uses = defaultdict(list)
-        for use in () if tracing_of(file) else self._index.references(file):
+        is_followed = self._everywhere or not tracing_of(file)
+        for use in self._index.references(file) if is_followed else ():
             uses[use.line].append(use)
         return uses
 

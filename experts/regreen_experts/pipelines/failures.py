@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from regreen_experts.causes.new_connections import with_new_connections
 from regreen_experts.causes.not_started import why_not_started
 from regreen_experts.context.context import Context
 from regreen_experts.core.errors import RegreenError
@@ -36,8 +37,9 @@ def run_tests(job: Job, context: Context, tests: Sequence[str]) -> Run:
         if cause := why_not_started(context.index, context.session.settings, error):
             raise NotStarted(cause) from error
         raise
-    # The few other failures are likely to have the same cause.
-    if run.unreachable and len(run.unreachable) >= len(run.failures):
+    if _is_cut_off(run):
+        run = with_new_connections(job, context, run)
+    if _is_cut_off(run):
         raise RegreenError(describe_unreachable(run.unreachable))
     if all(failure.phase != "collect" for failure in run.failures):
         if missing := [test for test in tests if not run.outcomes_of(test)]:
@@ -46,6 +48,11 @@ def run_tests(job: Job, context: Context, tests: Sequence[str]) -> Run:
             raise RegreenError(f"The runner found no tests in {sources.root}.")
     job.emit(Tested(run))
     return run
+
+
+def _is_cut_off(run: Run) -> bool:
+    """A few other failures are likely to have the same cause."""
+    return bool(run.unreachable) and len(run.unreachable) >= len(run.failures)
 
 
 def find_failures(

@@ -108,7 +108,7 @@ def _status(log: RepairLog, doubt: str) -> Status:
 
 
 def _nothing_found(log: RepairLog) -> str:
-    suspects = [s.symbol for group in log.groups for s in group.suspects[:3]]
+    suspects = [s for group in log.groups for s in group.suspects[:3]]
     if missing := [name for group in log.groups for name in group.missing]:
         attempts = [attempt for group in log.groups for attempt in group.attempts]
         why = attempts[-1].reason if attempts else "Only a model can write it."
@@ -134,7 +134,7 @@ def _nothing_found(log: RepairLog) -> str:
         tried = ["some edits made the failing tests pass, but none passed the other checks"]
     if log.cut_short and not tried:
         tried = ["no candidate was tried"]
-    names = list(dict.fromkeys(symbol.name for symbol in suspects))[:3]
+    names = list(dict.fromkeys(suspect.label for suspect in suspects))[:3]
     shadows = sorted(log.baseline.shadowed.items())[:1]
     return " ".join(
         [

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from regreen_experts.core.errors import Cancelled
 from regreen_experts.core.events import Event, Spent, as_progress
 from regreen_experts.evidence.cause import Cause
-from regreen_experts.evidence.suspect import Suspect
+from regreen_experts.evidence.suspect import Suspect, distinct
 from regreen_experts.pipelines.report import Repair
 from regreen_experts.pipelines.trajectory import Alternative, Step, Suspected, Trajectory, Tried
 from regreen_experts.registry import Pipeline
@@ -61,7 +61,7 @@ class Recording:
             targets=tuple(filter(None, targets))[:_MOST_SUSPECTS],
             expert=repair.expert,
             failures=repair.failures,
-            suspects=_suspected(s for group in groups for s in group.suspects[:5]),
+            suspects=_suspected(distinct(s for group in groups for s in group.suspects[:5])),
             attempts=tuple(
                 Tried(
                     *(a.candidate.strategy, a.candidate.summary, a.verdict, a.reason),

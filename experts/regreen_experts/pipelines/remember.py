@@ -131,7 +131,7 @@ def _rejection(
 
 
 def _unresolved(index: SymbolIndex, group: FailureGroup) -> Note:
-    names = [f"`{suspect.symbol.name}`" for suspect in group.suspects[:3]]
+    names = [f"`{suspect.label}`" for suspect in group.suspects[:3]]
     return Note(
         kind="case",
         layer="expert" if group.expert else "project",

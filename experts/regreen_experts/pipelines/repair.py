@@ -154,7 +154,7 @@ class Repairer(Struct, frozen=True):
             # No small edit writes a whole file.
             is_searchable = context.suspects and all(each.name for each in missing)
             if context.suspects or wanted:
-                first = context.suspects[0].symbol.name if context.suspects else wanted[0]
+                first = context.suspects[0].label if context.suspects else wanted[0]
                 timed.report("locate", f"Most suspect: {first}")
 
             # Recall.

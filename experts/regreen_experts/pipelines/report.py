@@ -8,7 +8,7 @@ from regreen_experts.core.patch import Patch
 from regreen_experts.evidence.attempt import Attempt, Opinion, StrategyName
 from regreen_experts.evidence.cause import Cause, main_cause
 from regreen_experts.evidence.results import Failure, Run, Visit
-from regreen_experts.evidence.suspect import Suspect
+from regreen_experts.evidence.suspect import Suspect, distinct
 from regreen_experts.registry import GENERALIST, Expert, Pipeline
 from regreen_experts.symbols import Symbol
 
@@ -143,4 +143,8 @@ class Repair(Struct, frozen=True):
 
     @property
     def suspects(self) -> tuple[Suspect, ...]:
-        return tuple(suspect for group in self.groups for suspect in group.suspects)
+        return tuple(distinct(suspect for group in self.groups for suspect in group.suspects))
+
+    def first_suspects(self, most: int) -> list[Suspect]:
+        """Up to `most` of each group."""
+        return distinct(suspect for group in self.groups for suspect in group.suspects[:most])

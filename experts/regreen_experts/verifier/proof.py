@@ -126,7 +126,8 @@ class Proof(Struct, frozen=True):
 
     def _check_services(self, job: Job, tests: list[str], run: Run) -> None:
         """A service that goes down in the middle of a repair is no candidate's fault."""
-        cut_off = [test for test in tests if test in run.unreachable][:1]
+        known = {failure.test for failure in self.context.baseline.cut_off}
+        cut_off = [test for test in tests if test in run.unreachable and test not in known][:1]
         if cut_off and self.context.session.run(job, cut_off).unreachable:
             raise RegreenError(describe_unreachable(run.unreachable))
 

@@ -29,7 +29,7 @@ def repair_record(repair: Repair, codebase: Codebase) -> dict[str, object]:
         "evidence": repair.evidence,
         "doubt": repair.doubt,
         "failures": failure_records(repair.failures),
-        "suspects": suspect_records(s for group in repair.groups for s in group.suspects[:5]),
+        "suspects": suspect_records(repair.first_suspects(5)),
         **cause_record(repair.cause),
         "alternatives": [alternative_record(each, codebase) for each in repair.alternatives],
     }

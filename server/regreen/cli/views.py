@@ -59,8 +59,7 @@ def show_repair(
         show_diff(out, change.diff)
         out.line()
     elif not (change.title or is_explained):
-        best = [group.suspects[:3] for group in repair.groups]
-        suspects = best[0] if len(best) == 1 else [own[0] for own in best if own]
+        suspects = repair.first_suspects(3 if len(repair.groups) == 1 else 1)
         show_suspects(out, suspects, workspace.codebase())
     is_choice = api.is_open_choice(repair)
     for offer in offers:

@@ -54,7 +54,8 @@ def _report(then: View, view: View, diagnosis: "api.Diagnosis", failures: list[F
     if conclusion.basis == "model":
         summary += " A model's diagnosis is in the report."
     for suspect, line in reports.suspects(view, failures)[: conclusion.basis != "cause"]:
-        summary += f" The top suspect is {suspect.symbol.name} ({suspect.symbol.file}:{line})."
+        place, name = f"{suspect.symbol.file}:{line}", suspect.symbol.name
+        summary += f" The top suspect is {f'{name} ({place})' if suspect.label == name else place}."
     parts = [*reports.causes_part(filter(None, [facts.cause]))]
     parts += [*reports.failures_part(view, failures), *_conclusion(then, view, diagnosis)]
     parts += reports.suspects_part(view, failures, facts.values)

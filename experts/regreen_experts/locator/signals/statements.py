@@ -1,12 +1,12 @@
 """Which statement of a failing test ran the code: the one that failed, or one that went well."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 
 from regreen_experts.context.context import Context
 from regreen_experts.core.sources import split_lines
-from regreen_experts.evidence.results import Lines, Step
+from regreen_experts.evidence.results import Lines, merged
 from regreen_experts.locator.evidence import Clue, Site
 from regreen_experts.symbols.ids import test_symbol
 
@@ -43,12 +43,4 @@ def _parts(context: Context, test: str) -> tuple[Lines, Lines, Lines]:
         for at, step in enumerate(earlier, 1)
         if step.line and _CHECK.search("".join(text[max(0, step.line - 2) : step.line]))
     ]
-    return last.lines, _merged(earlier), _merged(earlier[: max(checks, default=0)])
-
-
-def _merged(steps: Iterable[Step]) -> Lines:
-    lines: Lines = {}
-    for step in steps:
-        for file, own in step.lines.items():
-            lines.setdefault(file, set()).update(own)
-    return lines
+    return last.lines, merged(earlier), merged(earlier[: max(checks, default=0)])

@@ -89,11 +89,12 @@ def _from_notes_or_suspects(facts: Facts, files: Files) -> Conclusion:
         cause = "Unknown: nothing here points to the project's code."
         return Conclusion("nothing", cause, "Give a failing test, or a log with a traceback.", 0)
     top = facts.suspects[0]
-    name, values = f"`{top.symbol.name}`", facts.values.get(top.symbol, Values())
+    name, values = f"`{top.label}`", facts.values.get(top.symbol, Values())
     if values.passing:
         suggestion = f"Compare the values of {name} in the failing and the passing tests."
     else:
         suggestion = f"Start with {name}."
     then = " A repair can look for a fix." if facts.failures else " A failing test would show more."
-    cause = f"The likeliest place is {name}, at {top.symbol.file}:{top.line}."
+    place = f"{top.symbol.file}:{top.line}"
+    cause = f"The likeliest place is {place if top.label == place else f'{name}, at {place}'}."
     return Conclusion("suspects", cause, suggestion + then, min(top.score, _MOST_SURE), evidence)

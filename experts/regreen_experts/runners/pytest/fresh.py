@@ -109,6 +109,7 @@ class FreshRun:
                 f"{listed(list(own))} did not run, since {by} chose among the tests."
                 for by, own in self._left_out.items()
             ),
+            cut_off=tuple(own for own in self._failures.values() if own.test in down),
         )
 
     def _hung(self) -> bool:
@@ -201,6 +202,8 @@ class FreshRun:
         files = set(sources.files)
         shadowed = {}
         for name, path in self._modules.items():
+            if name == "__main__":
+                continue  # That is the probe itself, whatever the project has of this name.
             ending = "/__init__.py" if path.endswith("__init__.py") else ".py"
             for folder in ("", "src/", "lib/"):
                 file = folder + name.replace(".", "/") + ending

@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import islice
 
 from regreen_experts.core.sources import split_lines
 from regreen_experts.evidence.results import Coverage, Lines
@@ -27,6 +28,7 @@ _ASSIGNS = re.compile(
 )
 _CHANGES = re.compile(r"\s*(?:del +([\w.]+)|([\w.]+)(?:\[.*\])?\.\w+\(|(setattr\(.*))")
 _CALLS = re.compile(r"\s*([\w.]+\(.*)")
+_REMEMBERS = re.compile(r"\s*@.*(cach|memo|lazy|once)", re.IGNORECASE)
 _DEEPEST = 4
 
 
@@ -40,6 +42,8 @@ class ImportTime:
         self._defined: dict[str, list[tuple[str, int]]] = defaultdict(list)
         self._shaped: dict[str, list[tuple[str, int]]] = defaultdict(list)
         self._passed: dict[str, list[tuple[str, int]]] = defaultdict(list)
+        self._cached: set[str] = set()
+        """Functions whose call in a test may only fetch what a call at import worked out."""
         # A file may be imported only while a test runs.
         ran: Lines = defaultdict(set)
         for lines in (coverage.at_import, *coverage.failing.values()):
@@ -55,6 +59,9 @@ class ImportTime:
 
     def _take_down(self, file: str, line: int) -> None:
         text = self._line(file, line)
+        if _REMEMBERS.match(text):
+            below = filter(None, map(_DEFINES.match, self._text(file)[line : line + 10]))
+            self._cached.update(found[1] for found in islice(below, 1))
         for names, found in (
             (self._defined, _DEFINES.match(text)),
             (self._shaped, _ASSIGNS.match(text) or _CHANGES.match(text)),
@@ -88,7 +95,7 @@ class ImportTime:
 
     def _find_behind(self, name: str) -> set[Symbol]:
         found: set[Symbol] = set()
-        new = self._shapers(name)
+        new = self._shapers(name) | (self._functions(name) if name in self._cached else set())
         for _ in range(_DEEPEST):
             found |= new
             names = {name for s in new for name in self._names(s.file, self.lines_of(s))}
