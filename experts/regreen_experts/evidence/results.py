@@ -184,6 +184,9 @@ class Probed(Struct, frozen=True):
     """How often it got to the watched line."""
     values: tuple[tuple[int, str], ...]
     """For the first and the last few of those times: its number, and the value's repr."""
+    lines: Lines = {}
+    """Those that it ran, if they were asked for."""
+    steps: tuple[Step, ...] = ()
 
 
 class Call(Struct, frozen=True):
@@ -219,10 +222,10 @@ class Behaviour(Struct, frozen=True):
     """By the position of the trial. A trial that could not run is missing."""
 
 
-def merged(steps: Iterable[Step]) -> Lines:
+def merged(parts: Iterable[Lines]) -> Lines:
     lines: Lines = {}
-    for step in steps:
-        for file, own in step.lines.items():
+    for part in parts:
+        for file, own in part.items():
             lines.setdefault(file, set()).update(own)
     return lines
 

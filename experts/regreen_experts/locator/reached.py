@@ -36,7 +36,7 @@ def with_reach(context: Context, passing: Sequence[str]) -> Context:
             steps[failure.test] = list(reach.steps(failure))
         if is_blind and failure.frames:
             # What the test names after the line that failed did not run.
-            failing[failure.test], inferred = merged(steps[failure.test]), True
+            failing[failure.test], inferred = merged(s.lines for s in steps[failure.test]), True
         elif is_blind or not failing.get(failure.test):
             failing[failure.test], inferred = reach.of_failure(failure), True
     unmeasured = [test for test in passing if is_blind or not coverage.passing.get(test)]

@@ -79,9 +79,21 @@ class Inspector(Protocol):
         """The values in a few calls of each function."""
 
     def probe(
-        self, job: Job, tests: Sequence[str], patch: Patch, watch: Watch | None = None
+        self,
+        job: Job,
+        tests: Sequence[str],
+        patch: Patch,
+        watch: Watch | None = None,
+        *,
+        traces: bool = False,
     ) -> list[Probed]:
-        """Run tests with a patch, confined. Empty if they need a fresh process."""
+        """Run tests with a patch, confined. Empty if they need a fresh process.
+
+        With `traces` it gives their lines too. The patch then moves only those of its functions.
+        """
+
+    def trace_passing(self, job: Job, tests: Sequence[str], wanted: Lines) -> dict[str, Lines]:
+        """The lines that tests run in the functions that hold a wanted line."""
 
     def compare(
         self,

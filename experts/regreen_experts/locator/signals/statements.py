@@ -43,4 +43,5 @@ def _parts(context: Context, test: str) -> tuple[Lines, Lines, Lines]:
         for at, step in enumerate(earlier, 1)
         if step.line and _CHECK.search("".join(text[max(0, step.line - 2) : step.line]))
     ]
-    return last.lines, merged(earlier), merged(earlier[: max(checks, default=0)])
+    lines = [step.lines for step in earlier]
+    return last.lines, merged(lines), merged(lines[: max(checks, default=0)])

@@ -16,6 +16,7 @@ from regreen_experts.evidence.results import (
     Behaviour,
     Call,
     Coverage,
+    Lines,
     Probed,
     Run,
     Screened,
@@ -177,6 +178,9 @@ class PytestSession:
     def trace(self, job: Job, failing: Sequence[str], passing: Sequence[str]) -> Coverage:
         return self._tracer.trace(job, failing, passing)
 
+    def trace_passing(self, job: Job, tests: Sequence[str], wanted: Lines) -> dict[str, Lines]:
+        return self._tracer.trace_passing(job, [*filter(self._tracer.is_warm, tests)], wanted, ())
+
     def visit(
         self, job: Job, symbols: Sequence[Symbol], failing: Sequence[str], passing: Sequence[str]
     ) -> dict[Symbol, list[Visit]]:
@@ -191,7 +195,13 @@ class PytestSession:
         return dict(visits)
 
     def probe(
-        self, job: Job, tests: Sequence[str], patch: Patch, watch: Watch | None = None
+        self,
+        job: Job,
+        tests: Sequence[str],
+        patch: Patch,
+        watch: Watch | None = None,
+        *,
+        traces: bool = False,
     ) -> list[Probed]:
         trial = patch.edits()
         is_swapped = not patch.changes or (
@@ -206,6 +216,7 @@ class PytestSession:
             "do": "probe",
             "units": units,
             "watched": msgspec.to_builtins(watch),
+            "traces": traces,
         }
         if is_warm:
             replies = self._pool.ask(job, tests, task, retry=True)

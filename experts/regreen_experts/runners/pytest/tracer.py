@@ -66,7 +66,7 @@ class Tracer:
             coverage.passing.update((t, own) for t, own in known.items() if t not in failing)
         tests = [test for test in passing if self.is_warm(test) and test not in coverage.passing]
         if tests:
-            coverage.passing.update(self._trace_passing(job, tests, wanted, failing))
+            coverage.passing.update(self.trace_passing(job, tests, wanted, failing))
         return coverage
 
     def lines_run(self, job: Job, tests: Sequence[str], wanted: Lines) -> Lines | None:
@@ -88,7 +88,7 @@ class Tracer:
             _merge(ran, msgspec.convert(reply["lines"], Lines))
         return ran if own and len(traced) == len(own) else None
 
-    def _trace_passing(
+    def trace_passing(
         self, job: Job, tests: list[str], wanted: Lines, failing: Sequence[str]
     ) -> dict[str, Lines]:
         timings, files = self._pool.timings, set(map(file_of, failing))

@@ -142,6 +142,7 @@ class Probe(TypedDict):
     do: Literal["probe"]
     units: list[NewUnit]
     watched: Watched | None
+    traces: bool
 
 
 Task = Union[TraceFailing, TracePassing, Watch, Screen, Compare, Probe]
@@ -276,6 +277,8 @@ class Probed(TypedDict):
     failure: Failure | None
     times: int
     values: list[tuple[int, str]]
+    lines: Lines
+    steps: list[tuple[int, Lines]]
 
 
 class Inputs(TypedDict):

@@ -70,6 +70,8 @@ def _compiled(unit: NewUnit, old: CodeType) -> CodeType:
     source, owner = unit["source"], unit["owner"]
     # The class around a method mangles its private names and serves `super()`.
     header = f"class {owner}:\n" if owner else "if 1:\n" if source[:1].isspace() else ""
+    # The functions inside it must have their true lines too, in a trace and in a traceback.
+    header = "\n" * (old.co_firstlineno - 1 - len(header.splitlines())) + header
     flags = old.co_flags & __future__.annotations.compiler_flag
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")

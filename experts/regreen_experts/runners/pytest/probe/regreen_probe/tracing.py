@@ -59,10 +59,13 @@ def traced(wanted: Lines | None = None) -> Iterator[Lines]:
 
 
 @contextmanager
-def stepped(function: object) -> Iterator[tuple[Lines, list[Step]]]:
+def stepped(function: object, is_wanted: bool = True) -> Iterator[tuple[Lines, list[Step]]]:
     """The lines that a test runs in this block, and those of its last statements."""
     from inspect import unwrap
 
+    if not is_wanted:
+        yield {}, []
+        return
     code = getattr(unwrap(function), "__code__", None) if callable(function) else None
     recorder = Stepper(code)
     with recording(recorder):

@@ -216,7 +216,8 @@ class Worker:
         names = {id(item): name for name, item in self._items.items()}
         for test in tests:
             for item in select(self._items, test):
-                with watching(task["watched"]) as watch:
+                tracing = stepped(self._suite.function_of(item), is_wanted=task["traces"])
+                with watching(task["watched"]) as watch, tracing as (lines, steps):
                     passed = self._run(item, test)
                 reply = messages.Probed(
                     event="probed",
@@ -225,6 +226,8 @@ class Worker:
                     failure=self.failure,
                     times=watch.times if watch else 0,
                     values=watch.values if watch else [],
+                    lines=lines,
+                    steps=[(s.line, s.lines) for s in steps if s.lines],
                 )
                 channel.send(reply)
                 if self._hung():
