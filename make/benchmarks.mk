@@ -1,4 +1,4 @@
-.PHONY: bugs bench-repair bench-plain bench-screening
+.PHONY: bugs mine-bugs bench-repair bench-plain bench-screening
 
 # Downloads the real bugs and their test environment into the cache, once.
 bugs: $(READY)
@@ -12,3 +12,7 @@ bench-plain: bugs
 
 bench-screening: bugs
 	$(BIN)/python -m tests.benchmarks.screening.rate $(ARGS)
+
+# ARGS names the libraries in whose release pairs to look for new bugs.
+mine-bugs: bugs
+	$(BIN)/python -m tests.benchmarks.bugs.mine $(ARGS)

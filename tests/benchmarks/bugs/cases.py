@@ -12,6 +12,7 @@ from tests.benchmarks.bugs import checkout
 from tests.projects import CACHE
 
 HERE = Path(__file__).parent
+TUNING, UNREAD = HERE / "cases.jsonl", HERE / "unread.jsonl"
 _VENV = CACHE / "regreen-dev" / "bugs-venv"
 _PYTHON = _VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 
@@ -22,7 +23,7 @@ class Place(msgspec.Struct, frozen=True):
 
 
 class Case(msgspec.Struct, frozen=True):
-    """One line of cases.jsonl; the README tells what the fields mean."""
+    """One line of a case file; the README tells what the fields mean."""
 
     id: str
     package: str
@@ -54,13 +55,20 @@ class Case(msgspec.Struct, frozen=True):
 
 
 def load_cases(names=()):
-    """The cases with these ids or of these libraries; all of them if none is named."""
-    cases = msgspec.json.Decoder(Case).decode_lines((HERE / "cases.jsonl").read_bytes())
-    known = {name for case in cases for name in (case.id, case.package)}
-    if unknown := sorted(set(names) - known):
-        libraries = ", ".join(sorted({case.package for case in cases}))
+    """The cases with these ids, of these libraries, or in the groups `tuning` and `unread`.
+
+    With no name it gives the tuning cases, so that nothing runs an unread one by accident.
+    """
+    decoder = msgspec.json.Decoder(Case)
+    cases = [
+        (case, {case.id, case.package, group})
+        for group, file in (("tuning", TUNING), ("unread", UNREAD))
+        for case in decoder.decode_lines(file.read_bytes())
+    ]
+    if unknown := sorted(set(names).difference(*(called for _, called in cases))):
+        libraries = ", ".join(sorted({case.package for case, _ in cases}))
         sys.exit(f"No case or library is called {unknown[0]}. The libraries are {libraries}.")
-    return [case for case in cases if not names or case.id in names or case.package in names]
+    return [case for case, called in cases if called.intersection(names or ["tuning"])]
 
 
 def interpreter():
@@ -77,7 +85,7 @@ def set_up():
         subprocess.run([sys.executable, "-m", "venv", _VENV], check=True)
     requirements = HERE / "requirements.txt"
     subprocess.run([_PYTHON, "-m", "pip", "install", "--quiet", "-r", requirements], check=True)
-    for case in load_cases():
+    for case in load_cases(["tuning", "unread"]):
         case.folder()
         case.folder(fixed=True)
 
