@@ -69,6 +69,12 @@ class RunnerSettings(Struct, frozen=True):
     fork: bool = True
     """Whether warm processes may fork. They never do on macOS or Windows."""
 
+    def did_not_end(self, limit: float | None = None) -> str:
+        """The message of a hung test, whose `limit` may have come from the tests' usual times."""
+        if limit is not None and limit < self.test_timeout:
+            return f"The test did not end within {limit:.1f} s."
+        return f"The test did not end within {self.test_timeout:g} s (the `test_timeout` setting)."
+
 
 class Inspector(Protocol):
     """Looks inside functions while tests run. It ignores the tests of other packages."""

@@ -17,6 +17,7 @@ from regreen.settings.shapes import Misfit, fit, fold, is_unset, misfit, nearest
 from regreen_experts.core.cloned import read_cloned
 from regreen_experts.core.errors import RegreenError
 
+_LEAST_TEST_SECONDS = 10.0
 _BY_NAME = {key.name: key for key in KEYS}
 _SECTIONS = {key.name.partition(".")[0] for key in KEYS if "." in key.name}
 _EDITOR_FILES = (
@@ -89,7 +90,12 @@ def settings_of(fields: Mapping[str, object]) -> Settings:
         for parent in parents:
             branch = branch.setdefault(parent, {})
         branch[name] = value
-    return msgspec.convert(tree, Settings)
+    settings = msgspec.convert(tree, Settings)
+    if settings.budget and "runner.test_timeout" not in fields:
+        # A test that hangs must leave some of a short budget for the repair.
+        seconds = min(settings.runner.test_timeout, max(_LEAST_TEST_SECONDS, settings.budget / 2))
+        return replace(settings, runner=replace(settings.runner, test_timeout=seconds))
+    return settings
 
 
 def _flat(typed: Mapping[str, object]) -> dict[str, object]:

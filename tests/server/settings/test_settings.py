@@ -101,6 +101,20 @@ def test_a_chain_takes_names_mappings_and_commands(project):
     ]
 
 
+@pytest.mark.parametrize(
+    ("text", "seconds"),
+    [
+        ("budget: 30", 15),
+        ("budget: 5", 10),
+        ("budget: 2m", 30),
+        ("budget: 5\ntest_timeout: 40", 40),
+    ],
+)
+def test_a_short_budget_shortens_only_the_default_time_limit(project, text, seconds):
+    user_sets(text)
+    assert settings(project).runner.test_timeout == seconds
+
+
 def test_every_spelling_reads_the_same(project):
     user_sets("test_on_save: true\ntest_timeout: 90\npytest_args: [-m, not slow]\nworkers: 2")
     clean = settings(project)

@@ -49,6 +49,7 @@ class FreshRun:
         """The tests that each plugin or hook kept from running."""
         self._waiting: set[str] | None = None
         self._kills = 0
+        self._limits: Mapping[str, float] = {}
         self._recorded: Recorded | None = None
 
     def record(self, job: Job, tests: Sequence[str], patch: Patch, what: Recorded) -> Recording:
@@ -64,7 +65,7 @@ class FreshRun:
         forecast: Forecast | None = None,
     ) -> Run:
         """Those of `passed` that are collected count as passed, and do not run."""
-        started = time.monotonic()
+        started, self._limits = time.monotonic(), limits
         # A candidate that hangs one named test is out, and would make each of the others wait too.
         hasty = self._lenient and bool(tests) and not self._recorded
         for _ in range(_MOST_RESTARTS):
@@ -189,7 +190,7 @@ class FreshRun:
         if self._outcomes.get(test) != "failed":
             self._outcomes[test] = outcome
         if failure is not None:
-            message = self._launcher.message_of(failure, self._copy)
+            message = self._launcher.message_of(failure, self._copy, self._limits.get(test))
             self._failures[test] = replace(failure, message=message)
 
     def _imports(self) -> tuple[frozenset[str], dict[str, str]]:

@@ -164,10 +164,9 @@ class Launcher:
         """With the user's paths in place of the copy's."""
         return text.replace(self.mapping.seen(copy.root), str(copy.sources.root))
 
-    def message_of(self, failure: Failure, copy: Copy) -> str:
+    def message_of(self, failure: Failure, copy: Copy, limit: float | None = None) -> str:
         if failure.hung and not failure.message:
-            seconds = self.settings.test_timeout
-            return f"The test did not end within {seconds:g} s (the `test_timeout` setting)."
+            return self.settings.did_not_end(limit)
         return self.theirs(failure.message, copy)
 
     def not_started(self, output: str) -> RegreenError:

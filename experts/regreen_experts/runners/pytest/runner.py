@@ -42,7 +42,7 @@ from regreen_experts.runners.pytest.units import Units, unit_of
 from regreen_experts.runners.pytest.worker_pool import WorkerPool
 from regreen_experts.runners.session import SLOW_SECONDS, Capabilities, Recorded, Trial
 from regreen_experts.runners.watcher import Watcher
-from regreen_experts.symbols import Symbol, SymbolIndex, family_of
+from regreen_experts.symbols import Symbol, SymbolIndex, family_of, is_test_code
 
 if TYPE_CHECKING:
     from regreen_probe import messages
@@ -113,7 +113,9 @@ class PytestSession:
         forecast: Forecast | None = None,
     ) -> Run:
         timings = self._pool.timings
-        limits = {} if patch else timings.for_hung_tests()
+        limits = timings.for_changed_source() if patch else timings.for_hung_tests()
+        if patch and any(is_test_code(change.file) for change in patch.changes):
+            limits = {}
         run, fresh = self._pool.fresh(
             job, patch, lambda own: own.run(job, tests, limits, done, forecast), alone=alone
         )

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _GUESS_SECONDS = 0.04
 # What a test may take after the line at which it used to fail.
 _REST_SECONDS = 10.0
+_LEAST_CHANGED_SECONDS = 5.0
 _RETRY_FACTOR = 3
 _LEAST_SAMPLE_SECONDS = 1.0
 # A few slow tests at the beginning should not make a quick suite count as slow.
@@ -49,6 +50,12 @@ class Timings:
     def for_hung_tests(self) -> dict[str, float]:
         """A test that hung once need not take the whole limit to show that it still does."""
         return {test: min(self._timeout, 1 + 5 * self.of(test)) for test in self.hung}
+
+    def for_changed_source(self) -> dict[str, float]:
+        """Limits for the tests that have passed. Any may be the first to import what is slow."""
+        least = _LEAST_CHANGED_SECONDS + 2 * max(self.seconds.values(), default=0)
+        passed = self.seconds.keys() - self._failures.keys()
+        return {test: min(self._timeout, least + 10 * self.seconds[test]) for test in passed}
 
     def warm_limits(
         self, tests: Sequence[str], *, traced: bool = False, retry: bool = False

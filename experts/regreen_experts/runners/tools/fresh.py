@@ -4,6 +4,8 @@ from collections import deque
 from collections.abc import Sequence
 from itertools import groupby
 
+from msgspec.structs import replace
+
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.evidence.results import TIMEOUT, Run, file_of, function_id
 from regreen_experts.runners.tools.run_context import MOST_OUTPUT_MB, Exit, RunContext
@@ -12,6 +14,7 @@ from regreen_experts.runners.tools.tool import Interruption, Tool
 from regreen_experts.symbols.ids import test_id
 
 _MOST_CRASHES, _MOST_HANGS = 30, 5
+_LEAST_SECONDS = 4.0
 
 
 def run_fresh(tool: Tool, context: RunContext, tests: Sequence[str]) -> Run:
@@ -19,20 +22,28 @@ def run_fresh(tool: Tool, context: RunContext, tests: Sequence[str]) -> Run:
     is_hasty = context.is_screening or bool(context.patch.changes and tests)
     waiting = deque([list(tests)])
     interruptions: list[Interruption] = []
-    complete = True
+    complete, patient = True, context
+    hung: set[str] = set()
     while waiting and complete:
         selection, before = waiting.popleft(), len(context.tally)
+        # A hang in one file says little about the next, and hangs in two say enough.
+        is_suspect = len(hung) > 1 or (hung and hung.issuperset(map(file_of, selection)))
+        context = _impatient(patient) if is_suspect else patient
         if (interruption := tool.run(context, selection)) is None:
             continue
         interruptions.append(interruption)
-        apart = _blame(context, interruption, selection)
+        if interruption.exit.ending == "silent":
+            hung.update(map(file_of, interruption.stuck))
+        apart = _blame(context, interruption, selection, _reason(tool, context, interruption.exit))
         if not apart and len(context.tally) == before:
             if not context.tally and not context.patch.changes and not context.is_screening:
                 raise _not_started(tool, context, interruption.exit)
             complete = False
         taken = {*apart, *map(file_of, apart)}
         rest = [test for test in _without_result(context, selection) if test not in taken]
-        more = [[test] for test in apart] + [[*interruption.unfinished, *rest]]
+        rest = [*interruption.unfinished, *rest]
+        near = [test for test in rest if file_of(test) in hung]
+        more = [*([test] for test in apart), near, [test for test in rest if test not in near]]
         waiting += filter(None, more)
         hangs = sum(each.exit.ending == "silent" for each in interruptions)
         if waiting and (is_hasty or hangs >= _MOST_HANGS or len(interruptions) >= _MOST_CRASHES):
@@ -40,7 +51,15 @@ def run_fresh(tool: Tool, context: RunContext, tests: Sequence[str]) -> Run:
     return context.tally.run(context.index, tests, str(context.copy.root), complete)
 
 
-def _blame(context: RunContext, interruption: Interruption, selection: Sequence[str]) -> list[str]:
+def _impatient(context: RunContext) -> RunContext:
+    """With a limit that comes from the tests that have ended."""
+    seconds = min(context.limits.testing, _LEAST_SECONDS + 3 * context.tally.slowest)
+    return replace(context, limits=replace(context.limits, testing=seconds))
+
+
+def _blame(
+    context: RunContext, interruption: Interruption, selection: Sequence[str], reason: FailureReason
+) -> list[str]:
     """Fail the tests that were stuck. Where only their file is known, give those to run alone."""
     apart = []
     for stuck in interruption.stuck:
@@ -50,9 +69,9 @@ def _blame(context: RunContext, interruption: Interruption, selection: Sequence[
         if len(set(map(function_id, inside))) > 1:
             apart += inside
         elif inside:
-            context.tally.add(inside[0], _reason(context, interruption.exit))
+            context.tally.add(inside[0], reason)
         else:
-            context.tally.add_around(stuck, _reason(context, interruption.exit))
+            context.tally.add_around(stuck, reason)
     return apart
 
 
@@ -71,11 +90,9 @@ def _without_result(context: RunContext, selection: Sequence[str]) -> list[str]:
     return rest
 
 
-def _reason(context: RunContext, exit: Exit) -> FailureReason:
+def _reason(tool: Tool, context: RunContext, exit: Exit) -> FailureReason:
     if exit.ending == "silent":
-        seconds = context.limits.testing
-        message = f"The test did not end within {seconds:g} s (the `test_timeout` setting)."
-        return FailureReason(TIMEOUT, message)
+        return FailureReason(TIMEOUT, tool.settings.did_not_end(context.limits.testing))
     if exit.ending == "oversized":
         memory = context.limits.memory_mb
         return FailureReason("MemoryError", f"The test used more than {memory} MB.")

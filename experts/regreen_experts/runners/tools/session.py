@@ -39,12 +39,14 @@ from regreen_experts.runners.tools.connections import ConnectionWatch
 from regreen_experts.runners.tools.fresh import run_fresh
 from regreen_experts.runners.tools.run_context import RunContext, RunLimits
 from regreen_experts.runners.tools.tool import Tool, Toolchain
-from regreen_experts.symbols import SymbolIndex, family_of
+from regreen_experts.symbols import SymbolIndex, family_of, is_test_code
 from regreen_experts.symbols.ids import test_id
 
 _BUILD_TIMEOUTS = 20
 """A first build may be silent for this many times `test_timeout`."""
 _FAILING_SECONDS, _PASSING_SECONDS = 6.0, 4.0
+_REST_SECONDS = 10.0
+"""What a mended test may take after the line at which it used to fail."""
 _MOST_WORKERS = 4
 
 
@@ -183,6 +185,9 @@ class ToolSession:
         # A test that is known to hang need not be given the whole time to show it again.
         is_known = bool(tests) and not patch.changes and self._hung.issuperset(tests)
         limits = self._limits(tests, is_hasty=is_screening or is_known)
+        is_source = patch.changes and not any(is_test_code(own.file) for own in patch.changes)
+        if is_source and (usual := self._seconds.get(tuple(tests)) or self._seconds.get(())):
+            limits = replace(limits, testing=min(limits.testing, _REST_SECONDS + 3 * usual))
         for _ in range(MOST_RUNS):
             started = time.monotonic()
             with self._context(job, patch, limits, is_screening=is_screening) as context:

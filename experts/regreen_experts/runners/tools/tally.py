@@ -53,6 +53,10 @@ class Tally:
     def has_failures(self) -> bool:
         return bool(self.reasons or self._around or self._unbuilt)
 
+    @property
+    def slowest(self) -> float:
+        return max(self._durations.values(), default=0.0)
+
     def add(self, test: str, end: Outcome | FailureReason, seconds: float = 0.0) -> None:
         """Of two results under one id, a failure counts, and then a pass."""
         if isinstance(end, FailureReason):

@@ -11,7 +11,7 @@ from types import FrameType
 from typing import Optional
 
 Reprieve = Callable[[Optional[FrameType]], float]
-"""Asked once when time is up, with the running frame: how many seconds more it may have."""
+"""Asked when time is up, with the running frame: how many seconds more it may have."""
 
 
 class Timeout(BaseException):
@@ -89,11 +89,17 @@ if sys.platform == "win32":
         thread, ended = threading.get_ident(), threading.Event()
 
         def watch() -> None:
-            until = clock() + seconds
-            while clock.is_paused or clock() < until:
-                if ended.wait(max(until - clock(), 0.05)):
-                    return
-            if not ended.wait(reprieve(sys._current_frames()[thread])):
+            more = seconds
+            while more:
+                until = clock() + more
+                while clock.is_paused or clock() < until:
+                    if ended.wait(max(until - clock(), 0.05)):
+                        return
+                try:
+                    more = reprieve(sys._current_frames()[thread])
+                except Timeout:
+                    break
+            if not ended.is_set():
                 clock.stalled = True
                 interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
                 interrupt(ctypes.c_ulong(thread), ctypes.py_object(Timeout))
@@ -103,6 +109,11 @@ if sys.platform == "win32":
             yield
         finally:
             ended.set()
+
+    @contextmanager
+    def while_computing(seconds: float, look: Reprieve) -> Iterator[None]:
+        """Windows has no timer for CPU time."""
+        yield
 
 else:
     _set_timer, _set_handler = signal.setitimer, signal.signal
@@ -123,12 +134,11 @@ else:
         """Raise `Timeout` in the block. A limit on CPU time can be tight on a busy machine too."""
 
         def interrupt(number: int, frame: FrameType | None) -> None:
-            nonlocal reprieve
-            more, reprieve = reprieve(frame), _none
-            if not more:
+            if not (more := reprieve(frame)):
                 clock.stalled = number == signal.SIGALRM
                 raise Timeout
-            _set_timer(signal.ITIMER_VIRTUAL, 0)
+            if cpu_seconds:
+                _set_timer(signal.ITIMER_VIRTUAL, 0)
             _set_timer(signal.ITIMER_REAL, more, 1)
 
         _set_handler(signal.SIGALRM, interrupt)
@@ -141,3 +151,17 @@ else:
         finally:
             _set_timer(signal.ITIMER_VIRTUAL, 0)
             _set_timer(signal.ITIMER_REAL, 0)
+
+    @contextmanager
+    def while_computing(seconds: float, look: Reprieve) -> Iterator[None]:
+        """Show `look` the running frame after this much CPU time. It says when to look again."""
+
+        def interrupt(number: int, frame: FrameType | None) -> None:
+            _set_timer(signal.ITIMER_VIRTUAL, look(frame))
+
+        _set_handler(signal.SIGVTALRM, interrupt)
+        _set_timer(signal.ITIMER_VIRTUAL, seconds)
+        try:
+            yield
+        finally:
+            _set_timer(signal.ITIMER_VIRTUAL, 0)

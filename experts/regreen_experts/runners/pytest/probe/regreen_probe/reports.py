@@ -11,12 +11,16 @@ from regreen_probe.channel import channel, plain
 from regreen_probe.comparisons import recorder
 from regreen_probe.connections import open_connections
 from regreen_probe.failures import select
-from regreen_probe.limits import clock, time_limit
+from regreen_probe.hangs import Hangs
+from regreen_probe.limits import clock
 from regreen_probe.messages import Failure, Outcome
 from regreen_probe.places import loaded_modules
 
 
 class Reports:
+    def __init__(self) -> None:
+        self._hangs = Hangs()
+
     def chosen(self, collected: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
         """The ids and items that were asked for and are not done."""
         by_id, done = dict(collected), set(channel.start["done"])
@@ -33,10 +37,11 @@ class Reports:
         channel.send({"event": "started", "test": test})
         recorder.test = test
         self._test, self._started, self._cpu = test, clock(), clock.cpu()
-        with time_limit(channel.start["limits"].get(test, channel.start["timeout"])):
+        with self._hangs.limit(test, channel.start["limits"].get(test, channel.start["timeout"])):
             yield
 
     def result(self, outcome: Outcome, failure: Failure | None, shared_seconds: float) -> None:
+        self._hangs.learn(failure, clock() - self._started)
         channel.send(
             {
                 "event": "result",

@@ -52,6 +52,7 @@ class Worker:
         self._at_import = self._importing.enter_context(traced()) if options["trace"] else {}
         self._limits: dict[str, tuple[float, float]] = {}
         self._failed_at: dict[str, FailedAt] = {}
+        self._may_go_on: FailedAt | None = None
         self._head_start = 0.0
         connections.before_first_use.append(self._wait_for_turn)
 
@@ -127,8 +128,9 @@ class Worker:
             more += properties.MORE_SECONDS
         seconds, cpu_seconds = (limit + more for limit in self._limits[test])
         self._head_start, clock.stalled = 0.0, False
+        self._may_go_on = failed_at
         try:
-            with time_limit(seconds, cpu_seconds, lambda frame: self._reprieve(frame, failed_at)):
+            with time_limit(seconds, cpu_seconds, self._reprieve):
                 keep = not failed_at or failed_at["phase"] != "teardown"
                 outcome, self.failure = self._suite.run(item, keep=keep)
         except (Timeout, Exception, KeyboardInterrupt):
@@ -137,8 +139,9 @@ class Worker:
             raise KeyboardInterrupt
         return outcome == "passed"
 
-    def _reprieve(self, frame: FrameType | None, failed_at: FailedAt | None) -> float:
+    def _reprieve(self, frame: FrameType | None) -> float:
         """More seconds for a test that has got past its failure, since the rest was never timed."""
+        failed_at, self._may_go_on = self._may_go_on, None
         while frame is not None and failed_at and (before := failed_at["frame"]):
             code = frame.f_code
             place = (places.project_file(code.co_filename), code.co_name)
