@@ -127,7 +127,7 @@ def _confirm(suite, reverts, seconds):
         f["type"] in _ARTEFACTS or _SIGNATURE_MOVED.search(f["text"]) for f in failures.values()
     ):
         return None
-    # A test that passed on the whole release before shows a refactoring, and no bug of that release.
+    # A test that passed on the whole release before shows a refactoring, and no shipped bug.
     earlier = suite.run(suite.earlier_source(), list(failures), seconds=seconds)
     if earlier and earlier["passed"]:
         return None
