@@ -10,6 +10,7 @@ from regreen_experts.languages.shared.edits.curly.kinds import kind_of
 from regreen_experts.languages.shared.edits.curly.module import CurlyModule
 from regreen_experts.languages.shared.edits.curly.search import CurlyEdits
 from regreen_experts.languages.shared.edits.curly.site import CurlySite
+from regreen_experts.languages.shared.edits.curly.weights import factor
 
 _PACKAGES = """bufio bytes cmp context errors fmt io log maps math os reflect regexp slices sort
     strconv strings sync time unicode unicode/utf8 math/big math/bits math/rand path/filepath
@@ -52,23 +53,19 @@ DIALECT = Dialect(
         PushFront PushBack, Next Prev, Sprintf Sprint, MaxInt MinInt, MaxInt64 MinInt64,
         BigEndian LittleEndian, QueryEscape PathEscape, UTC Local""",
     wrappers={
-        "float": {"math.Abs(@)": 0.004, "math.Round(@)": 0.003, "math.Floor(@)": 0.001},
-        "number": {"max(0, @)": 0.001},
-        "text": {
-            "strings.TrimSpace(@)": 0.006,
-            "strings.ToLower(@)": 0.006,
-            "strings.ToUpper(@)": 0.001,
-        },
+        "float": ("math.Abs(@)", "math.Round(@)", "math.Floor(@)"),
+        "number": ("max(0, @)",),
+        "text": ("strings.TrimSpace(@)", "strings.ToLower(@)", "strings.ToUpper(@)"),
     },
     rewrites=(
-        (r"(float\d+)\(([\w.()]+) / ([\w.()]+)\)", r"\1(\2) / \1(\3)", 0.2),
-        (r"(int\d*)\((.+[*/].+)\)", r"\1(math.Round(\2))", 0.02),
-        (r"(strings\.Replace\(.+), 1\)", r"\1, -1)", 0.1),
-        (r"strings\.Split\((.+), \" \"\)", r"strings.Fields(\1)", 0.08),
-        (r"(err\w*) == ((?:\w+\.)?Err\w+)", r"errors.Is(\1, \2)", 0.15),
-        (r"(fmt\.Errorf\(.*)%[vs](\".*err\))", r"\1%w\2", 0.1),
-        (r"make\((\[\][\w.*]+), ([^,]+)\)", r"make(\1, 0, \2)", 0.1),
-        (r"len\((s|str|text|name|word)\)", r"len([]rune(\1))", 0.02),
+        ("idioms.divide_as_float", r"(float\d+)\(([\w.()]+) / ([\w.()]+)\)", r"\1(\2) / \1(\3)"),
+        ("idioms.round_first", r"(int\d*)\((.+[*/].+)\)", r"\1(math.Round(\2))"),
+        ("idioms.replace_all", r"(strings\.Replace\(.+), 1\)", r"\1, -1)"),
+        ("idioms.split_on_spaces", r"strings\.Split\((.+), \" \"\)", r"strings.Fields(\1)"),
+        ("idioms.errors_is", r"(err\w*) == ((?:\w+\.)?Err\w+)", r"errors.Is(\1, \2)"),
+        ("idioms.wrap_error", r"(fmt\.Errorf\(.*)%[vs](\".*err\))", r"\1%w\2"),
+        ("idioms.empty_slice", r"make\((\[\][\w.*]+), ([^,]+)\)", r"make(\1, 0, \2)"),
+        ("idioms.count_runes", r"len\((s|str|text|name|word)\)", r"len([]rune(\1))"),
     ),
     libraries={path: path.rpartition("/")[2] for path in _PACKAGES.split()},
     library_import='import "{path}"',
@@ -89,7 +86,9 @@ def _comparisons(site: CurlySite) -> Iterator[Idea]:
         is_text = "text" in (site.types.kind(left), site.types.kind(right))
         if sign in grammar.EQUALITIES and is_text and right.text != '""':
             call = f"strings.EqualFold({left.text}, {right.text})"
-            yield site.replace(code, call if sign == "==" else f"!{call}", 0.01)
+            yield site.replace(
+                "comparisons.ignore_case", code, call if sign == "==" else f"!{call}"
+            )
 
 
 def _idioms(site: CurlySite) -> Iterator[Idea]:
@@ -97,12 +96,14 @@ def _idioms(site: CurlySite) -> Iterator[Idea]:
         # `:=` in an inner block makes a new variable, and the outer one never changes.
         outer = [site.module.variables.at(own.text, code.start - 1) for own in code["left"].parts]
         if outer and all(outer):
-            yield site.replace(grammar.operator(code), "=", 0.15)
+            yield site.replace("idioms.outer_variable", grammar.operator(code), "=")
     for code in site.nodes("method_declaration"):
         own = code["receiver"].first
         if own["type"].type == "type_identifier":
             sets = re.search(rf"\b{own['name'].text}\.\w+ *([-+*/]?= |\+\+|--)", code.text)
-            yield site.replace(own["type"], f"*{own['type'].text}", 0.6 * bool(sets))
+            yield site.replace(
+                "idioms.pointer_receiver", own["type"], f"*{own['type'].text}", bool(sets)
+            )
 
 
 def _errors(module: CurlyModule, line: int, message: str) -> Iterator[Mutation]:
@@ -115,23 +116,28 @@ def _errors(module: CurlyModule, line: int, message: str) -> Iterator[Mutation]:
     for text, given, wanted in _MISUSED.findall(message):
         for code in spelled(text):
             mark = "&" if wanted == f"*{given}" else "*" if given == f"*{wanted}" else ""
-            yield module.change(code, mark + code.text if mark else f"{wanted}({code.text})", 0.3)
+            yield module.change(
+                "errors.convert", code, mark + code.text if mark else f"{wanted}({code.text})"
+            )
     for text, left, right in _MIXED.findall(message):
         for code in spelled(text):
             for side, wanted in ((code["left"], right), (code["right"], left)):
-                weight = 0.3 if kind_of(wanted) == "float" else 0.1
-                yield module.change(side, f"{wanted}({grammar.bare(side).text})", weight)
+                fit = factor("errors:may_lose_digits", kind_of(wanted) != "float")
+                yield module.change(
+                    "errors.convert", side, f"{wanted}({grammar.bare(side).text})", fit
+                )
     for code in module.on_line(line):
         if code.type in ("assignment_statement", "declaration"):
             sign = grammar.operator(code)
             if sign.text == ":=" and "no new variables" in message:
-                yield module.change(sign, "=", 0.5)
+                yield module.change("errors.declare", sign, "=")
             elif sign.text == "=" and f"undefined: {code['left'].first.text}\n" in f"{message}\n":
-                yield module.change(sign, ":=", 0.5)
+                yield module.change("errors.declare", sign, ":=")
     unused = set(re.findall(r'"([^"]+)" imported (?:as \w+ )?and not used', message))
     specs = [c for c in module.root.find("import_spec") if c["path"].text[1:-1] in unused]
     if edits := set(map(module.removal, specs)):
-        yield Mutation(tuple(sorted(edits)), f"Remove the import of {', '.join(unused)}", 0.05)
+        rule, summary = "errors.unused_import", f"Remove the import of {', '.join(unused)}"
+        yield Mutation(tuple(sorted(edits)), summary, factor(rule), rule)
 
 
 EDITS = CurlyEdits("go", DIALECT, {"comparisons": _comparisons, "idioms": _idioms}, (_errors,))

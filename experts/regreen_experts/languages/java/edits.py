@@ -10,6 +10,7 @@ from regreen_experts.languages.shared.edits.curly.kinds import Types
 from regreen_experts.languages.shared.edits.curly.module import CurlyModule
 from regreen_experts.languages.shared.edits.curly.search import CurlyEdits
 from regreen_experts.languages.shared.edits.curly.site import CurlySite
+from regreen_experts.languages.shared.edits.curly.weights import factor
 from regreen_experts.languages.shared.edits.module import ParsedModule
 from regreen_experts.symbols import Symbol
 
@@ -63,19 +64,19 @@ DIALECT = Dialect(
         sin cos, log log10, floorDiv floorMod, toList toSet, HashMap LinkedHashMap TreeMap,
         HashSet LinkedHashSet TreeSet, isNull nonNull""",
     wrappers={
-        "number": {"Math.abs(@)": 0.003, "Math.max(0, @)": 0.002},
-        "float": {"Math.abs(@)": 0.003, "Math.round(@)": 0.002},
-        "text": {"@.trim()": 0.006, "@.toLowerCase()": 0.005, "@.toUpperCase()": 0.001},
+        "number": ("Math.abs(@)", "Math.max(0, @)"),
+        "float": ("Math.abs(@)", "Math.round(@)"),
+        "text": ("@.trim()", "@.toLowerCase()", "@.toUpperCase()"),
     },
     rewrites=(
-        (r"\((double|float)\) \(([\w.()]+) / (.+)\)", r"(\1) \2 / \3", 0.2),
-        (r"\((int|long)\) \((.+)\)", r"(\1) Math.round(\2)", 0.03),
-        (r"([\w.()]+) % ([\w.()]+)", r"Math.floorMod(\1, \2)", 0.01),
-        (r"(.+\.split)\(\"([.|+*])\"\)", r'\1("\\\\\2")', 0.4),
-        (r"(.+)\.get\(([\w.]+)\)", r"\1.getOrDefault(\2, 0)", 0.004),
-        (r"new BigDecimal\(([\w.]+)\)", r"BigDecimal.valueOf(\1)", 0.05),
-        (r"([\w.()]+)\.compareTo\(([\w.()]+)\)", r"\2.compareTo(\1)", 0.06),
-        (r"(Comparator\.comparing\w*\(.+\))", r"\1.reversed()", 0.04),
+        ("idioms.divide_as_float", r"\((double|float)\) \(([\w.()]+) / (.+)\)", r"(\1) \2 / \3"),
+        ("idioms.round_first", r"\((int|long)\) \((.+)\)", r"(\1) Math.round(\2)"),
+        ("idioms.floor_mod", r"([\w.()]+) % ([\w.()]+)", r"Math.floorMod(\1, \2)"),
+        ("idioms.escape_separator", r"(.+\.split)\(\"([.|+*])\"\)", r'\1("\\\\\2")'),
+        ("idioms.get_or_default", r"(.+)\.get\(([\w.]+)\)", r"\1.getOrDefault(\2, 0)"),
+        ("idioms.decimal_of", r"new BigDecimal\(([\w.]+)\)", r"BigDecimal.valueOf(\1)"),
+        ("idioms.swap_compared", r"([\w.()]+)\.compareTo\(([\w.()]+)\)", r"\2.compareTo(\1)"),
+        ("idioms.reversed", r"(Comparator\.comparing\w*\(.+\))", r"\1.reversed()"),
     ),
     libraries={
         "java.util": """ArrayDeque ArrayList Arrays Collection Collections Comparator Deque HashMap
@@ -107,15 +108,23 @@ def _comparisons(site: CurlySite) -> Iterator[Idea]:
         first, last = (right, left) if right.type == "string" else (left, right)
         is_primitive = re.fullmatch(r"[a-z]+|#(?!text).*", site.types.of(first))
         if (is_boxed or kinds <= {"text", ""}) and not is_primitive:
-            weight = 0.4 if "text" in kinds else 0.1 if is_boxed else 0.02
+            fit = factor(
+                "comparisons:maybe_no_text", 0 if "text" in kinds else 1 if is_boxed else 2
+            )
             call = f"{grammar.tight(first.text)}.equals({last.text})"
-            yield site.replace(code, call if sign == "==" else f"!{call}", weight)
+            yield site.replace(
+                "comparisons.equals", code, call if sign == "==" else f"!{call}", fit
+            )
 
 
 def _operators(site: CurlySite) -> Iterator[Idea]:
     for code in site.nodes("binary_expression"):
         if code["operator"].text == "/" and site.types.kind(code) != "float":
-            yield site.replace(code["left"], f"(double) {grammar.tight(code['left'].text)}", 0.05)
+            yield site.replace(
+                "operators.divide_as_float",
+                code["left"],
+                f"(double) {grammar.tight(code['left'].text)}",
+            )
 
 
 def _names(site: CurlySite) -> Iterator[Idea]:
@@ -123,7 +132,7 @@ def _names(site: CurlySite) -> Iterator[Idea]:
     for code in filter(grammar.is_target, site.nodes("identifier")):
         own = site.variable(code)
         if own and own.kind == "parameter" and site.module.variables.field(own.name):
-            yield site.replace(code, f"this.{own.name}", 0.4)
+            yield site.replace("names.field_for_parameter", code, f"this.{own.name}")
 
 
 def _conversions(module: CurlyModule, line: int, message: str) -> Iterator[Mutation]:
@@ -137,8 +146,8 @@ def _conversions(module: CurlyModule, line: int, message: str) -> Iterator[Mutat
             is_right = code.role == "right" and code.parent.type in grammar.ASSIGNMENTS
             is_assigned = is_right or code.role == "value"
             if (is_given or is_assigned) and code.type not in grammar.LITERALS:
-                weight = 0.2 * types.fit(types.of(code), given)
-                yield module.change(code, grammar.filled(template, code.text), weight)
+                fit = types.fit(types.of(code), given)
+                yield module.change("errors.cast", code, grammar.filled(template, code.text), fit)
 
 
 _RULES = {"comparisons": _comparisons, "operators": _operators, "names": _names}

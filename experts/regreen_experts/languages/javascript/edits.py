@@ -10,6 +10,7 @@ from regreen_experts.languages.shared.edits.curly.dialect import Dialect
 from regreen_experts.languages.shared.edits.curly.kinds import kind_of
 from regreen_experts.languages.shared.edits.curly.search import CurlyEdits
 from regreen_experts.languages.shared.edits.curly.site import CurlySite
+from regreen_experts.languages.shared.edits.curly.weights import factor
 from regreen_experts.languages.shared.edits.module import ParsedModule
 from regreen_experts.symbols import Symbol
 
@@ -72,47 +73,51 @@ DIALECT = Dialect(
         encodeURIComponent decodeURIComponent, parse stringify, sort toSorted,
         reverse toReversed, concat push, dirname basename, join resolve""",
     wrappers={
-        "number": {
-            "Math.abs(@)": 0.003,
-            "Math.floor(@)": 0.002,
-            "Math.round(@)": 0.002,
-            "Math.ceil(@)": 0.001,
-            "Math.max(0, @)": 0.002,
-        },
-        "text": {
-            "@.trim()": 0.006,
-            "@.toLowerCase()": 0.006,
-            "@.toUpperCase()": 0.001,
-            "Number(@)": 0.002,
-            "encodeURIComponent(@)": 0.001,
-        },
-        "sequence": {"[...@]": 0.003, "@.length": 0.002, "@.filter(Boolean)": 0.001},
-        "other": {"@ ?? 0": 0.001, "@ ?? []": 0.0005},
+        "number": (
+            "Math.abs(@)",
+            "Math.floor(@)",
+            "Math.round(@)",
+            "Math.ceil(@)",
+            "Math.max(0, @)",
+        ),
+        "text": (
+            "@.trim()",
+            "@.toLowerCase()",
+            "@.toUpperCase()",
+            "Number(@)",
+            "encodeURIComponent(@)",
+        ),
+        "sequence": ("[...@]", "@.length", "@.filter(Boolean)"),
+        "other": ("@ ?? 0", "@ ?? []"),
     },
     rewrites=(
-        (r"(.+)\.sort\(\)", r"\1.sort((a, b) => a - b)", 0.2),
-        (r"([\w.]+)(\.(?:sort|reverse)\(.*\))", r"[...\1]\2", 0.05),
-        (r"(.+\.reduce\(.+[^\s,])\)", r"\1, 0)", 0.02),
-        (r"(.+)\.map\(parseInt\)", r"\1.map(Number)", 0.3),
-        (r"parseInt\(([^,]+)\)", r"parseInt(\1, 10)", 0.01),
-        (r"([\w.]+) ===? NaN", r"Number.isNaN(\1)", 0.5),
-        (r"([\w.]+) !==? NaN", r"!Number.isNaN(\1)", 0.5),
-        (r"(.+\.getMonth\(\))", r"\1 + 1", 0.15),
-        (r"([\w.]+)\[-1\]", r"\1[\1.length - 1]", 0.4),
-        (r"(.+)\.size", r"\1.length", 0.02),
-        (r"(.+\.(?:length|size))\(\)", r"\1", 0.3),
-        (r"([\w.]+\.(?:trim|to[A-Z]\w+|pop|shift|is[A-Z]\w+|get[A-Z]\w+))", r"\1()", 0.02),
-        (r"(/.+/)([a-fh-z]*)", r"\1g\2", 0.04),
-        (r"(/.+/[a-z]*)g([a-z]*)", r"\1\2", 0.02),
-        (r"(/.+/[a-h]*)([j-z]*)", r"\1i\2", 0.02),
-        (r"/([^^].*/[a-z]*)", r"/^\1", 0.015),
-        (r"(/.*[^$])(/[a-z]*)", r"\1$\2", 0.015),
-        (r"Math\.(min|max)\(([\w.]+)\)", r"Math.\1(...\2)", 0.3),
-        (r"(.+\.push)\(([\w.]+)\)", r"\1(...\2)", 0.01),
-        (r"(.+\.join)\(\)", r'\1("")', 0.05),
-        (r"(.+)\.forEach\((async .+)\)", r"await Promise.all(\1.map(\2))", 0.2),
-        (r"(.+\.map\(async .+\))", r"Promise.all(\1)", 0.05),
-        (r"""(["'])([^`]*\$\{[^`]*)\1""", r"`\2`", 0.4),
+        ("idioms.sort_numbers", r"(.+)\.sort\(\)", r"\1.sort((a, b) => a - b)"),
+        ("idioms.sort_a_copy", r"([\w.]+)(\.(?:sort|reverse)\(.*\))", r"[...\1]\2"),
+        ("idioms.reduce_from_zero", r"(.+\.reduce\(.+[^\s,])\)", r"\1, 0)"),
+        ("idioms.map_to_number", r"(.+)\.map\(parseInt\)", r"\1.map(Number)"),
+        ("idioms.radix", r"parseInt\(([^,]+)\)", r"parseInt(\1, 10)"),
+        ("idioms.is_nan", r"([\w.]+) ===? NaN", r"Number.isNaN(\1)"),
+        ("idioms.is_nan", r"([\w.]+) !==? NaN", r"!Number.isNaN(\1)"),
+        ("idioms.month_from_one", r"(.+\.getMonth\(\))", r"\1 + 1"),
+        ("idioms.last_item", r"([\w.]+)\[-1\]", r"\1[\1.length - 1]"),
+        ("idioms.length_for_size", r"(.+)\.size", r"\1.length"),
+        ("idioms.property_for_call", r"(.+\.(?:length|size))\(\)", r"\1"),
+        (
+            "idioms.call_it",
+            r"([\w.]+\.(?:trim|to[A-Z]\w+|pop|shift|is[A-Z]\w+|get[A-Z]\w+))",
+            r"\1()",
+        ),
+        ("idioms.flag_global", r"(/.+/)([a-fh-z]*)", r"\1g\2"),
+        ("idioms.regex_flag", r"(/.+/[a-z]*)g([a-z]*)", r"\1\2"),
+        ("idioms.regex_flag", r"(/.+/[a-h]*)([j-z]*)", r"\1i\2"),
+        ("idioms.anchor", r"/([^^].*/[a-z]*)", r"/^\1"),
+        ("idioms.anchor", r"(/.*[^$])(/[a-z]*)", r"\1$\2"),
+        ("idioms.spread_extremes", r"Math\.(min|max)\(([\w.]+)\)", r"Math.\1(...\2)"),
+        ("idioms.spread_pushed", r"(.+\.push)\(([\w.]+)\)", r"\1(...\2)"),
+        ("idioms.join_tightly", r"(.+\.join)\(\)", r'\1("")'),
+        ("idioms.await_each", r"(.+)\.forEach\((async .+)\)", r"await Promise.all(\1.map(\2))"),
+        ("idioms.await_all", r"(.+\.map\(async .+\))", r"Promise.all(\1)"),
+        ("idioms.template_string", r"""(["'])([^`]*\$\{[^`]*)\1""", r"`\2`"),
     ),
     unknown_name=r"([\w$]+)\)? is not (?:defined|a function|a constructor)"
     r"|(?:Cannot find name|Property|export named|no exported member(?: named)?) '([\w$]+)'",
@@ -129,20 +134,23 @@ def _comparisons(site: CurlySite) -> Iterator[Idea]:
         sign = grammar.operator(code)
         if sign.text in grammar.EQUALITIES:
             is_loose = len(sign.text) == 2
-            weight = 0.05 if is_loose or code["right"].type == "null" else 0.002
-            yield site.replace(sign, sign.text + "=" if is_loose else sign.text[:2], weight)
+            is_usual = is_loose or code["right"].type == "null"
+            rule = "comparisons.strictness" if is_usual else "comparisons.loosen"
+            yield site.replace(rule, sign, sign.text + "=" if is_loose else sign.text[:2])
     # Truth is tested where only null and undefined, or -1, were meant.
     for code in site.values:
         if code.type in grammar.CALLS:
             if re.search("[iI]ndex", grammar.name_of(code).text):
-                yield site.replace(code, f"{code.text} !== -1", 0.3 * grammar.is_tested(code))
+                yield site.replace(
+                    "comparisons.is_found", code, f"{code.text} !== -1", grammar.is_tested(code)
+                )
         elif site.types.kind(code) != "bool" and code.type != "binary_expression":
             if grammar.is_negation(code.parent):
-                yield site.replace(code.parent, f"{code.text} == null", 0.02)
+                yield site.replace("comparisons.is_null", code.parent, f"{code.text} == null")
             elif grammar.is_tested(code) and grammar.operator(code.parent).text != "||":
-                yield site.replace(code, f"{code.text} != null", 0.015)
+                yield site.replace("comparisons.is_not_null", code, f"{code.text} != null")
                 if site.types.kind(code) == "sequence":
-                    yield site.replace(code, f"{code.text}.length > 0", 0.08)
+                    yield site.replace("comparisons.has_items", code, f"{code.text}.length > 0")
 
 
 def _operators(site: CurlySite) -> Iterator[Idea]:
@@ -152,16 +160,20 @@ def _operators(site: CurlySite) -> Iterator[Idea]:
         if sign.text in ("||", "??") and not is_mixed:
             is_test = grammar.decides(code) and code["right"].type not in grammar.LITERALS
             other = "??" if sign.text == "||" else "||"
-            yield site.replace(sign, other, 0.005 if is_test else 0.08)
+            yield site.replace(
+                "operators.nullish", sign, other, factor("operators:only_tested", is_test)
+            )
         is_rounded = "Math." in code.parent.parent.text[:6]
         if sign.text == "/" and site.types.kind(code) != "float" and not is_rounded:
-            for name, weight in (("floor", 0.03), ("ceil", 0.015), ("round", 0.01)):
-                yield site.replace(code, f"Math.{name}({code.text})", weight)
+            for place, name in enumerate(("floor", "ceil", "round"), 1):
+                yield site.replace("operators.round", code, f"Math.{name}({code.text})", 1 / place)
 
 
 def _constants(site: CurlySite) -> Iterator[Idea]:
     for code in site.nodes("null"):
-        yield site.replace(code, "null" if code.text != "null" else "undefined", 0.02)
+        yield site.replace(
+            "constants.other_null", code, "null" if code.text != "null" else "undefined"
+        )
 
 
 def _awaits(site: CurlySite) -> Iterator[Idea]:
@@ -173,37 +185,47 @@ def _awaits(site: CurlySite) -> Iterator[Idea]:
         name, index = grammar.name_of(call), site.module.index
         heads = [index.text(symbol).partition("{")[0] for symbol in site.module.meant(name)]
         if heads:
-            weight = 0.5 if re.search(r"\basync\b|Promise", heads[0]) else 0.01
+            fit = factor("await:not_async", not re.search(r"\basync\b|Promise", heads[0]))
         elif _AWAITED.fullmatch(name.text) or f"await {call['function'].text}(" in site.module.text:
-            weight = 0.3
+            fit = factor("await:usual")
         else:
-            weight = 0.0 if site.types.kind(call) else 0.05 if is_hinted else 0.02
+            fit = factor("await:hinted" if is_hinted else "await:unknown") * (
+                not site.types.kind(call)
+            )
         is_returned = call.parent.type == "return_statement" and not call.inside("try_statement")
         is_chained = grammar.name_of(call.parent).text in ("then", "catch", "finally")
         if not (is_returned or is_chained):
-            yield site.replace(call, f"await {call.text}", weight)
+            yield site.replace("idioms.await", call, f"await {call.text}", fit)
 
 
 def _idioms(site: CurlySite) -> Iterator[Idea]:
     yield from _awaits(site)
     for loop in site.nodes("loop"):
         if word := loop["operator"]:
-            yield site.replace(word, *(("of", 0.12) if word.text == "in" else ("in", 0.02)))
+            rule, other = ("idioms.for_of", "of") if word.text == "in" else ("idioms.for_in", "in")
+            yield site.replace(rule, word, other)
     for code in site.nodes("declaration"):
         word = code.children[0]
         if word.text == "var" and code.parent.type == "for_statement":
-            yield site.replace(word, "let", 0.03)
+            yield site.replace("idioms.let_for_var", word, "let")
         elif word.text == "const" and site.clues.says(_CONSTANT_SET):
             constant = re.escape(code.first["name"].text)
             assignment = rf"(?<![\w.])(?<!const ){constant} *([-+*/]?= |\+\+|--)"
-            yield site.replace(word, "let", 0.8 * bool(re.search(assignment, code.parent.text)))
+            yield site.replace(
+                "idioms.let_for_const", word, "let", bool(re.search(assignment, code.parent.text))
+            )
     for code in site.nodes("member"):
         name, dot = code["property"], code.children[1]
         if name.text == "length" and re.match(r"Map|Set", site.types.of(code["object"])):
-            yield site.replace(name, "size", 0.5)
+            yield site.replace("idioms.size_for_length", name, "size")
         is_set = any(grammar.is_target(own) for own in (code, code.parent, code.parent.parent))
         if dot.text == "." and not is_set and site.clues.says(f"reading '{re.escape(name.text)}'"):
-            yield site.replace(dot, "?.", 0.06 if site.raised(code) else 0.01)
+            yield site.replace(
+                "idioms.optional_chain",
+                dot,
+                "?.",
+                factor("idioms:raised_elsewhere", not site.raised(code)),
+            )
 
 
 _RULES = {"comparisons": _comparisons, "operators": _operators, "constants": _constants}

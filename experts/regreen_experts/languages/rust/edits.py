@@ -6,12 +6,11 @@ from itertools import pairwise
 from regreen_experts.languages.rust import suggestions
 from regreen_experts.languages.shared.edits import Idea
 from regreen_experts.languages.shared.edits.curly.dialect import Dialect
-from regreen_experts.languages.shared.edits.curly.families.operators import OTHERS
+from regreen_experts.languages.shared.edits.curly.families.operators import others
 from regreen_experts.languages.shared.edits.curly.search import CurlyEdits
 from regreen_experts.languages.shared.edits.curly.site import CurlySite
 
 _TURNED = {"<": "<=", "<=": "<", ">": ">=", ">=": ">", "==": "!=", "!=": "=="}
-_IN_MACROS = OTHERS | {sign: {other: 0.08} for sign, other in _TURNED.items()}
 
 DIALECT = Dialect(
     node_types={
@@ -56,20 +55,28 @@ DIALECT = Dialect(
         remove swap_remove, len capacity, and or, to_be_bytes to_le_bytes,
         from_be_bytes from_le_bytes, leading_zeros trailing_zeros, rotate_left rotate_right""",
     wrappers={
-        "number": {"@.abs()": 0.002, "@.max(0)": 0.0005},
-        "float": {"@.abs()": 0.004, "@.round()": 0.003, "@.floor()": 0.001, "@.sqrt()": 0.001},
-        "text": {"@.trim()": 0.006, "@.to_lowercase()": 0.003},
+        "number": ("@.abs()", "@.max(0)"),
+        "float": ("@.abs()", "@.round()", "@.floor()", "@.sqrt()"),
+        "text": ("@.trim()", "@.to_lowercase()"),
     },
     rewrites=(
-        (r"([\w.()]+) - ([\w.()]+)", r"\1.saturating_sub(\2)", 0.004),
-        (r"([\w.()]+) % ([\w.()]+)", r"\1.rem_euclid(\2)", 0.01),
-        (r"([\w.()]+) / ([\w.()]+)", r"\1.div_ceil(\2)", 0.006),
-        (r"\(([\w.()]+) / ([\w.()]+)\) as (f\d+)", r"\1 as \3 / \2 as \3", 0.2),
-        (r"([\w.]+)\.len\(\)", r"\1.chars().count()", 0.006),
-        (r"(.+)\.split\(.[ ].\)", r"\1.split_whitespace()", 0.08),
-        (r"(.+\.(?:iter|chars|into_iter)\(\))", r"\1.rev()", 0.004),
-        (r"(.+)\.unwrap\(\)", r"\1.unwrap_or_default()", 0.004),
-        (r"([\w.]+)\.(cmp|partial_cmp|total_cmp)\((&?)([\w.]+)\)", r"\4.\2(\3\1)", 0.08),
+        ("idioms.saturate", r"([\w.()]+) - ([\w.()]+)", r"\1.saturating_sub(\2)"),
+        ("idioms.floor_mod", r"([\w.()]+) % ([\w.()]+)", r"\1.rem_euclid(\2)"),
+        ("idioms.divide_up", r"([\w.()]+) / ([\w.()]+)", r"\1.div_ceil(\2)"),
+        (
+            "idioms.divide_as_float",
+            r"\(([\w.()]+) / ([\w.()]+)\) as (f\d+)",
+            r"\1 as \3 / \2 as \3",
+        ),
+        ("idioms.count_chars", r"([\w.]+)\.len\(\)", r"\1.chars().count()"),
+        ("idioms.split_on_spaces", r"(.+)\.split\(.[ ].\)", r"\1.split_whitespace()"),
+        ("idioms.reverse_items", r"(.+\.(?:iter|chars|into_iter)\(\))", r"\1.rev()"),
+        ("idioms.unwrap_or_default", r"(.+)\.unwrap\(\)", r"\1.unwrap_or_default()"),
+        (
+            "idioms.swap_compared",
+            r"([\w.]+)\.(cmp|partial_cmp|total_cmp)\((&?)([\w.]+)\)",
+            r"\4.\2(\3\1)",
+        ),
     ),
     results={"len": "usize"},
     unknown_name=r"(?:cannot find|no (?:method|field|variant|function))[\w ,]* `(\w+)`",
@@ -86,7 +93,7 @@ def _comparisons(site: CurlySite) -> Iterator[Idea]:
     for code in site.nodes("range_expression"):
         dots = next(child for child in code.children if child.type.startswith(".."))
         if dots.end < code.end:
-            yield site.replace(dots, ".." if dots.text == "..=" else "..=", 0.12)
+            yield site.replace("comparisons.boundary", dots, ".." if dots.text == "..=" else "..=")
 
 
 def _operators(site: CurlySite) -> Iterator[Idea]:
@@ -94,8 +101,9 @@ def _operators(site: CurlySite) -> Iterator[Idea]:
     for code in site.nodes("token_tree"):
         for before, sign in pairwise(code.children):
             if before.named and site.module.between(before.end, sign.start) == " ":
-                for other, weight in _IN_MACROS.get(sign.type, {}).items():
-                    yield site.replace(sign, other, weight)
+                yield from (site.replace(rule, sign, other) for rule, other in others(sign.type))
+                if sign.type in _TURNED:
+                    yield site.replace("operators.counterpart", sign, _TURNED[sign.type])
 
 
 _RULES = {"comparisons": _comparisons, "operators": _operators}

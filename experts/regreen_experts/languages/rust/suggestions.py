@@ -7,7 +7,9 @@ from itertools import pairwise
 from regreen_experts.core.patch import Edit
 from regreen_experts.languages.shared.edits import Mutation
 from regreen_experts.languages.shared.edits.curly.module import CurlyModule
+from regreen_experts.languages.shared.edits.curly.weights import factor
 
+_RULE = "errors.as_suggested"
 _ROW = re.compile(r" *(\d+) +([|+~-])(?: (.*))?")
 _INLINE = re.compile(r"( *\|[ |^-]*?)(?:([\^-]+) )?help: (.*): `(.*)`")
 _PLACE = re.compile(r" *--> (.+?):\d+:\d+")
@@ -20,7 +22,7 @@ def mutations(module: CurlyModule, line: int, message: str) -> Iterator[Mutation
         # That a name is unused is a symptom, and an underscore only hides it.
         if "underscore" not in advice and all(a.end <= b.start for a, b in pairwise(edits)):
             summary = f"Do as the compiler suggests: {advice}"
-            yield Mutation(tuple(edits), summary, 0.5 / (1 + place) ** 2)
+            yield Mutation(tuple(edits), summary, factor(_RULE) / (1 + place) ** 2, _RULE)
 
 
 def _has(module: CurlyModule, number: int) -> bool:

@@ -6,16 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import count
 
-from msgspec import structs
-
 from regreen_experts.core.patch import Edit
 from regreen_experts.core.words import counted
+from regreen_experts.languages.shared.edits.weights import weights_of
 from regreen_experts.languages.shared.mutation import Idea, LazyMutations, Mutation, together
 
 SLOW_COST = 100
 """A mutation that needs a fresh process waits until it is this much likelier than the next."""
 _NEGLIGIBLE = 5e-8
-_SIBLINGS_SHARE = 0.3
 _MOST_SIBLINGS = 8
 
 
@@ -55,17 +53,17 @@ class MutationQueue:
                     self._warn(f"Left out some edits of the family {family}: {error!r}")
             elif idea.edits and idea.edits not in self._seen:
                 self._seen.add(idea.edits)
-                yield idea if idea.rule else structs.replace(idea, rule=family)
+                yield idea
 
     def take(self, wanted: Callable[[Mutation], bool], most: int) -> list[Mutation]:
         """The best few of some mutations that are worked out, ahead of their turn."""
         taken: list[Mutation] = []
-        for _, _, family, idea in sorted(self._heap):
+        for *_, idea in sorted(self._heap):
             if isinstance(idea, LazyMutations) or not idea.edits or idea.edits in self._seen:
                 continue
             if len(taken) < most and wanted(idea):
                 self._seen.add(idea.edits)
-                taken.append(idea if idea.rule else structs.replace(idea, rule=family))
+                taken.append(idea)
         self._heap = [
             entry
             for entry in self._heap
@@ -89,7 +87,8 @@ class MutationQueue:
                 members = self._kin[family, key]
                 members.append(idea)
                 if len(members) == 2:
-                    likelihood = _SIBLINGS_SHARE * (members[0].likelihood * idea.likelihood) ** 0.5
+                    share = weights_of("all").factor("queue:everywhere")
+                    likelihood = share * (members[0].likelihood * idea.likelihood) ** 0.5
                     self._add(
                         LazyMutations(likelihood, partial(_everywhere, members, likelihood)), family
                     )

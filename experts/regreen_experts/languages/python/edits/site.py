@@ -37,7 +37,7 @@ _BEST_SHARE = 0.3
 
 
 class PythonSite(EditSite):
-    """The chances are by statement. A `fit` is the product of the facts that a rule has found."""
+    """The chances are by statement."""
 
     module: PythonModule
 
@@ -213,13 +213,6 @@ class PythonSite(EditSite):
         return self.best_first(
             rule, code, options, lambda text, share: [self.replace(rule, code, text, share)], fit
         )
-
-    def swap(
-        self, rule: str, at: Code, one: Code, other: Code, fit: float, where: str = ""
-    ) -> Mutation:
-        edits = [self.module.edit(a.start, a.end, b.text) for a, b in ((one, other), (other, one))]
-        summary = f"Swap {brief(one.text)} and {brief(other.text)}{where}"
-        return self.mutation(rule, at, edits, summary, fit)
 
     def replace(
         self, rule: str, code: Code, text: str, fit: float = 1, *, kin: str = "", needs: str = ""

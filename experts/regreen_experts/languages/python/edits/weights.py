@@ -1,6 +1,6 @@
 """Python's part of the table of weights."""
 
-from regreen_experts.languages.shared.edits.weights import Weights
+from regreen_experts.languages.shared.edits.weights import weights_of
 
-WEIGHTS = Weights("python")
+WEIGHTS = weights_of("python")
 factor = WEIGHTS.factor

@@ -1,10 +1,10 @@
 """What the edit rules of every language are written with.
 
 A rule takes an `EditSite`, which is one suspect's code in its `ParsedModule`, and yields mutations.
-Its weight is the chance that the edit is the fix, given that the fault is in that place:
+It names itself, and the facts that hold of each edit. `weights` says what they are worth:
 
     for code in site.nodes("true"):
-        yield site.replace(code, "False", 0.08)
+        yield site.replace("constants.flip", code, "False")
 
 Rules are grouped in families, such as `comparisons`. `rules` has the parts that Python shares with
 the languages that are served by `curly`, and `adapter.EditRules` is all that the search sees.

@@ -1,4 +1,4 @@
-"""The rules that are the same in every language. Each language brings its tables and weights."""
+"""The rules that are the same in every language. Each language has its own weights for them."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
@@ -6,10 +6,43 @@ from functools import lru_cache
 
 from regreen_experts.languages.shared.edits import Code, strongest
 
-Operators = Mapping[str, Mapping[str, float]]
-"""For each operator, those that may have been meant, with their weights."""
 Difference = tuple[str, str, str, str]
 """The text before it, the wrong text, the right text, and the text after it."""
+_OPERATORS = {
+    "+": ("-", "*", "/ |"),
+    "-": ("+", "", "* / % //"),
+    "*": ("", "/ +", "// ** - %"),
+    "/": ("//", "*", "% - +"),
+    "//": ("/", "% *", "- +"),
+    "%": ("", "// /", "* - +"),
+    "**": ("*", "", "+"),
+    "&": ("|", "^ -", ""),
+    "|": ("&", "^ -", ""),
+    "^": ("", "** | &", ""),
+    "<<": (">>", "", ""),
+    ">>": ("<<", "", ""),
+    ">>>": ("", ">>", ""),
+    "&&": ("||", "", ""),
+    "||": ("&&", "", ""),
+    "and": ("or", "", ""),
+    "or": ("and", "", ""),
+}
+"""For each operator, those that each of `_OPERATOR_RULES` puts in its place."""
+_OPERATOR_RULES = ("operators.counterpart", "operators.related", "operators.other")
+
+
+def other_operators(operator: str) -> Iterator[tuple[str, str]]:
+    """Those that may have been meant, each with its rule. A language may lack some."""
+    for rule, others in zip(_OPERATOR_RULES, _OPERATORS.get(operator, ()), strict=False):
+        yield from ((rule, other) for other in others.split())
+
+
+def paired_with(sign: str, pairs: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """Each rule that has a pair such as `< <=` or `is is_not` for a sign, with the other sign."""
+    for rule, listed in pairs.items():
+        for old, new in map(str.split, listed.split(",")):
+            if old.replace("_", " ") == sign:
+                yield rule, new.replace("_", " ")
 
 
 def regrouped(code: Code, inner: Code, level: Callable[[Code], int]) -> Iterator[tuple[str, str]]:

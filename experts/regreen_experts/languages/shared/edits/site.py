@@ -5,15 +5,19 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
+from regreen_experts.core.patch import Edit
 from regreen_experts.evidence.results import Failure
 from regreen_experts.evidence.suspect import Suspect
-from regreen_experts.languages.shared.edits import Code, brief
+from regreen_experts.languages.shared.edits import Code, Mutation, brief
 from regreen_experts.languages.shared.edits.module import ParsedModule
 from regreen_experts.languages.shared.mutation import T
 
 
 class EditSite(ABC):
-    """A mutation's likelihood is its rule's weight times the chance that the fault is there."""
+    """A mutation's likelihood is the chance that the fault is there × its rule's weight × its fit.
+
+    The fit is the product of the facts that the rule has found to hold of the edit.
+    """
 
     def __init__(self, module: ParsedModule, suspect: Suspect, failures: Sequence[Failure]) -> None:
         self.module, self.suspect = module, suspect
@@ -30,6 +34,19 @@ class EditSite(ABC):
     @abstractmethod
     def _may_edit(self, code: Code) -> bool:
         """False hides a node and all that is in it from the rules."""
+
+    @abstractmethod
+    def mutation(
+        self, rule: str, at: Code, edits: Sequence[Edit], summary: str, fit: float = 1
+    ) -> Mutation:
+        """These edits, as a rule's fix for a fault `at` a place."""
+
+    def swap(
+        self, rule: str, at: Code, one: Code, other: Code, fit: float = 1, where: str = ""
+    ) -> Mutation:
+        edits = [self.module.edit(a.start, a.end, b.text) for a, b in ((one, other), (other, one))]
+        summary = f"Swap {self.cite(one.text)} and {self.cite(other.text)}{where}"
+        return self.mutation(rule, at, edits, summary, fit)
 
     def cite(self, code: str) -> str:
         """As a summary quotes it."""

@@ -11,8 +11,8 @@ A row of `weights.tsv` belongs to one set of rules, and has one of these names:
 """
 
 import csv
-from collections.abc import Iterable, Mapping
-from functools import cached_property
+from collections.abc import Iterable
+from functools import cache, cached_property
 from pathlib import Path
 
 TABLE = Path(__file__).with_name("weights.tsv")
@@ -28,7 +28,7 @@ class Weights:
         self.rules = rules
 
     @cached_property
-    def values(self) -> Mapping[str, float]:
+    def values(self) -> dict[str, float]:
         own = (row for row in read_table() if row["rules"] == self.rules)
         return {row["name"]: float(row["weight"]) for row in own}
 
@@ -60,3 +60,8 @@ class Weights:
                 own = value if name == rule else value * self.values[rule]
                 found[family] = min(1.0, max(found.get(family, 0.0), own))
         return found
+
+
+@cache
+def weights_of(rules: str) -> Weights:
+    return Weights(rules)

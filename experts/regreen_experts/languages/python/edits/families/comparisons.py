@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from regreen_experts.languages.python.edits import grammar, kinds
 from regreen_experts.languages.python.edits.site import PythonSite
 from regreen_experts.languages.python.edits.weights import factor
-from regreen_experts.languages.shared.edits import Code, Idea
+from regreen_experts.languages.shared.edits import Code, Idea, rules
 
 _OTHERS = {
     "comparisons.boundary": "< <=, <= <, > >=, >= >",
@@ -17,17 +17,12 @@ _OTHERS = {
     " == in, == is, != not_in, != is_not, in ==, not_in !=",
 }
 """By rule, pairs of an operator and the one that may have been meant."""
-_CHANGES = [
-    (rule, *(sign.replace("_", " ") for sign in pair.split()))
-    for rule, pairs in _OTHERS.items()
-    for pair in pairs.split(",")
-]
 
 
 def mutations(site: PythonSite) -> Iterator[Idea]:
     for code in site.nodes("comparison_operator"):
-        for sign in code.children:
-            for rule, other in ((rule, new) for rule, old, new in _CHANGES if old == sign.type):
+        for sign in (child for child in code.children if not child.named):
+            for rule, other in rules.paired_with(sign.type, _OTHERS):
                 # Words are matched, not put in order.
                 is_odd = other[0] in "<>" and sign.type[0] in "=!" and _is_word(code.last)
                 if not is_odd and (code.last.type != "none" or other.startswith("is")):

@@ -7,30 +7,6 @@ from regreen_experts.languages.python.edits.site import PythonSite
 from regreen_experts.languages.python.edits.weights import factor
 from regreen_experts.languages.shared.edits import NOTHING, Code, Idea, rules
 
-_OTHERS = {
-    "+": ("-", "*", "/ |"),
-    "-": ("+", "", "* / % //"),
-    "*": ("", "/ +", "// ** - %"),
-    "/": ("//", "*", "% - +"),
-    "//": ("/", "% *", "- +"),
-    "%": ("", "// /", "* - +"),
-    "**": ("*", "", "+"),
-    "&": ("|", "^ -", ""),
-    "|": ("&", "^ -", ""),
-    "^": ("", "** | &", ""),
-    "<<": (">>", "", ""),
-    ">>": ("<<", "", ""),
-    "and": ("or", "", ""),
-    "or": ("and", "", ""),
-}
-"""For each operator, those that each of `_RULES` puts in its place."""
-_RULES = ("operators.counterpart", "operators.related", "operators.other")
-
-
-def _others(operator: str) -> Iterator[tuple[str, str]]:
-    for rule, others in zip(_RULES, _OTHERS.get(operator, ()), strict=False):
-        yield from ((rule, other) for other in others.split())
-
 
 def mutations(site: PythonSite) -> Iterator[Idea]:
     for code in site.nodes("binary_operator", "boolean_operator"):
@@ -38,7 +14,10 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
     for code in site.nodes("augmented_assignment"):
         sign = code["operator"]
         yield site.replace("operators.assign", sign, "=")
-        yield from (site.replace(rule, sign, f"{new}=") for rule, new in _others(sign.text[:-1]))
+        yield from (
+            site.replace(rule, sign, f"{new}=")
+            for rule, new in rules.other_operators(sign.text[:-1])
+        )
     for code in site.nodes("assignment"):
         target = code["left"].text
         if target in site.scope.variables(code) or "." in target or "[" in target:
@@ -75,7 +54,7 @@ def _binary(site: PythonSite, code: Code) -> Iterator[Idea]:
     left, operator, right = code["left"], code["operator"], code["right"]
     is_sequence = site.scope.kinds(code) & (kinds.TEXT | kinds.SEQUENCE)
     textual = is_sequence and operator.text in ("+", "*", "%")
-    for rule, other in _others(operator.text):
+    for rule, other in rules.other_operators(operator.text):
         yield site.replace(rule, operator, other, factor("operators:of_text", bool(textual)))
     if operator.text in ("-", "/", "//", "**", "<<", ">>", "%") and not textual:
         yield _swap(site, "operators.swap_operands", code, left, right)

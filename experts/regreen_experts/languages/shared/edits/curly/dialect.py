@@ -31,10 +31,10 @@ class Dialect(Struct, frozen=True, eq=False, kw_only=True):
     """With `@` for the exception's class."""
     siblings: str
     """Names that are taken for one another: groups between commas."""
-    wrappers: dict[str, dict[str, float]]
-    """By kind, what may have been forgotten around a value."""
-    rewrites: tuple[tuple[str, str, float], ...]
-    """A pattern for a whole expression, what to put in its place, and the weight."""
+    wrappers: dict[str, tuple[str, ...]]
+    """By kind, what may have been forgotten around a value. Each has a row of weights."""
+    rewrites: tuple[tuple[str, str, str], ...]
+    """A rule's id, a pattern for a whole expression, and what to put in its place."""
     results: dict[str, str] = {}
     """The type that a built-in function gives, or the functions of a standard module."""
     boilerplate: str = ""

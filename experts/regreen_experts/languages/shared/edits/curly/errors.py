@@ -6,21 +6,24 @@ from collections.abc import Iterator
 from regreen_experts.core.patch import Edit
 from regreen_experts.languages.shared.edits import Mutation, likeness, shares
 from regreen_experts.languages.shared.edits.curly.module import CurlyModule
+from regreen_experts.languages.shared.edits.curly.weights import factor
 from regreen_experts.languages.shared.import_placement import import_edit
 from regreen_experts.languages.shared.words import names_matching
 from regreen_experts.symbols.name_rules import files_of, neighbours
 
 _MEANT = re.compile(r"(?i)(?:did you mean|but does have(?: field| method)?) ['`\"]?(\w+)")
 _MOST = 4
-_SIGNS = {";": 0.3, ")": 0.25, ",": 0.2, "]": 0.2, "}": 0.1, " {": 0.2, "(": 0.05, '"': 0.05}
+_SIGNS = (";", ")", ",", "]", " {", "}", "(", '"')
+"""The more often forgotten come first."""
 _MOST_PARSES = 600
+_IMPORT, _RESPELL, _SYNTAX = "errors.import", "errors.respell", "errors.syntax"
 
 
 def unknown_names(module: CurlyModule, line: int, message: str) -> Iterator[Mutation]:
     """A name that is misspelt, or not imported."""
     for name in names_matching(module.dialect.unknown_name, message)[:_MOST]:
         if edits := module.library_import(name):
-            yield Mutation(tuple(edits), f"Import `{name}`", 0.6)
+            yield Mutation(tuple(edits), f"Import `{name}`", factor(_IMPORT), _IMPORT)
             continue
         index = module.index.only(module.language.family)
         homes = [s for s in index.definitions(name) if not s.owner and s.file != module.file]
@@ -28,7 +31,8 @@ def unknown_names(module: CurlyModule, line: int, message: str) -> Iterator[Muta
         for symbol in homes:
             if statement := module.dialect.project_import(module, symbol):
                 edit = import_edit(module.file, module.text, statement)
-                yield Mutation((edit,), f"Import `{name}` from {symbol.file}", 0.5 / len(homes))
+                summary = f"Import `{name}` from {symbol.file}"
+                yield Mutation((edit,), summary, factor(_IMPORT) / len(homes), _IMPORT)
         yield from _respelt(module, line, name, _MEANT.findall(message))
 
 
@@ -49,20 +53,24 @@ def _respelt(module: CurlyModule, line: int, name: str, meant: list[str]) -> Ite
         known.update(variable.name for variable in module.variables.all if variable.kind == "field")
     else:
         known -= {own for own in module.variables.named if not module.variables.at(own, first.byte)}
-    options = {other: likeness(name, other) ** 4 for other in known} | dict.fromkeys(meant, 3.0)
+    options = {other: likeness(name, other) ** 4 for other in known} | dict.fromkeys(
+        meant, factor("errors:meant")
+    )
     field = module.variables.field(name)
     if not first.receiver and module.dialect.own_member:
         is_method = any(s.short_name == name and s.owner for s in module.outline.symbols)
-        options[module.dialect.own_member.replace("@", name)] = 3.0 * bool(field or is_method)
+        options[module.dialect.own_member.replace("@", name)] = factor("errors:meant") * bool(
+            field or is_method
+        )
     options.pop(name, None)
     # The same slip elsewhere in the file would only be the next error.
     alike = [
         u for u in uses if u.receiver == first.receiver and not module.variables.at(name, u.byte)
     ]
     best = sorted(options.items(), key=lambda option: (-option[1], option[0]))[:6]
-    for other, weight in shares(0.6, dict(best)):
+    for other, weight in shares(factor(_RESPELL), dict(best)):
         edits = (Edit(file, use.byte, use.byte + size, other) for use in alike or here)
-        yield Mutation(tuple(edits), f"Change `{name}` to `{other}`", weight)
+        yield Mutation(tuple(edits), f"Change `{name}` to `{other}`", weight, _RESPELL)
 
 
 def syntax_errors(module: CurlyModule, line: int, message: str) -> Iterator[Mutation]:
@@ -73,7 +81,7 @@ def syntax_errors(module: CurlyModule, line: int, message: str) -> Iterator[Muta
     found = 0
     for edit, summary, weight in tries[: max(30, min(_MOST_PARSES, 6_000_000 // len(module.data)))]:
         if module.parses_with([edit]):
-            yield Mutation((edit,), summary, weight / (1 + found) ** 2)
+            yield Mutation((edit,), summary, factor(_SYNTAX) * weight / (1 + found) ** 2, _SYNTAX)
             found += 1
 
 
@@ -85,17 +93,20 @@ def _tries(module: CurlyModule, line: int) -> Iterator[tuple[Edit, str, float]]:
         code = lines[row].partition(" //")[0].rstrip().encode()[:300]
         for token in re.finditer(rb"[\w\x80-\xff]+|\S", code):
             at, rest = starts[row] + token.end(), code[token.end() :].strip()
-            for sign, weight in _SIGNS.items():
+            for place, sign in enumerate(_SIGNS):
                 is_likely = rest in (b"", b";", b"{", b",") or sign == ","
                 summary = f"Add `{sign.strip()}` on line {row + 1}"
-                yield Edit(file, at, at, sign), summary, weight * (1 if is_likely else 0.2)
+                fit = factor("errors:rarer_sign", place) * factor(
+                    "errors:within_line", not is_likely
+                )
+                yield Edit(file, at, at, sign), summary, fit
             if token[0] in b"()[]{},;":
                 summary = f"Remove a `{token[0].decode()}` from line {row + 1}"
-                yield Edit(file, at - 1, at, ""), summary, 0.1
+                yield Edit(file, at - 1, at, ""), summary, factor("errors:stray_sign")
     margins = {row: len(lines[row]) - len(lines[row].lstrip()) for row in written}
     for above, row in zip(written, [*written[1:], len(lines)], strict=True):
         closes = row < len(lines) and lines[row].lstrip()[0] in "})]"
         if margins[above] - margins.get(row, 0) >= len(module.step) * (1 + closes):
             indent = lines[above][: margins[above] - len(module.step)]
             edit = module.inserted(starts[above + 1], indent, "}")
-            yield edit, f"Add `}}` after line {above + 1}", 0.22
+            yield edit, f"Add `}}` after line {above + 1}", factor("errors:open_block")

@@ -6,6 +6,7 @@ from functools import cache
 from regreen_experts.languages.shared.edits import NOTHING, Code
 from regreen_experts.languages.shared.edits.curly import grammar
 from regreen_experts.languages.shared.edits.curly.module import CurlyModule
+from regreen_experts.languages.shared.edits.curly.weights import factor
 from regreen_experts.symbols.links import type_named
 from regreen_experts.symbols.variables import Variable
 
@@ -63,20 +64,20 @@ class Types:
     def numeric(self, code: Code) -> float:
         """From 0 to 1, how surely it is a number."""
         kind = self.kind(code)
-        return 1.0 if kind in _NUMERIC else 0.0 if kind else 0.4
+        return 1.0 if kind in _NUMERIC else 0.0 if kind else factor("types:maybe_number")
 
     def fit(self, one: str, other: str) -> float:
         """From 0 to 1, how well a value of one type stands in for one of another."""
         kinds, dialect = (kind_of(one), kind_of(other)), self._module.dialect
         if not all(kinds):
-            return 0.3 if any(kinds) else 0.5
+            return factor("types:one_unknown" if any(kinds) else "types:both_unknown")
         if _plain(one) == _plain(other):
-            return 1.0 if one == other else 0.5
+            return factor("types:spelt_otherwise", one != other)
         if kinds[0] == kinds[1] != "other":
-            return 0.8 if "#" in one + other or not dialect.strict else 0.0
+            return factor("types:same_kind") if "#" in one + other or not dialect.strict else 0.0
         if set(kinds) == set(_NUMERIC) and not dialect.strict:
-            return 0.3 if dialect.typed else 1.0
-        return 0.0 if dialect.strict or set(kinds) != {"other"} else 0.05
+            return factor("types:other_number", dialect.typed)
+        return 0.0 if dialect.strict or set(kinds) != {"other"} else factor("types:other_object")
 
     def _of(self, code: Code) -> str:
         code = grammar.bare(code)

@@ -9,6 +9,7 @@ from regreen_experts.languages.shared.edits import NOTHING, Code, Mutation
 from regreen_experts.languages.shared.edits.curly import grammar
 from regreen_experts.languages.shared.edits.curly.dialect import Dialect
 from regreen_experts.languages.shared.edits.curly.habits import Habits
+from regreen_experts.languages.shared.edits.curly.weights import factor
 from regreen_experts.languages.shared.edits.module import ParsedModule
 from regreen_experts.languages.shared.import_placement import import_edit
 from regreen_experts.symbols import Reference, Symbol, SymbolIndex, parse
@@ -86,10 +87,10 @@ class CurlyModule(ParsedModule):
     def stands_alone(self, code: Code) -> bool:
         return super().stands_alone(code) and self.data[self.line_span(code)[1] - 1] == ord("\n")
 
-    def change(self, code: Code, text: str, likelihood: float) -> Mutation:
+    def change(self, rule: str, code: Code, text: str, fit: float = 1) -> Mutation:
         """An answer to an error, which needs no suspect."""
         edit = self.edit(code.start, code.end, text)
-        return Mutation((edit,), f"Change `{code.text}` to `{text}`", likelihood)
+        return Mutation((edit,), f"Change `{code.text}` to `{text}`", factor(rule) * fit, rule)
 
     def library_import(self, name: str) -> list[Edit]:
         """Nothing if it is there already, or is no well-known name."""

@@ -51,7 +51,7 @@ class CurlyEdits(Struct, frozen=True):
                 yield LazyMutations(1.0, work, "errors")
         for suspect in located.suspects:
             if family_of(suspect.symbol.file) == self.family:
-                yield LazyMutations(suspect.score * 0.5, partial(families, suspect))
+                yield LazyMutations(suspect.score, partial(families, suspect))
 
     def _answers(self, module: CurlyModule, line: int, message: str) -> Iterator[Mutation]:
         for rule in (*self.error_rules, unknown_names, syntax_errors):

@@ -13,6 +13,7 @@ from regreen_experts.languages.shared.edits.curly import grammar
 from regreen_experts.languages.shared.edits.curly.clues import CurlyClues
 from regreen_experts.languages.shared.edits.curly.kinds import Types
 from regreen_experts.languages.shared.edits.curly.module import CurlyModule
+from regreen_experts.languages.shared.edits.curly.weights import factor
 from regreen_experts.languages.shared.edits.site import EditSite
 from regreen_experts.symbols.variables import Variable
 
@@ -34,9 +35,12 @@ class CurlySite(EditSite):
         super().__init__(module, suspect, clues.failures)
         self.clues, self.dialect, self.types = clues, module.dialect, Types(module)
         self._lines = range(suspect.symbol.line, suspect.symbol.end_line + 1)
-        scores = dict.fromkeys(self._lines if clues.fails_to_build else (), 0.3) | self._scores
-        scores = {n: own * (1 + (n in self._raised)) for n, own in scores.items()}
-        signature = {suspect.symbol.name_line: 0.3}
+        scores = (
+            dict.fromkeys(self._lines if clues.fails_to_build else (), factor("place:untraced"))
+            | self._scores
+        )
+        scores = {n: own * factor("place:raised", n in self._raised) for n, own in scores.items()}
+        signature = {suspect.symbol.name_line: factor("place:untraced")}
         self._chances = self._chances_of(signature | scores, sum(scores.values()))
         self.best_chance = max(self._chances.values())
 
@@ -101,7 +105,7 @@ class CurlySite(EditSite):
             and not grammar.is_target(self.module.code_at(use.byte))
         )
 
-    def replace(self, code: Code, text: str, weight: float) -> Mutation:
+    def replace(self, rule: str, code: Code, text: str, fit: float = 1) -> Mutation:
         if code.named and code.parent.type != "token_tree":
             text = grammar.tight(text, grammar.needed_level(code))
         if text[:1] in "+-" and self.module.data[code.start - 1 : code.start] == text[:1].encode():
@@ -113,8 +117,8 @@ class CurlySite(EditSite):
             shown = shown.parent
         edits = [self.module.edit(code.start, code.end, text)]
         summary = f"Change {self.cite(shown.text)} to {self.cite(shown.with_part(code, text))}"
-        weight *= self.unused_discount(code, text)
-        return self.mutation(code, edits, summary, weight and weight * self._usual(code, text))
+        fit *= self.unused_discount(code, text)
+        return self.mutation(rule, code, edits, summary, fit and fit * self._usual(code, text))
 
     def _usual(self, code: Code, text: str) -> float:
         module, (start, end) = self.module, self.module.line_span(code)
@@ -131,28 +135,31 @@ class CurlySite(EditSite):
                 if is_error and self.module.text.count(f"{name}.") == lost[name]:
                     return 0.0
             elif grammar.is_local(variable) and self.reads[variable] <= lost[name]:
-                return 0.0 if is_error and variable.kind == "local" else 0.15
+                return (
+                    0.0 if is_error and variable.kind == "local" else factor("edit:leaves_unused")
+                )
         return 1.0
 
-    def mutation(self, at: Code, edits: Sequence[Edit], summary: str, weight: float) -> Mutation:
+    def mutation(
+        self, rule: str, at: Code, edits: Sequence[Edit], summary: str, fit: float = 1
+    ) -> Mutation:
         own = [edit for edit in edits if edit.text or edit.start < edit.end]
         for name in {name for edit in own for name in re.findall(r"\b(\w+)\.\w", edit.text)}:
             own += self.module.library_import(name) * (f"{name}." not in self.module.text)
         summary = f"{summary} in {self.suspect.symbol.name}"
-        return Mutation(tuple(sorted(own)), summary, self.chance(at) * weight)
+        return Mutation(tuple(sorted(own)), summary, self.chance(at) * factor(rule) * fit, rule)
 
-    def insert(self, beside: Code, lines: str, weight: float, *, after: bool = False) -> Mutation:
+    def insert(
+        self, rule: str, beside: Code, lines: str, fit: float = 1, *, after: bool = False
+    ) -> Mutation:
         """Put lines before or after a statement."""
         at = self.module.line_span(beside)[after]
         edit = self.module.inserted(at, self.module.indent(beside), lines)
         place = f"{'after' if after else 'before'} line {beside.end_line if after else beside.line}"
-        return self.mutation(beside, [edit], f"Add {self.cite(lines)} {place}", weight)
+        return self.mutation(rule, beside, [edit], f"Add {self.cite(lines)} {place}", fit)
 
-    def replace_any(self, code: Code, total: float, options: Mapping[str, float]) -> Iterator[Idea]:
-        """Replace it with each option, for that option's share of the weight."""
-        return (self.replace(code, text, weight) for text, weight in shares(total, options))
-
-    def swap(self, at: Code, one: Code, other: Code, weight: float, where: str = "") -> Mutation:
-        edits = [self.module.edit(a.start, a.end, b.text) for a, b in ((one, other), (other, one))]
-        summary = f"Swap {self.cite(one.text)} and {self.cite(other.text)}{where}"
-        return self.mutation(at, edits, summary, weight)
+    def replace_any(
+        self, rule: str, code: Code, options: Mapping[str, float], fit: float = 1
+    ) -> Iterator[Idea]:
+        """Replace it with each option, for that option's share of the fit."""
+        return (self.replace(rule, code, text, share) for text, share in shares(fit, options))

@@ -3,18 +3,20 @@
 import re
 from collections.abc import Iterator
 
-from regreen_experts.languages.shared.edits import Code, Idea
+from regreen_experts.languages.shared.edits import Code, Idea, rules
 from regreen_experts.languages.shared.edits.curly import grammar
 from regreen_experts.languages.shared.edits.curly.site import CurlySite
+from regreen_experts.languages.shared.edits.curly.weights import factor
 
 _OTHERS = {
-    "<": {"<=": 0.12, ">": 0.04, ">=": 0.025, "!=": 0.003, "==": 0.004},
-    "<=": {"<": 0.12, ">=": 0.04, ">": 0.025, "==": 0.006, "!=": 0.002},
-    ">": {">=": 0.12, "<": 0.04, "<=": 0.025, "!=": 0.005, "==": 0.004},
-    ">=": {">": 0.12, "<=": 0.04, "<": 0.025, "==": 0.006, "!=": 0.002},
-    "==": {"!=": 0.08, ">=": 0.012, "<=": 0.012, ">": 0.004, "<": 0.004},
-    "!=": {"==": 0.09, ">": 0.008, "<": 0.008},
+    "comparisons.boundary": "< <=, <= <, > >=, >= >",
+    "comparisons.mirror": "< >, <= >=, > <, >= <=",
+    "comparisons.reverse": "< >=, <= >, > <=, >= <",
+    "comparisons.negate": "== !=, != ==",
+    "comparisons.at_least": "== >=, == <=, != >, != <",
+    "comparisons.other": "< !=, < ==, <= ==, <= !=, > !=, > ==, >= ==, >= !=, == >, == <",
 }
+"""By rule, pairs of an operator and the one that may have been meant."""
 
 
 def mutations(site: CurlySite) -> Iterator[Idea]:
@@ -26,12 +28,14 @@ def mutations(site: CurlySite) -> Iterator[Idea]:
         ordered = min(
             1.0 if site.types.kind(s) == "character" else site.types.numeric(s) for s in sides
         )
-        for other, weight in _OTHERS[sign[:2]].items():
+        for rule, other in rules.paired_with(sign[:2], _OTHERS):
             if other in grammar.EQUALITIES:
                 spelled = other + (sign if is_equality else site.dialect.equal)[2:]
-                yield site.replace(operator, spelled, weight * (0.2 if is_usual else 1.0))
+                yield site.replace(
+                    rule, operator, spelled, factor("comparisons:boilerplate", bool(is_usual))
+                )
             elif not _is_same_or_fixed(code, other):
-                yield site.replace(operator, other, weight * (ordered if is_equality else 1))
+                yield site.replace(rule, operator, other, ordered if is_equality else 1)
 
 
 def _is_same_or_fixed(code: Code, other: str) -> bool:

@@ -7,6 +7,7 @@ from regreen_experts.languages.shared.edits import Code, Idea, shares
 from regreen_experts.languages.shared.edits.curly import grammar
 from regreen_experts.languages.shared.edits.curly.kinds import kind_of, result_of
 from regreen_experts.languages.shared.edits.curly.site import CurlySite
+from regreen_experts.languages.shared.edits.curly.weights import factor
 from regreen_experts.symbols.variables import Variable
 
 _WANTS_THROW = r"to be thrown|to throw|did not throw|Missing expected (exception|rejection)"
@@ -40,22 +41,26 @@ def _cases(site: CurlySite, name: Code, variable: Variable) -> dict[str, float]:
     """The conditions that may be missing, each with its weight."""
     dialect, clues, spelled = site.dialect, site.clues, site.types.of_variable(variable)
     kind, cases = kind_of(spelled), dict[str, float]()
-    is_hit = 1.0 if site.raised(name) else 0.2
     if dialect.is_nullable(spelled):
-        cases[f"{name.text} == {dialect.null}"] = 0.12 * is_hit if clues.is_null else 0.002
+        hinted = factor("case:null_raised" if site.raised(name) else "case:null_elsewhere")
+        cases[f"{name.text} == {dialect.null}"] = (
+            hinted if clues.is_null else factor("case:unhinted")
+        )
     is_array = spelled.endswith("[]") and "array" in dialect.empty
     if empty := dialect.empty.get("array" if is_array else kind):
-        weight = 0.06 if clues.says(_WAS_EMPTY) else 0.004
-        cases[grammar.filled(empty, name.text)] = weight * (1 if kind else 0.3)
+        weight = factor("case:was_empty" if clues.says(_WAS_EMPTY) else "case:empty")
+        cases[grammar.filled(empty, name.text)] = weight * factor("case:unknown_type", not kind)
     if kind in ("number", "float"):
         zero = dialect.float_zero if kind == "float" else "0"
         function = grammar.function_of(name)
         divides = re.search(rf"[/%] \(?(\w+\()?{re.escape(name.text)}\b", function.text)
         is_hinted = bool(divides) and clues.says(r"by zero|NaN|\bInf|divisor of zero")
-        cases[f"{name.text} {dialect.equal} {zero}"] = 0.12 if is_hinted else 0.002
+        cases[f"{name.text} {dialect.equal} {zero}"] = factor(
+            "case:divided_by" if is_hinted else "case:unhinted"
+        )
         if variable.kind == "parameter" and not spelled.startswith("u"):
-            cases[f"{name.text} < {zero}"] = 0.003
-            cases[f"{name.text} <= {zero}"] = 0.001
+            cases[f"{name.text} < {zero}"] = factor("case:negative")
+            cases[f"{name.text} <= {zero}"] = factor("case:not_positive")
     return cases
 
 
@@ -65,9 +70,11 @@ def _guards(site: CurlySite, place: Code, cases: dict[str, float]) -> Iterator[I
         if condition in function.text or place.text.startswith(("super", "this(")):
             continue
         is_wanted = site.clues.says(_WANTS_THROW)
-        for end, share in shares(max(weight, 0.02 * is_wanted), ends):
+        for end, share in shares(max(weight, factor("case:throw_wanted") * is_wanted), ends):
             head = grammar.filled(site.dialect.test, condition)
-            yield site.insert(place, f"{head} {{\n\t{end}{site.module.semicolon}\n}}", share)
+            yield site.insert(
+                "guards.leave_early", place, f"{head} {{\n\t{end}{site.module.semicolon}\n}}", share
+            )
 
 
 def _ends(site: CurlySite, place: Code) -> dict[str, float]:
@@ -81,13 +88,16 @@ def _ends(site: CurlySite, place: Code) -> dict[str, float]:
     fitting = (own for pattern, own in site.dialect.zeros.items() if re.fullmatch(pattern, result))
     zeros = next(fitting, ())
     said = set(re.findall(r'\w+|\[\]|""', site.clues.text.replace("''", '""')))
-    ends = {f"return {module.quoted(zero)}".strip(): 1.0 if zero in said else 0.4 for zero in zeros}
+    ends = {
+        f"return {module.quoted(zero)}".strip(): factor("exits:not_said", zero not in said)
+        for zero in zeros
+    }
     for other in function.find("return_statement"):
         is_fixed = all(not site.variable(name) for name in other.find("identifier"))
         if grammar.function_of(other) is function and is_fixed and other.line == other.end_line:
-            ends.setdefault(other.text.rstrip(";"), 0.5)
+            ends.setdefault(other.text.rstrip(";"), factor("exits:as_elsewhere"))
     if grammar.is_in_loop(place):
-        ends["continue"] = 1.5
+        ends["continue"] = factor("exits:continue")
     return ends
 
 
@@ -99,5 +109,5 @@ def _conjunct(site: CurlySite, name: Code, cases: dict[str, float]) -> Iterator[
     if tested and is_hit and grammar.statement_of(tested) is grammar.statement_of(name):
         tested = grammar.bare(tested)
         rest = grammar.tight(tested.text, 3)
-        yield site.replace(tested, f"{null.replace('==', '!=')} && {rest}", 0.1)
-        yield site.replace(tested, f"{null} || {rest}", 0.08)
+        yield site.replace("guards.and_not_null", tested, f"{null.replace('==', '!=')} && {rest}")
+        yield site.replace("guards.or_null", tested, f"{null} || {rest}")

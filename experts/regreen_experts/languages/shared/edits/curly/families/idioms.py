@@ -11,9 +11,9 @@ from regreen_experts.languages.shared.edits.curly.site import CurlySite
 def mutations(site: CurlySite) -> Iterator[Idea]:
     types = (*grammar.VALUES, *grammar.CASTS, "regex", "string")
     for code in (code for code in site.nodes(*types) if len(code.text) < 400):
-        for pattern, template, weight in site.dialect.rewrites:
+        for rule, pattern, template in site.dialect.rewrites:
             found = re.fullmatch(pattern, code.text, re.S)
             if found and code.role != "function" and not grammar.is_target(code):
-                mutation = site.replace(code, found.expand(site.module.quoted(template)), weight)
+                mutation = site.replace(rule, code, found.expand(site.module.quoted(template)))
                 if site.module.parses_with(mutation.edits):
                     yield mutation

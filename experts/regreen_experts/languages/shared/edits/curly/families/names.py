@@ -7,6 +7,7 @@ from regreen_experts.languages.shared.edits import Code, Idea, likeness, rules, 
 from regreen_experts.languages.shared.edits.curly import grammar
 from regreen_experts.languages.shared.edits.curly.kinds import result_of
 from regreen_experts.languages.shared.edits.curly.site import CurlySite
+from regreen_experts.languages.shared.edits.curly.weights import factor
 from regreen_experts.symbols import Symbol
 from regreen_experts.symbols.variables import Variable
 
@@ -14,6 +15,8 @@ _PAIRS = """min max, start end, begin end, first last, left right, lo hi, low hi
     width height, x y, i j, a b, row col, rows cols, row column, src dst, from to, old new,
     prev next, key value, top bottom, head tail, in out, input output, major minor, add remove,
     open close, before after, prefix suffix, encode decode, 1 2, lhs rhs, n m, gt lt, gte lte"""
+_UNLIKE = 0.15
+"""The kinship of names that have nothing in common."""
 _OPPOSITES = {frozenset(pair.split()) for pair in _PAIRS.split(",")}
 
 
@@ -33,7 +36,9 @@ def mutations(site: CurlySite) -> Iterator[Idea]:
             continue
         is_own = bool(site.module.meant(name))
         for other, weight in rules.siblings_of(site.dialect.siblings, name.text).items():
-            yield site.replace(name, other, weight * (0.01 if is_own else 0.07))
+            yield site.replace(
+                "names.counterpart", name, other, weight * factor("names:of_project", is_own)
+            )
         yield from _defined(site, code, name, _members(site, code, name))
 
 
@@ -43,7 +48,11 @@ def kinship(one: str, other: str) -> float:
         {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)}
         for name in (one, other)
     )
-    return 0.15 + likeness(one, other) + 1.0 * (frozenset(first ^ second) in _OPPOSITES)
+    return (
+        _UNLIKE
+        + likeness(one, other)
+        + factor("names:opposite") * (frozenset(first ^ second) in _OPPOSITES)
+    )
 
 
 def _variables(site: CurlySite, code: Code, own: Variable) -> Iterator[Idea]:
@@ -56,17 +65,19 @@ def _variables(site: CurlySite, code: Code, own: Variable) -> Iterator[Idea]:
         fit = site.types.fit(site.types.of_variable(own), site.types.of_variable(other))
         weight, is_local = kinship(own.name, other.name), grammar.is_local(other)
         if is_local != grammar.is_local(own):
-            weight = (weight - 0.13) / 2
+            weight = (weight - 0.87 * _UNLIKE) * factor("names:other_scope")
         elif is_local and other.name[0] != "_" and not site.reads[other] and not is_target:
             unused += [other.name] * (fit > 0.2)
         options[other.name] = fit * weight
-    total = 0.02 if is_target else 0.1 if _is_repeated(code) else 0.025
-    for name, weight in shares(total, options):
+    rule = "names.target" if is_target else "names.variable"
+    for name, fit in shares(
+        factor("names:repeated", not is_target and _is_repeated(code)), options
+    ):
         # A value that nobody reads was meant to be read somewhere.
         if name in unused:
-            weight += 0.08 * min(1.0, 0.3 + options[name]) / len(unused)
+            fit += factor("names:unread") * min(1.0, 0.3 + options[name]) / len(unused)
         if not _makes_a_double(code, name):
-            yield site.replace(code, name, weight)
+            yield site.replace(rule, code, name, fit)
 
 
 def _is_mutable(site: CurlySite, variable: Variable) -> bool:
@@ -106,7 +117,7 @@ def _members(site: CurlySite, code: Code, name: Code) -> dict[str, float]:
         is_peer = is_peer and is_call == (other.type in grammar.CALLS)
         if is_peer and len(grammar.arguments(other)) == len(grammar.arguments(code)):
             fit = site.types.fit(own, site.types.of(other))
-            options[grammar.name_of(other).text] = fit * (0.4 if is_call else 1)
+            options[grammar.name_of(other).text] = fit * factor("names:method", is_call)
     field = None if is_call else site.module.variables.field(name.text)
     for peer in site.module.variables.all if field else ():
         if field and peer.kind == "field" and peer.owner == field.owner:
@@ -127,14 +138,18 @@ def _defined(site: CurlySite, code: Code, name: Code, options: dict[str, float])
             is_peer = other.kind == symbol.kind != "class" and other.owner == symbol.owner
             if is_peer and other != site.suspect.symbol and not other.is_test:
                 is_alike = _shape(site, other) == _shape(site, symbol)
-                options[other.short_name] = 1.0 if is_alike else 0.1 * (not site.dialect.typed)
+                options[other.short_name] = (
+                    1.0 if is_alike else factor("names:other_shape") * (not site.dialect.typed)
+                )
     options.pop(name.text, None)
     weights = {
         other: fit * kinship(name.text, other)
         for other, fit in options.items()
         if other.isidentifier() and other != "default" and not _makes_a_double(name, other)
     }
-    return site.replace_any(name, 0.1 if _is_repeated(name) else 0.035, weights)
+    return site.replace_any(
+        "names.member", name, weights, factor("names:repeated", _is_repeated(name))
+    )
 
 
 def _shape(site: CurlySite, symbol: Symbol) -> object:

@@ -8,6 +8,7 @@ from regreen_experts.languages.shared.edits import Code, Idea, Mutation, shares
 from regreen_experts.languages.shared.edits.curly import grammar
 from regreen_experts.languages.shared.edits.curly.kinds import result_of
 from regreen_experts.languages.shared.edits.curly.site import CurlySite
+from regreen_experts.languages.shared.edits.curly.weights import factor
 
 _SIMPLE = ("expression_statement", "assignment_statement", *grammar.UPDATES)
 _PURE = re.compile(
@@ -25,7 +26,9 @@ def mutations(site: CurlySite) -> Iterator[Idea]:
         following = own[own.index(code) + 1 :]
         if _is_simple(code):
             edit, summary = site.module.removal(code), f"Remove {site.cite(code.text)}"
-            yield site.mutation(code, [edit], summary, 0.008 * site.unused_discount(code, ""))
+            yield site.mutation(
+                "statements.remove", code, [edit], summary, site.unused_discount(code, "")
+            )
             yield from _unused_result(site, code, is_last=not following)
         if following:
             yield from _swapped(site, code, following[0])
@@ -34,7 +37,9 @@ def mutations(site: CurlySite) -> Iterator[Idea]:
     for code in site.nodes(*_JUMPS):
         if code.inside(*grammar.LOOPS) and not code.parts and "switch" not in code.parent.type:
             word = code.children[0]
-            yield site.replace(word, "break" if word.text == "continue" else "continue", 0.08)
+            yield site.replace(
+                "statements.other_jump", word, "break" if word.text == "continue" else "continue"
+            )
     yield from _borrowed(site)
 
 
@@ -52,14 +57,19 @@ def _unused_result(site: CurlySite, code: Code, *, is_last: bool) -> Iterator[Id
     if call.type in grammar.CALLS and grammar.is_path(holder):
         is_number = site.types.of(holder).startswith("Big") and grammar.name_of(call).text == "add"
         if is_number or _PURE.fullmatch(grammar.name_of(call).text):
-            yield site.replace(call, f"{holder.text} = {call.text}", 0.3)
+            yield site.replace("statements.keep_result", call, f"{holder.text} = {call.text}")
     if is_last and not site.dialect.typed and call.type in (*grammar.CALLS, "await_expression"):
-        yield _returned(site, code, 0.1 if site.clues.says("undefined") else 0.015)
+        yield _returned(
+            site,
+            "statements.return_call",
+            code,
+            factor("statements:call_undefined", site.clues.says("undefined")),
+        )
 
 
-def _returned(site: CurlySite, code: Code, weight: float) -> Mutation:
+def _returned(site: CurlySite, rule: str, code: Code, fit: float = 1) -> Mutation:
     edit = Edit(site.module.file, code.start, code.start, "return ")
-    return site.mutation(code, [edit], f"Return {site.cite(code.text)}", weight)
+    return site.mutation(rule, code, [edit], f"Return {site.cite(code.text)}", fit)
 
 
 def _swapped(site: CurlySite, code: Code, other: Code) -> Iterator[Idea]:
@@ -76,7 +86,7 @@ def _swapped(site: CurlySite, code: Code, other: Code) -> Iterator[Idea]:
         data = site.module.data
         edit = Edit(site.module.file, a, d, (data[c:d] + data[b:c] + data[a:b]).decode())
         summary = f"Swap the statements at lines {code.line} and {other.line}"
-        yield site.mutation(code, [edit], summary, 0.01)
+        yield site.mutation("statements.swap", code, [edit], summary)
 
 
 def _at_the_end(site: CurlySite, code: Code) -> Iterator[Idea]:
@@ -86,23 +96,25 @@ def _at_the_end(site: CurlySite, code: Code) -> Iterator[Idea]:
     holder, function = block.parent, grammar.function_of(code)
     inner = grammar.bare(code)
     if not site.dialect.typed and code.type == "expression_statement" and not _is_simple(code):
-        yield _returned(site, code, 0.6)
+        yield _returned(site, "statements.return_value", code)
     if not site.dialect.typed and holder is function and not grammar.leaves_early(code):
         own = [v for v in site.visible(code) if v.kind == "local" and v.start > function.start]
         own += [v for v in module.variables.all if code.start <= v.start < code.end < v.scope.stop]
-        weight = 0.3 if site.clues.says("undefined") else 0.02
-        for name, share in shares(weight, {v.name: 1.0 for v in own}):
-            yield site.insert(code, f"return {name}{end}", share, after=True)
+        rule = "statements.lost_result" if site.clues.says("undefined") else "statements.result"
+        for name, share in shares(1, {v.name: 1.0 for v in own}):
+            yield site.insert(rule, code, f"return {name}{end}", share, after=True)
     if site.dialect.has_tail_values and code.text[-1] not in ";}":
         return
     if not grammar.leaves_early(code):
         if block.type == "switch_case" and block.sibling(1):
-            yield site.insert(code, f"break{end}", 0.15, after=True)
+            yield site.insert("statements.end_case", code, f"break{end}", after=True)
         elif holder.type == "if_statement" and grammar.is_in_loop(code):
-            yield site.insert(code, f"break{end}", 0.012, after=True)
-            yield site.insert(code, f"continue{end}", 0.008, after=True)
+            yield site.insert("statements.break", code, f"break{end}", after=True)
+            yield site.insert("statements.continue", code, f"continue{end}", after=True)
         elif holder.type == "if_statement" and not result_of(function).replace("void", ""):
-            yield site.insert(code, f"return{end}", 0.015 * site.dialect.typed, after=True)
+            yield site.insert(
+                "statements.leave_branch", code, f"return{end}", site.dialect.typed, after=True
+            )
     if holder.type in grammar.LOOPS:
         yield from _forgotten_step(site, holder, code)
     outer = grammar.statement_of(holder)
@@ -114,7 +126,9 @@ def _at_the_end(site: CurlySite, code: Code) -> Iterator[Idea]:
         if not inside & _names(code) and is_last and code.sibling(-1):
             moved = module.inserted(module.line_span(outer)[1], module.indent(outer), code.text)
             edits = [module.removal(code), moved]
-            yield site.mutation(code, edits, f"Move {site.cite(code.text)} out of its block", 0.02)
+            yield site.mutation(
+                "statements.move_out", code, edits, f"Move {site.cite(code.text)} out of its block"
+            )
 
 
 def _forgotten_step(site: CurlySite, loop: Code, last: Code) -> Iterator[Idea]:
@@ -125,7 +139,9 @@ def _forgotten_step(site: CurlySite, loop: Code, last: Code) -> Iterator[Idea]:
         targets = filter(grammar.is_target, loop["body"].find("identifier"))
         if all(target.text != counter.text for target in targets):
             text = _opposite(site.dialect.increment) if ">" in sign else site.dialect.increment
-            yield site.insert(last, counter.text + text + site.module.semicolon, 0.2, after=True)
+            yield site.insert(
+                "statements.step", last, counter.text + text + site.module.semicolon, after=True
+            )
 
 
 def _borrowed(site: CurlySite) -> Iterator[Idea]:
@@ -156,10 +172,13 @@ def _borrowed(site: CurlySite) -> Iterator[Idea]:
                     options[donor.text, after] = 1.0
             if donor.text not in own and is_end:
                 for text in dict.fromkeys((donor.text, _opposite(donor.text))):
-                    options.setdefault((text, not grammar.leaves_early(code)), 0.15)
-        for (text, after), weight in shares(0.04, options):
+                    options.setdefault(
+                        (text, not grammar.leaves_early(code)),
+                        factor("statements:no_same_neighbour"),
+                    )
+        for (text, after), fit in shares(1, options):
             if not after or not grammar.leaves_early(code):
-                yield site.insert(code, text, weight, after=after)
+                yield site.insert("statements.borrow", code, text, fit, after=after)
 
 
 def _opposite(statement: str) -> str:

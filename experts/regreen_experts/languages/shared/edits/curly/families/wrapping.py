@@ -7,6 +7,7 @@ from regreen_experts.languages.shared.edits import Code, Idea, shares
 from regreen_experts.languages.shared.edits.curly import grammar
 from regreen_experts.languages.shared.edits.curly.kinds import kind_of, result_of
 from regreen_experts.languages.shared.edits.curly.site import CurlySite
+from regreen_experts.languages.shared.edits.curly.weights import factor
 
 _KEEPS_TYPE = re.compile(
     r"(?i)abs|trim\w*|strip|to_?(ascii_)?(lower|upper)\w*|rev(erse|ersed)?|sort(ed)?|floor|ceil"
@@ -20,12 +21,14 @@ def mutations(site: CurlySite) -> Iterator[Idea]:
         is_operand = parent.type == "binary_expression" and not grammar.is_comparison(parent)
         if grammar.is_tested(code) or code.parent.type == "reference_expression":
             continue
-        for template, weight in site.dialect.wrappers.get(kind or "other", {}).items():
+        for template in site.dialect.wrappers.get(kind or "other", ()):
             if template.strip("@") not in code.parent.parent.text[:200]:
-                lean = _hinted(site, template) * (0.3 if is_operand else 1)
                 is_difference = "bs(" in template and " - " in code.text
-                lean *= 8 if is_difference else 1
-                yield site.replace(code, grammar.filled(template, code.text), weight * lean)
+                fit = factor("wrapping:hinted", _is_hinted(site, template) + is_difference)
+                fit *= factor(f"wrapper:{template}") * factor("wrapping:operand", is_operand)
+                yield site.replace(
+                    "wrapping.convert", code, grammar.filled(template, code.text), fit
+                )
         if kind not in ("", "other") and not is_operand:
             yield from _own_functions(site, code, kind)
     for call in filter(grammar.is_value, site.nodes(*grammar.CALLS[:2])):
@@ -35,19 +38,22 @@ def mutations(site: CurlySite) -> Iterator[Idea]:
         if inner and inner.type not in grammar.LITERALS and "type" not in inner.type:
             fit = site.types.fit(site.types.of(call), site.types.of(inner))
             keeps_type = _KEEPS_TYPE.fullmatch(grammar.name_of(call).text)
-            yield site.replace(call, inner.text, 0.012 if keeps_type else 0.004 * fit**3)
+            if keeps_type:
+                yield site.replace("wrapping.drop_conversion", call, inner.text)
+            else:
+                yield site.replace("wrapping.drop_call", call, inner.text, fit**3)
 
 
-def _hinted(site: CurlySite, template: str) -> float:
-    """More if the two sides of the assertion differ by just what the wrapper does."""
+def _is_hinted(site: CurlySite, template: str) -> bool:
+    """Whether the two sides of the assertion differ by just what the wrapper does."""
     name = template.lower()
     for one, other in site.clues.strings:
         if ("trim" in name and one.strip() == other) or ("lower" in name and one.lower() == other):
-            return 8.0
+            return True
         if "upper" in name and one.upper() == other:
-            return 8.0
+            return True
     is_sign = any(one == f"-{other}" for one, other in site.clues.numbers)
-    return 8.0 if is_sign and "abs" in name else 1.0
+    return is_sign and "abs" in name
 
 
 def _own_functions(site: CurlySite, code: Code, kind: str) -> Iterator[Idea]:
@@ -60,6 +66,8 @@ def _own_functions(site: CurlySite, code: Code, kind: str) -> Iterator[Idea]:
             taken = [own["type"].text.lstrip(": ") for own in function["parameters"].parts]
             if list(map(kind_of, taken)) == [kind] and kind_of(result_of(function)) == kind:
                 is_unused = site.module.text.count(symbol.short_name) == 1
-                options[symbol.short_name] = 1.0 if is_unused else 0.3
-    for name, weight in shares(0.004, options):
-        yield site.replace(code, f"{name}({code.text})", weight * (name != "default"))
+                options[symbol.short_name] = factor("wrapping:used_elsewhere", not is_unused)
+    for name, fit in shares(1, options):
+        yield site.replace(
+            "wrapping.own_function", code, f"{name}({code.text})", fit * (name != "default")
+        )
