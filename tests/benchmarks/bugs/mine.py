@@ -29,6 +29,10 @@ _ARTEFACTS = ("NameError", "ImportError", "ModuleNotFoundError")
 _SIGNATURE_MOVED = re.compile(r"unexpected keyword argument|positional argument|to unpack")
 
 
+class Unfit(Exception):
+    """The library's suite is of no use here, and its older ones are unlikely to be."""
+
+
 class Suite:
     """A release laid out in a scratch folder, with its own tests."""
 
@@ -155,10 +159,9 @@ def _confirm(suite, reverts, seconds):
 def _cases_of_pair(suite, reverts, changed_tests, slowest):
     baseline = suite.run({}, ["--continue-on-collection-errors"], seconds=slowest)
     if baseline is None:
-        raise TimeoutError
+        raise Unfit("its suite is too slow")
     if len(baseline["failures"]) > baseline["passed"] / 10 or not baseline["passed"]:
-        print(f"  {len(baseline['failures'])} tests fail as released", file=sys.stderr)
-        return
+        raise Unfit(f"{len(baseline['failures'])} of its tests fail as it was released")
     suite.leave_out(baseline["failures"])
     seconds = 2 * baseline["seconds"] + 1
     changed_tests = [file for file in changed_tests if file not in baseline["failures"]]
@@ -213,8 +216,8 @@ def mine(package, options):
             suite = Suite(case, old, Path(scratch), shlex.split(options.box))
             try:
                 yield from _cases_of_pair(suite, reverts[: options.tries], tests, options.slowest)
-            except TimeoutError:
-                print(f"{package} {fixed}: its suite is too slow", file=sys.stderr)
+            except Unfit as why:
+                print(f"{package} {fixed}: {why}", file=sys.stderr)
                 return
 
 
