@@ -1,9 +1,12 @@
-"""Lends a copy the bytecode of the user's own runs, since compiling a large project takes long."""
+"""Lends a copy the bytecode of earlier runs, since compiling a large project takes long."""
 
 import os
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+
+from msgspec import Struct
 
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import Sources
@@ -12,24 +15,45 @@ _HEADER = 16
 _CHECKED_BY_HASH = b"\x03\0\0\0"
 
 
-def lend_bytecode(sources: Sources, root: Path) -> None:
-    """Copy what is sure to have been compiled from the text that the copy at `root` holds."""
+class Compiled(Struct, frozen=True):
+    file: str
+    text: bytes
+    """What it was compiled from."""
+    name: str
+    data: bytes
+
+
+def bytecode_in(root: Path, sources: Sources) -> Iterator[Compiled]:
+    """What is sure to have been compiled from the text that these sources have."""
     folders = defaultdict(set)
     for file in sources.files:
         if file.endswith(".py") and file not in sources.buffers:
             folder, _, name = file.rpartition("/")
             folders[folder].add(name)
     for folder, names in folders.items():
-        original, twin = f"{sources.root}/{folder}/", f"{root}/{folder}/"
-        with suppress(OSError, RegreenError), os.scandir(original + "__pycache__") as entries:
-            os.makedirs(twin + "__pycache__", exist_ok=True)
+        with suppress(OSError, RegreenError), os.scandir(f"{root}/{folder}/__pycache__") as entries:
             for entry in entries:
                 name = entry.name.partition(".")[0] + ".py"
-                if name in names and entry.name.endswith(".pyc"):
-                    text = sources.data(f"{folder}/{name}".lstrip("/"))
-                    if data := _lent(entry, original + name, twin + name, text):
-                        with open(f"{twin}__pycache__/{_lent_name(entry.name)}", "wb") as copy:
-                            copy.write(data)
+                if name in names and entry.name.endswith(".pyc") and ".lent." not in entry.name:
+                    text = sources.data(file := f"{folder}/{name}".lstrip("/"))
+                    if data := _checked(entry, f"{root}/{file}", text):
+                        yield Compiled(file, text, _lent_name(entry.name), data)
+
+
+def lend_bytecode(bytecode: Iterable[Compiled], sources: Sources, root: Path) -> None:
+    """Give it to the clean copy of these sources at `root`, for the files whose text it fits."""
+    for own in bytecode:
+        with suppress(OSError, RegreenError):
+            if sources.exists(own.file) and sources.data(own.file) == own.text:
+                data, twin = own.data, root / own.file
+                if data[4:8] != _CHECKED_BY_HASH:
+                    data = data[:4] + _stamp(os.stat(twin)) + data[_HEADER:]
+                (folder := twin.with_name("__pycache__")).mkdir(exist_ok=True)
+                # Changed code may have left a link in either place.
+                if not folder.is_symlink():
+                    (folder / own.name).unlink(missing_ok=True)
+                    with open(folder / own.name, "xb") as copy:
+                        copy.write(data)
 
 
 def _lent_name(name: str) -> str:
@@ -37,16 +61,14 @@ def _lent_name(name: str) -> str:
     return name.removesuffix(".pyc") + ".lent.pyc" if "pytest-" in name else name
 
 
-def _lent(compiled: os.DirEntry[str], source: str, twin: str, text: bytes) -> bytes:
+def _checked(compiled: os.DirEntry[str], source: str, text: bytes) -> bytes:
     with open(compiled, "rb", buffering=0) as bytecode, open(source, "rb", buffering=0) as file:
         data, is_same, status = bytecode.read(), file.read() == text, os.stat(source)
     if data[4:8] == _CHECKED_BY_HASH:
         return data
     # The header has whole seconds, so it would also fit an edit made just after the compilation.
     is_newer = compiled.stat().st_mtime_ns > status.st_mtime_ns
-    if not (is_same and is_newer and data[4:_HEADER] == _stamp(status)):
-        return b""
-    return data[:4] + _stamp(os.stat(twin)) + data[_HEADER:]
+    return data if is_same and is_newer and data[4:_HEADER] == _stamp(status) else b""
 
 
 def _stamp(status: os.stat_result) -> bytes:

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.patch import Patch
 from regreen_experts.core.sources import Sources, is_too_wide, is_tool_folder, repository_root
-from regreen_experts.runners.bytecode import lend_bytecode
+from regreen_experts.runners.bytecode import bytecode_in, lend_bytecode
 from regreen_experts.runners.configuration import is_configuration
 from regreen_experts.runners.repository import lend_repository, repository_state
 from regreen_experts.runners.trees import (
@@ -57,7 +57,7 @@ class Copy:
         for entry, ignored in (sources.entries | unsaved).items():
             with suppress(FileNotFoundError, PermissionError, RegreenError):
                 self._lay(entry, ignored)
-        lend_bytecode(sources, self.root)
+        lend_bytecode(bytecode_in(sources.root, sources), sources, self.root)
         self._lend_repository()
         self._clean = dict(scan(self.root))
         self._spared: set[str] = set()

@@ -13,6 +13,7 @@ from typing import Self
 import psutil
 
 from regreen_experts.core.sources import Sources
+from regreen_experts.runners.bytecode import Compiled, bytecode_in, lend_bytecode
 from regreen_experts.runners.copies import Copy
 from regreen_experts.runners.janitor import start_janitor
 from regreen_experts.runners.trees import remove, writing_in
@@ -47,6 +48,7 @@ class Copies:
         self._numbers = itertools.count()
         self._idle: list[Copy] = []
         self._lock = threading.Lock()
+        self._bytecode: list[Compiled] = []
 
     def over(self, sources: Sources) -> Self:
         """The same copies, brought to another snapshot as they are borrowed.
@@ -69,6 +71,7 @@ class Copies:
         if lent is None:
             with writing_in(self._parent):
                 lent = self._make(self._sources, self._top / str(next(self._numbers)))
+            lend_bytecode(self._bytecode, self._sources, lent.root)
         else:
             remove(lent.temporary)
             if lent.sources is not self._sources:
@@ -79,6 +82,10 @@ class Copies:
         finally:
             lent.release()
             self._idle.append(lent)
+
+    def keep_bytecode(self, copy: Copy) -> None:
+        """Later copies get what the user's own code has compiled in this one."""
+        self._bytecode = list(bytecode_in(copy.root, copy.sources))
 
     def close(self) -> None:
         if self.folder != self._top:

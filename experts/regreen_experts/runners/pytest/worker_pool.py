@@ -5,11 +5,12 @@ import queue
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from regreen_experts.core.errors import Cancelled, RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.core.words import listed
@@ -76,6 +77,7 @@ class WorkerPool:
         self._fork = settings.fork
         self._started: list[Worker] = []
         self._starting = threading.Lock()
+        self._growing: list[tuple[Job, threading.Thread]] = []
         # Last in, first out: a second worker starts only when the first is busy.
         self._idle: queue.LifoQueue[Worker | None] = queue.LifoQueue()
         for _ in range(self.size):
@@ -98,6 +100,9 @@ class WorkerPool:
         return True
 
     def _end_workers(self) -> None:
+        for job, thread in self._growing:
+            job.cancel()
+            thread.join()
         for worker in self._started:
             worker.end()
 
@@ -140,6 +145,8 @@ class WorkerPool:
                     result = run(fresh)
                 finally:
                     denied = confinement.review(patch)
+                if not (self._has_run or enforces):
+                    self._launcher.copies.keep_bytecode(copy)
             if not confinement.is_outdated:
                 break
         self._has_run = True
@@ -156,22 +163,16 @@ class WorkerPool:
     @contextmanager
     def _borrow(self, *, for_changes: bool) -> Iterator[Worker]:
         """A worker is confined from its start, unless the tests need what is not yet approved."""
-        enforces = for_changes or not self.permissions.is_waiting
         worker = self._idle.get()
+        while worker is None and self._may_grow():
+            # A busy worker is often free again long before a new one has collected the tests.
+            self._grow(for_changes=for_changes)
+            worker = self._idle.get()
         try:
             if worker is not None and worker.alive and not self._suits(worker, for_changes):
                 worker.end()
             if worker is None or not worker.alive:
-                with self._starting:
-                    # What an outdated one traced may have been cut short.
-                    others = (
-                        w for w in self._started if for_changes or not w.confinement.is_outdated
-                    )
-                    first = all(other.scope != self.scope for other in others)
-                    worker = Worker(
-                        self._launcher, self.scope, trace=first, fork=self._fork, enforces=enforces
-                    )
-                    self._started.append(worker)
+                worker = self._start(for_changes=for_changes)
             yield worker
         except BaseException:
             # It may be in the middle of a request.
@@ -180,6 +181,40 @@ class WorkerPool:
             raise
         finally:
             self._idle.put(worker)
+
+    def _start(self, *, for_changes: bool) -> Worker:
+        enforces = for_changes or not self.permissions.is_waiting
+        with self._starting:
+            # What an outdated one traced may have been cut short.
+            others = (w for w in self._started if for_changes or not w.confinement.is_outdated)
+            first = all(other.scope != self.scope for other in others)
+            worker = Worker(
+                self._launcher, self.scope, trace=first, fork=self._fork, enforces=enforces
+            )
+            self._started.append(worker)
+        return worker
+
+    def _may_grow(self) -> bool:
+        """Whether a worker may start while the others run tests. Each place is filled so once."""
+        is_alive = any(worker.alive and worker.forks for worker in self._started)
+        return self.may_overlap and is_alive and len(self._growing) < self.size - 1
+
+    def _grow(self, *, for_changes: bool) -> None:
+        """Fill the place that the caller has taken from `_idle`, once the new worker is ready."""
+
+        def start() -> None:
+            worker = None
+            try:
+                # Whoever next needs this place starts a worker in the usual way, and hears why not.
+                with suppress(Cancelled, RegreenError):
+                    worker = self._start(for_changes=for_changes)
+                    worker.wait_until_ready(job)
+            finally:
+                self._idle.put(worker)
+
+        job, thread = Job(), threading.Thread(target=start, name="regreen-worker", daemon=True)
+        thread.start()
+        self._growing.append((job, thread))
 
     def _suits(self, worker: Worker, for_changes: bool) -> bool:
         is_held = worker.confinement.enforces or not for_changes

@@ -116,6 +116,9 @@ class Cases:
         self._run("", case, case if keep else None)
         return self._result.outcome, self._result.failure
 
+    def run_briefly(self, case: Any) -> tuple[Outcome | None, Failure | None]:
+        return self.run(case, keep=True)
+
     def tear_down(self) -> None:
         with suppress(Exception):
             self._leave(None)

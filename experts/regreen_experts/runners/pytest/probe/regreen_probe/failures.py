@@ -65,6 +65,15 @@ def describe_as(
     }
 
 
+def is_hang(failure: Failure | None) -> bool:
+    return failure is not None and failure["exception"] in ("Timeout", "MemoryError")
+
+
+def signature(failure: Failure | None) -> object:
+    """Equal for two runs of a test that ended alike."""
+    return failure and (failure["exception"], failure["frames"][:1])
+
+
 def _message_of(error: BaseException) -> str:
     try:
         message = error.msg if isinstance(error, SyntaxError) else str(error)

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from types import FrameType
 
 from regreen_probe.endless import stop_watching, watch_loops
+from regreen_probe.failures import is_hang
 from regreen_probe.limits import Timeout, clock, time_limit, while_computing
 from regreen_probe.messages import Failure
 from regreen_probe.places import project_file
@@ -44,7 +45,7 @@ class Hangs:
 
     def learn(self, failure: Failure | None, seconds: float) -> None:
         """Take in the result of the test that has just ended."""
-        if failure is None or failure["exception"] not in ("Timeout", "MemoryError"):
+        if not (failure and is_hang(failure)):
             self._slowest = max(self._slowest, seconds)
             return
         self._pause = min(self._pause, max(_SHORTEST_PAUSE, seconds / 4))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import warnings
 from collections.abc import Generator
 from contextlib import nullcontext, suppress
 from typing import Any
@@ -11,10 +12,18 @@ from typing import Any
 import pytest
 
 from regreen_probe import databases, pytest_private
+from regreen_probe.bare import BareRuns
 from regreen_probe.channel import channel, plain
 from regreen_probe.comparisons import recorder
 from regreen_probe.connections import open_connections, refusals
-from regreen_probe.failures import describe, report_uncollected
+from regreen_probe.failures import (
+    describe,
+    describe_as,
+    frames_of,
+    is_hang,
+    report_uncollected,
+    signature,
+)
 from regreen_probe.limits import clock, time_limit
 from regreen_probe.messages import Failure, Frame, Outcome
 from regreen_probe.places import project_file
@@ -223,6 +232,9 @@ class Warm(Plugin):
                 doctest.globs = namespace
         return self.outcome, self.failure
 
+    def run_briefly(self, item: Any) -> tuple[Outcome | None, Failure | None]:
+        return self.run(item, keep=True)
+
     def tear_down(self, keep: object = None) -> None:
         with suppress(Exception):
             pytest_private.tear_down(self.session, keep)
@@ -232,8 +244,43 @@ class Screening(Warm):
     def __init__(self, worker: Worker) -> None:
         super().__init__()
         self._worker = worker
+        self._filters: list[Any] | None = None
+        """The filters for warnings that pytest gives a test with no mark for them."""
+        self._suited: dict[pytest.Item, bool] = {}
+        self._confirmed: list[tuple[pytest.Item, object]] = []
+        """The ways to fail in which a test's bare run and its full run have agreed."""
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> bool:
+        if self._filters is None and self._suited.get(item):
+            self._filters = list(warnings.filters)
+        return super().pytest_runtest_protocol(item, nextitem)
+
+    def run_briefly(self, item: Any) -> tuple[Outcome | None, Failure | None]:
+        if item not in self._suited:
+            self._suited[item] = self._runs.suits(item)
+        if self._filters is None or not self._suited[item]:
+            return self.run(item, keep=True)
+        outcome, failure = self._run_bare(item, self._filters)
+        way = item, signature(failure)
+        if not failure or is_hang(failure) or way in self._confirmed:
+            return outcome, failure
+        outcome, failure = self.run(item, keep=True)
+        self._suited[item] = way == (item, signature(failure))
+        self._confirmed.append(way)
+        return outcome, failure
+
+    def _run_bare(self, item: Any, filters: list[Any]) -> tuple[Outcome | None, Failure | None]:
+        self.begin(item)
+        pytest_private.forget_last_run(item)
+        self.tear_down(item.parent)
+        phase, error = self._runs.run(item, filters)
+        if error is None:
+            # A subtest reports its own failure.
+            return "failed" if self.failure else "passed", self.failure
+        return "failed", describe_as(item.nodeid, phase, type(error).__name__, "", frames_of(error))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> None:
-        self.session = session
+        self.session, self._runs = session, BareRuns(session.config, self)
         self._worker.serve(self, {id_of(item): item for item in session.items})

@@ -6,6 +6,8 @@ The contract test is tests/experts/runners/test_pytest_private.py.
 from __future__ import annotations
 
 import _imp
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +34,23 @@ def read_lent_bytecode() -> None:
 def run_unreported(item: Any, following: Any) -> None:
     """Set a test up, call it, and tear down what the following node does not share."""
     runtestprotocol(item, log=False, nextitem=following)
+
+
+@contextmanager
+def requested(item: Any) -> Iterator[None]:
+    """Gives a test the request for its fixtures, which serves for one run."""
+    if not item._request:
+        item._initrequest()
+    try:
+        yield
+    finally:
+        item._request, item.funcargs = False, None
+
+
+def take_unittest_error(item: Any) -> BaseException | None:
+    """A `TestCase` raises nothing; pytest keeps its errors for the report."""
+    errors = vars(item).pop("_excinfo", None)
+    return errors[0].value if errors else None
 
 
 def tear_down(session: Any, keep: Any) -> None:

@@ -13,7 +13,7 @@ from typing import Any, NoReturn, Protocol
 from regreen_probe import connections, messages, places, properties
 from regreen_probe.behaviour import Inputs
 from regreen_probe.channel import channel
-from regreen_probe.failures import describe_as, select
+from regreen_probe.failures import describe_as, is_hang, select, signature
 from regreen_probe.forking import in_fork, is_connected
 from regreen_probe.limits import Timeout, clock, paused, time_limit
 from regreen_probe.messages import FailedAt, Failure, Frame, Outcome, Request
@@ -21,6 +21,9 @@ from regreen_probe.swapping import Functions, Unswappable
 from regreen_probe.tracing import children_traced, stepped, traced
 from regreen_probe.values import visited
 from regreen_probe.watching import watching
+
+_MANY_TRIALS = 6
+"""A brief run that fails in a new way is repeated in full, which does not pay for fewer."""
 
 
 class Suite(Protocol):
@@ -41,6 +44,9 @@ class Suite(Protocol):
     def run(self, item: Any, *, keep: bool) -> tuple[Outcome | None, Failure | None]:
         """The outcome and any failure. With `keep`, what other tests share stays set up."""
 
+    def run_briefly(self, item: Any) -> tuple[Outcome | None, Failure | None]:
+        """As `run` with `keep`, for one of many runs. The failure may lack its message."""
+
     def tear_down(self) -> None: ...
 
 
@@ -54,6 +60,7 @@ class Worker:
         self._failed_at: dict[str, FailedAt] = {}
         self._may_go_on: FailedAt | None = None
         self._head_start = 0.0
+        self._is_brief = False
         connections.before_first_use.append(self._wait_for_turn)
 
     def _wait_for_turn(self) -> None:
@@ -96,6 +103,8 @@ class Worker:
 
     def _handle(self, request: Request) -> None:
         task, tests = request["task"], request["tests"]
+        is_many = task["do"] == "screen" and len(task["trials"]) >= _MANY_TRIALS
+        self._is_brief = is_many or task["do"] == "trace_passing"
         try:
             self._suite.set_up()
             if task["do"] == "screen":
@@ -132,7 +141,10 @@ class Worker:
         try:
             with time_limit(seconds, cpu_seconds, self._reprieve):
                 keep = not failed_at or failed_at["phase"] != "teardown"
-                outcome, self.failure = self._suite.run(item, keep=keep)
+                if keep and self._is_brief:
+                    outcome, self.failure = self._suite.run_briefly(item)
+                else:
+                    outcome, self.failure = self._suite.run(item, keep=keep)
         except (Timeout, Exception, KeyboardInterrupt):
             outcome, self.failure = "failed", describe_as(test, "call", "Timeout", "", [])
         if clock.interrupted:
@@ -151,11 +163,8 @@ class Worker:
             frame = frame.f_back
         return 0
 
-    def _signature(self) -> object:
-        return self.failure and (self.failure["exception"], self.failure["frames"][:1])
-
     def _hung(self) -> bool:
-        return self.failure is not None and self.failure["exception"] in ("Timeout", "MemoryError")
+        return is_hang(self.failure)
 
     def _trace_failing(self, test: str, log: str) -> None:
         known = set(sys.modules)
@@ -182,10 +191,10 @@ class Worker:
         )
         if not self._hung():
             # What a second run does differently shows the state that the first one left.
-            first, started = self._signature(), clock()
+            first, started = signature(self.failure), clock()
             with traced() as again:
                 self._passes(test)
-            same, cold = first == self._signature(), seconds - (clock() - started)
+            same, cold = first == signature(self.failure), seconds - (clock() - started)
             channel.send({"event": "repeated", "lines": again, "same": same, "cold_seconds": cold})
 
     def _trace_passing(self, task: messages.TracePassing, tests: Sequence[str]) -> None:
