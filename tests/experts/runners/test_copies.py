@@ -81,3 +81,18 @@ def test_a_daemon_that_a_test_started_ends_with_the_copies(copies_of):
 def test_a_git_hook_does_not_lead_a_tools_tests_to_the_users_repository(project, monkeypatch):
     monkeypatch.setenv("GIT_DIR", str(project.root / ".git"))
     assert "GIT_DIR" not in GoTest(Sources(project.root), "", RunnerSettings()).environment()
+
+
+def test_a_later_copy_gets_the_bytecode_and_still_runs_its_own_text(copies_of):
+    def imported(copy):
+        command = [sys.executable, "-E", "-v", "-c", "import shop; print(shop.a)"]
+        done = subprocess.run(command, cwd=copy.root, capture_output=True, text=True)
+        return done.stdout.strip(), f"matches {copy.root / 'shop.py'}" in done.stderr
+
+    with copies_of() as copies, copies.borrow() as first:
+        assert imported(first) == ("1", False)
+        copies.keep_bytecode(first)
+        with copies.borrow() as second:
+            assert imported(second) == ("1", True)
+            second.apply(PATCH)
+            assert imported(second) == ("2", False)
