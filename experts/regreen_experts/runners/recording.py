@@ -29,9 +29,13 @@ def recording_in(copy: Copy, patch: Patch, run: Run, what: Recorded) -> Recordin
     return Recording(run, _comparisons(copy))
 
 
+def recorded_lines(copy: Copy) -> list[bytes]:
+    return (_content(comparisons_file(copy)) or b"").splitlines()
+
+
 def _comparisons(copy: Copy) -> tuple[Comparison, ...]:
     found = []
-    for line in (_content(comparisons_file(copy)) or b"").splitlines():
+    for line in recorded_lines(copy):
         with suppress(msgspec.DecodeError):
             found.append(msgspec.json.decode(line, type=Comparison))
     return tuple(found)

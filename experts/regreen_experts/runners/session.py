@@ -101,6 +101,10 @@ class Inspector(Protocol):
     def trace_passing(self, job: Job, tests: Sequence[str], wanted: Lines) -> dict[str, Lines]:
         """The lines that tests run in the functions that hold a wanted line."""
 
+
+class Comparer(Protocol):
+    """Shows how versions of a function differ. It ignores the tests of other packages."""
+
     def compare(
         self,
         job: Job,
@@ -165,6 +169,7 @@ class Capabilities(Struct, frozen=True):
     meter: LineMeter | None = None
     ahead: Callable[[Job, Sequence[str], Patch | None], None] | None = None
     """Begins a `run` that is about to be asked for. Only tests that share nothing can do that."""
+    comparer: Comparer | None = None
 
 
 class Session(Protocol):

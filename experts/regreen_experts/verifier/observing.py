@@ -51,10 +51,10 @@ def observe(job: Job, context: Context, patches: Sequence[Patch]) -> list[Observ
     trials = [(), *(patch.edits() for patch in patches)]
     observed = [ObservedBehaviour() for _ in patches]
     for symbol in list(functions)[:_MOST_FUNCTIONS]:
-        if not (inspector := context.session.capabilities(symbol.file).inspector):
+        if not (comparer := context.session.capabilities(symbol.file).comparer):
             continue
         passing = context.coverage.reaching(symbol)[:_MOST_TESTS]
-        behaviour = inspector.compare(job, symbol, trials, failing, passing)
+        behaviour = comparer.compare(job, symbol, trials, failing, passing)
         old = behaviour.versions.get(0)
         for at, patch in enumerate(patches):
             if old and (new := behaviour.versions.get(at + 1)):
@@ -73,9 +73,9 @@ def altered(job: Job, context: Context, tests: Sequence[str], patch: Patch) -> O
     found: list[Observation] = []
     trials = [(), patch.edits()]
     for symbol in (s for s in changed_symbols(context.index, patch) if s.kind == "function"):
-        if not (inspector := context.session.capabilities(symbol.file).inspector):
+        if not (comparer := context.session.capabilities(symbol.file).comparer):
             continue
-        behaviour = inspector.compare(job, symbol, trials, (), tests[:_MOST_TESTS])
+        behaviour = comparer.compare(job, symbol, trials, (), tests[:_MOST_TESTS])
         if (old := behaviour.versions.get(0)) and (new := behaviour.versions.get(1)):
             found += map(Observation, behaviour.calls, old.results, new.results)
     visible = (

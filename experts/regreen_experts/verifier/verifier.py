@@ -93,7 +93,7 @@ class Verifier(Struct, dict=True):
         yield candidate.doubt
         yield misgiving(context.index, context.failures, patch)
         changed = changed_symbols(context.index, patch)
-        if any(context.session.capabilities(symbol.file).inspector for symbol in changed):
+        if any(context.session.capabilities(symbol.file).comparer for symbol in changed):
             yield odd_behaviour(patch, *observe(job, self._traced(job), [patch]))
 
     def _traced(self, job: Job) -> Context:

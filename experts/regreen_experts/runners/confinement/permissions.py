@@ -86,6 +86,13 @@ class Permissions:
         return not (outside or self.is_sharing or self.settings.prefix)
 
     @property
+    def allows_nothing_real(self) -> bool:
+        """Whether confined code has only its copies, and no service or folder of the user."""
+        settings = self.settings
+        is_set = settings.allow_services or settings.allow_addresses or settings.allow_writes
+        return not (is_set or self.services or self._waiting or self._admitted)
+
+    @property
     def copied(self) -> list[Path]:
         """The paths of which changed code gets a private copy."""
         with self._lock:

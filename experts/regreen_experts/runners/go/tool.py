@@ -11,6 +11,8 @@ from regreen_experts.core.sources import Sources
 from regreen_experts.evidence.results import Lines, file_of, function_id
 from regreen_experts.runners.confinement.zones import UserFolders, Zones
 from regreen_experts.runners.go.events import Reader
+from regreen_experts.runners.go.versions import GoVersioner
+from regreen_experts.runners.recording import VARIABLE, comparisons_file
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.runners.tools.run_context import ProgressPatterns, RunContext
 from regreen_experts.runners.tools.tool import Interruption, Tool, Toolchain, folders_with
@@ -45,6 +47,9 @@ class GoTest(Tool):
     def _path(self, imported: str) -> str:
         return self.own("." + imported.removeprefix(self._module))
 
+    def versioner(self) -> GoVersioner:
+        return GoVersioner(self.folder, self._module)
+
     def part_of(self, file: str) -> str:
         return posixpath.dirname(file)
 
@@ -54,14 +59,16 @@ class GoTest(Tool):
     def run(self, context: RunContext, tests: Sequence[str]) -> Interruption | None:
         # With a count, Go never answers from the results that it has cached.
         command = [*self.program(context.env), "test", *self.settings.test_arguments]
-        command += ["-json", "-count=1", "-failfast=false", *["-vet=off"] * context.is_screening]
+        command += ["-json", "-count=1", "-failfast=false"]
+        command += ["-vet=off"] * (context.is_screening or context.recorded == "calls")
         if 0 < len(wanted := _pattern(_named(context, tests))) < _LONGEST_PATTERN:
             command.append(f"-run={wanted}")
         done = [test for test in context.tally.outcomes if function_id(test) in tests]
         if 0 < len(skipped := _pattern(done)) < _LONGEST_PATTERN:
             command.append(f"-skip={skipped}")
         packages = dict.fromkeys(map(self._package, tests)) or ["./..."]
-        exit = context.execute([*command, *packages], self.folder, _PROGRESS, downloads=True)
+        env = {VARIABLE: str(comparisons_file(context.copy))} if context.recorded else {}
+        exit = context.execute([*command, *packages], self.folder, _PROGRESS, env, downloads=True)
         return Reader(context, self.folder, self._path, tests).read(exit)
 
     def covered(self, context: RunContext, tests: Sequence[str]) -> Iterator[tuple[str, Lines]]:

@@ -1,6 +1,7 @@
 """Runs Vitest, Jest or `node --test`, in each package whose `package.json` names one."""
 
 import glob
+import json
 import os
 import posixpath
 import re
@@ -18,6 +19,7 @@ from regreen_experts.runners.javascript.coverage import istanbul_lines, v8_lines
 from regreen_experts.runners.javascript.events import PROGRESS, read_events
 from regreen_experts.runners.javascript.imports import Imports
 from regreen_experts.runners.javascript.package import Script, script_of, without_selection
+from regreen_experts.runners.javascript.versions import JavaScriptVersioner
 from regreen_experts.runners.recording import VARIABLE, comparisons_file
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.runners.tools.build_copy import packages_state
@@ -75,6 +77,9 @@ class _NodeTool(Tool):
             self._execute(context, [test], folder)
             yield test, self._measured(context, folder)
 
+    def versioner(self) -> JavaScriptVersioner:
+        return JavaScriptVersioner()
+
     def affected(
         self, index: SymbolIndex, files: Collection[str], tests: Sequence[str]
     ) -> list[str]:
@@ -119,6 +124,10 @@ class _NodeTool(Tool):
         env = {"PATH": path, **self.script.variables, **self._variables(coverage)}
         if context.recorded:
             env[VARIABLE] = str(comparisons_file(context.copy))
+        if context.recorded == "calls":
+            options = env.get("NODE_OPTIONS", context.env.get("NODE_OPTIONS", ""))
+            helper = json.dumps(str(_HOSTS / "calls.cjs"), ensure_ascii=False)
+            env["NODE_OPTIONS"] = f"{options} --require {helper}"
         return env
 
     def _paths(self, context: RunContext, tests: Sequence[str]) -> list[str]:

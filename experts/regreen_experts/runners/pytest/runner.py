@@ -77,7 +77,7 @@ class PytestRunner(msgspec.Struct, frozen=True):
 
 
 class PytestSession:
-    """It is its own `Inspector`, `StagedRuns` and `Recorder`."""
+    """It is its own `Inspector`, `Comparer`, `StagedRuns` and `Recorder`."""
 
     def __init__(self, runner: PytestRunner, index: SymbolIndex) -> None:
         self.settings = runner.permissions.settings
@@ -139,7 +139,7 @@ class PytestSession:
         is_python = place == "." or family_of(file_of(place)) == "python"
         ahead = self._ahead.start if self._pool.may_overlap else None
         return (
-            Capabilities(self, self, self._pool.warm_up, self, self._tracer, ahead)
+            Capabilities(self, self, self._pool.warm_up, self, self._tracer, ahead, self)
             if is_python
             else Capabilities(recorder=self)
         )

@@ -83,7 +83,7 @@ class RunContext(Struct, dict=True, frozen=True):
     """The tool's files with tests, in a folder or below it."""
     connections: ConnectionWatch | None
     confinement: Confinement
-    recorded: Recorded | None = None
+    recorded: Recorded | Literal["calls"] | None = None
     tally: Tally = field(default_factory=Tally)
 
     @cached_property

@@ -9,6 +9,7 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 from threading import Lock
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -32,9 +33,10 @@ from regreen_experts.runners.confinement.services import Services
 from regreen_experts.runners.confinement.zones import UserFolders
 from regreen_experts.runners.copy_pool import Copies
 from regreen_experts.runners.environment import moved
-from regreen_experts.runners.recording import recording_in
+from regreen_experts.runners.recording import recorded_lines, recording_in
 from regreen_experts.runners.session import SLOW_SECONDS, Capabilities, Recorded, Trial
 from regreen_experts.runners.tools.build_copy import BuildCopy
+from regreen_experts.runners.tools.comparing import CallComparer
 from regreen_experts.runners.tools.connections import ConnectionWatch
 from regreen_experts.runners.tools.fresh import run_fresh
 from regreen_experts.runners.tools.run_context import RunContext, RunLimits
@@ -47,6 +49,7 @@ _BUILD_TIMEOUTS = 20
 _FAILING_SECONDS, _PASSING_SECONDS = 6.0, 4.0
 _REST_SECONDS = 10.0
 """What a mended test may take after the line at which it used to fail."""
+_COMPARING_SECONDS = 5.0
 _MOST_WORKERS = 4
 
 
@@ -84,6 +87,8 @@ class ToolSession:
         self._seconds: dict[tuple[str, ...], float] = {}
         """How long each choice of tests took when it last ran to its end."""
         self._lock = Lock()
+        versioner = tool.versioner()
+        self._comparer = CallComparer(index, versioner, self._calls) if versioner else None
 
     @contextmanager
     def _context(
@@ -93,7 +98,7 @@ class ToolSession:
         limits: RunLimits,
         *,
         is_screening: bool = False,
-        recorded: Recorded | None = None,
+        recorded: Recorded | Literal["calls"] | None = None,
     ) -> Iterator[RunContext]:
         index, connections = self._index, None
         if patch.changes or recorded:
@@ -231,8 +236,26 @@ class ToolSession:
                     break
         return recording
 
+    def _calls(self, job: Job, tests: Sequence[str], patch: Patch) -> list[bytes]:
+        own = [t for t in tests if t != file_of(t) and self._owns(file_of(t))]
+        if not (own := [test for test in own if test not in self._hung]):
+            return []
+        limits = self._limits(own, is_hasty=True)
+        limits = replace(limits, testing=limits.testing + _COMPARING_SECONDS)
+        # It is not reviewed: what an invented call is denied says nothing of the patch.
+        with self._lock, self._context(job, patch, limits, recorded="calls") as context:
+            self.tool.run(context, own)
+            return recorded_lines(context.copy)
+
+    def _may_invent_calls(self) -> bool:
+        """An invented input must reach nothing real, and that includes what the user approved."""
+        layer = self._permissions.layer
+        is_held = layer in WHOLE or (layer != "off" and self.tool.has_runtime_guard)
+        return is_held and self._permissions.allows_nothing_real
+
     def capabilities(self, place: str = ".") -> Capabilities:
-        return Capabilities(recorder=self, meter=self)
+        comparer = self._comparer if self._may_invent_calls() else None
+        return Capabilities(recorder=self, meter=self, comparer=comparer)
 
     def collected(self, job: Job, failing: Sequence[str]) -> list[str]:
         outlines = map(self._index.outline, self._test_files(self._index, ""))

@@ -19,6 +19,7 @@ from regreen_experts.evidence.results import Lines, Run
 from regreen_experts.runners.confinement.zones import UserFolders, Zones
 from regreen_experts.runners.environment import variables_of
 from regreen_experts.runners.session import RunnerSettings
+from regreen_experts.runners.tools.comparing import Versioner
 from regreen_experts.runners.tools.run_context import Exit, RunContext
 from regreen_experts.symbols import Family, SymbolIndex, family_of, language_of
 
@@ -70,6 +71,10 @@ class Tool(ABC):
     def covered(self, context: RunContext, tests: Sequence[str]) -> Iterator[tuple[str, Lines]]:
         """The lines that each test runs, one test after another, if the tool can measure them."""
         return iter(())
+
+    def versioner(self) -> Versioner | None:
+        """With one, the versions of a function can be called side by side."""
+        return None
 
     def affected(
         self, index: SymbolIndex, files: Collection[str], tests: Sequence[str]

@@ -1,4 +1,4 @@
-"""Looks for a survivor's rivals on its own line, where no runner can compare their behaviour."""
+"""Looks for a survivor's rivals on its own line, where screening is too slow to get to them."""
 
 from msgspec.structs import replace
 
