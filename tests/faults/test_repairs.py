@@ -141,3 +141,21 @@ def test_names_stand_in_for_a_trace_that_is_lost(project):
     suspects = locate(project.write({"shop.py": source, "test_shop.py": test})).suspects
     assert {suspect.symbol.name for suspect in suspects} == {"finish", "close"}
     assert any(reason.startswith("can be reached by") for reason in suspects[0].reasons)
+
+
+def test_a_loop_that_never_ends_in_nine_cases(project):
+    source = (
+        "def up_to(n):\n    total = 0\n    while n >= 0:\n        total += n\n"
+        "        n -= 0\n    return total\n"
+    )
+    test = """
+        import pytest
+        from shop import up_to
+
+        @pytest.mark.parametrize("n", range(1, 10))
+        def test_up_to(n):
+            assert up_to(n) == n * (n + 1) // 2
+        """
+    # A case that waited out this limit would take longer than the tests may.
+    repair = fix(project.write({"shop.py": source, "test_shop.py": test}), test_timeout=3600)
+    assert changed_lines(repair) == [("shop.py", "n -= 1")]

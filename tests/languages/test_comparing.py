@@ -3,6 +3,7 @@
 
 import pytest
 
+from regreen.api import Workspace
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from tests.languages.shops import GO, JEST, NODE, VITEST, install, package
@@ -146,3 +147,11 @@ def test_in_go_too(sit):
 def test_no_call_is_invented_where_it_could_reach_something_real(sit, setting):
     shop = sit(NODE, **setting)
     assert shop.run().failures and shop.session.capabilities("cart.js").comparer is None
+
+
+def test_another_spelling_of_the_fix_is_no_rival(project):
+    # For whole numbers, `total > 49` is `total >= 50`.
+    flags = {"budget": 240}
+    repair = Workspace(project.write(GO).root, flags=flags).repairs.fix(Job())
+    assert repair.status == "fixed", repair.message
+    assert "+\tif total >= 50 {" in repair.patch.diff()

@@ -16,6 +16,8 @@ from regreen_experts.core.patch import Patch
 from regreen_experts.core.sources import Sources
 from regreen_experts.pipelines.failures import find_failures
 from regreen_experts.pipelines.tracing import traced, with_suspects, with_values
+from regreen_experts.runners.confinement.permissions import Permissions
+from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.strategies.search.mutation_queue import MutationQueue
 from regreen_experts.strategies.search.mutations import mutations_for
 from tests.benchmarks.bugs.cases import HERE, interpreter, load_cases
@@ -23,6 +25,8 @@ from tests.benchmarks.locating.traces import session_in
 from tests.projects import CACHE, private_environment
 
 _MUTMUT = CACHE / "regreen-dev" / "mutmut-venv"
+_KEPT = Path("build/screening.md")
+_TARGET = 300
 _CANDIDATES, _SECONDS, _COLD = 3000, 4, 3
 # mutmut runs a suite twice in one process, which funcy's does not survive.
 _WITH_MUTMUT = ("isodate-1", "schedule-1", "tinydb-1")
@@ -85,24 +89,36 @@ def mutmut(case, scratch):
     return float(found[1])
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="CASE", help="default: each library's first")
-    cases = load_cases(names := parser.parse_args().names)
-    if not names:
-        cases = list({case.package: case for case in reversed(cases)}.values())
-    print("| Bug | Screened | Made and screened | Cold pytest | Ratio | mutmut |")
-    print("| --- " * 6 + "|")
+def _table(cases, with_mutmut):
+    yield f"Confined by {Permissions(RunnerSettings()).layer}.\n"
+    yield "| Bug | Screened | Made and screened | Cold pytest | Ratio | mutmut |"
+    yield "| --- " * 6 + "|"
     ratios = []
-    for case in sorted(cases, key=lambda case: case.id):
+    for case in cases:
         with tempfile.TemporaryDirectory(prefix="regreen-bench-") as scratch:
             rate, whole, patches = screened(case)
             plain = cold(case, patches, Path(scratch))
-            peer = f"{mutmut(case, Path(scratch)):.0f}" if case.id in _WITH_MUTMUT else ""
+            has_peer = with_mutmut and case.id in _WITH_MUTMUT
+            peer = f"{mutmut(case, Path(scratch)):.0f}" if has_peer else ""
         ratios.append(rate / plain)
-        row = f"{case.id} | {rate:.0f} | {whole:.0f} | {plain:.1f} | {ratios[-1]:.0f} | {peer}"
-        print(f"| {row} |", flush=True)
-    print(f"\nMedian ratio: {median(ratios):.0f}")
+        yield f"| {case.id} | {rate:.0f} | {whole:.0f} | {plain:.1f} | {ratios[-1]:.0f} | {peer} |"
+    reached = sum(ratio >= _TARGET for ratio in ratios)
+    yield f"\nMedian ratio: {median(ratios):.0f}. At least {_TARGET}: {reached} of {len(ratios)}."
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="CASE", help="default: each library's first")
+    parser.add_argument("--mutmut", action="store_true", help="install it, and measure it too")
+    options = parser.parse_args()
+    cases = load_cases(options.names)
+    if not options.names:
+        cases = list({case.package: case for case in reversed(cases)}.values())
+    _KEPT.parent.mkdir(exist_ok=True)
+    with _KEPT.open("w", encoding="utf-8", buffering=1) as kept:
+        for line in _table(sorted(cases, key=lambda case: case.id), options.mutmut):
+            print(line, flush=True)
+            print(line, file=kept)
 
 
 if __name__ == "__main__":
