@@ -14,6 +14,9 @@ Outcome = Literal["passed", "failed", "skipped"]
 TIMEOUT = "Timeout"
 """The exception of a failure whose test did not end."""
 
+USUAL = 8
+"""A trait says nothing once this many passing tests have it for each failing one."""
+
 Lines = dict[str, set[int]]
 """Line numbers by file."""
 
@@ -132,6 +135,27 @@ class Step(Struct, frozen=True, array_like=True):
     lines: Lines
 
 
+class Trait(Struct, frozen=True, array_like=True):
+    """What a value in a call was like."""
+
+    file: str
+    line: int
+    """The first of the function."""
+    name: str
+    """That of an argument or a local variable; empty for the result."""
+    text: str
+    """Words that follow the name, as "is None". They show no more of a text than one sign."""
+
+
+class Calling(Struct, frozen=True, array_like=True):
+    """A line that called the function that starts at another."""
+
+    from_file: str
+    from_line: int
+    file: str
+    line: int
+
+
 class Coverage(Struct, frozen=True):
     failing: dict[str, Lines] = {}
     passing: dict[str, Lines] = {}
@@ -142,6 +166,13 @@ class Coverage(Struct, frozen=True):
     """Lines that failing tests ran in another process. They are in `failing` too."""
     steps: dict[str, list[Step]] = {}
     """For a failing test, its statements that ran the project's code, up to the failure."""
+    once: dict[str, Lines] = {}
+    """For a failing test, the lines that it did not run again, though it failed again."""
+    calls: dict[str, set[Calling]] = {}
+    traits: dict[str, set[Trait]] = {}
+    """These two are of the first few failing tests."""
+    passing_traits: dict[str, set[Trait]] = {}
+    """Only those of the failing tests, and each only until it has proved `USUAL`."""
 
     def reaching(self, symbol: Symbol) -> list[str]:
         """The passing tests that ran a function."""

@@ -38,7 +38,7 @@ def located_after(job: Job, context: Context, first: Patch, tests: Sequence[str]
     left = replace(
         context,
         failures=tuple(map(old.failure, failures)),
-        coverage=replace(coverage, failing=failing, steps=steps),
+        coverage=replace(coverage, failing=failing, steps=steps, once={}, traits={}),
         causes=(),
         cures={},
     )

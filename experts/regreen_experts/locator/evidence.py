@@ -1,5 +1,7 @@
 """What the signals look at: the failures, and the places that they could come from."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 from regreen_experts.context.context import Context
@@ -34,6 +36,12 @@ class Site(Struct, frozen=True):
         """The text of each line that the failing tests ran or used."""
         text = dict(enumerate(split_lines(index.text(self.symbol)), self.symbol.line))
         return {line: text.get(line, "") for line in self.failing}
+
+
+def by_line(sites: Sequence[Site]) -> dict[tuple[str, int], int]:
+    """For each line of a function that the tests ran, the position of its site."""
+    direct = ((at, site.symbol) for at, site in enumerate(sites) if site.direct)
+    return {(symbol.file, line): at for at, symbol in direct for line in symbol.lines}
 
 
 Evidence = Context

@@ -17,6 +17,7 @@ from regreen_experts.context.context import Context
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.patch import Change
 from regreen_experts.core.sources import Sources
+from regreen_experts.evidence.results import Coverage
 from regreen_experts.locator.ranking import rank
 from regreen_experts.locator.signals.spectrum import line_scores
 from regreen_experts.locator.sites import sites_of
@@ -56,7 +57,8 @@ def ranked(name, evidence, faulty, lines):
         chances(_by_name({suspect.symbol: suspect.score for suspect in suspects}), faulty),
         chances(_by_name(plain), faulty),
         suspects[0].score if suspects else 0,
-        right is not None and (right.symbol.file, right.line) in lines,
+        right is not None
+        and right.line in lines_at_fault(right.symbol, [own.line for own in right.lines], lines),
     )
 
 
@@ -86,10 +88,22 @@ def fixed_lines(case):
     return lines
 
 
+def lines_at_fault(symbol, ran, fixed):
+    """Those that ran and were fixed. If there is none, the last that ran before each fixed one."""
+    own = {line for file, line in fixed if file == symbol.file and line in symbol.lines}
+    before = {max((n for n in ran if n < line), default=min(ran)) for line in own}
+    return own.intersection(ran) or before
+
+
 def bugs(cases, in_time):
     for case in cases:
         make = in_time(partial(trace, case.folder(), case.failing_tests))
-        if traced := kept(f"bugs/{case.id}", Trace, make):
+        try:
+            traced = kept(f"bugs/{case.id}", Trace, make)
+        except RegreenError as error:
+            print(f"{case.id} counts as a miss: {error}", file=sys.stderr)
+            traced = Trace((), Coverage())
+        if traced:
             faulty = {(place.file, place.symbol) for place in case.places}
             yield case.id, evidence_of(case.folder(), traced), faulty, fixed_lines(case)
 
@@ -136,7 +150,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("kind", choices=["bugs", "slips"])
-    add("names", nargs="*", metavar="CASE", help="ids or libraries (default: all)")
+    add(
+        "names",
+        nargs="*",
+        metavar="CASE",
+        help="ids, libraries or `unread` (default: the tuning bugs)",
+    )
     add("--stop-after", type=float, default=math.inf, metavar="SECONDS", help="trace no later case")
     add("--again", action="store_true", help="forget the traces, as after a change to tracing")
     options = parser.parse_args()
@@ -146,7 +165,7 @@ def main():
     source = bugs if options.kind == "bugs" else slips
     results = []
     cases = source(load_cases(options.names), lambda f: f if time.monotonic() < deadline else None)
-    for case in islice(cases, _SLIPS):
+    for case in islice(cases, _SLIPS if options.kind == "slips" else None):
         results.append(result := ranked(*case))
         print(
             f"{result.id:20} ours {result.ours[0]:.2f}  Ochiai {result.ochiai[0]:.2f}",

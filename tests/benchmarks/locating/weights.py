@@ -1,47 +1,103 @@
-"""Fits the signals' weights to the real bugs, and checks them on libraries left out of the fit."""
+"""Fits the signals' weights to the tuning bugs, and checks them on libraries left out."""
 
 from statistics import fmean
 
+import msgspec
 import numpy as np
 
-from regreen_experts.locator.signals import SIGNALS
+from regreen_experts.locator.signals import FITTED, JUDGED, SIGNALS
 from regreen_experts.locator.sites import sites_of
 from tests.benchmarks.bugs.cases import load_cases
-from tests.benchmarks.locating.accuracy import bugs
+from tests.benchmarks.locating.accuracy import bugs, lines_at_fault
 
-_PENALTY, _STEPS = 0.15, 8
+_PENALTY, _LINE_PENALTY = 0.15, 0.5
+_STEPS, _LONGEST_STEP = 12, 4
+_BANDS = {"under 0.6": (0, 0.6), "0.6 to 0.9": (0.6, 0.9), "from 0.9": (0.9, 2)}
 
 
-def fit(examples):
-    """A softmax over each bug's sites, by Newton's method with an L2 penalty."""
-    weights = np.zeros(len(SIGNALS))
+class Choice(msgspec.Struct):
+    """Among the places of one bug, or among the lines of one faulty function."""
+
+    library: str
+    clues: np.ndarray
+    """A row for each option, and a column for each fitted signal."""
+    judged: np.ndarray
+    """For each option, what the other signals add."""
+    right: np.ndarray
+
+    def chances(self, weights):
+        odds = np.exp(self.clues @ weights + self.judged)
+        return odds / odds.sum()
+
+
+def choice_of(library, rows, judged_weights, right):
+    rows, fitted = np.array(rows, float).reshape(len(right), len(SIGNALS)), len(FITTED)
+    return Choice(library, rows[:, :fitted], rows[:, fitted:] @ judged_weights, np.array(right))
+
+
+def fit(choices, penalty):
+    """A softmax over each choice's options, by Newton's method with an L2 penalty."""
+    weights = np.zeros(len(FITTED))
     for _ in range(_STEPS):
-        slope, curve = -_PENALTY * weights, _PENALTY * np.eye(len(SIGNALS))
-        for _, clues, faulty in (each for each in examples if each[2].any()):
-            chances = np.exp(clues @ weights)
-            chances /= chances.sum()
-            mean = chances @ clues
-            slope += (chances * faulty) @ clues / (chances @ faulty) - mean
-            curve += (clues.T * chances) @ clues - np.outer(mean, mean)
-        weights += np.linalg.solve(curve, slope)
+        slope, curve = -penalty * weights, penalty * np.eye(len(FITTED))
+        for own in (each for each in choices if each.right.any()):
+            chances = own.chances(weights)
+            mean = chances @ own.clues
+            slope += (chances * own.right) @ own.clues / (chances @ own.right) - mean
+            curve += (own.clues.T * chances) @ own.clues - np.outer(mean, mean)
+        step = np.linalg.solve(curve, slope)
+        weights += step / max(1, abs(step).max() / _LONGEST_STEP)
     return weights
 
 
+def held_out(choices, penalty):
+    """For each choice: whether a right option is first, or in the top three, and the top score."""
+    results = []
+    for library in sorted({own.library for own in choices}):
+        weights = fit([own for own in choices if own.library != library], penalty)
+        for own in (own for own in choices if own.library == library):
+            chances = own.chances(weights)
+            right = own.right[np.argsort(-chances, kind="stable")]
+            results.append((right[:1].any(), right[:3].any(), chances.max(initial=0)))
+    return results
+
+
+def choices_of(cases):
+    places, lines = [], []
+    weights = np.array([(signal.weight, signal.line_weight) for signal in JUDGED]).T
+    libraries = {case.id: case.package for case in cases}
+    for name, evidence, faulty, fixed in bugs(cases, lambda make: make):
+        sites, library = sites_of(evidence), libraries[name]
+        rows = list(zip(*(own.read(evidence, sites) for own in SIGNALS if sites), strict=True))
+        right = [(site.symbol.file, site.symbol.name) in faulty for site in sites]
+        strengths = [[clue.strength for clue in row] for row in rows]
+        places.append(choice_of(library, strengths, weights[0], right))
+        for site, row, is_right in zip(sites, rows, right, strict=True):
+            ran = sorted(site.failing)
+            if is_right and ran[1:] and (at_fault := lines_at_fault(site.symbol, ran, fixed)):
+                strengths = [[clue.lines.get(line, 0) for clue in row] for line in ran]
+                lines.append(
+                    choice_of(library, strengths, weights[1], [n in at_fault for n in ran])
+                )
+    return places, lines
+
+
 def main():
-    examples = []
-    for name, evidence, faulty, _ in bugs(load_cases(), lambda make: make):
-        sites = sites_of(evidence)
-        clues = [[clue.strength for clue in signal.read(evidence, sites)] for signal in SIGNALS]
-        marks = [(site.symbol.file, site.symbol.name) in faulty for site in sites]
-        examples.append((name.partition("-")[0], np.array(clues, float).T, np.array(marks)))
-    for signal, weight in zip(SIGNALS, fit(examples), strict=True):
-        print(f"{signal.read.__name__:20} {weight:5.1f}, now {signal.weight}")
-    ranked = []
-    for library in sorted({each[0] for each in examples}):
-        weights = fit([each for each in examples if each[0] != library])
-        ranked += [y[np.argsort(-x @ weights)] for own, x, y in examples if own == library]
-    first, three = (fmean(marks[:top].any() for marks in ranked) for top in (1, 3))
-    print(f"With its own library left out: {first:.0%} first, {three:.0%} in the top 3")
+    places, lines = choices_of(load_cases())
+    fitted = zip(FITTED, fit(places, _PENALTY), fit(lines, _LINE_PENALTY), strict=True)
+    for signal, weight, line_weight in fitted:
+        now = f"now {signal.weight}, {signal.line_weight}"
+        print(f"{signal.read.__name__:20} {weight:5.1f} {line_weight:5.1f}   {now}")
+    results = held_out(places, _PENALTY)
+    rows = {"functions": results}
+    for name, (low, high) in _BANDS.items():
+        rows[f"top score {name}"] = [own for own in results if low <= own[2] < high]
+    rows["lines of the faulty function"] = held_out(lines, _LINE_PENALTY)
+    print("\n| With its own library left out | Cases | First | Top 3 | Mean top score |")
+    print("| --- " * 5 + "|")
+    for name, own in rows.items():
+        means = " | ".join(f"{fmean(column):.0%}" for column in zip(*own, strict=True))
+        print(f"| {name} | {len(own)} | {means} |")
 
 
 if __name__ == "__main__":

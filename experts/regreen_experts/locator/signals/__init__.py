@@ -1,7 +1,7 @@
 """The signals by which the locator ranks places. A place's score is the softmax of its clues.
 
 A `Signal` is a weight and a function that gives each place a `Clue`. To add one, give it a file
-here and a line in `SIGNALS`; `make bench-weights` fits the weights.
+here and a line in `FITTED`; `make bench-weights` fits the weights.
 
     clues = SIGNALS[0].read(context, places)
 """
@@ -12,7 +12,17 @@ from msgspec import Struct
 
 from regreen_experts.context.context import Context
 from regreen_experts.locator.evidence import Clue, Site
-from regreen_experts.locator.signals import changes, likeness, past, spectrum, statements, traceback
+from regreen_experts.locator.signals import (
+    calls,
+    changes,
+    likeness,
+    lines,
+    past,
+    spectrum,
+    statements,
+    traceback,
+    values,
+)
 
 
 class Signal(Struct, frozen=True):
@@ -21,19 +31,31 @@ class Signal(Struct, frozen=True):
     line_weight: float = 0.0
 
 
-SIGNALS = (
-    Signal(spectrum.ochiai, 3.9, 3.5),
-    Signal(spectrum.mass, 4.5),
-    Signal(spectrum.decisions, 0.9, 1.9),
-    Signal(statements.failing_statement, 2.7, 1.0),
-    Signal(likeness.to_test, 1.4, 0.5),
-    Signal(likeness.same_names, 2.2),
-    Signal(likeness.to_message, 0.6, 0.2),
-    Signal(likeness.by_name, 1.9),
-    Signal(traceback.position, 1.3, 2.3),
-    # These are set by judgement: the real bugs are all in functions, and have no history.
+FITTED = (
+    Signal(spectrum.ochiai, 3.0, 2.0),
+    Signal(spectrum.mass, 3.4),
+    Signal(spectrum.all_failures, 3.1),
+    Signal(spectrum.seldom_run, 1.5),
+    Signal(spectrum.turns, 0, 0.8),
+    Signal(values.unusual, 2.3, 0.6),
+    Signal(calls.calls_others, 1.3),
+    Signal(calls.suspect_caller, 0.8),
+    Signal(statements.failing_statement, 2.3, 1.3),
+    Signal(likeness.to_test, 2.3, 0.3),
+    Signal(likeness.to_message, 1.8),
+    Signal(likeness.by_name, 1.3, 0.6),
+    Signal(likeness.by_file, 1.5),
+    Signal(traceback.position, 1.1),
+    Signal(lines.length, 0, 3.0),
+    Signal(lines.whole_statement, 0, 1.5),
+    Signal(lines.lateness, 0, 1.3),
+)
+JUDGED = (
+    Signal(traceback.error_line, 0.7, 2.0),
     Signal(spectrum.directness, 1.5),
     Signal(changes.recent, 9.0, 6.0),
     Signal(changes.undone, 6.0),
     Signal(past.cases, 1.5),
 )
+"""The real bugs can't weigh these: they are in functions, have no history, and are no typos."""
+SIGNALS = FITTED + JUDGED

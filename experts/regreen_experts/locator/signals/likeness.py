@@ -3,42 +3,49 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from msgspec.structs import replace
 
 from regreen_experts.context.context import Context
-from regreen_experts.evidence.results import function_id
+from regreen_experts.evidence.results import file_of, function_id
 from regreen_experts.locator.evidence import Clue, Site
 from regreen_experts.symbols.ids import test_symbol
 
 _MOST_TESTS = 8
 _STEM = 5
-_ENOUGH_NAMES = 5
 _EVERYWHERE = frozenset(
-    {"self", "None", "True", "False", "in", "for", "if", "not", "is", "and", "or", "return", "def"}
+    {"None", "True", "False", "in", "for", "if", "not", "is", "and", "or", "return", "def"}
+    | {"assert", "with", "as", "from", "else", "try", "class", "import", "while", "raise"}
     | {"this", "null", "nil", "true", "false", "let", "const", "var", "new", "func", "fn"}
 )
+_PROSE = re.compile(r"""(?s)("{3}|'{3}).*?\1|/\*.*?\*/|(?:#|(?m:^)\s*//)[^\n]*""")
 
 
 def to_test(context: Context, sites: Sequence[Site]) -> list[Clue]:
     text = _test_code(context)
-    return _handed_down(sites, _alike(context, sites, text, "reads like the failing test"))
-
-
-def same_names(context: Context, sites: Sequence[Site]) -> list[Clue]:
-    """Options, fields and values that the test spells just as the lines that it runs do."""
-    names = set(re.findall(r"\w+", _test_code(context))) - _EVERYWHERE
-    ran = (re.findall(r"\w+", " ".join(site.texts(context.index).values())) for site in sites)
-    # One shared name is mostly the argument that the test passes.
-    beyond_one = (max(0, len(names.intersection(own)) - 1) for own in ran)
-    return [Clue(min(1, count / (_ENOUGH_NAMES - 1))) for count in beyond_one]
+    scores = _shared([_stems(_code(context, site)) for site in sites], _stems(text))
+    reason, wanted = "reads like the failing test" * (len(sites) > 1), _words(text)
+    clues = [
+        Clue(score, reason * (score == 1), _lines(context, site, _words, wanted, 2))
+        for site, score in zip(sites, scores, strict=True)
+    ]
+    return _handed_down(sites, clues)
 
 
 def to_message(context: Context, sites: Sequence[Site]) -> list[Clue]:
-    text = " ".join(f"{f.exception} {f.message[:500]}" for f in context.failures[:_MOST_TESTS])
-    return _alike(context, sites, text, "shares words with the failure's message")
+    """Names that the failure's message spells just as the code does."""
+    wanted = _names(" ".join(f.message[:1500] for f in context.failures[:_MOST_TESTS]))
+    scores = _shared([_names(_code(context, site)) for site in sites], wanted, damping=0.25)
+    reason = "shares words with the failure's message" * (len(sites) > 1)
+    return [Clue(score, reason * (score == 1)) for score in scores]
+
+
+def by_file(context: Context, sites: Sequence[Site]) -> list[Clue]:
+    """A file of tests is often named after the file that it tests."""
+    wanted = frozenset().union(*map(_file_stems, map(file_of, context.failing_tests)))
+    return [Clue(bool(_file_stems(site.symbol.file) & wanted)) for site in sites]
 
 
 def by_name(context: Context, sites: Sequence[Site]) -> list[Clue]:
@@ -53,7 +60,7 @@ def by_name(context: Context, sites: Sequence[Site]) -> list[Clue]:
         own = _stems(symbol.name if symbol.name.endswith("__") else symbol.short_name)
         share = len(own & names) / max(1, len(own))
         reason = "the failing test is named after it" if share == 1 else ""
-        clues.append(Clue((share + score) / 2, reason))
+        clues.append(Clue((share + score) / 2, reason, _lines(context, site, _stems, names, 1)))
     return _handed_down(sites, clues)
 
 
@@ -81,33 +88,44 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(word.lower() for word in re.findall(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}", text))
 
 
+def _names(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\b[^\W\d]\w+", text)) - _EVERYWHERE
+
+
+def _file_stems(file: str) -> frozenset[str]:
+    return _stems(file.rpartition("/")[2].partition(".")[0])
+
+
+@lru_cache(maxsize=1024)
 def _stems(text: str) -> frozenset[str]:
     return frozenset(word.rstrip("s")[:_STEM] for word in _words(text)) - {"test", "py"}
 
 
-def _shared(words: Sequence[frozenset[str]], wanted: frozenset[str]) -> list[float]:
-    """How much of `wanted` each has, from 0 to 1. Rare words count for more."""
+def _shared(
+    words: Sequence[frozenset[str]], wanted: frozenset[str], damping: float = 0.5
+) -> list[float]:
+    """How much of `wanted` each has, from 0 to 1. Rare words count more, and a long text less."""
     spread = Counter(word for own in words for word in own)
     scores = [
         math.fsum(math.log(1 + len(words) / spread[word]) for word in own & wanted)
-        / math.sqrt(len(own) + 1)
+        / (len(own) + 1) ** damping
         for own in words
     ]
     highest = max(scores) or 1
     return [score / highest for score in scores]
 
 
-def _alike(context: Context, sites: Sequence[Site], text: str, reason: str) -> list[Clue]:
-    wanted = _words(text)
-    scores = _shared([_words(context.index.text(site.symbol)) for site in sites], wanted)
-    return [
-        Clue(
-            score,
-            reason if score == 1 and len(sites) > 1 else "",
-            {
-                n: min(1, len(_words(code) & wanted) / 2)
-                for n, code in site.texts(context.index).items()
-            },
-        )
-        for site, score in zip(sites, scores, strict=True)
-    ]
+def _code(context: Context, site: Site) -> str:
+    """Without its comments, which speak of much that it does not do."""
+    return _PROSE.sub("", context.index.text(site.symbol))
+
+
+def _lines(
+    context: Context,
+    site: Site,
+    read: Callable[[str], frozenset[str]],
+    wanted: frozenset[str],
+    enough: int,
+) -> dict[int, float]:
+    texts = site.texts(context.index) if wanted else {}
+    return {line: min(1, len(read(code) & wanted) / enough) for line, code in texts.items()}

@@ -181,7 +181,9 @@ class PytestSession:
         return self._tracer.trace(job, failing, passing)
 
     def trace_passing(self, job: Job, tests: Sequence[str], wanted: Lines) -> dict[str, Lines]:
-        return self._tracer.trace_passing(job, [*filter(self._tracer.is_warm, tests)], wanted, ())
+        coverage, warm = Coverage(), [*filter(self._tracer.is_warm, tests)]
+        self._tracer.trace_passing(job, warm, wanted, (), coverage)
+        return coverage.passing
 
     def visit(
         self, job: Job, symbols: Sequence[Symbol], failing: Sequence[str], passing: Sequence[str]

@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from regreen_experts.core.job import Job
-from regreen_experts.evidence.results import Coverage, Lines, Step, file_of, function_id
+from regreen_experts.evidence.results import (
+    USUAL,
+    Calling,
+    Coverage,
+    Lines,
+    Step,
+    Trait,
+    file_of,
+    function_id,
+)
 from regreen_experts.runners.pytest.coverage_cache import CoverageCache
 from regreen_experts.runners.pytest.isolation import IsolationChooser
 from regreen_experts.runners.pytest.worker_pool import WorkerPool
@@ -20,6 +29,7 @@ if TYPE_CHECKING:
 _TRACING_SECONDS = 20.0
 # With less, a quick failing test is compared with too few others, and the ranking suffers.
 _LEAST_FAR_SECONDS = 2.0
+_MOST_WITH_CALLS = 12
 
 
 class Tracer:
@@ -64,9 +74,12 @@ class Tracer:
         if self.trusting:
             known = self._cache.lines(wanted)
             coverage.passing.update((t, own) for t, own in known.items() if t not in failing)
+        if coverage.passing:
+            # Nothing is known of those tests' values, so every trait would seem new.
+            coverage.traits.clear()
         tests = [test for test in passing if self.is_warm(test) and test not in coverage.passing]
         if tests:
-            coverage.passing.update(self.trace_passing(job, tests, wanted, failing))
+            self.trace_passing(job, tests, wanted, failing, coverage)
         return coverage
 
     def lines_run(self, job: Job, tests: Sequence[str], wanted: Lines) -> Lines | None:
@@ -81,6 +94,8 @@ class Tracer:
             "seconds": min(SLOW_SECONDS, job.remaining),
             "near": len(own),
             "far_seconds": 0,
+            "traits": [],
+            "usual": 0,
         }
         replies = self._pool.ask(job, own, task) if own else []
         traced = [reply for reply in replies if reply["event"] == "traced passing"]
@@ -89,8 +104,9 @@ class Tracer:
         return ran if own and len(traced) == len(own) else None
 
     def trace_passing(
-        self, job: Job, tests: list[str], wanted: Lines, failing: Sequence[str]
-    ) -> dict[str, Lines]:
+        self, job: Job, tests: list[str], wanted: Lines, failing: Sequence[str], coverage: Coverage
+    ) -> None:
+        """Add them to the coverage."""
         timings, files = self._pool.timings, set(map(file_of, failing))
         # Tests in other files that were never timed may take any time, so they get only a little.
         far = [t for t in tests if failing and file_of(t) not in files and t not in timings.seconds]
@@ -102,6 +118,10 @@ class Tracer:
             "seconds": min(_TRACING_SECONDS, job.remaining / 3),
             "near": len(near),
             "far_seconds": max(_LEAST_FAR_SECONDS, timings.start_seconds / 2),
+            "traits": [
+                (t.file, t.line, t.name, t.text) for t in set().union(*coverage.traits.values())
+            ],
+            "usual": USUAL * len(coverage.traits),
         }
         replies = self._pool.ask(job, [*near, *far], task)
         passed = [own for own in replies if own["event"] == "traced passing" and own["passed"]]
@@ -110,11 +130,14 @@ class Tracer:
         is_slow = self._pool.scope or (self._cache.seconds or 0) > SLOW_SECONDS
         if failing and (is_slow or len(replies) < len(tests)):
             self._cache.add(wanted, traced)
-        return traced
+        coverage.passing.update(traced)
+        for reply in (own for own in passed if own["traits"]):
+            coverage.passing_traits[reply["test"]] = msgspec.convert(reply["traits"], set[Trait])
 
     def _trace_failing(self, job: Job, test: str, coverage: Coverage) -> Lines:
         pool = self._pool
-        replies = pool.ask(job, [test], {"do": "trace_failing"})
+        has_calls = len(coverage.calls) < _MOST_WITH_CALLS
+        replies = pool.ask(job, [test], {"do": "trace_failing", "calls": has_calls})
         traced = next((own for own in replies if own["event"] == "traced failing"), None)
         stuck = traced is None or traced["hung"]
         if stuck and test not in pool.timings.hung and pool.stop_forking():
@@ -125,9 +148,16 @@ class Tracer:
         again = lines = msgspec.convert(traced["lines"], Lines)
         elsewhere = msgspec.convert(traced["elsewhere"], Lines)
         coverage.steps[test] = msgspec.convert(traced["steps"], list[Step])
+        if has_calls:
+            coverage.calls[test] = msgspec.convert(traced["calls"], set[Calling])
+            traits = [own for own in traced["traits"] if not is_test_code(own[0])]
+            coverage.traits[test] = msgspec.convert(traits, set[Trait])
         pool.modules.update(traced["modules"])
         for repeat in (own for own in replies if own["event"] == "repeated"):
             again = msgspec.convert(repeat["lines"] if repeat["same"] else {}, Lines)
+            if repeat["same"]:
+                once = {file: own - again.get(file, set()) for file, own in lines.items()}
+                coverage.once[test] = {file: own for file, own in once.items() if own}
             pool.timings.head_start = max(pool.timings.head_start, 2 * repeat["cold_seconds"])
         self._chooser.learn(lines, again, elsewhere)
         _merge(coverage.elsewhere, elsewhere)

@@ -14,11 +14,12 @@ from types import FrameType, FunctionType
 from typing import Any
 from zlib import crc32
 
+from regreen_probe.calls import parameters_of
 from regreen_probe.limits import Timeout, time_limit
 from regreen_probe.messages import Behaved, Call, CallResult
 from regreen_probe.recorders import Trace
 from regreen_probe.tracing import set_trace
-from regreen_probe.values import fields_of, parameters_of, short_text
+from regreen_probe.values import fields_of, short_text
 
 Arguments = dict[str, Any]
 

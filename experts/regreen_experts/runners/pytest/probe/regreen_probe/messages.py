@@ -30,6 +30,12 @@ class Failure(TypedDict):
     missed: str  # A service that also failed to answer.
 
 
+Trait = tuple[str, int, str, str]
+"""A function's file and first line, a variable, and what its value is like."""
+Calling = tuple[str, int, str, int]
+"""The file and line of a call, and the file and first line of the function that it calls."""
+
+
 class Unit(TypedDict):
     """Names a function."""
 
@@ -102,6 +108,7 @@ class Start(TypedDict):
 
 class TraceFailing(TypedDict):
     do: Literal["trace_failing"]
+    calls: bool
 
 
 class TracePassing(TypedDict):
@@ -110,6 +117,8 @@ class TracePassing(TypedDict):
     seconds: float
     near: int  # The tests after this many share `far_seconds`.
     far_seconds: float
+    traits: list[Trait]
+    usual: int  # A trait is no longer looked for once this many tests have had it.
 
 
 class Watch(TypedDict):
@@ -236,6 +245,8 @@ class TracedFailing(TypedDict):
     lines: Lines
     steps: list[tuple[int, Lines]]
     elsewhere: Lines
+    traits: list[Trait]
+    calls: list[Calling]
     modules: list[str]
     hung: bool
 
@@ -251,6 +262,7 @@ class TracedPassing(TypedDict):
     event: Literal["traced passing"]
     test: str
     lines: Lines
+    traits: list[Trait]
     passed: bool
     seconds: float
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from types import CodeType, FrameType
 from typing import Any
 
+from regreen_probe.calls import Calls, FailingCalls
 from regreen_probe.places import project_file
 
 Lines = dict[str, set[int]]
@@ -22,7 +23,7 @@ _MOST_STEPS = 1_000
 _KEPT_STEPS = 40
 _SUSPENDS = 0x20 | 0x80 | 0x200
 """The flags of generators and coroutines, whose frames also "return" when they only wait."""
-_write = os.write
+_write, _frame = os.write, sys._getframe
 monitoring: Any = getattr(sys, "monitoring", None)
 _foreign: set[str] = set()
 _known_lines: dict[int, tuple[set[int], CodeType]] = {}
@@ -33,10 +34,13 @@ class Recorder:
 
     def __init__(self) -> None:
         self.lines: Lines = {}
+        self.calls: Calls | None = None
         self.in_child = False
         self.log = _open_log()
         # By id, because hashing a code object walks all of it; the value keeps the id taken.
         self.tracers: dict[int, tuple[Trace | None, CodeType]] = {}
+        self.watched: dict[int, str] = {}
+        """The file of each function whose calls are still of interest, by its code's id."""
 
     def add(self, file: str, line: int) -> None:
         lines = self.lines.setdefault(file, set())
@@ -50,7 +54,17 @@ class Recorder:
         known = self.tracers.get(id(code))
         if known is None:
             known = self.tracers[id(code)] = (self.tracer(code), code)
+            if self.calls is not None and known[0] is not None:
+                self.watched[id(code)] = project_file(code.co_filename) or ""
+        if (file := self.watched.get(id(code))) and not (
+            self.calls and self.calls.started(frame, file)
+        ):
+            self.watched.pop(id(code), None)
         return known[0]
+
+    def on_return(self, frame: FrameType, result: object) -> None:
+        if self.calls is not None and (file := self.watched.get(id(frame.f_code))):
+            self.calls.ended(frame, file, result)
 
     def tracer(self, code: CodeType) -> Trace | None:
         file = project_file(code.co_filename)
@@ -62,6 +76,8 @@ class Recorder:
             if event == "line" and frame.f_lineno not in seen:
                 seen.add(frame.f_lineno)
                 self.add(file, frame.f_lineno)
+            elif event == "return":
+                self.on_return(frame, argument)
             return on_line
 
         return on_line
@@ -71,6 +87,15 @@ class Recorder:
         if file is not None:
             self.add(file, line)
         return monitoring.DISABLE
+
+    def on_monitored_start(self, code: CodeType, offset: int) -> object:
+        file, calls = project_file(code.co_filename), self.calls
+        return None if file and calls and calls.started(_frame(1), file) else monitoring.DISABLE
+
+    def on_monitored_end(self, code: CodeType, offset: int, result: object) -> object:
+        file, calls = project_file(code.co_filename), self.calls
+        is_wanted = file and calls and calls.ended(_frame(1), file, result)
+        return None if is_wanted else monitoring.DISABLE
 
     def on_unwind(self, code: CodeType, *details: object) -> None:
         pass
@@ -109,6 +134,8 @@ class Sampler(Recorder):
             nonlocal events
             if event == "line":
                 add(frame.f_lineno)
+            elif event == "return":
+                self.on_return(frame, argument)
             events += 1
             if events > _EVENTS_IN_A_FUNCTION:
                 frame.f_trace_lines = False
@@ -131,8 +158,9 @@ class Step:
 class Stepper(Recorder):
     """Also takes down which statement of the test ran which lines."""
 
-    def __init__(self, test: CodeType | None) -> None:
+    def __init__(self, test: CodeType | None, calls: FailingCalls | None) -> None:
         super().__init__()
+        self.calls = self._calls = calls
         self._test = test
         self._file = None if test is None else project_file(test.co_filename)
         self._ended = False
@@ -163,6 +191,8 @@ class Stepper(Recorder):
         self.steps.append(Step(line))
         # Lines that were seen already must show up again.
         self.tracers.clear()
+        if self._calls is not None:
+            self._calls.begin_step()
         if monitoring is not None:
             monitoring.restart_events()
 

@@ -11,10 +11,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from types import CellType, CodeType, FunctionType
 
+from regreen_probe.calls import parameters_of
 from regreen_probe.footprints import Imports
 from regreen_probe.places import COPY, project_file
 from regreen_probe.swapping import Unswappable, nested
-from regreen_probe.values import parameters_of
 
 _IS_FUNCTION = 0x01
 _KIND = 0x04 | 0x08 | 0x20 | 0x80 | 0x200

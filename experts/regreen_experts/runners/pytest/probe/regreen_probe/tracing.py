@@ -8,6 +8,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from regreen_probe.calls import Calls, FailingCalls
 from regreen_probe.recorders import LOG, Lines, Recorder, Sampler, Step, Stepper, Trace, monitoring
 
 _TOOL = 4
@@ -30,7 +31,16 @@ def _start(recorder: Recorder) -> None:
     events = monitoring.events
     monitoring.register_callback(_TOOL, events.LINE, recorder.on_monitored_line)
     monitoring.register_callback(_TOOL, events.PY_UNWIND, recorder.on_unwind)
-    monitoring.set_events(_TOOL, events.LINE | events.PY_UNWIND)
+    wanted = events.LINE | events.PY_UNWIND
+    if recorder.calls is not None:
+        for event, callback in (
+            (events.PY_START, recorder.on_monitored_start),
+            (events.PY_RETURN, recorder.on_monitored_end),
+            (events.PY_YIELD, recorder.on_monitored_end),
+        ):
+            monitoring.register_callback(_TOOL, event, callback)
+            wanted |= event
+    monitoring.set_events(_TOOL, wanted)
     monitoring.restart_events()
 
 
@@ -51,15 +61,18 @@ def recording(recorder: Recorder) -> Iterator[None]:
 
 
 @contextmanager
-def traced(wanted: Lines | None = None) -> Iterator[Lines]:
+def traced(wanted: Lines | None = None, calls: Calls | None = None) -> Iterator[Lines]:
     """The lines that run in this block; with `wanted`, only in functions that hold one of those."""
     recorder = Recorder() if wanted is None else Sampler(wanted)
+    recorder.calls = calls
     with recording(recorder):
         yield recorder.lines
 
 
 @contextmanager
-def stepped(function: object, is_wanted: bool = True) -> Iterator[tuple[Lines, list[Step]]]:
+def stepped(
+    function: object, calls: FailingCalls | None = None, *, is_wanted: bool = True
+) -> Iterator[tuple[Lines, list[Step]]]:
     """The lines that a test runs in this block, and those of its last statements."""
     from inspect import unwrap
 
@@ -67,7 +80,7 @@ def stepped(function: object, is_wanted: bool = True) -> Iterator[tuple[Lines, l
         yield {}, []
         return
     code = getattr(unwrap(function), "__code__", None) if callable(function) else None
-    recorder = Stepper(code)
+    recorder = Stepper(code, calls)
     with recording(recorder):
         yield recorder.lines, recorder.steps
 

@@ -7,9 +7,10 @@ import re
 import reprlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from types import CodeType, FrameType
+from types import FrameType
 from typing import Any
 
+from regreen_probe.calls import parameters_of
 from regreen_probe.channel import plain
 from regreen_probe.messages import Unit, Value, Visit
 from regreen_probe.places import project_file
@@ -33,11 +34,6 @@ def short_text(value: object) -> str:
 
 def opcode_at(frame: FrameType) -> str:
     return dis.opname[frame.f_code.co_code[frame.f_lasti]]
-
-
-def parameters_of(code: CodeType) -> tuple[str, ...]:
-    starred = bool(code.co_flags & 0x04) + bool(code.co_flags & 0x08)
-    return code.co_varnames[: code.co_argcount + code.co_kwonlyargcount + starred]
 
 
 def fields_of(value: object) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from typing import Any, NoReturn, Protocol
 
 from regreen_probe import connections, messages, places, properties
 from regreen_probe.behaviour import Inputs
+from regreen_probe.calls import FailingCalls, PassingCalls
 from regreen_probe.channel import channel
 from regreen_probe.failures import describe_as, is_hang, select, signature
 from regreen_probe.forking import in_fork, is_connected
@@ -112,7 +113,7 @@ class Worker:
                 with properties.unshrunk(map(self._suite.function_of, items)):
                     self._screen(task, tests)
             elif task["do"] == "trace_failing":
-                self._trace_failing(tests[0], request["log"])
+                self._trace_failing(task, tests[0], request["log"])
             elif task["do"] == "trace_passing":
                 self._trace_passing(task, tests)
             elif task["do"] == "visit":
@@ -166,11 +167,13 @@ class Worker:
     def _hung(self) -> bool:
         return is_hang(self.failure)
 
-    def _trace_failing(self, test: str, log: str) -> None:
+    def _trace_failing(self, task: messages.TraceFailing, test: str, log: str) -> None:
+        calls = FailingCalls()
         known = set(sys.modules)
         function = self._suite.function_of(self._items.get(test))
         started = clock()
-        with children_traced(log) as elsewhere, stepped(function) as (lines, steps):
+        tracing = stepped(function, calls if task["calls"] else None)
+        with children_traced(log) as elsewhere, tracing as (lines, steps):
             self._passes(test)
         seconds = clock() - started
         # Django imports much of itself on first use, which each fork would do again.
@@ -185,6 +188,8 @@ class Worker:
                 "lines": lines,
                 "steps": [(s.line, s.lines) for s in steps if s.lines],
                 "elsewhere": elsewhere,
+                "traits": list(calls.traits),
+                "calls": list(calls.callings),
                 "modules": modules,
                 "hung": self._hung(),
             }
@@ -199,6 +204,7 @@ class Worker:
 
     def _trace_passing(self, task: messages.TracePassing, tests: Sequence[str]) -> None:
         wanted = {file: set(lines) for file, lines in task["wanted"].items()}
+        calls = PassingCalls(task["traits"], task["usual"])
         deadline = clock() + task["seconds"]
         for at, test in enumerate(tests):
             started = clock()
@@ -207,11 +213,16 @@ class Worker:
             if at >= task["near"]:
                 wall, cpu = self._limits[test]
                 self._limits[test] = min(wall, deadline - started + 0.1), cpu
-            with traced(wanted) as lines:
+            with traced(wanted, calls if task["traits"] else None) as lines:
                 passed = self._passes(test)
             seconds = clock() - started
             reply = messages.TracedPassing(
-                event="traced passing", test=test, lines=lines, passed=passed, seconds=seconds
+                event="traced passing",
+                test=test,
+                lines=lines,
+                traits=calls.end_test(passed),
+                passed=passed,
+                seconds=seconds,
             )
             channel.send(reply)
             if clock() > deadline:
