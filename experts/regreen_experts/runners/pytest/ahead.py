@@ -1,7 +1,7 @@
 """Fresh runs that start before they are asked for, beside other work."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
@@ -18,10 +18,17 @@ _RECENT_SECONDS = 5.0
 class RunsAhead:
     """Each is given out once, so to ask twice is still to run twice."""
 
-    def __init__(self, run: Callable[[Job, Sequence[str], Patch | None], Run], cores: int) -> None:
+    def __init__(
+        self,
+        run: Callable[[Job, Sequence[str], Patch | None], Run],
+        cores: int,
+        hung: Collection[str],
+    ) -> None:
+        """`hung` grows to hold the tests that hang on the user's code, which is then no news."""
+        self._hung = hung
         self._run = run
         self._threads = ThreadPoolExecutor(max(2, cores - 1), "regreen-ahead")
-        self._begun: dict[_Key, tuple[Job, Future[tuple[Run, float]]]] = {}
+        self._begun: dict[_Key, tuple[Job, Future[tuple[Run, float]], Collection[str]]] = {}
 
     def start(self, job: Job, tests: Sequence[str], patch: Patch | None) -> None:
         def run() -> tuple[Run, float]:
@@ -31,7 +38,7 @@ class RunsAhead:
         own, key = Job(), (frozenset(tests), patch)
         own.is_background = job.is_background
         if key not in self._begun:
-            self._begun[key] = own, self._threads.submit(run)
+            self._begun[key] = own, self._threads.submit(run), () if patch else (*self._hung,)
 
     def take(self, job: Job, tests: Sequence[str], patch: Patch | None) -> Run | None:
         """None if it was not begun, is too old, or may have suffered from its company."""
@@ -40,11 +47,12 @@ class RunsAhead:
             if patch is not None and all(own != patch for _, own in list(self._begun)):
                 self._drop(keeping=(frozenset(), None))
             return None
-        own, future = begun
+        own, future, known = begun
         with job.on_cancel(own.cancel), suppress(Cancelled, RegreenError):
             run, ended = future.result()
             is_current = patch is not None or time.monotonic() - ended < _RECENT_SECONDS
-            if is_current and run.complete and not any(failure.hung for failure in run.failures):
+            hung = {failure.test for failure in run.failures if failure.hung}
+            if is_current and run.complete and hung.issubset(known):
                 return run
         job.check()
         return None

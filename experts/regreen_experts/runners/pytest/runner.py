@@ -90,7 +90,9 @@ class PytestSession:
         self._tracer = Tracer(self._pool, self._chooser, self._cache)
         self._trials = TrialRunner(index, self._pool, self._tracer, self._chooser, self._units)
         self._compared: tuple[object, Behaviour] | None = None
-        self._ahead = RunsAhead(partial(self._run, alone=False), self._pool.size)
+        self._ahead = RunsAhead(
+            partial(self._run, alone=False), self._pool.size, self._pool.timings.hung
+        )
 
     def close(self) -> None:
         self._ahead.close()
@@ -185,10 +187,14 @@ class PytestSession:
         self._tracer.trace_passing(job, warm, wanted, (), coverage)
         return coverage.passing
 
+    def _to_watch(self, failing: Sequence[str], passing: Sequence[str]) -> list[str]:
+        tests = [*filter(self._tracer.is_warm, (*failing, *passing))]
+        return self._pool.timings.with_one_hang(tests)
+
     def visit(
         self, job: Job, symbols: Sequence[Symbol], failing: Sequence[str], passing: Sequence[str]
     ) -> dict[Symbol, list[Visit]]:
-        tests = [*filter(self._tracer.is_warm, (*failing, *passing))]
+        tests = self._to_watch(failing, passing)
         units = [unit_of(symbol) for symbol in symbols]
         visits: dict[Symbol, list[Visit]] = defaultdict(list)
         for reply in self._pool.ask(
@@ -267,7 +273,7 @@ class PytestSession:
         passing: Sequence[str],
     ) -> Behaviour:
         places = [at for at, trial in enumerate(trials) if self._units.changed(trial) is not None]
-        tests = [*filter(self._tracer.is_warm, (*failing, *passing))]
+        tests = self._to_watch(failing, passing)
         units = [self._units.sources_of(trials[at]) for at in places]
         unit = unit_of(symbol)
         task: messages.Task = {"do": "compare", "unit": unit, "trials": units, "failing": failing}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from regreen_experts.evidence.results import TIMEOUT, Failure, Run
+from regreen_experts.evidence.results import TIMEOUT, Failure, Run, function_id
 from regreen_experts.runners.session import SLOW_SECONDS
 
 if TYPE_CHECKING:
@@ -46,6 +46,16 @@ class Timings:
         for test, seconds in run.durations.items():
             if run.outcomes[test] == "passed" or not (patched or test in self.hung):
                 self.seconds[test] = seconds
+
+    def learn_mended(self, tests: Sequence[str], seconds: float) -> None:
+        """These passed together in this time, which is all that is known of those that hung."""
+        for test in self.hung.intersection(tests):
+            self.seconds[test] = max(seconds, self.seconds.get(test, 0))
+
+    def with_one_hang(self, tests: Sequence[str]) -> list[str]:
+        """Of the cases of a test function that hang, the first shows the loop for all."""
+        firsts = {function_id(test): test for test in reversed(tests) if test in self.hung}
+        return [t for t in tests if t not in self.hung or firsts[function_id(t)] == t]
 
     def for_hung_tests(self) -> dict[str, float]:
         """A test that hung once need not take the whole limit to show that it still does."""

@@ -63,8 +63,13 @@ class Tracer:
         at_import = self.collect(job, failing, passing)
         coverage = Coverage(at_import=at_import)
         self._chooser.learn_imports(at_import)
+        distinct = self._pool.timings.with_one_hang(failing)
         for test in failing:
-            if self.is_warm(test):
+            if test not in distinct:
+                hung = (t for t in distinct if t in self._pool.timings.hung)
+                first = next(t for t in hung if function_id(t) == function_id(test))
+                coverage.failing[test] = coverage.failing[first]
+            elif self.is_warm(test):
                 coverage.failing[test] = self._trace_failing(job, test, coverage)
             else:
                 coverage.failing[test] = at_import if test == file_of(test) else {}

@@ -83,6 +83,9 @@ class TrialRunner:
             task["trials"] = [units[len(replies) - 1]]
             again = self._pool.ask(job, tests, task, patch, share=share, retry=True)
             replies[-1:] = again or [last]
+        for reply in replies:
+            if reply["event"] == "screened" and not reply["failed"]:
+                self._pool.timings.learn_mended(tests, reply["seconds"])
         results: Results = [
             (trial, msgspec.convert(reply, Screened) if reply["event"] == "screened" else None)
             for trial, reply in zip(trials, replies, strict=False)

@@ -280,6 +280,7 @@ class Screened(TypedDict):
     line: int
     hung: bool
     stalled: bool  # Whether it hung without using the CPU.
+    seconds: float
 
 
 class Probed(TypedDict):

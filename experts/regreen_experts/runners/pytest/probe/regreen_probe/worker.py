@@ -259,7 +259,7 @@ class Worker:
     def _screen(self, task: messages.Screen, tests: Sequence[str]) -> None:
         for units in task["trials"]:
             passed: list[str] = []
-            failed, hung, line = "", False, 0
+            failed, hung, line, started = "", False, 0, clock()
             if task["on_disk"]:
                 # Only a child process may ever import it.
                 units = [unit for unit in units if self._functions.named(unit)]
@@ -280,9 +280,14 @@ class Worker:
             except Unswappable:
                 channel.send({"event": "unswappable"})
                 continue
-            idle = hung and clock.stalled
             reply = messages.Screened(
-                event="screened", passed=passed, failed=failed, line=line, hung=hung, stalled=idle
+                event="screened",
+                passed=passed,
+                failed=failed,
+                line=line,
+                hung=hung,
+                stalled=hung and clock.stalled,
+                seconds=clock() - started,
             )
             channel.send(reply)
             if hung:
