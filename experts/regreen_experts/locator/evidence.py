@@ -1,6 +1,7 @@
 """What the signals look at: the failures, and the places that they could come from."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -34,8 +35,13 @@ class Site(Struct, frozen=True):
 
     def texts(self, index: SymbolIndex) -> dict[int, str]:
         """The text of each line that the failing tests ran or used."""
-        text = dict(enumerate(split_lines(index.text(self.symbol)), self.symbol.line))
+        text = _numbered(index.text(self.symbol), self.symbol.line)
         return {line: text.get(line, "") for line in self.failing}
+
+
+@lru_cache(maxsize=1024)
+def _numbered(text: str, first: int) -> dict[int, str]:
+    return dict(enumerate(split_lines(text), first))
 
 
 def by_line(sites: Sequence[Site]) -> dict[tuple[str, int], int]:

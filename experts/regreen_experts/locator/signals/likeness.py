@@ -83,7 +83,7 @@ def _handed_down(sites: Sequence[Site], clues: list[Clue]) -> list[Clue]:
     ]
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def _words(text: str) -> frozenset[str]:
     return frozenset(word.lower() for word in re.findall(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}", text))
 
@@ -96,7 +96,7 @@ def _file_stems(file: str) -> frozenset[str]:
     return _stems(file.rpartition("/")[2].partition(".")[0])
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def _stems(text: str) -> frozenset[str]:
     return frozenset(word.rstrip("s")[:_STEM] for word in _words(text)) - {"test", "py"}
 

@@ -101,12 +101,12 @@ class PassingCalls(Calls):
         return found
 
     def started(self, frame: FrameType, file: str) -> bool:
-        return self._look(frame, file, _arguments(frame))
+        return self._look(frame, file, None, at_start=True)
 
     def ended(self, frame: FrameType, file: str, result: object) -> bool:
-        return self._look(frame, file, _outcome(frame, result))
+        return self._look(frame, file, result, at_start=False)
 
-    def _look(self, frame: FrameType, file: str, values: Iterator[tuple[str, object]]) -> bool:
+    def _look(self, frame: FrameType, file: str, result: object, *, at_start: bool) -> bool:
         code = frame.f_code
         line = code.co_firstlineno
         if not (names := self._wanted.get((file, line))):
@@ -114,9 +114,15 @@ class PassingCalls(Calls):
         count = self._counts[id(code)] = self._counts.get(id(code), 0) + 1
         if count > _IN_A_PASSING_TEST:
             return False
-        for name, value in values:
-            if wanted := names.get(name):
-                self._found.update((file, line, name, t) for t in traits_of(value) if t in wanted)
+        parameters, variables = parameters_of(code), None
+        for name, wanted in list(names.items()):
+            if (name in parameters) != at_start:
+                continue
+            if name != _RESULT and name not in (variables := variables or frame.f_locals):
+                continue
+            for text in traits_of(variables[name] if variables and name != _RESULT else result):
+                if text in wanted:
+                    self._found.add((file, line, name, text))
         return True
 
 
