@@ -48,8 +48,8 @@ class Change(Struct, frozen=True):
     def hunks(self) -> list[Hunk]:
         old, new = split_lines(self.before or ""), split_lines(self.after)
         # difflib is quadratic, and nearly all of a file is the same on both sides.
-        head = _shared(old, new)
-        tail = _shared(old[head:][::-1], new[head:][::-1])
+        head = shared_lines(old, new)
+        tail = shared_lines(old[head:][::-1], new[head:][::-1])
         old, new = old[head : len(old) - tail], new[head : len(new) - tail]
         opcodes = difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
         return [
@@ -169,7 +169,7 @@ def apply_edits(data: bytes, edits: Iterable[Edit]) -> bytes:
     return b"".join([*pieces, data[done:]])
 
 
-def _shared(old: list[str], new: list[str]) -> int:
+def shared_lines(old: list[str], new: list[str]) -> int:
     """How many lines both start with."""
     differing = (at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
     return next(differing, min(len(old), len(new)))

@@ -1,7 +1,9 @@
 """The definitions, imports and references of one file. Lines count from 1, columns from 0."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct
@@ -71,12 +73,19 @@ class Reference(Struct, frozen=True):
         return self.line, self.column
 
 
-class Outline(Struct, frozen=True):
+class Outline(Struct, frozen=True, dict=True):
     symbols: tuple[Symbol, ...] = ()
     imports: tuple[Import, ...] = ()
     has_errors: bool = False
     test_lines: tuple[range, ...] = ()
     """The tests and their helpers, where a source file holds some."""
+
+    @cached_property
+    def by_short_name(self) -> Mapping[str, Sequence[Symbol]]:
+        found = defaultdict(list)
+        for symbol in self.symbols:
+            found[symbol.short_name].append(symbol)
+        return dict(found)
 
     def is_test_line(self, line: int) -> bool:
         return any(line in lines for lines in self.test_lines)

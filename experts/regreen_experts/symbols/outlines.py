@@ -10,6 +10,7 @@ from msgspec import DecodeError, Raw, Struct, msgpack
 
 from regreen_experts.symbols.languages import Language, syntax_files
 from regreen_experts.symbols.outline import Outline, outline_of
+from regreen_experts.symbols.shifting import keep_for_shifting, shifted
 
 _WORTH_KEEPING = 30
 """Fewer files than this are parsed again sooner than anyone notices."""
@@ -41,9 +42,11 @@ class Outlines:
         digest = _digest(text.encode())
         known = self._known.get(file)
         if known is None or known[0] != digest:
-            outline = self._decoded(file, digest)
-            if outline is None:
-                outline = outline_of(language, file, text)
+            if outline := self._decoded(file, digest):
+                keep_for_shifting(file, text, outline)
+            else:
+                if not (outline := shifted(language, file, text)):
+                    keep_for_shifting(file, text, outline := outline_of(language, file, text))
                 self._unsaved.add(file)
             known = self._known[file] = digest, outline
         return known[1]

@@ -29,9 +29,9 @@ class Version:
     """Those definitions on one side of the change."""
 
     def __init__(self, definitions: Iterable[Node]) -> None:
-        own = list(definitions)
-        self.nodes = [node for definition in own for node in walk(definition)]
-        self.code = " ".join(map(spelled, own))
+        self.definitions = list(definitions)
+        self.nodes = [node for definition in self.definitions for node in walk(definition)]
+        self.code = " ".join(map(spelled, self.definitions))
         """Its tokens with spaces between them, and no comments."""
         self.names = names_in(self.nodes)
 
@@ -52,17 +52,19 @@ class Version:
                 yield text_of(name), set(names_in(walk(given))), body
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=16)
 def versions(change: Change) -> tuple[Version, Version]:
-    language = language_for(change.file)
-    old, new = (
-        {node.text: node for node in _definitions(parse(language, text).root_node)}
-        for text in (change.before or "", change.after)
-    )
+    old, new = (_by_text(change.file, text) for text in (change.before or "", change.after))
     return (
         Version(node for text, node in old.items() if text not in new),
         Version(node for text, node in new.items() if text not in old),
     )
+
+
+@lru_cache(maxsize=4)
+def _by_text(file: str, text: str) -> dict[bytes, Node]:
+    data, root = text.encode(), parse(language_for(file), text).root_node
+    return {data[node.start_byte : node.end_byte]: node for node in _definitions(root)}
 
 
 def growth(change: Change, *patterns: str) -> int:

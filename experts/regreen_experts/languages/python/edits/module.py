@@ -1,10 +1,12 @@
 """One source file as a store of ingredients."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cache, cached_property, partial
 from itertools import pairwise
+from operator import attrgetter
 
 from regreen_experts.core.patch import Edit
 from regreen_experts.languages.python.edits import grammar, kinds
@@ -98,7 +100,9 @@ class PythonModule(ParsedModule):
     def definition(self, line: int) -> Code:
         """The function, class or statement that starts on a line."""
         code = self.root
-        while code := next((p for p in code.parts if p.line <= line <= p.end_line), NOTHING):
+        while (at := bisect_left(code.parts, line, key=attrgetter("end_line"))) < len(code.parts):
+            if (code := code.parts[at]).line > line:
+                break
             if grammar.is_statement(code) and code.line == line:
                 return code
         return NOTHING
@@ -151,8 +155,8 @@ class PythonProject:
         found = [
             self.module(file).definition(symbol.line)
             for file in self._definers.get(name, [])[:4]
-            for symbol in self.index.outline(file).symbols
-            if symbol.short_name == name and symbol.kind != "constant"
+            for symbol in self.index.outline(file).by_short_name.get(name, ())
+            if symbol.kind != "constant"
         ]
         return [code["definition"] or code for code in found if code][:6]
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import Literal
@@ -111,12 +112,7 @@ class PatchChecks:
 
     def without_tests(self, change: Change) -> str:
         """The file as it was, without its tests and the documentation that may hold examples."""
-        text = change.before or ""
-        outline = outline_of(language_for(change.file), "", text)
-        kept = (
-            line for at, line in enumerate(split_lines(text), 1) if not outline.is_test_line(at)
-        )
-        return DOC_COMMENT.sub("", "".join(kept))
+        return _without_tests(change.file, change.before or "")
 
     def _disabled(self, old: Version, new: Version, runner: str) -> str:
         for count, reason in (
@@ -207,3 +203,11 @@ def _tests(file: str, text: str) -> list[list[str]]:
     lines = split_lines(text)
     spans = outline_of(language_for(file), "", text).test_lines
     return [lines[span.start - 1 : span.stop - 1] for span in spans]
+
+
+@lru_cache(maxsize=4)
+def _without_tests(file: str, text: str) -> str:
+    """Every candidate of a search asks about the same text."""
+    outline = outline_of(language_for(file), "", text)
+    kept = (line for at, line in enumerate(split_lines(text), 1) if not outline.is_test_line(at))
+    return DOC_COMMENT.sub("", "".join(kept))
