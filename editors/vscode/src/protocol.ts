@@ -42,6 +42,7 @@ export interface Provisional {
   id: string;
   message: string;
   diff: string;
+  canTake: boolean;
 }
 
 export interface ProposalClosed {

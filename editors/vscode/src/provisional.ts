@@ -1,28 +1,43 @@
-/** A fix that is on show while the rest of a slow suite runs. It can't be accepted yet. */
+/** A patch that is on show while the search goes on, or the rest of a slow suite runs. */
 
-import type * as vscode from "vscode";
+import * as vscode from "vscode";
 import { diffSections } from "./diff";
 import { Page, withCode } from "./page";
 import type { Provisional } from "./protocol";
+
+const FIX = {
+  title: "Provisional fix",
+  next: "You can accept it once the remaining tests have passed.",
+  footer: "",
+};
+const GUESS = {
+  title: "Best guess so far",
+  next: "Regreen is looking for a better one. Take this one to have it verified now.",
+  footer: '<footer><button data-action="take">Take This Guess</button></footer>',
+};
 
 export class ProvisionalView implements vscode.Disposable {
   private readonly page: Page;
   private id?: string;
 
   constructor(media: vscode.Uri) {
-    this.page = new Page(media, "regreen.provisional");
+    this.page = new Page(media, "regreen.provisional", () => {
+      this.page.setBusy(true);
+      void vscode.commands.executeCommand("regreen.takeGuess", {});
+    });
   }
 
-  show({ id, message, diff }: Provisional): void {
+  show({ id, message, diff, canTake }: Provisional): void {
+    const { title, next, footer } = canTake ? GUESS : FIX;
     this.id = id;
     this.page.show(
-      "Provisional fix",
+      title,
       `<header class="provisional">
-        <p class="verdict">Provisional fix, not verified yet</p>
+        <p class="verdict">${title}, not verified yet</p>
         <p class="evidence">${withCode(message)}</p>
-        <p class="summary">You can accept it once the remaining tests have passed.</p>
+        <p class="summary">${next}</p>
       </header>
-      ${diffSections(diff)}`,
+      ${diffSections(diff)}${footer}`,
     );
   }
 

@@ -33,6 +33,19 @@ class Withdrawn(Struct, frozen=True):
     reason: str
 
 
+class BestGuess(Struct, frozen=True):
+    """The best patch so far, shown while the work goes on. With no diff, it is withdrawn."""
+
+    summary: str = ""
+    diff: str = ""
+    take: Callable[[], None] = lambda: None
+    """Ends the search, so that this guess is verified and offered. Any thread may call it."""
+
+    @property
+    def message(self) -> str:
+        return f"Best guess so far: {self.summary}" if self.diff else "The guess is withdrawn"
+
+
 class Spent(Struct, frozen=True):
     """What one request to a model used."""
 
@@ -46,7 +59,7 @@ class Found(Struct, frozen=True):
     """A result on the way, which holds even if the job is cancelled. Later parts define kinds."""
 
 
-Event = Progress | Explained | ProvisionalFix | Withdrawn | Spent | Found
+Event = Progress | Explained | ProvisionalFix | Withdrawn | BestGuess | Spent | Found
 Subscriber = Callable[[Event], None]
 """It is called on the thread that works, so it must be quick."""
 
@@ -62,5 +75,7 @@ def as_progress(event: Event) -> Progress | None:
             return Progress("provisional", event.message)
         case Withdrawn():
             return Progress("withdrawn", event.reason)
+        case BestGuess():
+            return Progress("guess", event.message)
         case Spent() | Found():
             return None

@@ -1,4 +1,4 @@
-"""What the live loop finds out about the tests of one snapshot."""
+"""What is found out about the tests of one snapshot while the work goes on."""
 
 from collections.abc import Iterable
 
@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from regreen_experts.core.events import Found
 from regreen_experts.evidence.results import Run, file_of, is_within
+from regreen_experts.evidence.suspect import Suspect
 
 
 class Tested(Found, frozen=True):
@@ -19,6 +20,13 @@ class Tested(Found, frozen=True):
         """Of these, the files that now have results, and all that `whole` speaks for."""
         ran_in = set(map(file_of, self.run.outcomes))
         return [t for t in known if t in ran_in or any(is_within(t, own) for own in self.whole)]
+
+
+class SuspectsFound(Found, frozen=True):
+    """Where a repair is about to look for the fault behind these tests, best first."""
+
+    tests: tuple[str, ...]
+    suspects: tuple[Suspect, ...]
 
 
 class Named(Struct, frozen=True):

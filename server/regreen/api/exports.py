@@ -41,7 +41,15 @@ from regreen.api.worker import Work, Worker
 from regreen.api.workspace import Workspace
 from regreen_experts.core.controls import printable, spelled_out
 from regreen_experts.core.errors import Cancelled, RegreenError
-from regreen_experts.core.events import Event, Explained, Progress, ProvisionalFix, Spent, Withdrawn
+from regreen_experts.core.events import (
+    BestGuess,
+    Event,
+    Explained,
+    Progress,
+    ProvisionalFix,
+    Spent,
+    Withdrawn,
+)
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Change, Hunk, Patch
 from regreen_experts.core.sources import split_lines
@@ -51,7 +59,7 @@ from regreen_experts.evaluation.outcomes import Outcome, Totals
 from regreen_experts.evaluation.report import Experiment, Report
 from regreen_experts.evaluation.search import Answer, Scores
 from regreen_experts.evidence.cause import Cause, main_cause
-from regreen_experts.evidence.news import Broke, LineValues, Named, Shown, Tested
+from regreen_experts.evidence.news import Broke, LineValues, Named, Shown, SuspectsFound, Tested
 from regreen_experts.evidence.results import Failure, Frame, Run, file_of, function_id, is_within
 from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.learning.flywheel.drafts import Standing

@@ -15,12 +15,14 @@ from contextlib import closing, contextmanager, suppress
 from queue import Empty, SimpleQueue
 from typing import TypeVar
 
+from rich.control import Control
 from rich.text import Text
 
 from regreen import api
 from regreen.api import Cancelled
 from regreen.cli.cause_views import ShownCauses
 from regreen.cli.output import stderr, stdout, text
+from regreen.cli.so_far import SoFar
 from regreen.cli.views import show_diff
 
 _Result = TypeVar("_Result")
@@ -46,6 +48,7 @@ class Terminal:
         self._stream = stderr()
         self._started = time.monotonic()
         self._progress = ("", "")
+        self._so_far = SoFar(can_ask=self.can_ask)
         self._printed: dict[str, float] = {}
         self._spinner = Spinner("dots" if self._stream.mark("✓") == "✓" else "line", style="green")
         self._live = Live(
@@ -122,7 +125,11 @@ class Terminal:
                         self._live.start()
                     wait([work.future], timeout=0.1)
                     self._answer(work.job, self._questions)
+                    if self._so_far.take_on_enter():
+                        # The echo has moved the cursor down from where the spinner left it.
+                        self._stream.console.control(Control.move(y=-1))
         finally:
+            self._so_far.suspects, self._so_far.guess = (), None
             self._live.stop()
             self._questions = None
         result = work.future.result()
@@ -187,7 +194,14 @@ class Terminal:
                 stage, message = "cause", event.explanation
             case api.Progress():
                 stage, message = event.stage, event.message
+            case api.SuspectsFound():
+                self._so_far.suspects = event.suspects
+                return
+            case api.BestGuess():
+                self._so_far.guess = event
+                stage, message = "guess", event.message
             case api.ProvisionalFix():
+                self._so_far.guess = None
                 self._show_provisional(event.message, event.diff)
                 stage, message = "verify", f"Provisional: {event.message}"
             case api.Withdrawn():
@@ -216,14 +230,13 @@ class Terminal:
     def _status(self) -> Text:
         stage, message = self._progress
         now = time.monotonic()
-        return Text.assemble(
+        status = Text.assemble(
             self._spinner.render(now),  # type: ignore[arg-type]
             text(f" {now - self._started:3.0f}s ", "dim"),
             text(f"{stage:<7}", "bold"),
             text(" ".join(message.split())),
-            no_wrap=True,
-            overflow="crop",
         )
+        return Text("\n", no_wrap=True, overflow="crop").join([*self._so_far.rows(), status])
 
 
 def _distil_afterwards(workspace: api.Workspace) -> None:

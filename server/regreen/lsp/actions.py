@@ -34,6 +34,9 @@ async def actions(session: Session, params: types.CodeActionParams) -> list[type
     ]
     offered = list(_on_the_proposal(project, is_plugin=session.client.is_plugin))
     for work in () if session.client.is_plugin else project.work[:1]:
+        if work.guess:
+            title = f"Take the best guess so far: {wording.short(work.guess.summary, 60)}"
+            offered.append(_action(title, "regreen.takeGuess", {}))
         # Not every editor has a button on its progress.
         offered.append(_action(f"Stop: {work.title}", "regreen.cancel", {}))
     known, can_copy = list(project.failures), session.client.is_plugin

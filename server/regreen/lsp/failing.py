@@ -95,14 +95,16 @@ def failing_in(
     return [
         replace(
             failing_of(moment.view, replace(f, message=moment.masked(f.message)), moment.basis),
-            suspects=tuple(
-                (each, Place.of(moment.view, each.symbol.file, each.line))
-                for each in suspects.get(f.test, ())[:_SUSPECTS]
-            ),
+            suspects=placed(moment.view, suspects.get(f.test, ())),
             cause=cause_of.get(f.test),
         )
         for f in run.failures
     ]
+
+
+def placed(view: View, suspects: Sequence[Suspect]) -> tuple[tuple[Suspect, Place], ...]:
+    """The first few, each tied to the text of its line."""
+    return tuple((own, Place.of(view, own.symbol.file, own.line)) for own in suspects[:_SUSPECTS])
 
 
 def without_stale_causes(failures: Iterable[Failing], view: View, edits: int) -> list[Failing]:

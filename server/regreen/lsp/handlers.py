@@ -68,5 +68,6 @@ COMMANDS = {
     "regreen.learnHistory": Command(learning.learn_history, learning.Whose).execute,
     "regreen.nextFailure": Command(next_failure, Target).execute,
     "regreen.testOnSave": Command(test_on_save, Choice).execute,
+    "regreen.takeGuess": Command(work.take_guess, Nothing).execute,
     "regreen.cancel": Command(work.cancel, Nothing).execute,
 }

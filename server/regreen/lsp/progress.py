@@ -10,7 +10,7 @@ from typing import TypeVar
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from regreen.api import Event, Explained, Job, Progress, ProvisionalFix, Withdrawn, Work
+from regreen.api import BestGuess, Event, Explained, Job, Progress, ProvisionalFix, Withdrawn, Work
 from regreen.lsp import wording
 from regreen.lsp.client import Client, plain
 
@@ -44,7 +44,9 @@ class ShownWork(Work[_Result]):
         self._bar = client.server.work_done_progress
         self._has_begun = False
         self._provisional = ""
-        """The diff on show while the rest of a slow suite runs. Nobody can accept it yet."""
+        """The diff that is on show, and not verified yet."""
+        self.guess: BestGuess | None = None
+        """The one that the user can take."""
 
     async def begin(self) -> None:
         self._changed()
@@ -69,8 +71,16 @@ class ShownWork(Work[_Result]):
             return
         match event:
             case ProvisionalFix():
+                self.guess = None
                 self._show_provisional(event.message, event.diff)
                 stage, message = "verify", f"Provisional: {event.message}"
+            case BestGuess() if event.diff:
+                self.guess = event
+                self._show_provisional(event.summary, event.diff)
+                stage, message = self.stage, event.message
+            case BestGuess() if self.guess:
+                self._close_provisional()
+                stage, message = self.stage, event.message
             case Withdrawn():
                 if self._provisional:
                     self._client.show(f"The provisional fix is withdrawn. {event.reason}")
@@ -92,15 +102,16 @@ class ShownWork(Work[_Result]):
 
     def _show_provisional(self, message: str, diff: str) -> None:
         before, self._provisional = self._provisional, diff
-        self._client.tell_plugin(
-            "provisional", {"id": self.token, "message": message, "diff": diff}
-        )
+        shown = {"id": self.token, "message": message, "diff": diff, "canTake": bool(self.guess)}
+        self._client.tell_plugin("provisional", shown)
         if not self._client.is_plugin and diff != before:
             lines = wording.changed_lines(diff, "The diff is too long for a message.")
             lines = lines if self._client.shows_lines else []
-            self._client.show("\n".join([f"Provisional, not verified yet: {message}", *lines]))
+            heading = "Best guess so far" if self.guess else "Provisional, not verified yet"
+            self._client.show("\n".join([f"{heading}: {message}", *lines]))
 
     def _close_provisional(self) -> None:
+        self.guess = None
         if self._provisional:
             self._provisional = ""
             self._client.tell_plugin("provisionalClosed", {"id": self.token})

@@ -36,7 +36,7 @@ COMMANDS = (
     *("regreen.runTests", "regreen.diagnose", "regreen.fix", "regreen.recall", "regreen.remember"),
     *("regreen.accept", "regreen.reject", "regreen.preview", "regreen.mark", "regreen.check"),
     *("regreen.updateTests", "regreen.showCommand", "regreen.learnHistory", "regreen.cancel"),
-    *("regreen.nextFailure", "regreen.testOnSave"),
+    *("regreen.nextFailure", "regreen.testOnSave", "regreen.takeGuess"),
 )
 
 

@@ -89,6 +89,13 @@ async def cancel(session: Session, argument: Nothing) -> Reply:
     return Reply("done", "Stopped." if any(stopped) else "Nothing was running.")
 
 
+async def take_guess(session: Session, argument: Nothing) -> Reply:
+    guesses = [w.guess for each in session.projects.values() for w in each.work if w.guess]
+    for guess in guesses:
+        guess.take()
+    return Reply("done", "Verifying the guess." if guesses else "No guess is waiting.")
+
+
 def cancel_progress(session: Session, params: types.WorkDoneProgressCancelParams) -> None:
     for project in session.projects.values():
         for work in project.work:

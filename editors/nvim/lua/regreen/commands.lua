@@ -76,6 +76,9 @@ local subcommands = {
   preview = function()
     require("regreen.preview").reopen()
   end,
+  take = function()
+    require("regreen.provisional").take()
+  end,
   accept = function(side)
     require("regreen.preview").accept(side)
   end,
