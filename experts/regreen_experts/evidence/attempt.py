@@ -13,6 +13,8 @@ Verdict = Literal["fixed", "doubtful", "refused", "failed", "broke", "known", "f
 another test no longer does. `known`: it was rejected before on this code, so it was not run.
 `flaky`: a target's outcome does not follow from the patch. `unverified`: a task's result that
 passed its checks, and that no test could prove."""
+Left = Literal["untried", "unproved"]
+"""What the search had no time for: edits that were worth a try, or one that passed its first."""
 ACCEPTED = ("fixed", "doubtful", "unverified")
 
 

@@ -1,7 +1,8 @@
 """Adds the log of a repair up to its status and message."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -20,10 +21,11 @@ _NO_SEARCH = {
     "clock": "The source is left as it is, since only the date has changed.",
     "test_bug": "The source is left as it is, since the fault is in the tests.",
 }
+_SEARCHED = ("bug", "unknown")
 _STRATEGIES = ("memory", "search", "model")
 
 
-def report_of(log: RepairLog, stopped: Sequence[str] = ()) -> Repair:
+def report_of(log: RepairLog, stopped: Sequence[str] = (), *, has_model: bool = False) -> Repair:
     """`stopped` is what changed code was denied, after "it tries to"."""
     doubts = (each.reason for each in log.taken if each.verdict == "doubtful")
     doubt = " ".join(dict.fromkeys(doubts))
@@ -62,7 +64,19 @@ def report_of(log: RepairLog, stopped: Sequence[str] = ()) -> Repair:
         tuple(dict.fromkeys(log.warnings)),
         tuple(now_passing(log.baseline, log.run)) if log.taken else (),
         causes=causes,
+        may_help=tuple(_may_help(log, main, has_model=has_model)) if status == "unfixed" else (),
     )
+
+
+def _may_help(
+    log: RepairLog, main: Cause | None, *, has_model: bool
+) -> Iterator[Literal["time", "model"]]:
+    if main and main.name not in _SEARCHED:
+        return
+    if log.cut_short or any(group.left for group in log.groups):
+        yield "time"
+    if not has_model and any(group.suspects for group in log.groups):
+        yield "model"
 
 
 def _tried(log: RepairLog) -> bool:
@@ -130,8 +144,15 @@ def _nothing_found(log: RepairLog) -> str:
         for verdict, what in words.items()
         if verdicts[verdict]
     ]
-    if not tried and any(group.turned_green for group in log.groups):
+    left = {group.left for group in log.groups}
+    if "unproved" in left:
+        tried += ["the time ran out before an edit that passes the failing tests was verified"]
+    elif any(group.passed_over for group in log.groups):
+        tried += ["a small edit can make the tests pass, but only one that is very probably wrong"]
+    elif not tried and any(group.turned_green for group in log.groups):
         tried = ["some edits made the failing tests pass, but none passed the other checks"]
+    if "untried" in left and "unproved" not in left:
+        tried += ["the time ran out with likely edits still untried"]
     if log.cut_short and not tried:
         tried = ["no candidate was tried"]
     names = list(dict.fromkeys(suspect.label for suspect in suspects))[:3]

@@ -6,6 +6,7 @@
 are `answer`, which takes `_repair_group` once for each group of failures that share a fault.
 """
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
@@ -20,6 +21,7 @@ from regreen_experts.context.limits import Limits
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.words import listed
+from regreen_experts.evidence.news import SuspectsFound
 from regreen_experts.evidence.results import Run
 from regreen_experts.locator.grouping import by_cause, by_own_suspect
 from regreen_experts.locator.missing import missing_in
@@ -54,6 +56,7 @@ _BUDGET_WITH_MODEL_SECONDS = 300.0
 # With an equal share for each of many groups, a model would finish no answer.
 _LEAST_SHARE_WITH_MODEL = 1 / 3
 _SHARE_BEFORE_MODEL = 1 / 3
+_SHARE_OF_UPDATE = 1 / 4
 _OUT_OF_TIME = "The budget ran out before {}. Give the repair a larger one."
 
 
@@ -126,18 +129,24 @@ class Repairer(Struct, frozen=True):
         begin_mending(job, context)
         located = self._traced(job, context, log)
         # Waiting for a slow suite must not use up all the time for finding a fix.
-        log.deadline = max(time.monotonic() + budget / 2, started + budget)
+        ends = started + max(budget, context.baseline.seconds + budget / 2)
+        log.deadline = ends - budget * _SHARE_OF_UPDATE * (
+            update is None and may_follow(context, meant)
+        )
         self._until_first_fix(job, located, log)
         # A model's word that a test is out of date earns an offer, and changes no test.
         is_wanted = meant or any(own.fault == "tests" for own in log.opinions)
         if update is None and may_follow(context, is_wanted) and (meant or not log.is_proved):
-            with job.part(max(log.remaining, budget / 2)) as timed:
+            with job.part(max(ends - time.monotonic(), budget * _SHARE_OF_UPDATE)) as timed:
                 rewriter = self.rewriter if is_wanted else None
                 told = replace(context, advice=tuple(own.sentence for own in log.opinions))
                 update = updated(timed, told, rewriter)
         leave()
+        log.deadline = max(log.deadline, ends)
         self._fix_the_rest(job, context, log)
-        return chosen(report_of(log, self.runner.stopped()), update, meant=meant)
+        return chosen(
+            report_of(log, self.runner.stopped(), has_model=bool(self.model)), update, meant=meant
+        )
 
     def _repair_group(
         self, job: Job, log: RepairLog, share: float, context: Context, slow: SlowSuite | None
@@ -156,6 +165,7 @@ class Repairer(Struct, frozen=True):
             if context.suspects or wanted:
                 first = context.suspects[0].label if context.suspects else wanted[0]
                 timed.report("locate", f"Most suspect: {first}")
+                timed.emit(SuspectsFound(tuple(context.failing_tests), context.suspects))
 
             # Recall.
             expert, context = self.advice.added_to(context, self.memory)
@@ -188,6 +198,8 @@ class Repairer(Struct, frozen=True):
             expert,
             wanted,
             turned_green=bool(green),
+            passed_over=tuple(attempts.passed_over),
+            left=attempts.left if plan.search_seconds == math.inf else None,
             vetoes=attempts.vetoes(),
             opinion=attempts.opinion,
         )

@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from regreen_experts.core.patch import Patch
-from regreen_experts.evidence.attempt import Attempt, Opinion, StrategyName
+from regreen_experts.evidence.attempt import Attempt, Candidate, Left, Opinion, StrategyName
 from regreen_experts.evidence.cause import Cause, main_cause
 from regreen_experts.evidence.results import Failure, Run, Visit
 from regreen_experts.evidence.suspect import Suspect, distinct
@@ -35,6 +35,9 @@ class FailureGroup(Struct, frozen=True):
     """The code that its tests call and that does not exist yet."""
     turned_green: bool = False
     """Whether any edit made its tests pass, even one that never reached the verifier."""
+    passed_over: tuple[Candidate, ...] = ()
+    """Edits that passed screening, and are too unlikely to be offered."""
+    left: Left | None = None
     vetoes: tuple[str, ...] = ()
     """Why people rejected the fixes that came up again."""
     cause: Cause | None = None
@@ -115,6 +118,8 @@ class Repair(Struct, frozen=True):
     """Other verified offers. Each is shown, applied and verified again like any repair."""
     side: Side = "source"
     """`tests` if the patch edits a test."""
+    may_help: tuple[Literal["time", "model"], ...] = ()
+    """What might still find a fix where none was found."""
 
     @property
     def cause(self) -> Cause | None:

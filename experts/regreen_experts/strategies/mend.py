@@ -35,8 +35,8 @@ def mend(job: Job, context: Context, log: AttemptLog) -> None:
     with job.detached() as screening:
         kept = slips_passing(screening, context, slips, tests) if slips[1:] else slips
     survivors = [Survivor((slip.edit,), slip.summary, slip.likelihood) for slip in kept]
-    for candidate in weigh(job, context, survivors)[:_MOST_VERIFIED]:
-        attempt = log.verify(candidate)
+    for each in weigh(job, context, survivors)[:_MOST_VERIFIED]:
+        attempt = log.verify(each.candidate)
         if attempt.verdict == "doubtful":
             log.settle(attempt)
         if log.is_settled:

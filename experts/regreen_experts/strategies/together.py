@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from regreen_experts.context.context import Context
 from regreen_experts.core.errors import Cancelled, RegreenError
+from regreen_experts.core.events import BestGuess
 from regreen_experts.core.job import Job
 from regreen_experts.strategies.search.strategy import search_near
 from regreen_experts.strategies.strategy import Strategy
@@ -51,8 +52,9 @@ class Together(Struct, frozen=True):
                 with suppress(Cancelled):
                     if not log.is_settled:
                         self.search(searching, context, log)
-                was_cut = searching.remaining < _BESIDE_SECONDS / 4
+                was_cut = log.left is not None
                 if not log.is_decided:
+                    _show_best(job, log, asking.cancel)
                     wait([thinking], _GRACE_SECONDS if log.has_fix else None)
             except BaseException:
                 # The model's candidate may be in the verifier, which runs under `job`.
@@ -66,3 +68,9 @@ class Together(Struct, frozen=True):
             self.warn(str(error))
         job.check()
         return was_cut
+
+
+def _show_best(job: Job, log: AttemptLog, take: Callable[[], None]) -> None:
+    """The user need not wait for the model."""
+    if (best := log.best()) and not job.is_background:
+        job.emit(BestGuess(best.candidate.summary, best.candidate.patch.diff(), take))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Edit, Patch
-from regreen_experts.evidence.attempt import Attempt, Candidate, Opinion
+from regreen_experts.evidence.attempt import Attempt, Candidate, Left, Opinion
 from regreen_experts.verifier.rejected_fixes import like_rejected, why_rejected
 from regreen_experts.verifier.verifier import Verifier
 
@@ -20,6 +20,9 @@ class AttemptLog:
         self.opinion: Opinion | None = None
         self.awaits_model = False
         """Whether a strong model is at work, whose fix would be a better bet than one by trial."""
+        self.passed_over: list[Candidate] = []
+        """The search's survivors, if each is too unlikely to be offered."""
+        self.left: Left | None = None
         self._preferred: Attempt | None = None
         self._screened_green: list[Edit] = []
         self._last_word: Attempt | None = None
@@ -74,7 +77,7 @@ class AttemptLog:
             self._last_word = attempt
 
     def prefer(self, attempt: Attempt) -> None:
-        """Settle on a doubtful attempt that a model stands by, having seen the other guesses."""
+        """Settle on a doubtful attempt that the user has taken, or that a model stands by."""
         self._preferred = attempt
         self.settle(attempt)
 

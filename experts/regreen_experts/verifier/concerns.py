@@ -1,41 +1,45 @@
-"""What a patch does beyond making the tests pass, and how much that speaks against it."""
+"""What a patch does beyond making the tests pass, and may speak against it."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from regreen_experts.core.patch import Patch
+from regreen_experts.core.patch import Change, Patch
 from regreen_experts.evidence.results import Failure
 from regreen_experts.languages.adapter import adapter_of, vocabularies
-from regreen_experts.languages.shared.checks.concerns import Concern
+from regreen_experts.languages.shared.checks.concerns import NEW_BRANCHES, TEXT_CASE, Concern
 from regreen_experts.symbols import SymbolIndex
+from regreen_experts.symbols.versions import Version, call_of, versions
 from regreen_experts.verifier.observing import Observation, ObservedBehaviour, told
+
+_LOOP = re.compile(r"\b(for|while|loop)\b")
 
 
 def concerns(
     index: SymbolIndex, failures: Sequence[Failure], patch: Patch, observed: ObservedBehaviour
 ) -> list[Concern]:
-    """The gravest first."""
     known = [each for each in observed.seen if each.after.kind != "unknown"]
     found = [*_in_behaviour(failures, known), *_in_code(index, failures, patch)]
     # That an exception no longer reaches its handler is rather a good sign.
     if not any(line.startswith("except") for line in observed.untested):
         if observed.bypassed:
-            found.append(Concern(0.15, f"No call reaches `{observed.bypassed[0]}` any more."))
+            found.append(Concern("bypass", f"No call reaches `{observed.bypassed[0]}` any more."))
         elif observed.untested:
-            found.append(Concern(0.4, f"It steers the tests around `{observed.untested[0]}`."))
-    return sorted(found, key=lambda concern: concern.weight)
+            found.append(Concern("detour", f"It steers the tests around `{observed.untested[0]}`."))
+    return found
 
 
 def misgiving(index: SymbolIndex, failures: Sequence[Failure], patch: Patch) -> str:
-    """What is enough by itself to doubt a patch: a variable left unused, or an error hidden."""
-    found = sorted(_in_code(index, failures, patch), key=lambda concern: concern.weight)
+    """What is enough by itself to doubt a patch, such as an error that it hides."""
     # A new branch only counts against a rival. `cheating.overfitting` judges it on its own.
-    return next((each.reason for each in found if "special case" not in each.reason), "")
+    found = (each for each in _in_code(index, failures, patch) if each.name not in NEW_BRANCHES)
+    return next((each.reason for each in found), "")
 
 
 def new_text_case(index: SymbolIndex, failures: Sequence[Failure], patch: Patch) -> str:
     """A new branch with a new string. Good fixes have them too, but a small model's seldom do."""
-    reasons = (each.reason for each in _in_code(index, failures, patch))
-    return next((reason for reason in reasons if "special case with" in reason), "")
+    found = _in_code(index, failures, patch)
+    return next((each.reason for each in found if each.name == TEXT_CASE), "")
 
 
 def _in_behaviour(failures: Sequence[Failure], seen: Sequence[Observation]) -> Iterator[Concern]:
@@ -46,23 +50,23 @@ def _in_behaviour(failures: Sequence[Failure], seen: Sequence[Observation]) -> I
     visible = [each for each in worked if each.before.text != each.after.text]
     for each in worked:
         if each.after.kind == "raises" and each.after.text in accidents - awaited:
-            yield Concern(0.25, f"It fails where the code worked: {each.example}")
+            yield Concern("crash", f"It fails where the code worked: {each.example}")
             break
     for each in visible:
         if each.call.origin == "passing":
-            yield Concern(0.4, f"It changes a result that no test checks: {each.example}")
+            yield Concern("unchecked", f"It changes a result that no test checks: {each.example}")
             break
     kinds = {each.before.kind for each in seen} | {"raises"}
     kinds |= {each.after.kind for each in seen if each.call.origin == "failing"}
     for each in visible:
         if each.after.kind not in kinds:
-            yield Concern(0.5, f"It changes the type of the result: {each.example}")
+            yield Concern("other type", f"It changes the type of the result: {each.example}")
             break
     escaped = {failure.exception for failure in failures} & accidents
     for each in seen:
         still = each.after.kind == "raises" and not each.changed and each.after.text in escaped
         if still and each.call.origin == "near failing":
-            yield Concern(0.7, f"{each.call.text} still {told(each.after)}.")
+            yield Concern("still raises", f"{each.call.text} still {told(each.after)}.")
             break
 
 
@@ -70,3 +74,23 @@ def _in_code(index: SymbolIndex, failures: Sequence[Failure], patch: Patch) -> I
     for change in patch.changes:
         if adapter := adapter_of(change.file):
             yield from adapter.checks.concerns(index, failures, change)
+            yield from _lost_recursion(change)
+
+
+def _lost_recursion(change: Change) -> Iterator[Concern]:
+    """Any search ends if it goes no deeper. A new loop may do the same work, though."""
+    old, new = versions(change)
+    if len(_LOOP.findall(new.code)) > len(_LOOP.findall(old.code)):
+        return
+    still_there = {name for name, _, _ in new.functions()}
+    for name in sorted((_recursive(old) & still_there) - _recursive(new)):
+        if calls_in(new)[name] < calls_in(old)[name]:
+            yield Concern("no recursion", f"With it, `{name}` no longer calls itself.")
+
+
+def _recursive(version: Version) -> set[str]:
+    return {name for name, _, body in version.functions() if calls_in(Version([body]))[name]}
+
+
+def calls_in(version: Version) -> Counter[str]:
+    return Counter(name for node in version.nodes if (name := call_of(node)[0]))

@@ -1,9 +1,9 @@
-"""Ranks the search's survivors by how they behave, and says why the best may be wrong."""
+"""Ranks the search's survivors by their chance of being right, and says why one may be wrong."""
 
-import math
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -11,16 +11,16 @@ from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.evidence.attempt import Candidate
+from regreen_experts.evidence.located import Located
 from regreen_experts.languages.shared.checks.concerns import Concern
+from regreen_experts.languages.shared.checks.meaning import meaning
 from regreen_experts.runners.session import Trial
+from regreen_experts.verifier.chance import FIXED, Signs, chance_of, odds_of, weights
 from regreen_experts.verifier.concerns import concerns
-from regreen_experts.verifier.observing import Observation, observe, told
+from regreen_experts.verifier.observing import Observation, ObservedBehaviour, observe, told
+from regreen_experts.verifier.signs import of_likelihood, signs_of
 
-_MOST_SURVIVORS = 30
-_UNSEEN = 1e-3
-"""The likelihood of a fix that the search can't make, in a function that is surely at fault."""
-_LEAST_PLACE = 0.3
-_SURE = 0.7
+MOST_WEIGHED = 10
 _NEGATIVE_ZERO = re.compile(r"-(?=0\.0?(?!\d))")
 
 
@@ -28,77 +28,110 @@ class Survivor(Struct, frozen=True):
     edits: Trial
     summary: str
     likelihood: float
-    place: float = 1.0
-    """The chance that the fault is in the function which it edits."""
 
 
-class Contender(Struct, frozen=True):
-    survivor: Survivor
+class Contender(Struct, frozen=True, dict=True):
+    summary: str
     patch: Patch
-    seen: tuple[Observation, ...]
-    concerns: Sequence[Concern]
+    signs: Signs
+    seen: tuple[Observation, ...] = ()
+    concerns: Sequence[Concern] = ()
 
-    @property
+    @cached_property
     def odds(self) -> float:
-        return self.survivor.likelihood * math.prod(each.weight for each in self.concerns)
+        return odds_of(self.signs)
 
-    @property
-    def unseen(self) -> float:
-        return _UNSEEN * max(_LEAST_PLACE, self.survivor.place)
+
+class Ranked(Struct, frozen=True):
+    candidate: Candidate
+    chance: float
 
 
 def weigh(
     job: Job, context: Context, survivors: Sequence[Survivor], untried: float = 0.0
-) -> list[Candidate]:
-    """One candidate for each way of behaving, the most credible first.
+) -> list[Ranked]:
+    """One candidate for each meaning, the most credible first.
 
     `untried` is the likelihood of the best edit that the search had no time for.
     """
-    survivors = sorted(survivors, key=lambda each: -each.likelihood)[:_MOST_SURVIVORS]
-    index, failures = context.index, context.failures
-    patches = [Patch.of(index.sources, each.edits) for each in survivors]
-    observed = observe(job, context, patches)
-    return judge(
-        [
-            Contender(survivor, patch, own.seen, concerns(index, failures, patch, own))
-            for survivor, patch, own in zip(survivors, patches, observed, strict=True)
-        ],
-        untried,
-    )
+    survivors = sorted(survivors, key=lambda each: -each.likelihood)[:MOST_WEIGHED]
+    patches = [Patch.of(context.index.sources, each.edits) for each in survivors]
+    observed = zip(survivors, observe(job, context, patches), strict=True)
+    return judge([contender(context, *each) for each in observed], untried)
 
 
-def judge(contenders: Sequence[Contender], untried: float = 0.0) -> list[Candidate]:
-    by_behaviour: dict[object, list[Contender]] = defaultdict(list)
+def contender(located: Located, survivor: Survivor, observed: ObservedBehaviour) -> Contender:
+    patch = Patch.of(located.index.sources, survivor.edits)
+    found = concerns(located.index, located.failures, patch, observed)
+    signs = {**of_likelihood(survivor.likelihood), **signs_of(located, patch, observed.seen)}
+    signs |= {each.name: 1.0 for each in found}
+    return Contender(survivor.summary, patch, signs, observed.seen, found)
+
+
+def judge(contenders: Sequence[Contender], untried: float = 0.0) -> list[Ranked]:
+    leaders = [camp[0] for camp in camps(contenders)]
+    ranked = []
+    for own in leaders:
+        rivals = [other for other in leaders if other is not own]
+        unknown = odds_of({**own.signs, **of_likelihood(untried)}) if untried else 0.0
+        chance = chance_of(own.odds, [unknown, *(other.odds for other in rivals)])
+        doubt = "" if chance >= FIXED else _doubt(own, rivals, unknown)
+        ranked.append(Ranked(Candidate(own.patch, "search", own.summary, doubt), chance))
+    return ranked
+
+
+def camps(contenders: Sequence[Contender]) -> list[list[Contender]]:
+    """Those that mean the same, each camp with its best first, and the best camp first."""
+    found: list[list[Contender]] = []
+    camp_of: dict[Hashable, list[Contender]] = {}
     for each in sorted(contenders, key=lambda each: -each.odds):
-        # Calls that show no change at all can't vouch that two edits are the same.
-        shown = any(observation.changed for observation in each.seen)
-        by_behaviour[tuple(o.after.digest for o in each.seen) if shown else each.patch].append(each)
-    camps = sorted(by_behaviour.values(), key=lambda camp: -_odds(camp))
-    known = untried + sum(map(_odds, camps))
-    candidates = []
-    for camp in camps:
-        rivals = [other for other in camps if other is not camp]
-        is_sure = _odds(camp) >= _SURE * (known + camp[0].unseen)
-        doubt = "" if is_sure else _doubt(camp[0], rivals, untried)
-        candidates.append(Candidate(camp[0].patch, "search", camp[0].survivor.summary, doubt))
-    return candidates
+        marks = _marks(each)
+        if (camp := next((camp_of[mark] for mark in marks if mark in camp_of), None)) is None:
+            found.append(camp := [])
+        camp.append(each)
+        camp_of = dict.fromkeys(marks, camp) | camp_of
+    return found
 
 
-def _odds(camp: Sequence[Contender]) -> float:
-    """Other spellings of one change add little."""
-    return sum(each.odds / (1 + place) for place, each in enumerate(camp))
+def _marks(own: Contender) -> list[Hashable]:
+    """Two edits that share one of these mean the same."""
+    # Which error an invented input meets is of no interest.
+    results = tuple(
+        (each.after.kind == "raises" and each.call.origin.startswith("near")) or each.after.digest
+        for each in own.seen
+    )
+    marks: list[Hashable] = [(results, *map(meaning, own.patch.changes))]
+    # Calls that show no change at all can't vouch that two edits are the same.
+    if any(each.changed for each in own.seen):
+        marks.append(results)
+    elif own.seen and (added := _only_added(own.patch)):
+        marks.append((results, added))
+    return marks
 
 
-def _doubt(own: Contender, rivals: Sequence[Sequence[Contender]], untried: float) -> str:
-    if sum(map(_odds, rivals)) < own.unseen + untried:
-        if own.concerns:
-            return own.concerns[0].reason
-        if untried > own.unseen:
-            return "The search ended before it had tried other edits that are about as likely."
-        return "It is an unusual edit for this code, so it may pass the tests by coincidence."
-    rival = rivals[0][0]
-    summary = rival.survivor.summary
-    doubt = f"Another edit passes too: {summary[:1].lower()}{summary[1:]}."
+def _only_added(patch: Patch) -> Hashable:
+    """The lines of a patch that removes none, wherever in their files it puts them."""
+    hunks = [(change.file, hunk) for change in patch.changes for hunk in change.hunks()]
+    if any(hunk.end > hunk.start for _, hunk in hunks):
+        return ()
+    return frozenset(Counter((file, line) for file, hunk in hunks for line in hunk.lines).items())
+
+
+def _doubt(own: Contender, rivals: Sequence[Contender], unknown: float) -> str:
+    """Names what weighs most against it."""
+    alone = chance_of(own.odds, ())
+    against = [each for each in own.concerns if weights()[each.name] < 0]
+    if alone < FIXED and against:
+        return min(against, key=lambda each: weights()[each.name]).reason
+    if rivals and rivals[0].odds > (unknown if alone >= FIXED else own.odds / 5):
+        return _told_apart(own, rivals[0])
+    if alone >= FIXED:
+        return "The search ended before it had tried other edits that are about as likely."
+    return "It is an unusual edit for this code, so it may pass the tests by coincidence."
+
+
+def _told_apart(own: Contender, rival: Contender) -> str:
+    doubt = f"Another edit passes too: {rival.summary[:1].lower()}{rival.summary[1:]}."
     pairs = zip(own.seen, rival.seen, strict=False) if len(own.seen) == len(rival.seen) else ()
     differences = [(mine, its) for mine, its in pairs if _tested(mine) != _tested(its)]
     if not differences:

@@ -15,9 +15,10 @@ from regreen.cli.output import Stream, print_json, stdout, text
 from regreen.cli.terminal import Terminal
 from regreen.cli.views import show_repair
 
-_WHAT_NEXT = "A larger --budget or a model may find more; `regreen doctor` shows the model in use."
-_SEARCHED = ("bug", "unknown")
-"""The causes for which more time or a model can help."""
+_WHAT_NEXT = {
+    "time": "A larger --budget may find more.",
+    "model": "A model may find more; `regreen doctor` shows how to add one.",
+}
 _EXITS = {"fixed": 0, "updated": 0, "passing": 0, "error": 2}
 
 
@@ -152,9 +153,8 @@ def _hint(repair: "api.Repair", question: str, *, wants_branch: bool) -> str:
         return f"No file was changed. {how}{' which' * api.is_open_choice(repair)}.{update}"
     if update:
         return f"No file was changed.{update}"
-    is_searched = repair.cause is None or repair.cause.name in _SEARCHED
-    is_open = repair.status == "unfixed" and repair.side == "source" and not repair.task
-    return _WHAT_NEXT if is_open and is_searched and repair.suspects else ""
+    is_open = repair.side == "source" and not repair.task
+    return " ".join(_WHAT_NEXT[each] for each in repair.may_help if is_open)
 
 
 def show_what_is_left(out: Stream, taken: "api.Repair", repair: "api.Repair") -> None:

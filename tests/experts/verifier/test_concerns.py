@@ -2,15 +2,13 @@
 
 from pathlib import Path
 
-import pytest
-
 from regreen_experts.core.patch import Change, Patch
 from regreen_experts.core.sources import Sources
-from regreen_experts.evidence.results import Call, Failure, Frame, Result
+from regreen_experts.evidence.results import Failure, Frame
 from regreen_experts.symbols import SymbolIndex
+from regreen_experts.verifier.chance import weights
 from regreen_experts.verifier.concerns import concerns, misgiving, new_text_case
-from regreen_experts.verifier.observing import Observation, ObservedBehaviour
-from regreen_experts.verifier.rivals import Contender, Survivor, judge
+from regreen_experts.verifier.observing import ObservedBehaviour
 
 CODE = "def price(item):\n    return look_up(item)\n\ndef look_up(item):\n    return PRICES[item]\n"
 INDEX = SymbolIndex(Sources(Path("nowhere"), {"shop.py": CODE}))
@@ -61,28 +59,15 @@ def test_a_guard_counts_less_against_a_patch_when_it_raises_what_the_test_missed
     (wanted,), (unasked,) = (
         concerns(INDEX, each, guard, ObservedBehaviour()) for each in (missed, WRONG)
     )
-    assert wanted.weight > unasked.weight
+    assert weights()[wanted.name] > weights()[unasked.name]
 
 
-@pytest.mark.parametrize(
-    ("likelihood", "place", "is_sure"), [(1e-2, 1, True), (1e-3, 1, False), (1e-3, 0.1, True)]
-)
-def test_a_lone_survivor_must_be_a_likely_edit_of_its_function(likelihood, place, is_sure):
-    edit = patch("PRICES[item]", "PRICES.get(item)")
-    (candidate,) = judge(
-        [Contender(Survivor(edit.edits(), "Get", likelihood, place), edit, (), ())]
-    )
-    assert (not candidate.doubt) == is_sure
+def test_a_search_that_goes_no_deeper_is_doubted_unless_a_loop_takes_over():
+    code = "def size(tree):\n    return 1 + sum(map(lambda t: size(t), tree))\n"
+    index = SymbolIndex(Sources(Path("nowhere"), {"a.py": code}))
 
+    def doubt(body):
+        return misgiving(index, WRONG, Patch((Change("a.py", code, f"def size(tree):\n{body}"),)))
 
-def test_the_test_that_tells_rivals_apart_does_not_rest_on_the_sign_of_zero():
-    def contender(code, *results):
-        edit = patch("PRICES[item]", code)
-        seen = tuple(
-            Observation(Call("failing", call), Result("", "", 1), Result("float", text, hash(text)))
-            for call, text in zip(("f(0)", "f(10)"), results, strict=True)
-        )
-        return Contender(Survivor(edit.edits(), code, 0.01), edit, seen, ())
-
-    best, _ = judge([contender("-a", "-0.0", "-0.05"), contender("a", "0.0", "0.05")])
-    assert "A test of f(10) would" in best.doubt
+    assert "no longer calls itself" in doubt("    return 1 + len(tree)\n")
+    assert doubt("    for t in tree:\n        tree += t\n    return 1 + len(tree)\n") == ""

@@ -7,13 +7,13 @@ from regreen_experts.languages.shared.mutation import Mutation
 from regreen_experts.strategies.search.mutation_queue import MutationQueue
 from regreen_experts.strategies.search.screener import Screener
 
-_MOST, _MARGIN, _SECONDS = 8, 15, 30.0
+_MOST, _MARGIN = 8, 15
 
 
 def try_same_line(job: Job, queue: MutationQueue, screener: Screener) -> None:
     """A pass shows the line far better than the edit, so another edit there is a strong rival."""
     best = max(screener.survivors, key=lambda mutation: mutation.likelihood, default=None)
-    if best is None or screener.context.session.capabilities(best.edits[0].file).inspector:
+    if best is None or screener.context.session.capabilities(best.edits[0].file).warm_up:
         return
     edit = best.edits[0]
     data = screener.context.index.sources.read(edit.file).encode()
@@ -29,6 +29,4 @@ def try_same_line(job: Job, queue: MutationQueue, screener: Screener) -> None:
 
     screener.reweigh(raised)
     rivals = [raised(other) for other in queue.take(is_rival, _MOST)]
-    # Like the verifier's runs, these few may go past the budget.
-    with job.detached() as own_time, own_time.part(_SECONDS) as part:
-        queue.put_back(screener.screen(part, rivals))
+    queue.put_back(screener.screen(job, rivals))

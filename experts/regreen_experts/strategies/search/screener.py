@@ -16,20 +16,26 @@ from regreen_experts.symbols import Symbol
 from regreen_experts.verifier.attempt_log import AttemptLog
 from regreen_experts.verifier.refusals import refusal
 
-_MARGIN, _LEAST_MARGIN = 25.0, 5.0
-"""How many times less likely than the best survivor a rival may be, and when tests are slow."""
+_MARGIN, _LEAST_MARGIN, _MARGIN_IN_DOUBT = 25.0, 5.0, 100.0
+"""How many times less likely than the best survivor a rival may be: as a rule, when tests are
+slow, and when no survivor convinces."""
 _RIVAL_SECONDS = 1.5
 _GUARD_SECONDS = 0.5
 _AT_ONCE = 12
 """How many mutations meet the passing tests together, before it is asked who is still of use."""
 _MOST_GUARDS = 300
-_MOST_SURVIVORS = 40
+_MOST_SURVIVORS = 20
 
 
 class Screener:
-    def __init__(self, context: Context, log: AttemptLog) -> None:
+    def __init__(
+        self, context: Context, log: AttemptLog, goes_on: Callable[[], bool] = lambda: True
+    ) -> None:
+        """`goes_on` is asked between results, and may use the session."""
         self.context = context
         self._log = log
+        self._goes_on = goes_on
+        self._is_stopped = False
         self._margin = _MARGIN
         self._began = time.monotonic()
         self._hurry_at = math.inf
@@ -47,7 +53,7 @@ class Screener:
     @property
     def floor(self) -> float:
         """The worth below which a mutation is of no interest beside the survivors."""
-        if len(self.survivors) >= _MOST_SURVIVORS:
+        if len(self.survivors) >= _MOST_SURVIVORS or (self._is_stopped and self.survivors):
             return math.inf
         best = max(map(worth, self.survivors), default=0)
         return best / (self._margin if time.monotonic() < self._hurry_at else _LEAST_MARGIN)
@@ -57,9 +63,11 @@ class Screener:
         """The worth of the best mutation that fixes the failing tests and has met no others."""
         return max(map(worth, self._waiting), default=0.0)
 
-    def widen(self, margin: float) -> None:
-        """Look for rivals this many times less likely than the best survivor, however slowly."""
-        self._margin, self._hurry_at = margin, math.inf
+    def widen(self) -> bool:
+        """Look for rivals that are far less likely, however slowly. False if it does already."""
+        was_narrow = self._margin < _MARGIN_IN_DOUBT
+        self._margin, self._hurry_at = _MARGIN_IN_DOUBT, math.inf
+        return was_narrow
 
     def keep_the_change(self, job: Job) -> None:
         """From now on, no edit that undoes the user's change survives."""
@@ -91,6 +99,7 @@ class Screener:
                     if self._waiting and time.monotonic() > guarded + _GUARD_SECONDS:
                         self.guard(job, isolate=isolate)
                         guarded = time.monotonic()
+                    self._is_stopped = not self._goes_on()
                     if (floor := self.floor) and all(worth(each) < floor for each in left.values()):
                         break
         self.guard(job, isolate=isolate)

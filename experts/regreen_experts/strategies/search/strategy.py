@@ -1,6 +1,5 @@
 """The search from its first mutation to a verdict."""
 
-import math
 import time
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -18,20 +17,19 @@ from regreen_experts.strategies.search.joins import Joins
 from regreen_experts.strategies.search.mutation_queue import MutationQueue
 from regreen_experts.strategies.search.mutations import mutations_for
 from regreen_experts.strategies.search.near import mutations_near
+from regreen_experts.strategies.search.patience import Patience
 from regreen_experts.strategies.search.same_line import try_same_line
 from regreen_experts.strategies.search.screener import Screener
-from regreen_experts.symbols.changed import changed_symbols
+from regreen_experts.strategies.search.so_far import SoFar
 from regreen_experts.verifier.attempt_log import AttemptLog
-from regreen_experts.verifier.rivals import Survivor, weigh
+from regreen_experts.verifier.chance import FIXED, SHOWN
+from regreen_experts.verifier.rivals import Ranked, Survivor, weigh
 
-_MARGIN_IN_DOUBT = 200
-_FIRST_BATCH, _LARGEST_BATCH = 100, 1600
+_LEAST_BATCH = 100
 _SLOW_AT_FIRST = 8
 _JOINED = 800
-_JOIN_MARGIN = 50
-_ISOLATED, _ISOLATED_SECONDS = 100, 8.0
-_PATIENCE = 3000
-"""How many single edits are tried before the slower ways."""
+_JOIN_MARGIN, _JOIN_SECONDS = 50, 4.0
+_ISOLATED, _ISOLATED_SECONDS = 30, 1.5
 _OFFERS = 3
 _SLIPS, _IN_NEW_LINE = ("comparisons", "off_by_one", "operators"), 20
 _MENDING_SECONDS = 4.0
@@ -63,36 +61,55 @@ class _Search:
         self.doubt = doubt
         """It holds for every candidate."""
         self.queue = MutationQueue(ideas, partial(job.report, "search"))
-        self.screener = Screener(context, log)
+        self.so_far = SoFar(job, self._to_show)
+        self.screener = Screener(context, log, self._goes_on)
+        self.patience = Patience(job.remaining)
         self.joins = Joins(self.screener)
         self.likeliest: dict[Trial, Mutation] = {}
+        self.weighed: tuple[object, list[Ranked]] = ((), [])
         self.verdicts: dict[Patch, Verdict] = {}
-        self.isolated = False
+        self.has_fallen_back = False
         self.has_undone = False
 
     def run(self) -> None:
         began = time.monotonic()
-        if self._until_verdict() != "doubtful":
-            return
-        seconds = math.inf
-        if self.has_undone:
+        if self._until_verdict() == "doubtful" and self.has_undone and not self.log.is_settled:
             # What passes by going against the user's change must not hide a slip within it.
             self.screener.keep_the_change(self.job)
-            seconds = max(_MENDING_SECONDS, time.monotonic() - began)
-        self.screener.widen(_MARGIN_IN_DOUBT)
-        with self.job.part(seconds) as self.job:
-            self._until_verdict()
+            self.screener.widen()
+            with self.job.part(max(_MENDING_SECONDS, time.monotonic() - began)) as self.job:
+                self._until_verdict()
+        if not self.log.best():
+            self.so_far.withdraw()
+
+    def _goes_on(self) -> bool:
+        if self.screener.survivors:
+            self.so_far.update()
+        return self.so_far.taken is None
+
+    def _to_show(self) -> list[Ranked]:
+        self._drop_rejected()
+        return self._ranked()
 
     def _until_verdict(self) -> Verdict | None:
         while True:
             with self.job.part(self.job.remaining * 0.85) as hunt:
                 self._hunt(hunt)
             try_same_line(self.job, self.queue, self.screener)
+            if self._drop_rejected() or (self._is_in_doubt() and self.screener.widen()):
+                continue
             if (verdict := self._offer()) in ("doubtful", None) or self.log.is_settled:
                 return verdict
 
+    def _is_in_doubt(self) -> bool:
+        """Whether a less likely edit may still beat the survivors. A revert is offered at once."""
+        best = next(iter(self._ranked()), None)
+        if best is None or best.chance >= FIXED or self.so_far.taken:
+            return False
+        return not self.log.undoes(self.job, best.candidate.patch)
+
     def _hunt(self, job: Job) -> None:
-        """Screen until what is left is unlikely beside the best survivor."""
+        """Screen until what is left is too unlikely, by itself or beside the best survivor."""
         screener = self.screener
         screener.guard(job)
         began = job.remaining
@@ -104,32 +121,45 @@ class _Search:
             self.queue.put_back(screener.screen(job, batch))
             passing = f", {len(screener.survivors)} pass" if screener.survivors else ""
             job.report("search", f"Tried {screener.tried:,} edits{passing}")
-            if screener.tried >= _PATIENCE or job.remaining < began / 3:
+            if job.remaining < began / 3:
                 self._fall_back(job)
             elif screener.tried >= _JOINED:
                 self._join(job, least=batch[-1].likelihood * _JOIN_MARGIN)
         self._fall_back(job)
+        if screener.best_waiting > screener.floor:
+            self.log.left = "unproved"
+        else:
+            self.log.left = "untried" if self.queue.best_left > self._floor else None
+
+    @property
+    def _floor(self) -> float:
+        return max(self.screener.floor, self.patience.floor(self.screener.tried))
 
     def _batch(self) -> Iterator[Mutation]:
-        room = min(_FIRST_BATCH + self.screener.tried // 2, _LARGEST_BATCH)
-        for mutation in self.queue.above(self.screener.floor):
+        """About a second's worth."""
+        room = max(_LEAST_BATCH, int(self.patience.rate(self.screener.tried)))
+        for mutation in self.queue.above(self._floor):
             yield mutation
-            room -= _FIRST_BATCH // _SLOW_AT_FIRST if mutation.slow else 1
+            room -= _LEAST_BATCH // _SLOW_AT_FIRST if mutation.slow else 1
             if room <= 0:
                 return
 
     def _join(self, job: Job, least: float = 0.0) -> None:
-        with job.part(job.remaining / 3) as part:
+        seconds = max(_JOIN_SECONDS, self.patience.spent / 2)
+        with job.part(min(job.remaining / 3, seconds)) as part:
             self.joins.run(part, list(self.likeliest.values()), least)
 
     def _fall_back(self, job: Job) -> None:
+        screener = self.screener
+        if screener.survivors or self.has_fallen_back:
+            return
+        self.has_fallen_back = True
         self._join(job)
         # State that leaks between trials in one process can hide a fix.
-        if not self.screener.survivors and not self.isolated:
-            self.isolated = True
+        if not screener.survivors:
             with job.part(min(job.remaining / 2, _ISOLATED_SECONDS)) as part:
-                self.screener.screen(part, list(self.likeliest.values())[:_ISOLATED], isolate=True)
-            self.screener.guard(job, isolate=True)
+                screener.screen(part, list(self.likeliest.values())[:_ISOLATED], isolate=True)
+            screener.guard(job, isolate=True)
 
     def _drop_rejected(self) -> bool:
         """What was rejected is no rival, and must not keep less likely edits from being tried."""
@@ -144,41 +174,50 @@ class _Search:
         is_slip = mutation.family in _SLIPS and self.log.mends(self.job, patch)
         return mutation.likelihood * (_IN_NEW_LINE if is_slip else 1)
 
-    def _place(self, patch: Patch) -> float:
-        edited = set(changed_symbols(self.context.index, patch))
-        return max((s.score for s in self.context.suspects if s.symbol in edited), default=0.0)
-
     def _fits_the_cause(self, patch: Patch) -> bool:
         """Where a name is gone, almost any other that is in scope may get past the tests."""
         if not self.context.cause_is("unfinished_change"):
             return True
         return bool(carried_on(self.context, patch)) or self.log.mends(self.job, patch)
 
+    def _ranked(self) -> list[Ranked]:
+        """The survivors that may be offered, the best first."""
+        screener = self.screener
+        untried = max(self.queue.best_left, screener.best_waiting)
+        if self.weighed[0] != (key := (tuple(screener.survivors), untried)):
+            survivors = [
+                Survivor(m.edits, m.summary, self._likelihood(patch, m))
+                for m in screener.survivors
+                if self._fits_the_cause(patch := screener.patch(m))
+            ]
+            self.weighed = key, weigh(self.job, self.context, survivors, untried)
+        return self.weighed[1]
+
     def _offer(self) -> Verdict | None:
         """The verdict on the best survivors; None if there is nothing new to offer."""
-        screener = self.screener
-        if self._drop_rejected():
-            return "known"
+        screener, taken = self.screener, self.so_far.taken
         by_patch = {screener.patch(mutation): mutation for mutation in screener.survivors}
         if by_patch.keys() <= self.verdicts.keys():
             return None
-        survivors = [
-            Survivor(m.edits, m.summary, self._likelihood(patch, m), self._place(patch))
-            for patch, m in by_patch.items()
-            if self._fits_the_cause(patch)
-        ]
-        untried = max(self.queue.best_left, screener.best_waiting)
-        ranked = weigh(self.job, self.context, survivors, untried)
-        if not ranked:
+        if not (ranked := self._ranked()):
             screener.survivors = []
-        for candidate in ranked[:_OFFERS]:
+            return "failed"
+        offers = [each.candidate for each in ranked if each.chance >= SHOWN]
+        offers = [each.candidate for each in ranked if each.candidate.patch == taken] or offers
+        if not offers:
+            self.log.passed_over = [each.candidate for each in ranked]
+            return None
+        for candidate in offers[:_OFFERS]:
             if candidate.patch in self.verdicts:
                 return None
             attempt = self.log.verify(replace(candidate, doubt=candidate.doubt or self.doubt))
             self.verdicts[candidate.patch] = attempt.verdict
             self.has_undone |= attempt.reverts
+            if taken and attempt.verdict == "doubtful":
+                self.log.prefer(attempt)
             if self.log.is_settled or attempt.verdict == "doubtful":
                 return attempt.verdict
+            self.so_far.withdraw()
             screener.survivors.remove(by_patch[candidate.patch])
             if attempt.verdict == "broke":
                 # The rest were screened without the tests that caught this one.

@@ -46,7 +46,7 @@ def _idle_import(index: SymbolIndex, patched: SymbolIndex, change: Change) -> It
     words = Counter(re.findall(r"(?<![\w.])\w+", change.after))
     for lost in sorted(name for name in old - new if not words[name] and name[:1] != "_"):
         if idle := sorted(name for name in new - old if words[name] == 1 and name[:1] == "_"):
-            yield Concern(0.3, f"{change.file} now offers `{idle[0]}` in place of `{lost}`.")
+            yield Concern("unused", f"{change.file} now offers `{idle[0]}` in place of `{lost}`.")
             return
 
 
@@ -62,7 +62,7 @@ def _unused(old: list[str], new: list[str]) -> Iterator[Concern]:
     for before, name, following in zip(new, new[1:], new[2:], strict=False):
         is_set = name in signature or before == "for" or (following == "=" and before != ".")
         is_name = name.isidentifier() and not iskeyword(name) and name not in ("self", "cls")
-        if is_name and is_set and left[name] == 1 < uses[name]:
+        if is_name and is_set and before != "def" and left[name] == 1 < uses[name]:
             yield unused(name)
             return
 
@@ -78,7 +78,7 @@ def _special_case(failures: Sequence[Failure], old: list[str], new: list[str]) -
             yield text_case(word)
             return
     # A guard against the very exception that escaped at least explains the failure.
-    if all(failure.exception in _WRONG_RESULTS for failure in failures):
+    if "raise" in added or all(failure.exception in _WRONG_RESULTS for failure in failures):
         yield special_case(raises_as_wanted="raise" in added and bool(VOCABULARY.awaited(failures)))
 
 
@@ -101,4 +101,4 @@ def _hidden(
     )
     is_accident = caught[0] in VOCABULARY.accidents or "continue" in added
     if "pass" in added or caught[0] in _SLIPS or (is_further_in and is_accident):
-        yield Concern(0.25, f"It catches {caught[0]} and leaves its cause in place.")
+        yield Concern("hidden error", f"It catches {caught[0]} and leaves its cause in place.")

@@ -12,6 +12,8 @@ from regreen_experts.symbols.tokens import STRINGS
 from regreen_experts.symbols.variables import variables_of
 from regreen_experts.symbols.versions import CHOICES, Version, growth, sign_of, versions
 
+TEXT_CASE = "text case"
+NEW_BRANCHES = (TEXT_CASE, "special case", "wanted raise")
 _THROWS = r"\b(throw|panic|Err|Errorf|errors)\b"
 _WANTS_THROW = re.compile(
     r"to be thrown|to throw|did not (throw|panic)|Missing expected|(want|expect)\w* (an )?err"
@@ -23,24 +25,24 @@ _CRASH = re.compile(
 
 
 class Concern(Struct, frozen=True):
-    weight: float
-    """What it multiplies the odds of being right by."""
+    name: str
+    """Its row in the verifier's table of what each sign is worth."""
     reason: str
 
 
 def unused(name: str) -> Concern:
     """A variable that is set and no longer read was there for a reason."""
-    return Concern(0.3, f"It leaves `{name}` unused.")
+    return Concern("unused", f"It leaves `{name}` unused.")
 
 
 def text_case(string: str) -> Concern:
-    return Concern(0.01, f"It adds a special case with {string}, which may fit only the test.")
+    return Concern(TEXT_CASE, f"It adds a special case with {string}, which may fit only the test.")
 
 
 def special_case(*, raises_as_wanted: bool) -> Concern:
     """Only a new condition can raise an exception that a test misses, so that weighs less."""
-    weight = 0.7 if raises_as_wanted else 0.2
-    return Concern(weight, "It adds a special case, which may fit only the failing test.")
+    name = "wanted raise" if raises_as_wanted else "special case"
+    return Concern(name, "It adds a special case, which may fit only the failing test.")
 
 
 def concerns_in(failures: Sequence[Failure], change: Change) -> Iterator[Concern]:

@@ -6,8 +6,8 @@ import copy
 import inspect
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from itertools import islice, zip_longest
 from time import process_time
 from types import FrameType, FunctionType
@@ -93,7 +93,8 @@ class Inputs:
     def add_neighbours(self, most: int) -> None:
         for origin in ("failing", "passing"):
             seeds = [given for source, given in self.seen.values() if source == origin]
-            rows = zip_longest(*(_neighbours(given) for given in seeds[:12]))
+            names = self.function.__code__.co_names
+            rows = zip_longest(*(_neighbours(given, names) for given in seeds[-10:]))
             near = (given for row in rows for given in row if given is not None)
             for given in islice(near, most):
                 self.seen.setdefault(_shape(given), ("near " + origin, given))
@@ -182,9 +183,10 @@ class Inputs:
         return self.function(*positional, **keywords)
 
 
-def _neighbours(arguments: Arguments) -> list[Arguments]:
+def _neighbours(arguments: Arguments, read: Collection[str]) -> list[Arguments]:
     columns = [
-        [{**arguments, name: near} for near in _near(value)] for name, value in arguments.items()
+        [{**arguments, name: near} for near in _near(value) or _with_other_fields(value, read)]
+        for name, value in arguments.items()
     ]
     return [given for row in zip_longest(*columns) for given in row if given is not None]
 
@@ -195,10 +197,11 @@ def _near(value: Any, depth: int = 0) -> list[Any]:
         return [not value]
     if kind in (int, float):
         step = 1 if kind is int else 0.5
-        return [value + step, value - step, -value, value * 2, kind(0), value + 10]
+        other = [value + 0.5] if abs(value) < 2**52 else []
+        return [value + step, value - step, *other, -value, value * 2, kind(0), value + 10]
     if kind in (str, bytes):
         ends = [value[1:], value[:-1], value + value[-1:], value[:1] + value]
-        return [*ends, value.swapcase(), value * 2, kind(), value[::-1]]
+        return [*ends[:2], value.swapcase(), *ends[2:], value * 2, kind(), value[::-1]]
     if kind in (list, tuple):
         whole = [value[1:], value[:-1], value + value[-1:], value[::-1], kind()]
         inner = [
@@ -216,6 +219,19 @@ def _near(value: Any, depth: int = 0) -> list[Any]:
     if kind in (set, frozenset):
         return [kind(), kind(list(value)[1:])]
     return []
+
+
+def _with_other_fields(value: Any, read: Collection[str]) -> list[Any]:
+    """Copies of an object, each with another value in a field that the function reads."""
+    found = []
+    fields = getattr(value, "__dict__", None)
+    for name in sorted(set(read) & set(fields)) if type(fields) is dict else ():
+        for near in _near(vars(value)[name], 1)[:4]:
+            with suppress(Exception):
+                if (other := copy.copy(value)) is not value and vars(other) is not fields:
+                    vars(other)[name] = near
+                    found.append(other)
+    return found
 
 
 def _shape(value: Any, depth: int = 5) -> str:

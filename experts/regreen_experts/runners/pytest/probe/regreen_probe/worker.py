@@ -300,7 +300,7 @@ class Worker:
         inputs = Inputs(functions[0])
         for test in tests:
             failing = test in task["failing"]
-            with inputs.recorded("failing" if failing else "passing", 8 if failing else 4):
+            with inputs.recorded("failing" if failing else "passing", 12 if failing else 4):
                 self._passes(test)
         self._suite.tear_down()
         inputs.add_neighbours(60)

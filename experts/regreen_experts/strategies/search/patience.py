@@ -1,0 +1,30 @@
+"""When more time would not help: the next second is too unlikely to turn up the fix."""
+
+import time
+
+_LEAST_CHANCE_A_SECOND = 0.01
+_LEAST_SECONDS = 3.0
+"""Nobody gains by an answer that comes sooner than this."""
+_LEAST_RATE = 100
+"""Edits a second. With slower tests the budget ends the search."""
+_USUAL_BUDGET = 60.0
+
+
+class Patience:
+    def __init__(self, seconds: float) -> None:
+        """One who gives the search more than the usual time is willing to wait for long shots."""
+        self._began = time.monotonic()
+        self._eagerness = min(1.0, _USUAL_BUDGET / max(1.0, min(seconds, 3600))) ** 2
+
+    @property
+    def spent(self) -> float:
+        return time.monotonic() - self._began
+
+    def rate(self, tried: int) -> float:
+        return tried / max(0.5, self.spent)
+
+    def floor(self, tried: int) -> float:
+        """The worth of an edit below which the search ends."""
+        if self.spent < _LEAST_SECONDS:
+            return 0.0
+        return _LEAST_CHANCE_A_SECOND * self._eagerness / max(_LEAST_RATE, self.rate(tried))

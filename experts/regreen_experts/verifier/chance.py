@@ -1,0 +1,37 @@
+"""The chance that a survivor of the search is right, from the table that `make fit-chances` writes.
+
+Its odds are those of its signs, multiplied. They stand against those of its rivals, and against 1
+for a right fix that the search can't make. A row's `prior` is where the fit starts from.
+"""
+
+import csv
+import math
+from collections.abc import Iterable, Mapping
+from functools import cache
+from pathlib import Path
+
+TABLE = Path(__file__).with_name("chances.tsv")
+FIXED, SHOWN = 0.7, 0.15
+"""The least chance of an edit that is called `fixed`, and of one that is offered at all."""
+
+Signs = Mapping[str, float]
+"""For each sign that holds, how much."""
+
+
+def read_table() -> list[dict[str, str]]:
+    with TABLE.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+@cache
+def weights() -> Mapping[str, float]:
+    """The logarithm of each sign's factor."""
+    return {row["sign"]: float(row["weight"]) for row in read_table()}
+
+
+def odds_of(signs: Signs) -> float:
+    return math.exp(sum(weights()[name] * size for name, size in signs.items()))
+
+
+def chance_of(odds: float, rivals: Iterable[float]) -> float:
+    return odds / (1 + odds + math.exp(weights()["rivals"]) * sum(rivals))
