@@ -1,4 +1,4 @@
-.PHONY: bugs mine-bugs bench-repair bench-plain bench-screening
+.PHONY: bugs mine-bugs bench-repair bench-plain bench-screening fit-chances
 
 # Downloads the real bugs and their test environment into the cache, once.
 bugs: $(READY)
@@ -16,3 +16,7 @@ bench-screening: bugs
 # ARGS names the libraries in whose release pairs to look for new bugs.
 mine-bugs: bugs
 	$(BIN)/python -m tests.benchmarks.bugs.mine $(ARGS)
+
+# ARGS=--write puts the weights in the verifier's table.
+fit-chances: bugs
+	$(BIN)/python -m tests.benchmarks.chances.fit $(ARGS)

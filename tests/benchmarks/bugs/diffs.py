@@ -3,6 +3,7 @@
 import ast
 import difflib
 import subprocess
+from functools import lru_cache
 
 
 class Bare(ast.NodeTransformer):
@@ -40,11 +41,22 @@ def normalised_diff(before, after):
             path.read_bytes() if path.exists() else b"" for path in (before / file, after / file)
         )
         if old != new:
-            old, new = (
-                ast.unparse(Bare().visit(ast.parse(data))).splitlines() for data in (old, new)
-            )
-            lines += list(difflib.unified_diff(old, new, file, file, n=1, lineterm=""))[1:]
+            lines += _differences(file, old, new)
     return "\n".join(lines)
+
+
+def normalised_patch(patch):
+    changes = sorted(patch.changes, key=lambda change: change.file)
+    return "\n".join(line for c in changes for line in _differences(c.file, c.before, c.after))
+
+
+def _differences(file, old, new):
+    return list(difflib.unified_diff(_bare(old), _bare(new), file, file, n=1, lineterm=""))[1:]
+
+
+@lru_cache(maxsize=4)
+def _bare(code):
+    return ast.unparse(Bare().visit(ast.parse(code))).splitlines()
 
 
 def compare(case, diff, scratch):

@@ -13,17 +13,17 @@ import msgspec
 
 from tests.benchmarks.bugs.cases import interpreter, load_cases
 from tests.benchmarks.bugs.diffs import compare
-from tests.benchmarks.bugs.report import Result, read_lines, table, unlabelled
+from tests.benchmarks.bugs.report import Result, comparison, read_lines, table, unlabelled
 from tests.projects import private_environment
 
 _PATIENCE = 3600
 
 
-def repair(case, options, scratch):
+def repair(case, options, scratch, regreen):
     environment = private_environment(scratch / "home") | {"REGREEN_PYTHON": str(interpreter())}
     plain = [interpreter(), "-m", "pytest", "-q"]
     _, suite_seconds = _timed(plain, case.copy(scratch / "plain"), environment)
-    command = [options.regreen] if options.regreen else [sys.executable, "-P", "-m", "regreen"]
+    command = [regreen] if regreen else [sys.executable, "-P", "-m", "regreen"]
     command += ["eval", "trajectory", "cases.yaml", "--json", "--model", options.model]
     command += ["--model-url", options.model_url] if options.model_url else []
     command += ["--budget", str(options.budget)] if options.budget else []
@@ -33,10 +33,21 @@ def repair(case, options, scratch):
     answer = _answer(_timed(command, scratch, environment)[0])
     diff = answer["diff"]
     normalised, maintainers = compare(case, diff, scratch / "patched") if diff else ("", False)
+    suspects = [(each["file"], each["symbol"]) for each in answer.get("suspects", ())]
+    places = [(place.file, place.symbol) for place in case.places]
     return Result(
         *(case.id, options.model, options.budget, answer["status"], answer["rung"]),
         *(answer["seconds"], suite_seconds, answer["message"], diff, normalised, maintainers),
+        next((rank for rank, own in enumerate(suspects, 1) if own in places), None),
     )
+
+
+def _side_by_side(case, options):
+    with tempfile.TemporaryDirectory(prefix="regreen-bench-") as scratch:
+        ours, theirs = Path(scratch, "ours"), Path(scratch, "theirs")
+        result = repair(case, options, ours, options.regreen)
+        beside = repair(case, options, theirs, options.beside) if options.beside else None
+    return msgspec.structs.replace(result, beside=beside)
 
 
 def _answer(output):
@@ -69,11 +80,12 @@ def _timed(command, folder, environment):
 def _options():
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("names", nargs="*", metavar="CASE", help="ids or libraries (default: all)")
+    add("names", nargs="*", metavar="CASE", help="ids, libraries or `unread` (default: tuning)")
     add("--model", default="none")
     add("--model-url", help="the server that you started for that model")
     add("--budget", type=float, help="seconds for each repair")
     add("--regreen", type=lambda path: Path(path).absolute(), help="another installed `regreen`")
+    add("--beside", type=lambda path: Path(path).absolute(), help="a `regreen` to compare with")
     add("--results", type=Path, default=Path("build/repair.jsonl"), help="default: %(default)s")
     add("--stop-after", type=float, default=math.inf, metavar="SECONDS", help="start no later case")
     add("--again", action="store_true", help="also run the cases that have a result")
@@ -98,8 +110,7 @@ def main():
     deadline = time.monotonic() + options.stop_after
     for case in [] if options.unlabelled else cases:
         if (options.again or case.id not in results) and time.monotonic() < deadline:
-            with tempfile.TemporaryDirectory(prefix="regreen-bench-") as scratch:
-                result = results[case.id] = repair(case, options, Path(scratch))
+            result = results[case.id] = _side_by_side(case, options)
             with options.results.open("ab") as file:
                 file.write(msgspec.json.encode(result) + b"\n")
             same = "the maintainers' fix" if result.maintainers else ""
@@ -109,10 +120,10 @@ def main():
             print(progress, same, file=sys.stderr)
     done = [results[case.id] for case in cases if case.id in results]
     if options.unlabelled:
-        print(unlabelled(done))
+        print(unlabelled(done), unlabelled([each.beside for each in done if each.beside]), sep="\n")
     else:
         print(f"{len(done)} of {len(cases)} bugs, model {options.model}\n")
-        print(table(done) if done else "")
+        print(table(done) if done else "", comparison(done), sep="\n")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The repair benchmark's results, and the table that is made of them."""
 
 import json
+import math
 from collections import Counter
 from statistics import median
 
@@ -27,6 +28,10 @@ class Result(msgspec.Struct, frozen=True):
     normalised: str
     maintainers: bool
     """Whether the diff is syntactically the maintainers' fix."""
+    place: int | None = None
+    """The rank of the faulty function among the answer's suspects."""
+    beside: "Result | None" = None
+    """What another installation made of the same bug, just afterwards."""
 
 
 class Verdict(msgspec.Struct, frozen=True):
@@ -101,4 +106,15 @@ def table(results):
             ]
         )
     lines = [f"| {' | '.join(map(str, row))} |" for row in rows]
-    return "\n".join([*lines, "", "Right and wrong are model-labelled."])
+    first, three = (sum((r.place or math.inf) <= most for r in results) for most in (1, 3))
+    located = f"The faulty function is first for {first}, and in the top three for {three}."
+    return "\n".join([*lines, "", "Right and wrong are model-labelled.", located])
+
+
+def comparison(results):
+    """With the other installation, on the bugs that both ran."""
+    if not (both := [result for result in results if result.beside]):
+        return ""
+    others = [result.beside for result in both]
+    ratio = median(r.seconds for r in both) / median(r.seconds for r in others)
+    return f"\nThe other installation:\n\n{table(others)}\nOur median time is {ratio:.2f} of its."
