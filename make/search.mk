@@ -1,4 +1,4 @@
-.PHONY: bench-edit-ranks bench-edit-reach bench-edit-verdicts
+.PHONY: bench-edit-ranks bench-edit-reach bench-edit-verdicts fit-edits
 
 # ARGS names the checkouts; docs/benchmarks/slips.md and reach.md list those that were measured.
 bench-edit-ranks: $(READY)
@@ -9,3 +9,7 @@ bench-edit-reach: $(READY)
 
 bench-edit-verdicts: $(READY)
 	$(BIN)/python -m tests.benchmarks.slips.verdicts $(ARGS)
+
+# Rewrites the weights of the search's edits. It needs `make bugs` first.
+fit-edits: $(READY)
+	$(BIN)/python -m tests.benchmarks.slips.fit --write $(ARGS)

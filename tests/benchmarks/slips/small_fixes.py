@@ -45,7 +45,17 @@ def small_fixes(checkout):
         unique = {(fix.before, fix.after): fix for fix in _mined(checkout)}
         kept.parent.mkdir(parents=True, exist_ok=True)
         kept.write_bytes(msgspec.json.encode(list(unique.values())))
-    return msgspec.json.decode(kept.read_bytes(), type=list[SmallFix])
+    fixes = msgspec.json.decode(kept.read_bytes(), type=list[SmallFix])
+    return [fix for fix in fixes if _parses(fix.before) and _parses(fix.after)]
+
+
+def _parses(function):
+    """One whose body was only a docstring is left with none."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return bool(ast.parse(function))
+    except SyntaxError:
+        return False
 
 
 def _git(checkout, *arguments, given=""):
@@ -85,14 +95,14 @@ def changed_function(old, new):
     """Its line and both its forms, if only imports and a few lines of one function differ."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            parts = [list(_parts(ast.parse(text), text.split("\n"))) for text in (old, new)]
+            both = [list(parts(ast.parse(text), text.split("\n"))) for text in (old, new)]
     except (SyntaxError, ValueError):
         return None
-    if len(parts[0]) != len(parts[1]):
+    if len(both[0]) != len(both[1]):
         return None
     differing = [
         (one, other)
-        for (one, rows), (other, other_rows) in zip(*parts, strict=True)
+        for (one, rows), (other, other_rows) in zip(*both, strict=True)
         if rows != other_rows and bare(one) != bare(other)
     ]
     if len(differing) != 1 or not all(isinstance(part, _FUNCTIONS) for part in differing[0]):
@@ -104,11 +114,11 @@ def changed_function(old, new):
     return (differing[0][0].lineno, before, after) if size <= MOST_LINES else None
 
 
-def _parts(holder, rows):
+def parts(holder, rows):
     """The functions and other statements of a module and its classes, each with its lines."""
     for node in holder.body:
         if isinstance(node, ast.ClassDef):
-            yield from _parts(node, rows)
+            yield from parts(node, rows)
         elif isinstance(node, ast.AnnAssign) and not node.value:
             continue
         elif not isinstance(node, (ast.Import, ast.ImportFrom, ast.Expr)):

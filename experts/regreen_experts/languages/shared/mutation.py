@@ -55,8 +55,8 @@ def together(mutations: Iterable[Mutation], summary: str, likelihood: float) -> 
 
 def shares(total: float, options: Mapping[T, float]) -> Iterator[tuple[T, float]]:
     """Divide a likelihood among options by weight. Options that all fit badly get less of it."""
-    whole = max(1.0, sum(options.values()))
-    return ((option, total * weight / whole) for option, weight in options.items() if weight > 0)
+    scale = total / max(1.0, sum(options.values()))
+    return ((option, scale * weight) for option, weight in options.items() if weight > 0)
 
 
 def strongest(options: Iterable[tuple[T, float]]) -> dict[T, float]:

@@ -108,7 +108,11 @@ def _everywhere(members: list[Idea], likelihood: float) -> Iterator[Mutation]:
         for idea in members
         for each in (idea.work() if isinstance(idea, LazyMutations) else [idea])
     )
-    parts = list({each.edits: each for each in worked if isinstance(each, Mutation)}.values())
+    parts = list(
+        {
+            each.edits: each for each in worked if isinstance(each, Mutation) and each.likelihood
+        }.values()
+    )
     if len(parts) > 1:
         summary = f"{parts[0].summary}, and likewise in {counted(len(parts) - 1, 'more place')}"
         if joined := together(parts, summary, likelihood):

@@ -43,4 +43,4 @@ def check(before, after, within=30, **clues):
         (at for at, (_, text) in enumerate(patches(before, **clues)) if text == after), None
     )
     assert rank is not None, [m.summary for m, _ in islice(patches(before, **clues), 10)]
-    assert rank < within
+    assert rank < within, rank

@@ -222,7 +222,7 @@ def test_an_except_is_widened():
 
 def test_runtime_types_choose_the_call():
     visits = [visit(True, a=" x", b="x"), visit(False, a="x", b="x")]
-    check(function("return a == b"), function("return a.strip() == b"), visits=visits)
+    check(function("return a == b"), function("return a.strip() == b"), 60, visits=visits)
 
 
 def test_a_condition_comes_from_what_sets_the_failing_call_apart():
@@ -315,3 +315,80 @@ def test_a_word_is_never_compared_by_order():
 def test_an_offset_that_the_function_has_elsewhere_comes_early():
     code = "def f(x, y):\n    b = y * (y // x + 1)\n    return [y // x{}, b]"
     check(code.format(""), code.format(" + 1"), within=20)
+
+
+@pytest.mark.parametrize(
+    ("body", "absurd"),
+    [
+        ("return a == b", ("return a == a\n", "return b == b\n")),
+        ("if a != 0:\n    print(b)", ("if 1 != 0", "None != 0", "a != 0 and a == 0")),
+        ("if a and b:\n    print(b)", ("a and a:", "b and not b:", "a and b and not a:")),
+        ("a = b\nreturn a", ("a = a\n", "b = b\n")),
+        (
+            "if a:\n    raise KeyError(b)\nreturn b",
+            ("raise KeyError(b)\n    raise",),
+        ),
+    ],
+)
+def test_an_absurd_edit_is_not_made(body, absurd):
+    texts = [text for _, text in patches(function(body) + "\n")]
+    assert len(texts) > 100
+    assert [bad for bad in absurd if any(bad in text for text in texts)] == []
+
+
+def test_a_function_keeps_its_result_when_a_test_wants_an_exception():
+    made = patches(function("return a") + "\n", error="Failed: DID NOT RAISE ValueError")
+    raising = [text for _, text in made if "raise" in text]
+    assert raising
+    assert all("return a" in text for text in raising)
+
+
+def test_an_exception_of_the_tests_own_is_not_named():
+    made = patches(function("raise KeyError(a)") + "\n", error="Failed: DID NOT RAISE Boom")
+    assert not any("Boom" in text for _, text in made)
+
+
+def test_a_test_that_was_just_made_comes_late():
+    def likelihood(body):
+        made = patches(function(body) + "\n")
+        return next(m.likelihood for m, text in made if "if a is None:\n            return" in text)
+
+    settled, open_ = (likelihood(f"if {name} is not None:\n    print(a)") for name in "ab")
+    assert settled < open_ / 5
+
+
+@pytest.mark.parametrize(
+    ("above", "error", "caught"),
+    [
+        ("import io\nio.open", "UnsupportedOperation", "io.UnsupportedOperation"),
+        ("import errors\nerrors.Full", "Empty", "errors.Empty"),
+    ],
+)
+def test_an_exception_is_named_through_its_module(above, error, caught):
+    code = f"{above}\n" + function("try:\n    a()\nexcept {}:\n    b()")
+    others = {"errors.py": "class Empty(Exception): ..."}
+    after = code.format(f"(OSError, {caught})")
+    check(code.format("OSError"), after, within=1, error=f"{error}: ", line=5, others=others)
+
+
+def test_a_sign_is_escaped_as_the_test_expects():
+    error = r"AssertionError: assert 'a|b' == 'a\\|b'"
+    after = function(r"return a.strip().replace('|', '\\|')")
+    check(function("return a.strip()"), after, error=error)
+
+
+def test_sequences_of_two_types_are_joined():
+    error = "TypeError: can only concatenate list (not 'tuple') to list"
+    check(function("return a + b"), function("return [*a, *b]"), error=error)
+
+
+def test_a_search_marks_what_it_has_visited():
+    code = """
+        def reaches(graph, node, goal, visited):
+            if node in visited:
+                return False{}
+            return node == goal or any(reaches(graph, n, goal, visited) for n in graph[node])
+    """
+    visits = [visit(True, graph={1: [1]}, node=1, goal=2, visited=set())]
+    after = code.format("\n            visited.add(node)")
+    check(code.format(""), after, within=100, error="RecursionError: ", visits=visits)

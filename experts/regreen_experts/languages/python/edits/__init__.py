@@ -14,6 +14,7 @@ from regreen_experts.evidence.suspect import Suspect
 from regreen_experts.languages.python.edits.clues import PythonClues
 from regreen_experts.languages.python.edits.families import FAMILIES, syntax
 from regreen_experts.languages.python.edits.module import PythonProject
+from regreen_experts.languages.python.edits.places import Places
 from regreen_experts.languages.python.edits.site import PythonSite
 from regreen_experts.languages.python.edits.weights import WEIGHTS
 from regreen_experts.languages.shared.edits import LazyMutations
@@ -26,9 +27,10 @@ class PythonEdits:
     def mutations(self, located: Located, only: Container[str] = ()) -> Iterator[LazyMutations]:
         index, failures = located.index.only("python"), located.failures
         project, clues = PythonProject(index), PythonClues(index, failures)
+        places = Places(clues, located.coverage)
 
         def families(suspect: Suspect) -> Iterator[LazyMutations]:
-            site = PythonSite(project.module(suspect.symbol.file), suspect, clues, located)
+            site = PythonSite(project.module(suspect.symbol.file), suspect, clues, places, located)
             for family in FAMILIES:
                 name = family.__name__.rpartition(".")[2]
                 if not only or name in only:

@@ -89,7 +89,7 @@ class PythonClues:
         """The spaces and punctuation in the strings of the message and the failing tests."""
         strings = re.findall(_LITERAL, f"{self.message}\n{self.tests}")
         inner = "".join(text.removeprefix("b")[1:-1] for text in strings if text[-1] in "'\"")
-        return sorted(set(re.findall(r"\\[tnr]|[ -/:-@\[\]-`{-~]", inner)))
+        return sorted(set(re.findall(r"\\[tnr\\]|[ -/:-@\[\]-`{-~]", inner)))
 
 
 def _plain(literal: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from functools import cached_property
+from itertools import chain
 
 from regreen_experts.languages.python.edits import grammar, kinds
 from regreen_experts.languages.python.edits.clues import PythonClues
@@ -81,8 +82,9 @@ class Conversions:
             options[template] = weight * factor(
                 "conversions:alike", likeness(name[:40], template) ** 0.5
             )
-        if grammar.callee(code) == "replace" and not text:
-            options |= self._escapes
+        if not text and (fit := kinds.suits(found, kinds.TEXT)):
+            fit *= factor("conversions:first_escape", grammar.callee(code) != "replace")
+            options |= {template: weight * fit for template, weight in self._escapes.items()}
         if not text and _is_put_in_pattern(code):
             options["re.escape({})"] = factor("conversions:into_pattern")
         for template in self._precedents.get(name, ()):
@@ -91,7 +93,7 @@ class Conversions:
 
     @cached_property
     def _escapes(self) -> dict[str, float]:
-        """One more link for a chain of replacements."""
+        """Replacements that would make the result what the test expects."""
         found = {}
         for _, wrong, right, after in self._clues.differences:
             if not wrong and right == r"\\" and (mark := re.match(r"\\.|.", after)):
@@ -105,8 +107,8 @@ class Conversions:
     def _precedents(self) -> dict[str, list[str]]:
         """What the file does elsewhere to values of each name."""
         found = defaultdict(list)
-        for call in self._scope.module.nodes:
-            if call.type != "call" or grammar.is_statement(call):
+        for call in chain.from_iterable(self._scope.module.calls.values()):
+            if grammar.is_statement(call):
                 continue
             function, given = call["function"], grammar.arguments(call)
             if function.type == "attribute" and all(a.type in grammar.LITERALS for a in given):

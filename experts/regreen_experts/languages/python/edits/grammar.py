@@ -88,6 +88,14 @@ def bare(code: Code) -> Code:
     return code
 
 
+def operands(code: Code, operator: str) -> list[Code]:
+    """The links of a chain such as `a and b and c`."""
+    code = bare(code)
+    if code.type == "boolean_operator" and code["operator"].text == operator:
+        return [*operands(code.first, operator), *operands(code.last, operator)]
+    return [code] if code else []
+
+
 def negated(code: Code) -> str:
     code = bare(code)
     if code.type == "not_operator":

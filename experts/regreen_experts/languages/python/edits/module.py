@@ -7,17 +7,31 @@ from collections.abc import Callable
 from functools import cache, cached_property, partial
 from itertools import pairwise
 from operator import attrgetter
+from typing import cast
 
 from regreen_experts.core.patch import Edit
 from regreen_experts.languages.python.edits import grammar, kinds
 from regreen_experts.languages.python.syntax import IMPORTS
 from regreen_experts.languages.shared.edits import NOTHING, Code
 from regreen_experts.languages.shared.edits.module import ParsedModule
+from regreen_experts.languages.shared.mutation import T
+from regreen_experts.languages.shared.words import words
 from regreen_experts.symbols import SymbolIndex, is_test_code
 
 TOKEN = re.compile(rb"\w+|[-+*/<>=!]+|\S")
 _MOST_NEIGHBOURS = 40
 _TESTS = ("comparison_operator", "call", "attribute")
+_STANDARD_HOMES = {
+    name: module
+    for module, names in {
+        "datetime": "date datetime time timedelta",
+        "decimal": "Decimal InvalidOperation",
+        "io": "BytesIO StringIO UnsupportedOperation",
+        "json": "JSONDecodeError",
+        "re": "Pattern",
+    }.items()
+    for name in names.split()
+}
 
 
 class PythonModule(ParsedModule):
@@ -27,6 +41,7 @@ class PythonModule(ParsedModule):
         self.root = grammar.parsed(self.text)
         doubles = self.text.count('"') - 3 * self.text.count('"""')
         self.quote = "'" if self.text.count("'") > doubles else '"'
+        self._shared: dict[object, object] = {}
         self.free_names = cache(_free_names)
 
     @cached_property
@@ -94,7 +109,13 @@ class PythonModule(ParsedModule):
             return name
         if name.endswith("Path") and ("Posix" in name or "Windows" in name):
             return "os.PathLike"
-        holders = (module for module in self.imported if name in self.members.get(module, ()))
+        homes = {_STANDARD_HOMES.get(name), *map(_module_name, self.project.definers.get(name, ()))}
+        holders = (
+            bound
+            for bound, meaning in self.imported.items()
+            if name in self.members.get(bound, ())
+            or (bound in self.members and meaning.rpartition(".")[2] in homes)
+        )
         return next((f"{holder}.{name}" for holder in holders), "")
 
     def definition(self, line: int) -> Code:
@@ -130,6 +151,22 @@ class PythonModule(ParsedModule):
         near = dict.fromkeys([self.file, *files[:_MOST_NEIGHBOURS]])
         return "\n".join(map(self.index.read, near))
 
+    @cached_property
+    def nearby_members(self) -> dict[str, list[str]]:
+        """The attributes and methods that those files name, by each of their words and by ""."""
+        found = defaultdict(list)
+        used = re.findall(r"(?:\.|def )([^\W\d]\w*)", self.neighbourhood)
+        for name in sorted(kinds.METHODS.union(used)):
+            for word in ("", *words(name)):
+                found[word].append(name)
+        return found
+
+    def shared(self, work: Callable[["PythonModule"], T]) -> T:
+        """What a function finds in the file, worked out once for all the suspects in it."""
+        if work not in self._shared:
+            self._shared[work] = work(self)
+        return cast(T, self._shared[work])
+
 
 class PythonProject:
     def __init__(self, index: SymbolIndex) -> None:
@@ -142,7 +179,7 @@ class PythonProject:
         return [file for file in self.index.files if not is_test_code(file)]
 
     @cached_property
-    def _definers(self) -> dict[str, list[str]]:
+    def definers(self) -> dict[str, list[str]]:
         """The files that seem to define each name, found without parsing any."""
         found = defaultdict(list)
         for file in self.files:
@@ -154,7 +191,7 @@ class PythonProject:
         """The first few functions and classes with this name."""
         found = [
             self.module(file).definition(symbol.line)
-            for file in self._definers.get(name, [])[:4]
+            for file in self.definers.get(name, [])[:4]
             for symbol in self.index.outline(file).by_short_name.get(name, ())
             if symbol.kind != "constant"
         ]
@@ -168,6 +205,10 @@ class PythonProject:
                 name = base.text.partition("[")[0].rpartition(".")[2]
                 classes += [c for c in self.definitions(name)[:1] if c not in classes]
         return classes
+
+
+def _module_name(file: str) -> str:
+    return file.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2]
 
 
 def _free_names(code: Code) -> set[str]:

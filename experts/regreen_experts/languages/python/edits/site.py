@@ -1,7 +1,5 @@
 """A suspect's code, and the mutations that the families make of it, each with its chance."""
 
-import math
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial
 from operator import itemgetter
@@ -16,9 +14,10 @@ from regreen_experts.languages.python.edits.clues import PythonClues
 from regreen_experts.languages.python.edits.conversions import Conversions
 from regreen_experts.languages.python.edits.layout import Layout
 from regreen_experts.languages.python.edits.module import PythonModule
+from regreen_experts.languages.python.edits.places import Places
 from regreen_experts.languages.python.edits.scope import Scope
 from regreen_experts.languages.python.edits.weights import WEIGHTS, factor
-from regreen_experts.languages.python.edits.wording import Facts, Wording
+from regreen_experts.languages.python.edits.wording import Wording
 from regreen_experts.languages.shared.edits import (
     Code,
     Idea,
@@ -28,11 +27,13 @@ from regreen_experts.languages.shared.edits import (
     shares,
 )
 from regreen_experts.languages.shared.edits.site import EditSite
+from regreen_experts.languages.shared.edits.weights import Facts
 from regreen_experts.languages.shared.mutation import T
 
 _LEFT_ALONE = ("type", "assert_statement", "case_pattern", "as_pattern_target", "delete_statement")
 _BRACKETED = ("argument_list", "slice", "parenthesized_expression")
-_BEST_SHARE = 0.3
+_SUREST = 0.9
+_BEST_SHARE = 0.2
 """About what the best of a rule's many options gets."""
 
 
@@ -42,7 +43,12 @@ class PythonSite(EditSite):
     module: PythonModule
 
     def __init__(
-        self, module: PythonModule, suspect: Suspect, clues: PythonClues, located: Located
+        self,
+        module: PythonModule,
+        suspect: Suspect,
+        clues: PythonClues,
+        places: Places,
+        located: Located,
     ) -> None:
         super().__init__(module, suspect, clues.failures)
         self.clues = clues
@@ -58,6 +64,7 @@ class PythonSite(EditSite):
         self._coverage = located.coverage
         self.conversions = Conversions(self.scope, clues)
         self._cases = Cases(self.scope, clues)
+        self._places = places
         self._wording = Wording(module, self.root, clues)
         self._facts, self._weight = cache(self._facts_of), cache(self._weight_of)
         self._of_facts = cache(WEIGHTS.of_facts)
@@ -86,27 +93,8 @@ class PythonSite(EditSite):
         return self._chances.get(self._statement(code), 0.0)
 
     def _facts_of(self, statement: Code) -> Facts:
-        """What holds of every edit to a statement."""
-        raised, holder = self.raised(statement), statement.parent.parent
-        opens = grammar.opens(statement)
-        opening = opens and holder.type == "function_definition"
-        passing = self._passing[statement.line] / max(1, len(self._coverage.failing))
-        return (
-            ("always", 1),
-            ("raised", raised),
-            ("raised_elsewhere", bool(self.clues.escaped) and not raised),
-            ("raise_wanted", bool(self.clues.wanted_exceptions)),
-            # Code that is always wrong seldom gets past many tests.
-            ("passing", min(2, math.log2(1 + passing) / 2)),
-            ("opening", opening),
-            # Most guards stand first, whichever line would have gone wrong without them.
-            ("statements_below", opening and math.log2(len(self.statements) or 1)),
-            ("opens_loop", opens and holder.type in grammar.LOOPS),
-            ("in_loop", bool(statement.inside(*grammar.LOOPS))),
-            ("in_condition", bool(statement["condition"])),
-            ("in_return", statement.type == "return_statement"),
-            ("in_raise", statement.type == "raise_statement"),
-        )
+        raised, count = self.raised(statement), len(self.statements)
+        return self._places.facts(self.module.file, statement, raised=raised, statements=count)
 
     def _weight_of(self, rule: str, statement: Code) -> float:
         facts = self._of_facts(rule, self._facts(statement))
@@ -115,11 +103,6 @@ class PythonSite(EditSite):
     def weight(self, rule: str, at: Code) -> float:
         """The likelihood of a rule's edit at a place, before its own facts."""
         return self._weight(rule, self._statement(at))
-
-    @cached_property
-    def _passing(self) -> Counter[int]:
-        runs = (lines.get(self.module.file, ()) for lines in self._coverage.passing.values())
-        return Counter(line for lines in runs for line in lines)
 
     def raised(self, code: Code) -> bool:
         """Whether an exception escaped through its statement."""
@@ -167,8 +150,10 @@ class PythonSite(EditSite):
         # A warm process takes a new import, but no new signature.
         slow = not self._body or any(self.root.start <= e.start < self._body for e in edits)
         if edits and fit:
-            fit *= self._of_facts(rule, self._wording.facts(edits[-1]))
-        return Mutation(tuple(edits), summary, self.weight(rule, at) * fit, rule, kin, slow)
+            facts = self._wording.facts(edits[-1])
+            fit *= 0 if facts is None else self._of_facts(rule, facts)
+        likelihood = min(_SUREST, self.weight(rule, at) * fit)
+        return Mutation(tuple(edits), summary, likelihood, rule, kin, slow)
 
     @cached_property
     def _body(self) -> int:

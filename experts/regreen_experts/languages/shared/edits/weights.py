@@ -11,11 +11,12 @@ A row of `weights.tsv` belongs to one set of rules, and has one of these names:
 """
 
 import csv
-from collections.abc import Iterable
 from functools import cache, cached_property
 from pathlib import Path
 
 TABLE = Path(__file__).with_name("weights.tsv")
+Facts = tuple[tuple[str, float], ...]
+"""The name of each, and the degree to which it holds."""
 
 
 def read_table() -> list[dict[str, str]]:
@@ -37,8 +38,8 @@ class Weights:
         value = self.values[name]
         return value if amount == 1 else value**amount if amount else 1.0
 
-    def of_facts(self, rule: str, facts: Iterable[tuple[str, float]]) -> float:
-        """What the facts that a site knows, each with its amount, are worth to a rule."""
+    def of_facts(self, rule: str, facts: Facts) -> float:
+        """What the facts that a site knows are worth to a rule."""
         found, owners = 1.0, (rule, rule.partition(".")[0], "*")
         for fact, amount in facts:
             for owner in owners if amount else ():
@@ -58,6 +59,7 @@ class Weights:
             family, dot, _ = rule.partition(".")
             if dot and rule in self.values:
                 own = value if name == rule else value * self.values[rule]
+                own *= self.of_facts(rule, (("always", 1),))
                 found[family] = min(1.0, max(found.get(family, 0.0), own))
         return found
 

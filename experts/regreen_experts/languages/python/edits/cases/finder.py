@@ -39,7 +39,10 @@ class Cases:
                 self._by_precedent(subjects),
                 ((case, w * risk) for case, w in self._hazards(statement)),
             )
-            self._known[statement] = strongest(found)
+            cases, settled = strongest(found), _settled(statement)
+            for case in [case for case in cases if case.holds in settled or case.fails in settled]:
+                cases[case] *= factor("cases:settled")
+            self._known[statement] = cases
         return self._known[statement]
 
     def _subjects(self, statement: Code) -> dict[str, float]:
@@ -196,6 +199,38 @@ class Cases:
             (name in module.globals or name in kinds.BUILTINS) and name not in self._scope.bindings
             for name in module.free_names(code)
         )
+
+
+def _settled(at: Code) -> set[str]:
+    """The tests whose outcome is known there, from the branches around it and the guards above."""
+    found: list[Code] = []
+    for code in (at, *at.ancestors()):
+        if code.type == "function_definition":
+            break
+        if code.role == "consequence":
+            found += grammar.operands(code.parent["condition"], "and")
+        for above in code.parent.parts if code.parent.type in ("block", "if_statement") else ():
+            if above is code:
+                break
+            if code.role == "alternative":
+                found += grammar.operands(
+                    above if above.role == "condition" else above["condition"], "or"
+                )
+            elif above["consequence"].last.type in grammar.EXITS:
+                found += grammar.operands(above["condition"], "or")
+    if not found:
+        return set()
+    # What was assigned since the test may have changed.
+    changed = [
+        c
+        for c in at.inside("function_definition").find("identifier", "attribute")
+        if c.end <= at.start and grammar.is_target(c)
+    ]
+    return {
+        test.text
+        for test in found
+        if not any(own.start > test.start and own.text in test.text for own in changed)
+    }
 
 
 def _subject(test: Code) -> Code:

@@ -1,40 +1,34 @@
 """Cases about the variables, likelier where they tell failing calls from passing ones."""
 
-import ast
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sized
-from functools import cache, lru_cache
+from collections.abc import Iterator, Sized
+from functools import cache, partial
 from itertools import permutations
 from operator import le, lt, methodcaller
-from typing import Any
 
-from msgspec import Struct
-
-from regreen_experts.evidence.results import Value, Visit
 from regreen_experts.languages.python.edits import grammar, kinds
 from regreen_experts.languages.python.edits.cases import Case
+from regreen_experts.languages.python.edits.cases.separation import (
+    INFINITE,
+    Test,
+    Variable,
+    evaluated,
+    is_of,
+    of_objects,
+    of_optional,
+    separation,
+    with_nones,
+)
 from regreen_experts.languages.python.edits.scope import Scope
 from regreen_experts.languages.python.edits.weights import factor
 from regreen_experts.languages.shared.edits import Code
-
-
-class _Variable(Struct, frozen=True):
-    name: str
-    untouched: bool
-    """Whether it still holds the argument that was passed."""
-
-    def during(self, visit: Visit) -> Value:
-        passed = visit.arguments.get(self.name) if self.untouched else None
-        return passed or visit.variables[self.name]
 
 
 def _differ_in_size(one: Sized, other: Sized) -> bool:
     return len(one) != len(other)
 
 
-_Test = Callable[..., object]
-_CHECKS: tuple[tuple[str, str, kinds.Kinds, _Test], ...] = (
+_CHECKS: tuple[tuple[str, str, kinds.Kinds, Test], ...] = (
     ("not {}", "{}", kinds.ANY, lambda x: not x),
     ("{}", "not {}", kinds.ANY, bool),
     ("{} is None", "{} is not None", kinds.ANY, lambda x: x is None),
@@ -50,7 +44,7 @@ _CHECKS: tuple[tuple[str, str, kinds.Kinds, _Test], ...] = (
     ("not {}.strip()", "{}.strip()", kinds.TEXT, lambda x: not x.strip()),
     ("not {}.isdigit()", "{}.isdigit()", kinds.TEXT, lambda x: not x.isdigit()),
 )
-_RELATIONS: tuple[tuple[str, str, kinds.Kinds, kinds.Kinds, _Test], ...] = (
+_RELATIONS: tuple[tuple[str, str, kinds.Kinds, kinds.Kinds, Test], ...] = (
     ("{} == {}", "{} != {}", kinds.ANY, kinds.ANY, lambda a, b: a == b),
     ("{} != {}", "{} == {}", kinds.ANY, kinds.ANY, lambda a, b: a != b),
     ("{} > {}", "{} <= {}", kinds.NUMBER, kinds.NUMBER, lambda a, b: a > b),
@@ -62,17 +56,17 @@ _RELATIONS: tuple[tuple[str, str, kinds.Kinds, kinds.Kinds, _Test], ...] = (
     ("len({}) != len({})", "len({}) == len({})", kinds.SIZED, kinds.SIZED, _differ_in_size),
 )
 _MOST_RELATED = 7
-_INFINITE = ("inf", "-inf", "nan")
 
 
 class Variables:
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
+        self._separation = partial(separation, scope.visits)
         self._single = cache(lambda variable: list(self._of_one(variable)))
         self._paired = cache(lambda one, other: list(self._of_two(one, other)))
 
     def cases(self, at: Code, subjects: dict[str, float]) -> Iterator[tuple[Case, float]]:
-        seen = {name: _Variable(name, self._is_untouched(name, at)) for name in subjects}
+        seen = {name: Variable(name, self._is_untouched(name, at)) for name in subjects}
         for name, weight in subjects.items():
             yield from ((case, weight * prior) for case, prior in self._single(seen[name]))
         best = sorted(subjects, key=lambda name: -subjects[name])[:_MOST_RELATED]
@@ -80,7 +74,7 @@ class Variables:
             weight = min(subjects[a], subjects[b])
             yield from ((case, weight * prior) for case, prior in self._paired(seen[a], seen[b]))
 
-    def _of_one(self, variable: _Variable) -> Iterator[tuple[Case, float]]:
+    def _of_one(self, variable: Variable) -> Iterator[tuple[Case, float]]:
         name, scope = variable.name, self._scope
         found = scope.kinds_of(name)
         for holds, fails, wanted, test in _CHECKS:
@@ -88,7 +82,7 @@ class Variables:
                 case = Case(holds.format(name), fails.format(name), name)
                 yield (
                     case,
-                    factor(f"case:{holds}") * fit * self._separation(_of_objects(test), variable),
+                    factor(f"case:{holds}") * fit * self._separation(of_objects(test), variable),
                 )
         types = set(found) if len(found - {"NoneType"}) > 1 else set()
         for place in scope.bindings.get(name, ()):
@@ -103,7 +97,7 @@ class Variables:
                     case,
                     factor("cases:optional_number")
                     * fit
-                    * self._separation(_of_optional(test), variable),
+                    * self._separation(of_optional(test), variable),
                 )
         if name == "other" and scope.owner:
             types.add(scope.owner["name"].text)
@@ -116,11 +110,11 @@ class Variables:
             check, opposite = f"isinstance({name}, {spelt})", f"not isinstance({name}, {spelt})"
             yield (
                 Case(check, opposite, name),
-                factor("cases:of_type") * self._separation(_is_of(kind, True), variable),
+                factor("cases:of_type") * self._separation(is_of(kind, True), variable),
             )
             yield (
                 Case(opposite, check, name),
-                factor("cases:not_of_type") * self._separation(_is_of(kind, False), variable),
+                factor("cases:not_of_type") * self._separation(is_of(kind, False), variable),
             )
         for holds, fails, prior, test in self._of_values(name):
             yield Case(holds, fails, name), prior * self._separation(test, variable)
@@ -137,7 +131,7 @@ class Variables:
             )
             yield _outside(name, "self"), factor("cases:beyond_self")
 
-    def _of_values(self, name: str) -> Iterator[tuple[str, str, float, _Test]]:
+    def _of_values(self, name: str) -> Iterator[tuple[str, str, float, Test]]:
         """Cases made from what the variable held."""
         scope, failing = self._scope, self._scope.seen(name, failing=True)
         usual = sorted({value.type for value in scope.seen(name, failing=False)} & kinds.BUILTINS)
@@ -149,15 +143,15 @@ class Variables:
                 factor("cases:unusual_type"),
                 lambda value: value.type not in usual,
             )
-        if "math" in scope.module.imported and any(v.text in _INFINITE for v in failing):
+        if "math" in scope.module.imported and any(v.text in INFINITE for v in failing):
             check = f"math.isfinite({name})"
             yield (
                 f"not {check}",
                 check,
                 factor("cases:infinite"),
-                lambda value: value.text in _INFINITE,
+                lambda value: value.text in INFINITE,
             )
-        texts = [text for v in failing[-4:] if isinstance(text := _evaluated(v.text), str)]
+        texts = [text for v in failing[-4:] if isinstance(text := evaluated(v.text), str)]
         for method, mark in sorted({pair for text in texts for pair in _marks(text)}):
             literal = repr(mark)
             if "'" not in mark and '"' not in mark:
@@ -170,9 +164,9 @@ class Variables:
             is_sign = not any(map(str.isalnum, mark))
             is_usual = f"{name}.{method}(" in scope.root.text
             prior = factor("cases:usual_mark") if is_usual else factor("cases:mark") * is_sign
-            yield holds, fails, prior, _of_objects(methodcaller(method, mark))
+            yield holds, fails, prior, of_objects(methodcaller(method, mark))
 
-    def _of_two(self, one: _Variable, other: _Variable) -> Iterator[tuple[Case, float]]:
+    def _of_two(self, one: Variable, other: Variable) -> Iterator[tuple[Case, float]]:
         a, b = one.name, other.name
         first, second = self._scope.kinds_of(a), self._scope.kinds_of(b)
         for holds, fails, left, right, test in _RELATIONS:
@@ -183,7 +177,7 @@ class Variables:
                 case = Case(holds.format(a, b), fails.format(a, b), a)
                 yield (
                     case,
-                    factor(f"case:{holds}") * fit * self._separation(_of_objects(test), one, other),
+                    factor(f"case:{holds}") * fit * self._separation(of_objects(test), one, other),
                 )
         if first & kinds.INTEGER and second & (kinds.SEQUENCE | kinds.TEXT):
             yield _outside(a, b), factor("cases:outside")
@@ -198,7 +192,7 @@ class Variables:
                 case = Case(holds, f"{a} {opposite} None or {b} {opposite} None")
                 yield (
                     case,
-                    factor("cases:two_optional") * self._separation(_with_nones(nones), one, other),
+                    factor("cases:two_optional") * self._separation(with_nones(nones), one, other),
                 )
 
     def _is_optional(self, name: str) -> bool:
@@ -223,50 +217,11 @@ class Variables:
                     yield Case(holds, fails, name)
                     yield Case(fails, holds, name)
 
-    def _separation(self, test: _Test, *variables: _Variable) -> float:
-        """Above 1 if a case comes up in every failing test and seldom in passing ones."""
-        failing: dict[str, bool] = defaultdict(bool)
-        passing = []
-        for visit in self._scope.visits:
-            try:
-                holds = bool(test(*[variable.during(visit) for variable in variables]))
-            except (TypeError, ValueError, AttributeError, LookupError):
-                continue
-            if visit.failing:
-                failing[visit.test] |= holds
-            else:
-                passing.append(holds)
-        if not failing:
-            return factor("values:unseen")
-        if not any(failing.values()):
-            # A local is seen only as the call ends, so the case may have held on the way.
-            is_sure = all(variable.untouched for variable in variables)
-            return factor("values:never" if is_sure else "values:not_at_end")
-        rarity = (passing.count(False) + 0.5) / (len(passing) + 1)
-        found = factor("values:in_failing") + factor("values:only_in_failing") * rarity**4
-        return found * factor("values:in_some_failing", not all(failing.values()))
-
     def _is_untouched(self, name: str, at: Code) -> bool:
         places = self._scope.bindings.get(name, [])
         return bool(places) and all(
             (place.parent.type == "parameters") == (place.start < at.start) for place in places
         )
-
-
-def _is_of(kind: str, same: bool) -> _Test:
-    return lambda value: (value.type.rpartition(".")[2] == kind) == same
-
-
-def _of_optional(compare: _Test) -> _Test:
-    return _of_objects(lambda x: x is not None and compare(x, 0))
-
-
-def _with_nones(count: int) -> _Test:
-    return lambda *values: sum(value.type == "NoneType" for value in values) == count
-
-
-def _of_objects(test: _Test) -> _Test:
-    return lambda *values: test(*[_evaluated(value.text) for value in values])
 
 
 def _marks(text: str) -> Iterator[tuple[str, str]]:
@@ -278,16 +233,3 @@ def _marks(text: str) -> Iterator[tuple[str, str]]:
 
 def _outside(index: str, whole: str) -> Case:
     return Case(f"{index} < 0 or {index} >= len({whole})", f"0 <= {index} < len({whole})", index)
-
-
-@lru_cache(maxsize=4096)
-def _evaluated(text: str) -> Any:
-    """The value behind a repr; for one that is no literal, just something true."""
-    if text in _INFINITE:
-        return float(text)
-    if text == "set()":
-        return set()
-    try:
-        return ast.literal_eval(text)
-    except (SyntaxError, ValueError, TypeError):
-        return object()

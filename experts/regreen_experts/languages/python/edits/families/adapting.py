@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from regreen_experts.languages.python.edits import grammar, kinds
+from regreen_experts.languages.python.edits.module import PythonModule
 from regreen_experts.languages.python.edits.site import PythonSite
 from regreen_experts.languages.python.edits.weights import factor
 from regreen_experts.languages.shared.edits import Code, Idea, likeness
@@ -13,15 +14,15 @@ _RULE = "adapting.check"
 
 
 def mutations(site: PythonSite) -> Iterator[Idea]:
-    donors = dict(_donors(site))
+    donors = site.module.shared(_donors)
     for statement in site.statements if donors else ():
         if names := site.scope.newly_set(statement):
             yield site.later(_RULE, statement, partial(_adapted, site, donors, statement, names))
 
 
-def _donors(site: PythonSite) -> Iterator[tuple[Code, str]]:
+def _donors(module: PythonModule) -> dict[Code, str]:
     """The short statements that test one variable and then leave or change it, with its name."""
-    module = site.module
+    found = {}
     for code in module.nodes:
         if code.type != "if_statement" or code["alternative"] or code.end_line - code.line > 5:
             continue
@@ -31,7 +32,8 @@ def _donors(site: PythonSite) -> Iterator[tuple[Code, str]]:
             (name,) = own
             leaves = only.type in ("return_statement", "raise_statement") and only.text != "raise"
             if leaves or only["left"].text == name:
-                yield code, name
+                found[code] = name
+    return found
 
 
 def _adapted(

@@ -75,7 +75,9 @@ def _reordered(site: PythonSite, listed: Code) -> Iterator[Idea]:
         return
     roles = _roles(site, listed)
     for one, other in combinations(values, 2):
-        fit = 0.3 + kinds.agree(site.scope.kinds(one), site.scope.kinds(other))
+        fit = factor("arguments:any_types") + kinds.agree(
+            site.scope.kinds(one), site.scope.kinds(other)
+        )
         # An argument that is named like its parameter is in the right place.
         for value, place in ((one, other), (other, one)):
             name = value.text.rpartition(".")[2].strip("_")

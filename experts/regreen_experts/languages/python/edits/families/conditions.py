@@ -72,7 +72,15 @@ def _altered(site: PythonSite, code: Code, scale: float) -> Iterator[Idea]:
             yield site.replace("conditions.for_true", code, case.fails, fit)
         return
     own, asked = grammar.tight(code.text, grammar.AND), _asked(code)
-    cases = {c: w for c, w in cases.items() if code.text not in (c.holds, c.fails)}
+    # To ask again what the condition asks already would make it constant, or change nothing.
+    links = (
+        grammar.operands(c, sign)
+        for c in (code, *code.ancestors())
+        if c is code or c.type == "boolean_operator"
+        for sign in ("and", "or")
+    )
+    made = {link.text for chain in links for link in chain}
+    cases = {c: w for c, w in cases.items() if c.holds not in made and c.fails not in made}
 
     def altered(case: Case, fit: float) -> Iterator[Idea]:
         narrower = grammar.tight(case.fails, grammar.AND if " or " in case.fails else grammar.TUPLE)

@@ -68,6 +68,11 @@ def _expressions(site: PythonSite, code: Code) -> Iterator[tuple[str, str, float
         case "binary_operator" if code.first.type == "string" and code["operator"].text == "%":
             if grammar.is_path(code.last) and "string formatting" in site.clues.message:
                 yield "idioms.format_tuple", f"{first} % ({last},)", 1
+        case "binary_operator" if "can only concatenate" in site.clues.message and site.raised(
+            code
+        ):
+            if code["operator"].text == "+" and not site.scope.kinds(code) & kinds.TEXT:
+                yield "idioms.unpack_both", f"[*{first}, *{last}]", 1
         case "attribute" if last in site.clues.unknown_names:
             yield "idioms.getattr", site.module.quoted(f'getattr({first}, "{last}", None)'), 1
             if last in ("__name__", "__qualname__"):

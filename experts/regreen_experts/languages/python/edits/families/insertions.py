@@ -6,6 +6,7 @@ from functools import partial
 
 from regreen_experts.languages.python.edits import grammar, kinds, outcomes
 from regreen_experts.languages.python.edits.cases import Case
+from regreen_experts.languages.python.edits.module import PythonModule
 from regreen_experts.languages.python.edits.site import PythonSite
 from regreen_experts.languages.python.edits.weights import factor
 from regreen_experts.languages.shared.edits import (
@@ -31,11 +32,12 @@ _EFFECTS = (*grammar.CHANGES, "yield", "await", "if_statement")
 
 
 def mutations(site: PythonSite) -> Iterator[Idea]:
-    donors = _donors(site)
+    # Those of the class, or else of the file.
+    donors = list(filter((site.scope.owner or site.module.root).holds, site.module.shared(_donors)))
     for statement in site.statements:
         is_open_end = not statement.sibling(1) and statement.type not in grammar.EXITS
         for after in (False, True) if is_open_end else (False,):
-            yield site.later(_ADD, statement, partial(_beside, site, donors, statement, after))
+            yield site.later(_ADD, statement, partial(_beside, site, donors, statement, after), 2)
         if not statement.sibling(1):
             yield from _endings(site, statement)
         if statement.type == "if_statement" and statement.last.type != "else_clause":
@@ -43,6 +45,8 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
         if statement.type == "function_definition":
             yield from _decorated(site, statement)
     yield from _unbound(site)
+    for test in site.nodes("comparison_operator"):
+        yield from _marked(site, test)
 
 
 def _beside(site: PythonSite, donors: list[Code], statement: Code, after: bool) -> Iterator[Idea]:
@@ -70,6 +74,8 @@ def _beside(site: PythonSite, donors: list[Code], statement: Code, after: bool) 
 def _else(site: PythonSite, branch: Code) -> Iterator[Idea]:
     """The branch that an `if` lacks: it gives up, or sets what the others set."""
     options = outcomes.raises(site, branch)
+    if branch.parent.parent.type in grammar.LOOPS:
+        options["break"] = factor("exits:break")
     for statement in branch["consequence"].parts:
         if statement.type == "assignment":
             values = outcomes.defaults(site, statement["right"])
@@ -87,12 +93,11 @@ def _else(site: PythonSite, branch: Code) -> Iterator[Idea]:
         yield site.mutation("insertions.else", branch, [edit], f"Add {brief('else: ' + text)}", fit)
 
 
-def _donors(site: PythonSite) -> list[Code]:
-    """Short statements of the class, or else of the file, that change something."""
-    nodes = site.scope.owner.walk() if site.scope.owner else site.module.nodes
+def _donors(module: PythonModule) -> list[Code]:
+    """The short statements that change something."""
     return [
         code
-        for code in nodes
+        for code in module.nodes
         if code.type in _EFFECTS
         and grammar.is_statement(code)
         and code.end_line - code.line < 5
@@ -210,6 +215,24 @@ def _decorated(site: PythonSite, inner: Code) -> Iterator[Idea]:
         yield site.mutation(
             "insertions.wraps", inner, edits, f"Add `{decorator}` to `{inner['name'].text}`", fit
         )
+
+
+def _marked(site: PythonSite, test: Code) -> Iterator[Idea]:
+    """The function asks whether it has seen an item, and never notes that it has."""
+    sign, seen, branch = test["operators"].type, test.last, grammar.statement_of(test)
+    held = site.scope.kinds(seen) & {"set", "list"}
+    if sign not in ("in", "not in") or not (
+        held and grammar.is_path(seen) and branch["consequence"]
+    ):
+        return
+    if test.first.type in grammar.LITERALS or re.search(
+        rf"\b{seen.text}\.(add|append)\(", site.root.text
+    ):
+        return
+    text = f"{seen.text}.{'add' if 'set' in held else 'append'}({test.first.text})"
+    place = branch["consequence"].first if sign == "not in" else branch.sibling(1)
+    if place in site.statements:
+        yield site.insert("insertions.mark_as_seen", place, text)
 
 
 def _unbound(site: PythonSite) -> Iterator[Idea]:

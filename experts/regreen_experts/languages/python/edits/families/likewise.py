@@ -53,7 +53,9 @@ def _for_fields(site: PythonSite, code: Code, field: str) -> dict[str, float]:
                 continue
             text = re.sub(rf"(?<![\w.]){field.lstrip('_')}\b", other.lstrip("_"), text)
         fit = kinds.agree(*(site.scope.kinds_of(f"self.{name}") for name in (field, other)))
-        found[text] = (0.3 + fit) * factor("likewise:mentioned", site.clues.mention(other))
+        found[text] = (factor("likewise:any_types") + fit) * factor(
+            "likewise:mentioned", site.clues.mention(other)
+        )
     return found
 
 

@@ -73,7 +73,7 @@ def _chosen(site: PythonSite, rule: str, code: Code, among: _Options) -> Idea:
             }
         return site.replace_any(rule, code, options)
 
-    return site.later(rule, code, work, 2)
+    return site.later(rule, code, work, 4)
 
 
 def _fit(site: PythonSite, old: str, new: str) -> float:
@@ -150,9 +150,8 @@ def _attributes(site: PythonSite, code: Code) -> dict[str, float]:
         options |= dict.fromkeys(fields, other if called else same)
         options |= {method: same if called else other for method in methods if method not in fields}
     elif code.text in site.clues.unknown_names or not scope.attributes(receiver.text):
-        used = {*re.findall(r"(?:\.|def )([^\W\d]\w*)", site.module.neighbourhood), *kinds.METHODS}
-        own = words(code.text)
-        near = (o for o in sorted(used) if words(o) & own or code.text in site.clues.unknown_names)
+        keys = ("",) if code.text in site.clues.unknown_names else words(code.text)
+        near = sorted({name for key in keys for name in site.module.nearby_members.get(key, ())})
         options = dict.fromkeys(near, factor("attribute:of_project")) | options
     found = scope.kinds(code.parent)
     return {

@@ -61,7 +61,7 @@ def _changes(site: PythonSite, pattern: str) -> Iterator[tuple[tuple[int, int, s
     for at, text in ((0, "^"), (end, "$"), (0, "\\b"), (end, "\\b"), (0, "\\s*"), (end, "\\s*")):
         if not (pattern.endswith((text, "$")) if at else pattern.startswith((text, "^"))):
             yield (at, at, text), factor("pattern:anchor" if len(text) == 1 else "pattern:edge")
-    marks = sorted(set("".join(site.clues.literals)) & set("-_.+/:@ ,#$%&*=~"))
+    marks = [sign for sign in site.clues.signs if sign in tuple("-_.+/:@ ,#$%&*=~?!;")]
     for token in _TOKEN.finditer(pattern):
         text, (start, end) = token[0], token.span()
         for place, other in enumerate(_QUANTIFIERS.get(text, ()), 1):

@@ -17,7 +17,7 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
     for statement in site.statements:
         if statement.type not in grammar.DEFINITIONS:
             yield from _deleted(site, statement)
-            yield site.later("statements.move_out", statement, partial(_moved, site, statement), 3)
+            yield site.later("statements.move_out", statement, partial(_moved, site, statement), 5)
             yield from (
                 site.rewrite(rule, statement, text, fit)
                 for rule, text, fit in _recast(site, statement)

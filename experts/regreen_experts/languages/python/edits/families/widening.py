@@ -39,7 +39,9 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
             continue
         through = any(map(site.raised, clause.parent["body"].walk()))
         near = factor("widening:not_through_try", not through)
-        for name in _escaped(site):
+        if len(names := _escaped(site)) > 1:
+            yield site.replace("widening.catch_too", caught, _with(caught, ", ".join(names)), near)
+        for name in names:
             yield site.replace("widening.catch_too", caught, _with(caught, name), near)
             yield site.replace("widening.catch_instead", caught, name, near)
             if through and clause.sibling(1).type != "except_clause":

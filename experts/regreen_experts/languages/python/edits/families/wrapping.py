@@ -19,7 +19,7 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
         is_defined = site.module.globals.get(code.text, "constant") != "constant"
         if not (is_fixed or is_defined or code.text in ("self", "cls")):
             # An exception may ask for one wrapper in so many words.
-            fit = 5 if site.raised(code) else _place(code)
+            fit = 10 if site.raised(code) else 2 * _place(code)
             yield site.later(_CONVERT, code, partial(_wrapped, site, code), fit)
 
 

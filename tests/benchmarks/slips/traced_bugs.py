@@ -1,0 +1,77 @@
+"""The tuning bugs as the search sees them, with their failures, suspects and values."""
+
+import re
+
+import msgspec
+
+from regreen_experts.context.context import Context
+from regreen_experts.core.job import Job
+from regreen_experts.core.sources import Sources
+from regreen_experts.evidence.results import Coverage, Failure, Visit
+from regreen_experts.evidence.suspect import Suspect
+from regreen_experts.pipelines.failures import find_failures
+from regreen_experts.pipelines.tracing import traced, with_suspects, with_values
+from regreen_experts.symbols import Symbol, SymbolIndex
+from tests.benchmarks.bugs.cases import HERE
+from tests.benchmarks.locating.traces import session_in
+from tests.benchmarks.slips.examples import Fix, parsed
+from tests.benchmarks.slips.small_fixes import bare, parts
+from tests.projects import CACHE
+
+KEPT = CACHE / "regreen-dev" / "edit-order"
+
+
+class _Trace(msgspec.Struct, frozen=True):
+    failures: tuple[Failure, ...]
+    suspects: tuple[Suspect, ...]
+    coverage: Coverage
+    visits: tuple[tuple[Symbol, list[Visit]], ...]
+
+
+def located(case):
+    """Its tests run once, and the result is kept."""
+    path = KEPT / "bugs" / f"{case.id}.json"
+    if not path.exists():
+        job = Job()
+        with session_in(case.folder()) as (session, index):
+            found = find_failures(job, Context(index, session), case.failing_tests, whole=False)
+            found = with_values(job, with_suspects(traced(job, found, quick=True)))
+        trace = _Trace(found.failures, found.suspects, found.coverage, tuple(found.visits.items()))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(msgspec.json.encode(trace))
+    trace = msgspec.json.decode(path.read_bytes(), type=_Trace)
+    index = SymbolIndex(Sources(case.folder()))
+    return Context(index, None, trace.failures, trace.suspects, trace.coverage, dict(trace.visits))
+
+
+def right_fixes(case):
+    """The maintainers', and those labelled right, if they change a single function or statement."""
+    old, new = Sources(case.folder()), Sources(case.folder(fixed=True))
+    files = {place.file for place in case.places}
+    texts = [(file, new.read(file)) for file in files if len(files) == 1]
+    for label in msgspec.json.Decoder().decode_lines((HERE / "verdicts.jsonl").read_bytes()):
+        named = re.findall(r"(?m)^\+\+\+ (.*)", label["normalised"])
+        if label["id"] == case.id and label["right"] and len(named) == 1:
+            texts.append((named[0], _patched(old.read(named[0]), label["normalised"])))
+    return [fix for file, text in texts if (fix := _fix(file, old.read(file), text))]
+
+
+def _patched(text, normalised):
+    rows = bare(parsed(text)).splitlines()
+    hunks = re.findall(r"(?m)^@@ -(\d+).*((?:\n[-+ ].*)*)", normalised)
+    for start, body in reversed(hunks):
+        lines, at = body.split("\n")[1:], int(start) - 1
+        end = at + sum(line[0] != "+" for line in lines)
+        rows[at:end] = [line[1:] for line in lines if line[0] != "-"]
+    # A body that was only a docstring is empty in that form.
+    return re.sub(r"(?m)^( *)(\S.*:)$(?!\n+\1 )", r"\1\2 ...", "\n".join(rows))
+
+
+def _fix(file, old, new):
+    before, after = (
+        [(node.lineno, bare(node)) for node, _ in parts(parsed(text), [])] for text in (old, new)
+    )
+    changed = [
+        (*one, other[1]) for one, other in zip(before, after, strict=False) if one[1] != other[1]
+    ]
+    return Fix(file, old, *changed[0]) if len(changed) == 1 and len(before) == len(after) else None
