@@ -24,20 +24,29 @@ class Choice(msgspec.Struct):
     judged: np.ndarray
     """For each option, what the other signals add."""
     right: np.ndarray
+    is_fitted: np.ndarray
+    """The bugs were chosen to be in functions, so a constant would only teach that it is none."""
+
+    def for_fit(self):
+        rows = self.is_fitted
+        return Choice(
+            self.library, self.clues[rows], self.judged[rows], self.right[rows], rows[rows]
+        )
 
     def chances(self, weights):
         odds = np.exp(self.clues @ weights + self.judged)
         return odds / odds.sum()
 
 
-def choice_of(library, rows, judged_weights, right):
+def choice_of(library, rows, judged_weights, right, is_fitted):
     rows, fitted = np.array(rows, float).reshape(len(right), len(SIGNALS)), len(FITTED)
-    return Choice(library, rows[:, :fitted], rows[:, fitted:] @ judged_weights, np.array(right))
+    marks = np.array(right, bool), np.array(is_fitted, bool)
+    return Choice(library, rows[:, :fitted], rows[:, fitted:] @ judged_weights, *marks)
 
 
 def fit(choices, penalty):
     """A softmax over each choice's options, by Newton's method with an L2 penalty."""
-    weights = np.zeros(len(FITTED))
+    weights, choices = np.zeros(len(FITTED)), [own.for_fit() for own in choices]
     for _ in range(_STEPS):
         slope, curve = -penalty * weights, penalty * np.eye(len(FITTED))
         for own in (each for each in choices if each.right.any()):
@@ -71,13 +80,21 @@ def choices_of(cases):
         rows = list(zip(*(own.read(evidence, sites) for own in SIGNALS if sites), strict=True))
         right = [(site.symbol.file, site.symbol.name) in faulty for site in sites]
         strengths = [[clue.strength for clue in row] for row in rows]
-        places.append(choice_of(library, strengths, weights[0], right))
+        places.append(
+            choice_of(library, strengths, weights[0], right, [site.direct for site in sites])
+        )
         for site, row, is_right in zip(sites, rows, right, strict=True):
             ran = sorted(site.failing)
             if is_right and ran[1:] and (at_fault := lines_at_fault(site.symbol, ran, fixed)):
                 strengths = [[clue.lines.get(line, 0) for clue in row] for line in ran]
                 lines.append(
-                    choice_of(library, strengths, weights[1], [n in at_fault for n in ran])
+                    choice_of(
+                        library,
+                        strengths,
+                        weights[1],
+                        [n in at_fault for n in ran],
+                        [True] * len(ran),
+                    )
                 )
     return places, lines
 

@@ -1,5 +1,6 @@
 """Who called whom in the failing tests."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -7,12 +8,18 @@ from regreen_experts.context.context import Context
 from regreen_experts.locator.evidence import Clue, Site, by_line
 from regreen_experts.locator.signals.spectrum import site_score
 
+_BRANCH = re.compile(r"\s*(\} *else +)?(if|elif|for|while|try|switch)\b")
 
-def calls_others(context: Context, sites: Sequence[Site]) -> list[Clue]:
-    """A function that calls none of the project's others is mostly small and well tried."""
+
+def has_logic(context: Context, sites: Sequence[Site]) -> list[Clue]:
+    """A function with no branch, that calls none of the project's others, is seldom wrong."""
     called = _callers(context, sites).items()
     callers = {caller for at, own in called if sites[at].direct for caller in own}
-    return [Clue(at in callers) for at in range(len(sites))]
+    return [Clue(at in callers or _branches(context, site)) for at, site in enumerate(sites)]
+
+
+def _branches(context: Context, site: Site) -> bool:
+    return site.direct and any(map(_BRANCH.match, site.texts(context.index).values()))
 
 
 def suspect_caller(context: Context, sites: Sequence[Site]) -> list[Clue]:

@@ -98,7 +98,14 @@ def _file_stems(file: str) -> frozenset[str]:
 
 @lru_cache(maxsize=4096)
 def _stems(text: str) -> frozenset[str]:
-    return frozenset(word.rstrip("s")[:_STEM] for word in _words(text)) - {"test", "py"}
+    return frozenset(map(_stem, _words(text))) - {"test", "py"}
+
+
+@lru_cache(maxsize=16_384)
+def _stem(word: str) -> str:
+    """The same for `ships`, `shipped` and `shipping`."""
+    word = re.sub(r"(ing|ed|es|s)$", "", word) if len(word) >= _STEM else word.rstrip("s")
+    return re.sub(r"(.)\1$", r"\1", word).rstrip("e")[:_STEM]
 
 
 def _shared(

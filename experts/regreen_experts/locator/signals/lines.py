@@ -8,6 +8,7 @@ from regreen_experts.context.context import Context
 from regreen_experts.locator.evidence import Clue, Site
 
 _TOKEN = re.compile(r"\w+|\S")
+_IDLE = re.compile(r".*,|\w*[])}:;]*|return \w+;?|(import|from) .*")
 
 
 def length(context: Context, sites: Sequence[Site]) -> list[Clue]:
@@ -22,11 +23,11 @@ def _length(code: str) -> float:
     return min(1, math.log1p(len(_TOKEN.findall(code))) / 3.4)
 
 
-def whole_statement(context: Context, sites: Sequence[Site]) -> list[Clue]:
-    """One of a list of arguments or items is seldom at fault."""
+def does_work(context: Context, sites: Sequence[Site]) -> list[Clue]:
+    """One of a list of arguments, or a line that only hands a name on, is seldom at fault."""
     texts = (site.texts(context.index) for site in sites)
     return [
-        Clue(0, "", {line: not code.rstrip().endswith(",") for line, code in own.items()})
+        Clue(0, "", {line: not _IDLE.fullmatch(code.strip()) for line, code in own.items()})
         for own in texts
     ]
 

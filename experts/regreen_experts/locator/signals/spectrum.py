@@ -55,14 +55,6 @@ def ochiai(context: Context, sites: Sequence[Site]) -> list[Clue]:
     return clues
 
 
-def mass(context: Context, sites: Sequence[Site]) -> list[Clue]:
-    """The more suspect lines ran, the more can be wrong. A table counts as one line."""
-    squares = [[score**2 for score in line_scores(context, site).values()] for site in sites]
-    masses = [sum(own) if s.direct else max(own) for s, own in zip(sites, squares, strict=True)]
-    highest = max(masses)
-    return [Clue(max(0, 1 + math.log(own / highest) / 12)) for own in masses]
-
-
 def all_failures(context: Context, sites: Sequence[Site]) -> list[Clue]:
     """One fault mostly lies on the way of every failing test."""
     return [Clue(len(set().union(*s.failing.values())) / len(context.failures)) for s in sites]
