@@ -81,7 +81,8 @@ class _Loop:
             return False
         if not _is_plain(values, _HOLDERS if is_closed else (tuple, frozenset)):
             return False
-        self._states[state := repr(values)] += 1
+        state = repr(values)
+        self._states[state] += 1
         return self._states[state] >= _REPEATS
 
 
