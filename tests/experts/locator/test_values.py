@@ -39,8 +39,15 @@ def test_a_value_that_no_passing_test_has(project):
     told = "`items` is an empty list in a failing test, and was not seen so in a passing one"
     assert told in by_name["first"].reasons
     assert by_name["first"].score > 2 * by_name["second"].score
-    # The lines that fill the table run once in a process, so only one passing test shows them.
-    assert by_name["first"].score > 2 * by_name["rates"].score
+
+
+def test_lines_that_run_once_in_a_process_are_not_rare(project):
+    """They fill a table, so only the first passing test shows them."""
+    lazy = locate(project.write({"shop.py": SHOP, "test_it.py": TESTS})).suspects
+    filled = SHOP.replace("_rates = {}", "_rates = {'usual': 2, 'reduced': 1}")
+    eager = locate(project.write({"shop.py": filled})).suspects
+    scores = [next(s.score for s in own if s.symbol.name == "rates") for own in (lazy, eager)]
+    assert scores[0] < 2 * scores[1]
 
 
 def test_no_code_of_a_value_is_run(project):

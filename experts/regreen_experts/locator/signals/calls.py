@@ -13,7 +13,7 @@ _BRANCH = re.compile(r"\s*(\} *else +)?(if|elif|for|while|try|switch)\b")
 
 def has_logic(context: Context, sites: Sequence[Site]) -> list[Clue]:
     """A function with no branch, that calls none of the project's others, is seldom wrong."""
-    called = _callers(context, sites).items()
+    called = callers_of(context, sites).items()
     callers = {caller for at, own in called if sites[at].direct for caller in own}
     return [Clue(at in callers or _branches(context, site)) for at, site in enumerate(sites)]
 
@@ -24,7 +24,7 @@ def _branches(context: Context, site: Site) -> bool:
 
 def suspect_caller(context: Context, sites: Sequence[Site]) -> list[Clue]:
     """A helper may be used by many passing tests, and go wrong only for one rare caller."""
-    scores, callers = [site_score(context, site) for site in sites], _callers(context, sites)
+    scores, callers = [site_score(context, site) for site in sites], callers_of(context, sites)
     highest = max(scores)
     return [
         Clue(max((scores[caller] for caller in callers.get(at, ())), default=0) / highest)
@@ -32,7 +32,7 @@ def suspect_caller(context: Context, sites: Sequence[Site]) -> list[Clue]:
     ]
 
 
-def _callers(context: Context, sites: Sequence[Site]) -> dict[int, set[int]]:
+def callers_of(context: Context, sites: Sequence[Site]) -> dict[int, set[int]]:
     """By the sites' positions. To use what was made at import counts as calling its maker."""
     places, callers = by_line(sites), defaultdict[int, set[int]](set)
     for at, site in enumerate(sites):

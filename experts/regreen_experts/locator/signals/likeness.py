@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from regreen_experts.context.context import Context
 from regreen_experts.evidence.results import file_of, function_id
 from regreen_experts.locator.evidence import Clue, Site
+from regreen_experts.locator.signals.calls import callers_of
 from regreen_experts.symbols.ids import test_symbol
 
 _MOST_TESTS = 8
@@ -43,9 +44,11 @@ def to_message(context: Context, sites: Sequence[Site]) -> list[Clue]:
 
 
 def by_file(context: Context, sites: Sequence[Site]) -> list[Clue]:
-    """A file of tests is often named after the file that it tests."""
+    """A file of tests is often named after the file that it tests, with what that one calls."""
     wanted = frozenset().union(*map(_file_stems, map(file_of, context.failing_tests)))
-    return [Clue(bool(_file_stems(site.symbol.file) & wanted)) for site in sites]
+    named = {at for at, site in enumerate(sites) if _file_stems(site.symbol.file) & wanted}
+    callers = callers_of(context, sites)
+    return [Clue(not named.isdisjoint({at, *callers.get(at, ())})) for at in range(len(sites))]
 
 
 def by_name(context: Context, sites: Sequence[Site]) -> list[Clue]:
