@@ -8,6 +8,7 @@ from regreen_experts.context.context import Context
 from regreen_experts.locator.evidence import Clue, Site, by_line
 from regreen_experts.locator.signals.spectrum import site_score
 
+_ONLY_BRANCHES = 0.65
 _BRANCH = re.compile(r"\s*(\} *else +)?(if|elif|for|while|try|switch)\b")
 
 
@@ -15,7 +16,10 @@ def has_logic(context: Context, sites: Sequence[Site]) -> list[Clue]:
     """A function with no branch, that calls none of the project's others, is seldom wrong."""
     called = callers_of(context, sites).items()
     callers = {caller for at, own in called if sites[at].direct for caller in own}
-    return [Clue(at in callers or _branches(context, site)) for at, site in enumerate(sites)]
+    return [
+        Clue(1 if at in callers else _ONLY_BRANCHES * _branches(context, site))
+        for at, site in enumerate(sites)
+    ]
 
 
 def _branches(context: Context, site: Site) -> bool:
