@@ -15,6 +15,8 @@ from regreen_experts.strategies.search.screener import Screener
 
 _MOST_ROUNDS = 5
 _CONSIDERED = 8
+_TWO_PLACES = 0.3
+"""Two edits have more ways than one to pass by luck."""
 _BATCH, _MOST_SECOND_EDITS = 100, 1000
 
 
@@ -70,4 +72,6 @@ class Joins:
 
 def _both(base: Mutation, other: Mutation) -> Mutation | None:
     summary = f"{base.summary}, and {other.summary[0].lower()}{other.summary[1:]}"
-    return together((base, other), summary, base.likelihood * other.likelihood)
+    # Each half mends a failure of its own, so the pair is about as likely as the weaker half.
+    weaker = base.likelihood * other.likelihood / (base.likelihood + other.likelihood)
+    return together((base, other), summary, _TWO_PLACES * weaker)
