@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Generic, Literal, TypedDict, TypeVar, cast
@@ -33,6 +33,7 @@ KILLED = (-9, -15, 128 + 9, 128 + 15)
 """The statuses of a process that somebody ended, as Python or as a wrapper gives them."""
 
 _POLL_SECONDS = 0.1
+_PIPE_BYTES, _PROMPT_READS, _GATHER_SECONDS = 1 << 16, 4, 0.004
 _CLEAN_UP_SECONDS = 3.0
 # For what is no part of any test, such as the migration of a test database.
 _BUSY_SECONDS = 1800.0
@@ -67,19 +68,35 @@ class Process(Generic[Sent, Received]):
         with writing_in(log.parent), log.open("wb") as output:
             self._child = start_group(command, cwd, env, output, talks=True)
         self._ended = False
+        self._reads = 0
+        """Since it was last sent something."""
         self._weighed = time.monotonic()
         threading.Thread(target=self._read, daemon=True).start()
 
     def _read(self) -> None:
         assert self._child.stdout is not None
-        with self._child.stdout as lines:
-            for line in lines:
+        with self._child.stdout as pipe:
+            for line in self._lines(pipe.fileno()):
                 # Start-up code may print before the probe takes the pipe, and a kill cuts a line.
                 with suppress(ValueError, msgspec.DecodeError):
                     self._messages.put(msgspec.json.decode(line[line.index(b'{"event"') :]))
         self._messages.put({"event": "exited"})
 
+    def _lines(self, pipe: int) -> Iterator[bytes]:
+        start = bytearray()
+        while data := os.read(pipe, _PIPE_BYTES):
+            *lines, rest = data.split(b"\n")
+            for line in lines:
+                yield bytes(start + line)
+                start.clear()
+            start += rest
+            self._reads += 1
+            # To wake this thread can cost the writer more than a short test does.
+            if self._reads > _PROMPT_READS and not rest:
+                time.sleep(_GATHER_SECONDS)
+
     def send(self, message: Sent) -> None:
+        self._reads = 0
         assert self._child.stdin is not None
         with suppress(OSError, ValueError):
             self._child.stdin.write(msgspec.json.encode(message) + b"\n")

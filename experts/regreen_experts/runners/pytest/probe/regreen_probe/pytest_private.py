@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from _pytest import tmpdir
 from _pytest.assertion import rewrite
 from _pytest.runner import runtestprotocol
 
@@ -41,6 +42,9 @@ def requested(item: Any) -> Iterator[None]:
     """Gives a test the request for its fixtures, which serves for one run."""
     if not item._request:
         item._initrequest()
+    # Since pytest 7.3, `tmp_path` looks here for the reports, to see whether to keep its folder.
+    if key := getattr(tmpdir, "tmppath_result_key", None):
+        item.stash[key] = {}
     try:
         yield
     finally:
