@@ -26,9 +26,10 @@ from tests.benchmarks.slips import features, python_slips, real_fixes, traced_bu
 from tests.benchmarks.slips.examples import Fix, untraced
 from tests.benchmarks.slips.fitting import Model, rank
 from tests.benchmarks.slips.small_fixes import small_fixes
+from tests.projects import CACHE
 
-_LISTS = traced_bugs.KEPT / "edits"
-_MOST = {"traced": 1500, "mined": 1000, "slip": 300}
+_LISTS = CACHE / "regreen-dev" / "edit-order" / "edits"
+_MOST = {"traced": 1200, "mined": 1000, "slip": 1000}
 _FOLDS, _SLIPS_EACH, _MOST_SUSPECTS = 5, 7, 8
 _LONGEST = 30
 """In lines. Listing the edits of a longer function takes seconds, and teaches no more."""
@@ -127,11 +128,15 @@ def report(bugs, model):
             print(real_fixes.row(f"{source}, {name}", ranks + [None] * (count - len(ranks))))
     traced = [at for at, bug in enumerate(model.bugs) if bug.source == "traced"]
     chances = np.exp(np.concatenate([orders["held out"][at] for at in traced]))
-    right = np.concatenate([model.bugs[at].edits.right for at in traced])
+    # A bug counts once, however many ways there are to write its fix.
+    shares = (np.exp(orders["held out"][at]) * model.bugs[at].edits.right for at in traced)
+    right = np.concatenate([own / (own.sum() or 1) for own in shares])
     print("\n| Likelihood | Edits | Expected right | Right |\n" + "| --- " * 4 + "|")
     for low, high in ((1e-2, np.inf), (1e-3, 1e-2), (1e-4, 1e-3), (1e-5, 1e-4), (0, 1e-5)):
         own = (low <= chances) & (chances < high)
-        print(f"| from {low:g} | {own.sum():,} | {chances[own].sum():.1f} | {right[own].sum()} |")
+        print(
+            f"| from {low:g} | {own.sum():,} | {chances[own].sum():.1f} | {right[own].sum():.1f} |"
+        )
 
 
 def write(rows, model):

@@ -14,13 +14,16 @@ _SAY = {"traced": 2.0, "mined": 1.0, "slip": 0.4}
 """How much one bug counts."""
 _SPREADS = (
     (r"\S+ \*:always$", 3.0),
+    (r"\S+ \*:(unlikely_\w+|statements)$", 0.15),
     (r"\S+ \*:", 0.4),
     (r"\S+ \w+:(passing|new_pairs|new_words)$|.*:statements_below$", 0.15),
     (r"\S+ \w+\.\w+$", 0.6),
     (r"", 0.45),
 )
 """By a row's name, how far the log of its weight is expected to be from that of its prior."""
-_NEEDS_A_TRACE = re.compile(r"\S+ (values:|place:|types:\w*unknown|cases:hazard|\*:always)")
+_NEEDS_A_TRACE = re.compile(
+    r"\S+ (values:|place:|types:\w*unknown|cases:hazard|\*:(always|unlikely))"
+)
 """Where no test ran, these hold for another reason than in a repair, and are not learnt."""
 
 

@@ -1,47 +1,36 @@
 """The tuning bugs as the search sees them, with their failures, suspects and values."""
 
 import re
+from functools import partial
 
 import msgspec
+from msgspec.structs import replace
 
-from regreen_experts.context.context import Context
 from regreen_experts.core.job import Job
 from regreen_experts.core.sources import Sources
-from regreen_experts.evidence.results import Coverage, Failure, Visit
-from regreen_experts.evidence.suspect import Suspect
-from regreen_experts.pipelines.failures import find_failures
-from regreen_experts.pipelines.tracing import traced, with_suspects, with_values
-from regreen_experts.symbols import Symbol, SymbolIndex
+from regreen_experts.evidence.results import Visit
+from regreen_experts.pipelines.tracing import with_suspects, with_values
+from regreen_experts.symbols import Symbol
 from tests.benchmarks.bugs.cases import HERE
-from tests.benchmarks.locating.traces import session_in
+from tests.benchmarks.locating.accuracy import evidence_of
+from tests.benchmarks.locating.traces import Trace, kept, session_in, trace
 from tests.benchmarks.slips.examples import Fix, parsed
 from tests.benchmarks.slips.small_fixes import bare, parts
-from tests.projects import CACHE
-
-KEPT = CACHE / "regreen-dev" / "edit-order"
-
-
-class _Trace(msgspec.Struct, frozen=True):
-    failures: tuple[Failure, ...]
-    suspects: tuple[Suspect, ...]
-    coverage: Coverage
-    visits: tuple[tuple[Symbol, list[Visit]], ...]
 
 
 def located(case):
-    """Its tests run once, and the result is kept."""
-    path = KEPT / "bugs" / f"{case.id}.json"
-    if not path.exists():
-        job = Job()
+    """Its tests run once, and what they showed is kept."""
+    gather = partial(trace, case.folder(), case.failing_tests)
+    found = with_suspects(evidence_of(case.folder(), kept(f"bugs/{case.id}", Trace, gather)))
+
+    def visit():
         with session_in(case.folder()) as (session, index):
-            found = find_failures(job, Context(index, session), case.failing_tests, whole=False)
-            found = with_values(job, with_suspects(traced(job, found, quick=True)))
-        trace = _Trace(found.failures, found.suspects, found.coverage, tuple(found.visits.items()))
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(msgspec.json.encode(trace))
-    trace = msgspec.json.decode(path.read_bytes(), type=_Trace)
-    index = SymbolIndex(Sources(case.folder()))
-    return Context(index, None, trace.failures, trace.suspects, trace.coverage, dict(trace.visits))
+            return list(
+                with_values(Job(), replace(found, session=session, index=index)).visits.items()
+            )
+
+    visits = kept(f"visits/{case.id}", list[tuple[Symbol, list[Visit]]], visit)
+    return replace(found, visits=dict(visits))
 
 
 def right_fixes(case):

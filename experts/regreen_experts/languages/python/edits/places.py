@@ -29,6 +29,7 @@ class Places:
             ("raise_wanted", bool(self._clues.wanted_exceptions)),
             # Code that is always wrong seldom gets past many tests.
             ("passing", min(2, math.log2(1 + passing) / 2)),
+            ("statements", math.log2(statements or 1)),
             ("opening", opening),
             # Most guards stand first, whichever line would have gone wrong without them.
             ("statements_below", opening and math.log2(statements or 1)),

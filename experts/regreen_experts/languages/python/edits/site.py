@@ -1,5 +1,6 @@
 """A suspect's code, and the mutations that the families make of it, each with its chance."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial
 from operator import itemgetter
@@ -65,7 +66,7 @@ class PythonSite(EditSite):
         self.conversions = Conversions(self.scope, clues)
         self._cases = Cases(self.scope, clues)
         self._places = places
-        self._wording = Wording(module, self.root, clues)
+        self._wording = Wording(self.scope, clues)
         self._facts, self._weight = cache(self._facts_of), cache(self._weight_of)
         self._of_facts = cache(WEIGHTS.of_facts)
 
@@ -85,7 +86,7 @@ class PythonSite(EditSite):
                 found[code] = score * factor("place:raised", self.raised(code))
         return self._chances_of(found, sum(found.values()))
 
-    @property
+    @cached_property
     def best_chance(self) -> float:
         return max(self._chances.values(), default=self.suspect.score)
 
@@ -94,7 +95,13 @@ class PythonSite(EditSite):
 
     def _facts_of(self, statement: Code) -> Facts:
         raised, count = self.raised(statement), len(self.statements)
-        return self._places.facts(self.module.file, statement, raised=raised, statements=count)
+        below_best = self.best_chance / (self._chances.get(statement) or self.best_chance or 1)
+        return (
+            *self._places.facts(self.module.file, statement, raised=raised, statements=count),
+            # With these the table can trust the locator more or less.
+            ("unlikely_line", math.log2(below_best or 1)),
+            ("unlikely_suspect", -math.log2(self.suspect.score or 1)),
+        )
 
     def _weight_of(self, rule: str, statement: Code) -> float:
         facts = self._of_facts(rule, self._facts(statement))

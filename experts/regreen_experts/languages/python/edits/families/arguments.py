@@ -109,9 +109,7 @@ def _shortened(site: PythonSite, call: Code) -> Iterator[Idea]:
         fit = factor("arguments:one_too_many", told)
         summary = f"Don't pass {brief(argument.text)} to `{grammar.callee(call)}`"
         yield site.mutation(rule, call, [site.module.edit(start, end, "")], summary, fit)
-        if argument.type == "identifier":
-            yield site.replace("arguments.star", argument, f"*{argument.text}")
-        elif argument.type == "list_splat":
+        if argument.type == "list_splat":
             yield site.replace("arguments.unstar", argument, argument.first.text)
 
 
@@ -138,11 +136,9 @@ def _additions(site: PythonSite, call: Code) -> Iterator[tuple[str, str, float]]
                 yield "arguments.pass_rest_on", parameter, 1
             elif open_ended:
                 yield "arguments.pass_on_unasked", f"{parameter}={parameter}", 1
-    if not signatures:
-        told = site.raised(call) and "argument" in site.clues.message
-        rule = "arguments.missing" if told else "arguments.any_variable"
+    if not signatures and site.raised(call) and "argument" in site.clues.message:
         variables = scope.variables(call)
-        yield from ((rule, variable, 1 / len(variables)) for variable in variables)
+        yield from (("arguments.missing", variable, 1 / len(variables)) for variable in variables)
     elsewhere = {
         argument.text: 1.0
         for other in site.module.calls.get(name, ())

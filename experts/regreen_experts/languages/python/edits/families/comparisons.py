@@ -41,9 +41,8 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
             yield site.replace("comparisons.is_none", parent, f"{code.text} is None", fit)
         elif grammar.is_tested(code):
             yield site.replace("comparisons.is_not_none", code, f"{code.text} is not None", fit)
-            number, sized = kinds.suits(found, kinds.NUMBER), kinds.suits(found, kinds.SIZED)
+            number = kinds.suits(found, kinds.NUMBER)
             yield site.replace("comparisons.positive", code, f"{code.text} > 0", number)
-            yield site.replace("comparisons.several", code, f"len({code.text}) > 1", sized)
         elif code.role == "left" and parent["operator"].text == "or":
             choice = f"{code.text} if {code.text} is not None else {parent['right'].text}"
             yield site.replace("comparisons.default_for_none", parent, choice, fit)

@@ -53,7 +53,6 @@ def _filters(site: PythonSite, comprehension: Code) -> Iterator[tuple[str, str, 
         as_value, as_key = (factor("conditions:other_item", item != items[end]) for end in (-1, 0))
         yield "conditions.filter_empty", item, as_value
         yield "conditions.filter_none", f"{item} is not None", as_value
-        yield "conditions.filter_blank", f"{item}.strip()", as_value
         for holder, fit in shares(as_key, holders):
             yield "conditions.filter_members", f"{item} in {holder}", fit
             yield "conditions.filter_members", f"{item} not in {holder}", fit
@@ -91,7 +90,6 @@ def _altered(site: PythonSite, code: Code, scale: float) -> Iterator[Idea]:
         narrow, widen = _room(asked.get(case.subject), case)
         yield site.replace(_NARROW, code, both, fit * narrow)
         yield site.replace("conditions.widen", code, either, fit * widen)
-        yield site.replace("conditions.replace", code, case.fails, fit)
 
     yield from site.best_first(_NARROW, code, cases, altered, scale)
 

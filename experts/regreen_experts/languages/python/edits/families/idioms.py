@@ -13,10 +13,6 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
     for code in site.values:
         for rule, text, fit in _expressions(site, code):
             yield site.replace(rule, code, text, fit)
-        if grammar.callee(code) == "callable":
-            yield site.replace(
-                "idioms.is_function", code, f"inspect.isfunction{code.last.text}", needs="inspect"
-            )
         if code["operators"].text == "==" and "float" in site.scope.kinds(code.first):
             text = f"math.isclose({code.first.text}, {code.last.text})"
             yield site.replace("idioms.is_close", code, text, needs="math")
@@ -63,8 +59,6 @@ def _expressions(site: PythonSite, code: Code) -> Iterator[tuple[str, str, float
                 yield "idioms.other_end", f"{first}[{other_end}]", 1
             if last == "0" and site.raised(code) and site.clues.escaped & {"TypeError", "KeyError"}:
                 yield "idioms.first_of_any", f"next(iter({first}))", 1
-        case "not_operator" if code.first.type == "call" and not site.scope.kinds(code.first):
-            yield "idioms.is_false", f"{first} is False", 1
         case "binary_operator" if code.first.type == "string" and code["operator"].text == "%":
             if grammar.is_path(code.last) and "string formatting" in site.clues.message:
                 yield "idioms.format_tuple", f"{first} % ({last},)", 1
@@ -130,7 +124,6 @@ def _calls(site: PythonSite, call: Code) -> Iterator[tuple[str, str, float]]:
                 f"{receiver}.join(map(str, {items}))",
                 _told(site, call, "TypeError"),
             )
-            yield "idioms.join_filled", f"{receiver}.join(filter(None, {items}))", 1
         case "copy", [] if "copy" in site.scope.imported:
             yield "idioms.deep_copy", f"copy.deepcopy({receiver})", 1
         case "int", [value]:
@@ -140,10 +133,6 @@ def _calls(site: PythonSite, call: Code) -> Iterator[tuple[str, str, float]]:
             yield "idioms.ordered_set", f"dict.fromkeys({items})", 1
         case "isinstance", [value, "int"]:
             yield "idioms.not_bool", f"{call.text} and not isinstance({value}, bool)", 1
-        case "hasattr", [value, name] if grammar.is_tested(call):
-            yield "idioms.truthy_attribute", f"getattr({value}, {name}, None)", 1
-        case "chain", [items] if items.startswith("*"):
-            yield "idioms.from_iterable", f"{call['function'].text}.from_iterable({items[1:]})", 1
 
 
 def _statements(site: PythonSite, code: Code) -> Iterator[tuple[str, str, float]]:

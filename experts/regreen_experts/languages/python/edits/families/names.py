@@ -50,13 +50,11 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
             yield _chosen(site, "names.exception" if wanted else "names.global", code, _globals)
         yield from site.replace_any("names.counterpart", code, _counterparts(site, code))
     for code in site.values:
-        # A field, literal or call may stand where a variable belongs.
+        # A field or a literal may stand where a variable belongs.
         if code.type == "attribute":
             yield _chosen(site, "names.for_field", code, _variables)
         elif code.type in grammar.LITERALS:
             yield _chosen(site, "names.for_literal", code, _variables)
-        elif code.type != "identifier":
-            yield _chosen(site, "names.for_expression", code, _variables)
 
 
 def _chosen(site: PythonSite, rule: str, code: Code, among: _Options) -> Idea:

@@ -134,8 +134,6 @@ def _recast(site: PythonSite, statement: Code) -> Iterator[tuple[str, str, float
             elif statement.parent.parent.type != "function_definition":
                 # At the function's own level, it would leave no way to a result.
                 yield "statements.raise_instead", text, fit * (text != source)
-        if statement.type == "raise_statement":
-            yield from _recovered(site, statement)
     if statement.type == "call":
         yield from _used(site, statement)
     elif statement.type == "comparison_operator" and statement["operators"].text == "==":
@@ -177,18 +175,3 @@ def _used(site: PythonSite, call: Code) -> Iterator[tuple[str, str, float]]:
                 yield "statements.keep_result", f"{target.text} = {source}", fit
     if call.inside("function_definition").text.startswith("async"):
         yield "statements.await", f"await {source}", 1
-
-
-def _recovered(site: PythonSite, statement: Code) -> Iterator[tuple[str, str, float]]:
-    """Carry on with defaults for what was just found missing."""
-    branch = statement.parent.parent
-    tested = grammar.names_in(branch["condition"])
-    target = branch.sibling(-1)["left"]
-    names = [part.text for part in target.parts] if target.type == "pattern_list" else [target.text]
-    if tested & set(names):
-        for default, fit in shares(1, outcomes.defaults(site, target.first or target)):
-            yield (
-                "statements.default_for_raise",
-                f"{', '.join(names)} = {', '.join([default] * len(names))}",
-                fit,
-            )

@@ -29,9 +29,8 @@ def _kept(site: PythonSite, code: Code) -> Iterator[tuple[str, Code, float]]:
             )
             if receiver and receiver.text not in ("self", *site.scope.imported):
                 yield "unwrapping.method", receiver, 1
-            if not grammar.arguments(code):
-                told = "not callable" in site.clues.message
-                yield "unwrapping.not_callable" if told else "unwrapping.call", code["function"], 1
+            if not grammar.arguments(code) and "not callable" in site.clues.message:
+                yield "unwrapping.not_callable", code["function"], 1
         case "attribute" if code.first.text not in site.scope.imported:
             yield "unwrapping.attribute", code.first, 1
         case "subscript":

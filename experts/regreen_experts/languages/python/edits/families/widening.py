@@ -24,6 +24,8 @@ _ABSTRACT = {
     "float": ("Real", "Number"),
 }
 _OFTEN_CAUGHT = ("ValueError", "TypeError", "KeyError", "AttributeError", "IndexError", "OSError")
+_FORESEEABLE = ("ZeroDivisionError", "IndexError")
+"""A test before the statement reads better than a `try` around it."""
 _NEVER_CAUGHT = ("NameError", "UnboundLocalError")
 """They are slips in the code."""
 
@@ -125,7 +127,8 @@ def _caught(site: PythonSite, statement: Code) -> Iterator[Idea]:
     # A `try` around it would rather get one more type.
     total = factor("widening:in_try", statement.parent.parent.type == "try_statement")
     for name in (name for name in _escaped(site) if name not in _NEVER_CAUGHT):
-        for handler, fit in shares(total, handlers):
+        share = total * factor("widening:guard_would_do", name in _FORESEEABLE)
+        for handler, fit in shares(share, handlers):
             text = attempt + "\n" + site.layout.under(f"except {name}", handler)
             summary = f"Catch {name} from {head} and {brief(handler)}"
             yield site.rewrite("widening.new_try", statement, text, fit, summary)

@@ -37,7 +37,9 @@ def _wrapped(site: PythonSite, code: Code) -> Iterator[Idea]:
         kin = f"{template}{sorted(found)}{code.type}"
         yield site.replace(_CONVERT, code, text, fit, kin=kin, needs=module_of(template))
 
-    yield from site.best_first(_CONVERT, code, site.conversions.of(code), converted, _place(code))
+    yield from site.best_first(
+        _CONVERT, code, site.conversions.of(code), converted, _place(code) * _use(site, code)
+    )
     if grammar.is_tested(code):
         return
     if code.type in ("identifier", "attribute", "call", "subscript"):
@@ -55,14 +57,26 @@ def _place(code: Code) -> float:
     return factor("wrapping:tested", grammar.is_tested(code))
 
 
+def _use(site: PythonSite, code: Code) -> float:
+    """What the value is, and where it goes."""
+    holder = code.parent.type
+    fit = factor("wrapping:of_call", code.type == "call")
+    fit *= factor("wrapping:of_parameter", code.text in site.scope.parameters(code))
+    fit *= factor("wrapping:passed", holder in ("argument_list", "keyword_argument"))
+    fit *= factor("wrapping:kept", holder in ("assignment", "return_statement"))
+    return fit * factor("wrapping:compared", holder == "comparison_operator")
+
+
 def _defaulted(site: PythonSite, code: Code, found: kinds.Kinds) -> Iterator[Idea]:
     missing = "NoneType" in found or (site.raised(code) and "NoneType" in site.clues.message)
+    if not missing:
+        return
     options = outcomes.defaults(site, code) | {"None": factor("wrapping:or_none")}
     if grammar.is_path(code):
         last = code.text.rpartition(".")[2]
         names = site.scope.names(code)
         options |= {n: factor("default:alike") * likeness(last, n) for n in names if n != code.text}
-    rule = "wrapping.default_for_none" if missing else "wrapping.default"
+    rule = "wrapping.default_for_none"
     yield from site.replace_any(rule, code, {f"{code.text} or {o}": w for o, w in options.items()})
 
 
