@@ -53,7 +53,7 @@ JUDGED = (
     Signal(traceback.error_line, 0.7, 2.0),
     Signal(spectrum.directness, 1.5),
     Signal(changes.recent, 9.0, 6.0),
-    Signal(changes.undone, 6.0),
+    Signal(changes.undone, 8.0),
     Signal(past.cases, 1.5),
 )
 """The real bugs can't weigh these: they are in functions, have no history, and are no typos."""
