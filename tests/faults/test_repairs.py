@@ -159,3 +159,17 @@ def test_a_loop_that_never_ends_in_nine_cases(project):
     # A case that waited out this limit would take longer than the tests may.
     repair = fix(project.write({"shop.py": source, "test_shop.py": test}), test_timeout=3600)
     assert changed_lines(repair) == [("shop.py", "n -= 1")]
+
+
+def test_a_function_that_has_returned_before_a_conftest_fails(project):
+    source = """
+        def is_valid(name):
+            return not name
+
+        def register(name):
+            if not is_valid(name):
+                raise ValueError(name)
+        """
+    files = {"shop.py": source, "conftest.py": "import shop\nshop.register('tea')\n"}
+    suspects = locate(project.write(files | {"test_shop.py": "def test_it(): ...\n"})).suspects
+    assert {suspect.symbol.name for suspect in suspects} == {"register", "is_valid"}

@@ -24,9 +24,8 @@ _MAKERS = ("constructor", "__init__")
 def with_reach(context: Context, passing: Sequence[str]) -> Context:
     """The context, with whatever its coverage lacks filled in."""
     failures = [failure for failure in context.failures if _is_followed(failure)]
-    is_blind = not failures and _is_blind(context)
-    if is_blind:
-        failures = [failure for failure in context.failures if failure.phase == "call"]
+    is_blind = not failures
+    failures = failures or _untraced(context)
     if not failures:
         return context
     reach, coverage = Reach(context.index, everywhere=is_blind), context.coverage
@@ -34,7 +33,7 @@ def with_reach(context: Context, passing: Sequence[str]) -> Context:
     for failure in failures:
         if is_blind or failure.test not in steps:
             steps[failure.test] = list(reach.steps(failure))
-        if is_blind and failure.frames:
+        if is_blind and failing.get(failure.test) and failure.frames:
             # What the test names after the line that failed did not run.
             failing[failure.test], inferred = merged(s.lines for s in steps[failure.test]), True
         elif is_blind or not failing.get(failure.test):
@@ -51,11 +50,16 @@ def _is_followed(failure: Failure) -> bool:
     return any(map(family_of, files)) and not any(map(tracing_of, files))
 
 
-def _is_blind(context: Context) -> bool:
-    """Whether a trace shows nothing of the source, as when it is compiled or ends the process."""
+def _untraced(context: Context) -> list[Failure]:
+    """The failures, if a trace shows nothing of the source, as when a test ends its process."""
     files = {file for lines in context.coverage.failing.values() for file in lines}
-    is_unseen = all(map(is_test_code, files)) and not context.baseline.shadowed
-    return is_unseen and not sites_of(context)
+    if context.baseline.shadowed or not all(map(is_test_code, files)):
+        return []
+    if not (sites := sites_of(context)):
+        return [failure for failure in context.failures if failure.phase == "call"]
+    # The tests may not even have started. A function in the traceback has called others by then.
+    has_run = not files and any(site.symbol.kind == "function" for site in sites)
+    return [own for own in context.failures if has_run and own.exception != "SyntaxError"]
 
 
 class Reach:
