@@ -11,8 +11,10 @@ from functools import cache
 from pathlib import Path
 
 TABLE = Path(__file__).with_name("chances.tsv")
-FIXED, SHOWN = 0.7, 0.15
+FIXED, SHOWN = 0.75, 0.3
 """The least chance of an edit that is called `fixed`, and of one that is offered at all."""
+
+_USUAL_LIKELIHOOD = 1e-3
 
 Signs = Mapping[str, float]
 """For each sign that holds, how much."""
@@ -29,9 +31,20 @@ def weights() -> Mapping[str, float]:
     return {row["sign"]: float(row["weight"]) for row in read_table()}
 
 
+def of_likelihood(likelihood: float) -> Signs:
+    return {"survives": 1.0, "likelihood": math.log(likelihood / _USUAL_LIKELIHOOD)}
+
+
+@cache
+def least_likelihood() -> float:
+    """Below it, an edit is not offered even if it has no rival and nothing speaks against it."""
+    lacking = math.log(SHOWN / (1 - SHOWN)) - weights()["survives"] - max(0, weights()["idle name"])
+    return _USUAL_LIKELIHOOD * math.exp(lacking / weights()["likelihood"])
+
+
 def odds_of(signs: Signs) -> float:
     return math.exp(sum(weights()[name] * size for name, size in signs.items()))
 
 
 def chance_of(odds: float, rivals: Iterable[float]) -> float:
-    return odds / (1 + odds + math.exp(weights()["rivals"]) * sum(rivals))
+    return odds / (1 + odds + sum(rivals))

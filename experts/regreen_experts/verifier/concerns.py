@@ -1,15 +1,14 @@
 """What a patch does beyond making the tests pass, and may speak against it."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from regreen_experts.core.patch import Change, Patch
 from regreen_experts.evidence.results import Failure
 from regreen_experts.languages.adapter import adapter_of, vocabularies
 from regreen_experts.languages.shared.checks.concerns import NEW_BRANCHES, TEXT_CASE, Concern
-from regreen_experts.symbols import SymbolIndex
-from regreen_experts.symbols.versions import Version, call_of, versions
+from regreen_experts.symbols import SymbolIndex, text_of
+from regreen_experts.symbols.versions import Version, call_of, versions, walk
 from regreen_experts.verifier.observing import Observation, ObservedBehaviour, told
 
 _LOOP = re.compile(r"\b(for|while|loop)\b")
@@ -56,6 +55,14 @@ def _in_behaviour(failures: Sequence[Failure], seen: Sequence[Observation]) -> I
         if each.call.origin == "passing":
             yield Concern("unchecked", f"It changes a result that no test checks: {each.example}")
             break
+    # There is reason to change a result that the old code reached as it did a failing call's.
+    faulty = {each.before.path for each in changed if each.call.origin == "failing"}
+    for each in visible if faulty else ():
+        if each.call.origin.endswith("passing") and each.before.path not in faulty:
+            yield Concern(
+                "near miss", f"It changes a case that no failing test is about: {each.example}"
+            )
+            break
     kinds = {each.before.kind for each in seen} | {"raises"}
     kinds |= {each.after.kind for each in seen if each.call.origin == "failing"}
     for each in visible:
@@ -84,13 +91,14 @@ def _lost_recursion(change: Change) -> Iterator[Concern]:
         return
     still_there = {name for name, _, _ in new.functions()}
     for name in sorted((_recursive(old) & still_there) - _recursive(new)):
-        if calls_in(new)[name] < calls_in(old)[name]:
-            yield Concern("no recursion", f"With it, `{name}` no longer calls itself.")
+        yield Concern("no recursion", f"With it, `{name}` no longer calls itself.")
 
 
 def _recursive(version: Version) -> set[str]:
-    return {name for name, _, body in version.functions() if calls_in(Version([body]))[name]}
-
-
-def calls_in(version: Version) -> Counter[str]:
-    return Counter(name for node in version.nodes if (name := call_of(node)[0]))
+    """The functions that call themselves by their bare name, or on their own object."""
+    return {
+        name
+        for name, _, body in version.functions()
+        for called, receiver, _ in map(call_of, walk(body))
+        if called == name and (receiver is None or text_of(receiver) in ("self", "this", "cls"))
+    }

@@ -15,10 +15,10 @@ from regreen_experts.evidence.located import Located
 from regreen_experts.languages.shared.checks.concerns import Concern
 from regreen_experts.languages.shared.checks.meaning import meaning
 from regreen_experts.runners.session import Trial
-from regreen_experts.verifier.chance import FIXED, Signs, chance_of, odds_of, weights
+from regreen_experts.verifier.chance import FIXED, Signs, chance_of, odds_of, of_likelihood, weights
 from regreen_experts.verifier.concerns import concerns
 from regreen_experts.verifier.observing import Observation, ObservedBehaviour, observe, told
-from regreen_experts.verifier.signs import of_likelihood, signs_of
+from regreen_experts.verifier.signs import signs_of
 
 MOST_WEIGHED = 10
 _NEGATIVE_ZERO = re.compile(r"-(?=0\.0?(?!\d))")
@@ -63,7 +63,7 @@ def weigh(
 def contender(located: Located, survivor: Survivor, observed: ObservedBehaviour) -> Contender:
     patch = Patch.of(located.index.sources, survivor.edits)
     found = concerns(located.index, located.failures, patch, observed)
-    signs = {**of_likelihood(survivor.likelihood), **signs_of(located, patch, observed.seen)}
+    signs = {**of_likelihood(survivor.likelihood), **signs_of(patch)}
     signs |= {each.name: 1.0 for each in found}
     return Contender(survivor.summary, patch, signs, observed.seen, found)
 
@@ -95,11 +95,7 @@ def camps(contenders: Sequence[Contender]) -> list[list[Contender]]:
 
 def _marks(own: Contender) -> list[Hashable]:
     """Two edits that share one of these mean the same."""
-    # Which error an invented input meets is of no interest.
-    results = tuple(
-        (each.after.kind == "raises" and each.call.origin.startswith("near")) or each.after.digest
-        for each in own.seen
-    )
+    results = tuple(map(_result, own.seen))
     marks: list[Hashable] = [(results, *map(meaning, own.patch.changes))]
     # Calls that show no change at all can't vouch that two edits are the same.
     if any(each.changed for each in own.seen):
@@ -107,6 +103,13 @@ def _marks(own: Contender) -> list[Hashable]:
     elif own.seen and (added := _only_added(own.patch)):
         marks.append((results, added))
     return marks
+
+
+def _result(seen: Observation) -> Hashable:
+    # Which error an invented input meets is of no interest.
+    if seen.after.kind == "raises" and seen.call.origin.startswith("near"):
+        return "raises"
+    return seen.after.digest
 
 
 def _only_added(patch: Patch) -> Hashable:

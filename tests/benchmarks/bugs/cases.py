@@ -15,6 +15,11 @@ HERE = Path(__file__).parent
 TUNING, UNREAD = HERE / "cases.jsonl", HERE / "unread.jsonl"
 _VENV = CACHE / "regreen-dev" / "bugs-venv"
 _PYTHON = _VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+_TWELVE = (
+    *("boltons", "click", "funcy", "humanize", "isodate", "mistune"),
+    *("parse", "schedule", "semver", "sqlparse", "tabulate", "tinydb"),
+)
+"""The tuning libraries that are enough for a benchmark which fits nothing."""
 
 
 class Place(msgspec.Struct, frozen=True):
@@ -55,13 +60,13 @@ class Case(msgspec.Struct, frozen=True):
 
 
 def load_cases(names=()):
-    """The cases with these ids, of these libraries, or in the groups `tuning` and `unread`.
+    """The cases with these ids, of these libraries, or in `tuning`, `twelve` or `unread`.
 
     With no name it gives the tuning cases, so that nothing runs an unread one by accident.
     """
     decoder = msgspec.json.Decoder(Case)
     cases = [
-        (case, {case.id, case.package, group})
+        (case, {case.id, case.package, group, *["twelve"] * (case.package in _TWELVE)})
         for group, file in (("tuning", TUNING), ("unread", UNREAD))
         for case in decoder.decode_lines(file.read_bytes())
     ]

@@ -134,7 +134,7 @@ def main():
     add("--at-once", type=int, default=1, help="bugs, for a server that batches its replies")
     add("--results", type=Path, default=Path("build/plain.jsonl"), help="default: %(default)s")
     options = parser.parse_args()
-    cases = load_cases(options.names)
+    cases = load_cases(options.names or ["twelve"])
     results = {
         result.id: result
         for result in read_lines(options.results, Result)

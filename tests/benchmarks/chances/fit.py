@@ -21,7 +21,7 @@ from tests.benchmarks.bugs.report import VERDICTS, Verdict, read_lines
 from tests.benchmarks.chances.survivors import all_bugs, found
 
 _FOLDS, _STEPS = 6, 400
-_PULL, _FREE = 1.5, ("survives", "likelihood")
+_PULL, _FREE = 3.0, ("survives", "likelihood")
 """How strongly a weight is held to its prior, and those that hardly are."""
 _SLIP = 0.5
 """What a slip counts for beside a real bug."""
@@ -68,29 +68,27 @@ class Data:
                 self.camp[i, j], self.right[i, j] = row.camp, row.right
                 self.is_doubted[i, j] = row.is_doubted
 
-    def chances(self, weights, rivalry):
+    def chances(self, weights):
         """As the verifier has them, with the odds of each camp's best and those of its rivals."""
         odds = np.exp(self.signs @ weights) * (self.camp >= 0)
         ordered = odds * (1 + 1e-9 * np.arange(MOST_WEIGHED, 0, -1))
         same = self.camp[:, :, None] == self.camp[:, None, :]
         odds *= ordered >= (same * ordered[:, None, :]).max(axis=2)
-        rivals = np.exp(rivalry) * (odds.sum(axis=1, keepdims=True) - odds)
+        rivals = odds.sum(axis=1, keepdims=True) - odds
         return odds / (1 + odds + rivals), odds, rivals
 
 
 def fit(names, priors, data):
     """By gradient ascent on the likelihood of the labels, in which each bug's best counts twice."""
-    at = names.index("rivals")
     pull = np.array([0.1 if name in _FREE else _PULL for name in names])
     weights, mean, square = priors.copy(), 0.0, 0.0
     for step in range(_STEPS):
-        chances, odds, rivals = data.chances(weights, weights[at])
+        chances, odds, rivals = data.chances(weights)
         counts = (odds > 0) * 0.5 + (odds >= odds.max(axis=1, keepdims=True)) * 0.5
         errors = (data.right - chances) * counts * data.weight[:, None]
         own = odds[:, :, None] * data.signs
-        others = np.exp(weights[at]) * (own.sum(axis=1, keepdims=True) - own)
+        others = own.sum(axis=1, keepdims=True) - own
         slope = (errors[:, :, None] * (data.signs - others / (1 + rivals)[:, :, None])).sum((0, 1))
-        slope[at] = -(errors * rivals / (1 + rivals)).sum()
         slope -= pull * (weights - priors)
         mean, square = 0.9 * mean + 0.1 * slope, 0.99 * square + 0.01 * slope**2
         weights += 0.03 * (1 - step / _STEPS) * mean / (np.sqrt(square) + 1e-8)
@@ -105,7 +103,7 @@ def held_out(names, priors, bugs):
         rest = Data(names, [each for each in bugs if each[0].package not in left_out])
         own = [each for each in bugs if each[0].package in left_out]
         weights = fit(names, priors, rest)
-        chances = Data(names, own).chances(weights, weights[names.index("rivals")])[0]
+        chances = Data(names, own).chances(weights)[0]
         for (bug, rows), mine in zip(own, chances, strict=True):
             yield bug, rows[mine.argmax()], mine.max()
 

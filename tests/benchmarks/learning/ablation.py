@@ -23,7 +23,9 @@ def main():
     is_new = options.bugs == "new"
     pool = (load_cases if is_new else one_liners)(options.libraries)
     sample = list({case.package: case for case in reversed(pool)}.values())[::-1]
-    with school([case for case in load_cases() if not (is_new and case in sample)]) as root:
+    with school(
+        [case for case in load_cases(["twelve"]) if not (is_new and case in sample)]
+    ) as root:
         bugs = [entry(root, case, renamed=not is_new) for case in sample]
         flags = ("--runs", options.runs, "--budget", options.budget)
         evaluate(root, "ablation", bugs, options.output / options.bugs, *flags)

@@ -8,7 +8,7 @@ from tests.benchmarks.learning.school import entry, evaluate, school
 
 
 def one_liners(names=()):
-    return [case for case in load_cases(names) if case.changed_lines == 1]
+    return [case for case in load_cases(names or ["twelve"]) if case.changed_lines == 1]
 
 
 def main():

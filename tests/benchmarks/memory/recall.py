@@ -149,7 +149,7 @@ def main():
     parser.add_argument("--cli", action="store_true", help="go through the commands (slow)")
     parser.add_argument("--verbose", action="store_true", help="list the wrong answers")
     options = parser.parse_args()
-    cases = load_cases()
+    cases = load_cases(["twelve"])
     logs = {case.id: list(logs_of(case).values()) for case in cases}
     stored = {bug: own[0] for bug, own in logs.items()}
     tuning = {case.id: logs[case.id] for case in cases if case.package in TUNED_ON}

@@ -84,7 +84,7 @@ def main():
     parser.add_argument("names", nargs="*", metavar="CASE", help="default: each library's first")
     parser.add_argument("--confinement", default="auto", choices=["auto", "runtime"])
     options = parser.parse_args()
-    cases = load_cases(options.names)
+    cases = load_cases(options.names or ["twelve"])
     if not options.names:
         cases = list({case.package: case for case in reversed(cases)}.values())
     print("| Bug | Off | Confined | Share |\n" + "| --- " * 4 + "|")

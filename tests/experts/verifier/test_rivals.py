@@ -4,10 +4,9 @@ import pytest
 
 from regreen_experts.core.patch import Change, Patch
 from regreen_experts.evidence.results import Call, Result
-from regreen_experts.verifier.chance import FIXED, SHOWN
+from regreen_experts.verifier.chance import FIXED, SHOWN, of_likelihood
 from regreen_experts.verifier.observing import Observation
 from regreen_experts.verifier.rivals import Contender, camps, judge
-from regreen_experts.verifier.signs import of_likelihood
 
 CODE = {
     "a.py": "def f(a, b):\n    return HERE\n",

@@ -22,7 +22,7 @@ _LIKELIEST = [
 _NEGATIONS = {"not": "not ", "!": "!"}
 _JOINS = ("and", "or", "&&", "||")
 _NOT_CODE = ("comment", "type", "type_annotation", "type_arguments", "type_parameters")
-_LIKELY, _UNLIKELY = 0.3, 0.03
+_LIKELY, _UNLIKELY = 0.6, 0.008
 Rewrite = tuple[int, int, str, float]
 """A span, its new text, and how likely that is."""
 

@@ -2,7 +2,10 @@
 
 import time
 
-_LEAST_CHANCE_A_SECOND = 0.01
+from regreen_experts.languages.shared.mutation import Mutation
+from regreen_experts.verifier.chance import least_likelihood
+
+_LEAST_CHANCE_A_SECOND = 0.004
 _LEAST_SECONDS = 3.0
 """Nobody gains by an answer that comes sooner than this."""
 _LEAST_RATE = 100
@@ -28,3 +31,8 @@ class Patience:
         if self.spent < _LEAST_SECONDS:
             return 0.0
         return _LEAST_CHANCE_A_SECOND * self._eagerness / max(_LEAST_RATE, self.rate(tried))
+
+    def may_be_offered(self, mutation: Mutation) -> bool:
+        """A less likely edit can only point at a line, which is worth a few seconds at most."""
+        least = least_likelihood() * self._eagerness
+        return mutation.likelihood >= least or self.spent < _LEAST_SECONDS

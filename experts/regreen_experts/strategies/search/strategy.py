@@ -31,7 +31,7 @@ _JOINED = 800
 _JOIN_MARGIN, _JOIN_SECONDS = 50, 4.0
 _ISOLATED, _ISOLATED_SECONDS = 30, 1.5
 _OFFERS = 3
-_SLIPS, _IN_NEW_LINE = ("comparisons", "off_by_one", "operators"), 20
+_SLIPS, _IN_NEW_LINE = ("comparisons", "off_by_one", "operators"), 100
 _MENDING_SECONDS = 4.0
 _FITTED = "It is a model's wrong answer, adjusted until the tests passed, so it may fit only them."
 
@@ -139,6 +139,8 @@ class _Search:
         """About a second's worth."""
         room = max(_LEAST_BATCH, int(self.patience.rate(self.screener.tried)))
         for mutation in self.queue.above(self._floor):
+            if not self.patience.may_be_offered(mutation):
+                continue
             yield mutation
             room -= _LEAST_BATCH // _SLOW_AT_FIRST if mutation.slow else 1
             if room <= 0:
