@@ -389,3 +389,17 @@ def test_a_search_marks_what_it_has_visited():
     visits = [visit(True, graph={1: [1]}, node=1, goal=2, visited=set())]
     after = code.format("\n            visited.add(node)")
     check(code.format(""), after, within=100, error="RecursionError: ", visits=visits)
+
+
+def test_a_slip_in_an_assert_is_mended_and_the_assert_never_skipped():
+    code = function("assert a == {}\nreturn b")
+    check(code.format(2), code.format(1), within=60)
+    assert not any("        assert" in text for _, text in patches(code.format(2)))
+
+
+def test_only_numbers_are_likely_to_be_put_in_order():
+    def likelihood(other):
+        made = patches(function(f"return a == {other}") + "\n")
+        return next(m.likelihood for m, text in made if f"return a >= {other}\n" in text)
+
+    assert likelihood("a[::-1]") < likelihood("b") / 10

@@ -37,6 +37,7 @@ class Places:
             ("in_loop", bool(statement.inside(*grammar.LOOPS))),
             ("in_condition", bool(statement["condition"])),
             ("in_return", statement.type == "return_statement"),
+            ("in_assert", statement.type == "assert_statement"),
             ("in_raise", statement.type == "raise_statement"),
         )
 

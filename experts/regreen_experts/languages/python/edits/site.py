@@ -31,7 +31,7 @@ from regreen_experts.languages.shared.edits.site import EditSite
 from regreen_experts.languages.shared.edits.weights import Facts
 from regreen_experts.languages.shared.mutation import T
 
-_LEFT_ALONE = ("type", "assert_statement", "case_pattern", "as_pattern_target", "delete_statement")
+_LEFT_ALONE = ("type", "case_pattern", "as_pattern_target", "delete_statement")
 _BRACKETED = ("argument_list", "slice", "parenthesized_expression")
 _SUREST = 0.9
 _BEST_SHARE = 0.2

@@ -24,9 +24,17 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
         for sign in (child for child in code.children if not child.named):
             for rule, other in rules.paired_with(sign.type, _OTHERS):
                 # Words are matched, not put in order.
-                is_odd = other[0] in "<>" and sign.type[0] in "=!" and _is_word(code.last)
+                orders = other[0] in "<>" and sign.type[0] in "=!"
+                is_odd = orders and _is_word(code.last)
                 if not is_odd and (code.last.type != "none" or other.startswith("is")):
-                    yield site.replace(rule, sign, other)
+                    yield site.replace(
+                        rule,
+                        sign,
+                        other,
+                        factor(
+                            "comparisons:orders_no_number", orders and _has_no_number(site, code)
+                        ),
+                    )
         if len(code.parts) == 2:
             yield from _rewritten(site, code)
     for code in site.values:
@@ -46,6 +54,14 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
         elif code.role == "left" and parent["operator"].text == "or":
             choice = f"{code.text} if {code.text} is not None else {parent['right'].text}"
             yield site.replace("comparisons.default_for_none", parent, choice, fit)
+
+
+def _has_no_number(site: PythonSite, comparison: Code) -> bool:
+    return any(
+        side.last.type == "slice"
+        or ((held := site.scope.kinds(side) - {"NoneType"}) and held <= kinds.PLAIN - kinds.NUMBER)
+        for side in comparison.parts
+    )
 
 
 def _is_word(code: Code) -> bool:

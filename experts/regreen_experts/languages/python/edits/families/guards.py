@@ -23,7 +23,8 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
         yield site.later(_LEAVE, statement, partial(_exits, site, _LEAVE, statement))
         if site.clues.wanted_exceptions:
             yield site.later(_RAISE, statement, partial(_exits, site, _RAISE, statement))
-        if statement.type != "if_statement" and statement.end_line - statement.line <= 12:
+        is_check = statement.type in ("if_statement", "assert_statement")
+        if not is_check and statement.end_line - statement.line <= 12:
             yield site.later(_SKIP, statement, partial(_skips, site, statement))
             if statement.type == "assignment":
                 yield site.later(_DEFAULT, statement, partial(_defaults, site, statement))
