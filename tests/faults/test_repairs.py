@@ -38,7 +38,9 @@ def test_cases_whose_ids_change_between_processes(project):
             assert gap(a, b) == abs(a - b)
         """
     repair = fix(project.write({"shop.py": source, "test_shop.py": test}))
-    assert (repair.status, changed_lines(repair)) == ("fixed", [("shop.py", "return a - b")])
+    assert (repair.status, changed_lines(repair)) == ("fixed", [("shop.py", "return a - b")]), (
+        repair.message
+    )
 
 
 CLIENT = """\

@@ -74,7 +74,9 @@ def sample_of(tests: Sequence[str]) -> list[str]:
     if len(tests) <= _MOST_SAMPLED:
         return list(tests)
     firsts = [*reversed({function_id(test): test for test in reversed(tests)}.values())]
-    return firsts[:: -(-len(firsts) // _MOST_SAMPLED)]
+    spread = firsts[:: -(-len(firsts) // _MOST_SAMPLED)]
+    # One case of a function may well fail again under an id that has moved. A dozen seldom do.
+    return list(dict.fromkeys([*spread, *tests]))[:_MOST_SAMPLED]
 
 
 def _has_chance(context: Context, failures: Sequence[Failure]) -> bool:
