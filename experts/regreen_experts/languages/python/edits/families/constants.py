@@ -7,7 +7,7 @@ from functools import lru_cache
 from regreen_experts.languages.python.edits import grammar, outcomes
 from regreen_experts.languages.python.edits.site import PythonSite
 from regreen_experts.languages.python.edits.weights import factor
-from regreen_experts.languages.shared.edits import Code, Idea, brief, likeness, rules, shares
+from regreen_experts.languages.shared.edits import Code, Idea, brief, likeness, rules
 
 _NUMBERS = (0, 1, -1, 2, 10, 100)
 _UNITS = (
@@ -23,6 +23,7 @@ _SPELLINGS = (
     ("%s", "%r"), ("%d", "%s"), ("%d", "%02d"), ("{}", "{!r}"), ("%m", "%M"), ("%y", "%Y"),
     ("%H", "%I"), ("%d", "%m"), ("_", "-"), ("\\n", "\\r\\n"), (", ", ","), ("<", ">"),
 )  # fmt: skip
+_MOST_COMPARED = 100
 _MODES = ("r", "w", "a", "rb", "wb")
 _CONTEXTS = ((3, 3), (3, 0), (0, 3), (1, 1), (1, 0), (0, 1), (0, 0))
 
@@ -89,8 +90,12 @@ def _string(site: PythonSite, code: Code) -> Iterator[Idea]:
     def changed(rule: str, options: dict[str, float]) -> Iterator[Idea]:
         most = old.count(closing)
         usable = {new: w for new, w in options.items() if new != old and new.count(closing) <= most}
-        for new, fit in shares(1, usable):
-            yield _retyped(site, rule, code, opening + new + closing, fit)
+        return site.best_first(
+            rule,
+            code,
+            usable,
+            lambda new, fit: [_retyped(site, rule, code, opening + new + closing, fit)],
+        )
 
     yield from changed("constants.string_as_tested", _as_the_tests_say(site, old))
     rule = "constants.string"
@@ -134,7 +139,10 @@ def _others(site: PythonSite, code: Code, old: str) -> dict[str, float]:
     if len(old) <= 30:
         said = site.clues.tests + site.clues.message
         tested, nearby = factor("string:of_test"), factor("string:nearby")
-        for text, base in ((site.module.text, 0.0), (said, tested), (site.root.text, nearby)):
+        texts = ((said, tested), (site.module.text, 0.0), (site.root.text, nearby))
+        # In a long table, to compare every entry with every other would take seconds.
+        is_long = len(_short_strings(site.root.text)) > _MOST_COMPARED
+        for text, base in texts[:1] if is_long else texts:
             for other in _short_strings(text):
                 found[other] = max(
                     found.get(other, 0), base + factor("string:alike") * likeness(old, other) ** 2
