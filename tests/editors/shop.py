@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 
 from tests.projects import CACHE, Project, private_environment
+from tests.server.workspaces.rows import SLOW
 
 REPOSITORY = Path(__file__).parents[2]
 TOOLS = CACHE / "regreen-dev"
@@ -19,6 +20,7 @@ PATIENCE = 120
 """Seconds. Only a failing test waits this long."""
 
 PRICING, STOCK, TESTS = "shop/pricing.py", "shop/stock.py", "tests/test_checkout.py"
+SUMS_TESTS = "tests/test_sums.py"
 FAILING = "test_fifty_exactly_ships_free"
 BUGGY, FIXED = "goods > FREE_SHIPPING_FROM", "goods >= FREE_SHIPPING_FROM"
 CHECKOUT, NEW_FEE = "shop/checkout.py", "New carrier contract"
@@ -124,6 +126,10 @@ class Shop(Project):
             """
             self.write({"tests/conftest.py": fixture})
             yield port
+
+    def add_a_slow_search(self):
+        test = SLOW["test_shop.py"].replace("from shop", "from shop.sums")
+        self.write({"shop/sums.py": SLOW["shop.py"], SUMS_TESTS: test})
 
     def make_the_suite_slow(self):
         """It gets very many files, and one test that waits while the file returned here exists."""

@@ -14,6 +14,7 @@ from tests.editors.shop import (
     REASON,
     REVERTED,
     STOCK,
+    SUMS_TESTS,
     TESTS,
     TOOLS,
     javascript_shop,
@@ -283,3 +284,15 @@ def test_a_service_is_approved_and_a_slow_suite_shows_a_provisional_fix(nvim, sh
         hold.unlink()
         nvim.see("Verified fix")
         assert "not verified yet" not in nvim.screen.text()
+
+
+def test_the_best_guess_so_far_can_be_taken(nvim, shop):
+    shop.add_a_slow_search()
+    nvim.start(SUMS_TESTS)
+    nvim.command(f"Regreen fix {SUMS_TESTS}")
+    nvim.see("Best guess so far, not verified yet")
+    nvim.see("ga take it now")
+    print(nvim.screen.text())
+    nvim.command("Regreen take")
+    nvim.see("ga accept")
+    assert "+    gross = net + tax" in nvim.screen.text()

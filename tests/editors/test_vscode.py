@@ -18,6 +18,7 @@ from tests.editors.shop import (
     REASON,
     REVERTED,
     STOCK,
+    SUMS_TESTS,
     TESTS,
     eventually,
     javascript_shop,
@@ -360,6 +361,19 @@ def test_a_slow_suite_shows_a_provisional_fix_that_cannot_be_accepted(code, shop
     hold.unlink()
     expect(code.view("Verified fix")).to_contain_text("The whole suite ran with the fix: 10 passed")
     expect(code.tab("Provisional fix")).to_have_count(0)
+
+
+def test_the_best_guess_so_far_can_be_taken(code, shop):
+    shop.add_a_slow_search()
+    code.open(SUMS_TESTS)
+    code.go_to(SUMS_TESTS, 5)
+    code.command("Regreen: Fix with Expert")
+    early = code.view("Best guess so far")
+    expect(early.locator(".added")).to_contain_text("net + tax")
+    code.page.screenshot(path="/tmp/guess.png")
+    early.get_by_role("button", name="Take This Guess").click()
+    expect(code.tab("Best guess so far")).to_have_count(0)
+    expect(code.view("fix").locator(".added")).to_contain_text("net + tax")
 
 
 def test_the_editors_model_is_offered_and_repairs_and_mcp_is_listed(code, shop, tmp_path):

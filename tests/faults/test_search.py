@@ -6,25 +6,7 @@ import pytest
 
 from regreen.api import BestGuess, Job, SuspectsFound
 from regreen_experts.verifier.attempt_log import AttemptLog
-from tests.server.workspaces.rows import SHOP, changed_lines, fix, repairs, start_cli
-
-SLOW = {
-    "shop.py": """
-        def total(price, tax, fee, discount):
-            net = price - discount
-            gross = net - tax
-            return gross + fee
-        """,
-    "test_shop.py": """
-        import time
-        from shop import total
-
-        def test_total():
-            found = total(70, 5, 3, 11)
-            time.sleep(0.4)
-            assert found == 67
-        """,
-}
+from tests.server.workspaces.rows import SHOP, SLOW, changed_lines, fix, repairs, start_cli
 
 
 def test_the_suspects_and_then_a_guess_come_early_and_the_guess_can_be_taken(project):
@@ -103,7 +85,8 @@ WORDS = {
         from words import is_palindrome
 
         def test_words():
-            assert is_palindrome("level") and not is_palindrome("lever")
+            assert is_palindrome("level")
+            assert not is_palindrome("lever") and not is_palindrome("revel")
 
         def test_sentence():
             assert is_palindrome("No lemon, no melon!")
@@ -113,7 +96,7 @@ WORDS = {
 
 def test_an_absurd_edit_only_points_at_the_line_and_more_time_is_not_advised(project):
     repair = fix(project.write(WORDS), budget=60)
-    assert (repair.status, repair.patch.changes, repair.may_help) == ("unfixed", (), ("model",))
+    assert (repair.status, repair.patch.diff(), repair.may_help) == ("unfixed", "", ("model",))
     assert "very probably wrong" in repair.message
     assert repair.suspects[0].reasons[0] == "an edit at line 2 turns the failing tests green"
 
@@ -129,3 +112,25 @@ def test_time_that_runs_out_before_the_proof_is_named(project, monkeypatch):
     repair = fix(project.write(SHOP))
     assert "the time ran out before an edit that passes" in repair.message
     assert repair.may_help == ("time", "model")
+
+
+def test_a_short_budget_ends_a_loop_that_is_not_shown_to_be_endless(project):
+    source = """
+        def down(n):
+            steps = 0
+            while n > 0:
+                n += 1
+                steps += 1
+            return steps
+        """
+    test = """
+        import pytest
+        from shop import down
+
+        @pytest.mark.parametrize("n", range(1, 10))
+        def test_down(n):
+            assert down(n) == n
+        """
+    repair = fix(project.write({"shop.py": source, "test_shop.py": test}), budget=30)
+    assert "after 10 s in a loop of `down`" in repair.run.failures[0].message
+    assert changed_lines(repair) == [("shop.py", "n -= 1")]

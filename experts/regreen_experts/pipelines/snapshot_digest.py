@@ -24,6 +24,8 @@ _MOST_IN_A_FOLDER = 20_000
 def basis_of(sources: Sources, settings: RunnerSettings) -> str:
     """A digest. Take it before the tests run, so that a change while they do is noticed."""
     variables = variables_of(settings, sources.root)
+    # That limit follows the budget, which has no bearing on a proof.
+    settings = msgspec.structs.replace(settings, loop_timeout=0.0)
     digest = hashlib.sha256(msgspec.json.encode([settings, variables], order="deterministic"))
     code = [file for file in sources.files if language_of(file) or is_configuration(file)]
     for file in code:

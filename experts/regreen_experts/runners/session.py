@@ -62,6 +62,8 @@ class RunnerSettings(Struct, frozen=True):
     """Whether tests run under bubblewrap, with no network and no writes outside the copy."""
     test_timeout: float = 30.0
     """Seconds after which a single test counts as hung."""
+    loop_timeout: float = 0.0
+    """If not 0, the same for a test that keeps computing in one call's `while` loop."""
     memory_mb: int = 4096
     """The limit for each test process."""
     workers: int = 0

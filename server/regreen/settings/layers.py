@@ -17,7 +17,7 @@ from regreen.settings.shapes import Misfit, fit, fold, is_unset, misfit, nearest
 from regreen_experts.core.cloned import read_cloned
 from regreen_experts.core.errors import RegreenError
 
-_LEAST_TEST_SECONDS = 10.0
+_SHORT_BUDGET, _LEAST_LOOP_SECONDS = 60.0, 10.0
 _BY_NAME = {key.name: key for key in KEYS}
 _SECTIONS = {key.name.partition(".")[0] for key in KEYS if "." in key.name}
 _EDITOR_FILES = (
@@ -91,10 +91,14 @@ def settings_of(fields: Mapping[str, object]) -> Settings:
             branch = branch.setdefault(parent, {})
         branch[name] = value
     settings = msgspec.convert(tree, Settings)
-    if settings.budget and "runner.test_timeout" not in fields:
+    if (
+        (budget := settings.budget)
+        and budget < _SHORT_BUDGET
+        and "runner.test_timeout" not in fields
+    ):
         # A test that hangs must leave some of a short budget for the repair.
-        seconds = min(settings.runner.test_timeout, max(_LEAST_TEST_SECONDS, settings.budget / 2))
-        return replace(settings, runner=replace(settings.runner, test_timeout=seconds))
+        seconds = max(_LEAST_LOOP_SECONDS, budget / 3)
+        return replace(settings, runner=replace(settings.runner, loop_timeout=seconds))
     return settings
 
 

@@ -16,6 +16,10 @@ def watch(project, monkeypatch):
     watched = set()
 
     def spy(*folders, **options):
+        # The watch of the test before may still be winding down.
+        if not any(Path(folder).is_relative_to(project.root.resolve()) for folder in folders):
+            yield from real(*folders, **options)
+            return
         watched.clear()
         watched.update(map(Path, folders))
         for batch in real(*folders, **options | {"step": 10, "rust_timeout": 50}):

@@ -104,15 +104,16 @@ def test_a_chain_takes_names_mappings_and_commands(project):
 @pytest.mark.parametrize(
     ("text", "seconds"),
     [
-        ("budget: 30", 15),
+        ("budget: 45", 15),
         ("budget: 5", 10),
-        ("budget: 2m", 30),
-        ("budget: 5\ntest_timeout: 40", 40),
+        ("budget: 2m", 0),
+        ("budget: 5\ntest_timeout: 30", 0),
     ],
 )
-def test_a_short_budget_shortens_only_the_default_time_limit(project, text, seconds):
+def test_a_short_budget_shortens_the_wait_only_for_a_loop(project, text, seconds):
     user_sets(text)
-    assert settings(project).runner.test_timeout == seconds
+    runner = settings(project).runner
+    assert (runner.loop_timeout, runner.test_timeout) == (seconds, 30)
 
 
 def test_every_spelling_reads_the_same(project):

@@ -18,6 +18,24 @@ BUGGY = "def total(price, tax):\n    return price - tax\n"
 FIXED = BUGGY.replace("-", "+")
 TEST = "from shop import total\n\n\ndef test_total():\n    assert total(7, 5) == 12\n"
 SHOP = {"shop.py": BUGGY, "test_shop.py": TEST}
+SLOW = {
+    "shop.py": """
+        def total(price, tax, fee, discount):
+            net = price - discount
+            gross = net - tax
+            return gross + fee
+        """,
+    "test_shop.py": """
+        import time
+        from shop import total
+
+        def test_total():
+            found = total(70, 5, 3, 11)
+            time.sleep(0.4)
+            assert found == 67
+        """,
+}
+"""Its search goes on for some seconds after it has found the fix."""
 
 
 def repairs(project, **flags):

@@ -118,6 +118,7 @@ class Launcher:
             "argv": argv,
             "memory_mb": self.settings.memory_mb,
             "timeout": self.settings.test_timeout,
+            "loop_timeout": self.settings.loop_timeout,
             "files": [],
             "tests": (),
             "warm": None,

@@ -6,6 +6,7 @@ import ast
 import linecache
 import sys
 from collections import Counter
+from collections.abc import Iterator
 from functools import partial
 from types import FrameType
 from typing import Any
@@ -86,16 +87,28 @@ class _Loop:
         return self._states[state] >= _REPEATS
 
 
-def _running_loops(frame: FrameType) -> list[_Loop]:
+def in_loops(frame: FrameType | None) -> Iterator[FrameType]:
+    """The project's calls on this stack that are in a `while` loop, the innermost first."""
+    while frame is not None:
+        if project_file(frame.f_code.co_filename) and _whiles_around(frame):
+            yield frame
+        frame = frame.f_back
+
+
+def _whiles_around(frame: FrameType) -> list[ast.While]:
     code, file = frame.f_code, frame.f_code.co_filename
     if file not in _whiles:
         nodes = ast.walk(ast.parse("".join(linecache.getlines(file))))
         _whiles[file] = [node for node in nodes if isinstance(node, ast.While)]
-    loops = (
-        _Loop(node)
+    return [
+        node
         for node in _whiles[file]
         if code.co_firstlineno <= node.lineno <= frame.f_lineno <= (node.end_lineno or 0)
-    )
+    ]
+
+
+def _running_loops(frame: FrameType) -> list[_Loop]:
+    code, loops = frame.f_code, map(_Loop, _whiles_around(frame))
     # A function that the loop calls may bind any other name anew.
     own = set(code.co_varnames) - set(code.co_cellvars)
     return [

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from types import FrameType
 
-from regreen_probe.endless import stop_watching, watch_loops
+from regreen_probe.endless import in_loops, stop_watching, watch_loops
 from regreen_probe.failures import is_hang
 from regreen_probe.limits import Timeout, clock, time_limit, while_computing
 from regreen_probe.messages import Failure
@@ -19,7 +19,11 @@ _LONGEST_PAUSE, _SHORTEST_PAUSE = 1.0, 0.1
 class Hangs:
     """A test is ended early in a loop that is shown to be endless, or where another one hung."""
 
-    def __init__(self) -> None:
+    def __init__(self, loop_seconds: float) -> None:
+        """Unless `loop_seconds` is 0, any loop that computes for so long counts as endless."""
+        self._loop_seconds = loop_seconds
+        self._looping: dict[FrameType, float] = {}
+        """Since when each call has been seen in a `while` loop."""
         self._places: dict[tuple[str, str], str] = {}
         """For a file and a function in it, the first test that hung there."""
         self._pause = _LONGEST_PAUSE
@@ -40,7 +44,7 @@ class Hangs:
             ):
                 yield
         finally:
-            self._stack = []
+            self._stack, self._looping = [], {}
             stop_watching()
 
     def learn(self, failure: Failure | None, seconds: float) -> None:
@@ -81,8 +85,17 @@ class Hangs:
         self._looks += 1
         if self._looks % 2 == 0:
             stop_watching()
-            return self._computing * self._looks
+            return self._computing * (min(2, self._looks) if self._loop_seconds else self._looks)
         # The test may have mocked what this needs, or be near the limit of its stack.
         with suppress(Exception):
             watch_loops(frame)
+            self._looping = {own: self._looping.get(own, clock()) for own in in_loops(frame)}
+        for own, since in self._looping.items():
+            if 0 < self._loop_seconds <= clock() - since:
+                file, name = project_file(own.f_code.co_filename) or "", own.f_code.co_name
+                self._places.setdefault((file, name), self._test)
+                raise Timeout(
+                    f"The test was stopped after {self._loop_seconds:g} s in a loop of `{name}`,"
+                    " since the budget is short. Set `test_timeout` to wait longer."
+                )
         return _WATCHING_SECONDS

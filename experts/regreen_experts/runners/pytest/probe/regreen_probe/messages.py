@@ -98,6 +98,7 @@ class Start(TypedDict):
     files: list[str]
     memory_mb: int
     timeout: float
+    loop_timeout: float
     warm: Warm | None  # The rest is for a fresh run.
     tests: Sequence[str]
     limits: Mapping[str, float]

@@ -19,7 +19,7 @@ from regreen_probe.places import loaded_modules
 
 class Reports:
     def __init__(self) -> None:
-        self._hangs = Hangs()
+        self._hangs = Hangs(channel.start["loop_timeout"])
 
     def chosen(self, collected: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
         """The ids and items that were asked for and are not done."""
