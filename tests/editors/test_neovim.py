@@ -292,7 +292,6 @@ def test_the_best_guess_so_far_can_be_taken(nvim, shop):
     nvim.command(f"Regreen fix {SUMS_TESTS}")
     nvim.see("Best guess so far, not verified yet")
     nvim.see("ga take it now")
-    print(nvim.screen.text())
     nvim.command("Regreen take")
     nvim.see("ga accept")
     assert "+    gross = net + tax" in nvim.screen.text()

@@ -370,7 +370,6 @@ def test_the_best_guess_so_far_can_be_taken(code, shop):
     code.command("Regreen: Fix with Expert")
     early = code.view("Best guess so far")
     expect(early.locator(".added")).to_contain_text("net + tax")
-    code.page.screenshot(path="/tmp/guess.png")
     early.get_by_role("button", name="Take This Guess").click()
     expect(code.tab("Best guess so far")).to_have_count(0)
     expect(code.view("fix").locator(".added")).to_contain_text("net + tax")
