@@ -19,7 +19,8 @@ def test_the_suspects_and_then_a_guess_come_early_and_the_guess_can_be_taken(pro
             event.take()
 
     repair = repairs(project.write(SLOW)).fix(Job(hear))
-    suspected, guess = heard
+    suspected, guess, withdrawn = heard
+    assert not withdrawn.diff
     assert suspected.suspects[0].symbol.name == "total"
     assert repair.status in ("fixed", "doubtful") and repair.patch.diff() == guess.diff
     assert changed_lines(repair) == [("shop.py", "gross = net + tax")]

@@ -43,7 +43,7 @@ class BestGuess(Struct, frozen=True):
 
     @property
     def message(self) -> str:
-        return f"Best guess so far: {self.summary}" if self.diff else "The guess is withdrawn"
+        return f"Best guess so far: {self.summary}"
 
 
 class Spent(Struct, frozen=True):
@@ -75,7 +75,7 @@ def as_progress(event: Event) -> Progress | None:
             return Progress("provisional", event.message)
         case Withdrawn():
             return Progress("withdrawn", event.reason)
-        case BestGuess():
+        case BestGuess() if event.diff:
             return Progress("guess", event.message)
-        case Spent() | Found():
+        case BestGuess() | Spent() | Found():
             return None

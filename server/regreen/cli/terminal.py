@@ -199,6 +199,8 @@ class Terminal:
                 return
             case api.BestGuess():
                 self._so_far.guess = event
+                if not event.diff:
+                    return
                 stage, message = "guess", event.message
             case api.ProvisionalFix():
                 self._so_far.guess = None

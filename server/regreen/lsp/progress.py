@@ -80,7 +80,7 @@ class ShownWork(Work[_Result]):
                 stage, message = self.stage, event.message
             case BestGuess() if self.guess:
                 self._close_provisional()
-                stage, message = self.stage, event.message
+                stage, message = self.stage, self.title
             case Withdrawn():
                 if self._provisional:
                     self._client.show(f"The provisional fix is withdrawn. {event.reason}")

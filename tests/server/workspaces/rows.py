@@ -31,7 +31,7 @@ SLOW = {
 
         def test_total():
             found = total(70, 5, 3, 11)
-            time.sleep(0.4)
+            time.sleep(0.8)
             assert found == 67
         """,
 }

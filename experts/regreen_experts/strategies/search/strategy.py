@@ -79,8 +79,7 @@ class _Search:
             self.screener.widen()
             with self.job.part(max(_MENDING_SECONDS, time.monotonic() - began)) as self.job:
                 self._until_verdict()
-        if not self.log.best():
-            self.so_far.withdraw()
+        self.so_far.withdraw()
 
     def _goes_on(self) -> bool:
         if self.screener.survivors:
