@@ -197,8 +197,7 @@ def _near(value: Any, depth: int = 0) -> list[Any]:
         return [not value]
     if kind in (int, float):
         step = 1 if kind is int else 0.5
-        other = [value + 0.5] if abs(value) < 2**52 else []
-        return [value + step, value - step, *other, -value, value * 2, kind(0), value + 10]
+        return [value + step, value - step, -value, value * 2, kind(0), value + 10]
     if kind in (str, bytes):
         ends = [value[1:], value[:-1], value + value[-1:], value[:1] + value]
         return [*ends[:2], value.swapcase(), *ends[2:], value * 2, kind(), value[::-1]]
