@@ -31,8 +31,10 @@ def weights() -> Mapping[str, float]:
     return {row["sign"]: float(row["weight"]) for row in read_table()}
 
 
-def of_likelihood(likelihood: float) -> Signs:
-    return {"survives": 1.0, "likelihood": math.log(likelihood / _USUAL_LIKELIHOOD)}
+def of_likelihood(likelihood: float, best: float = 0.0) -> Signs:
+    """`best` is that of the likeliest survivor."""
+    own = math.log(likelihood / _USUAL_LIKELIHOOD)
+    return {"survives": 1.0, "likelihood": own, "behind": math.log(max(1, best / likelihood))}
 
 
 @cache

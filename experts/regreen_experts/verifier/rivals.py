@@ -56,24 +56,31 @@ def weigh(
     """
     survivors = sorted(survivors, key=lambda each: -each.likelihood)[:MOST_WEIGHED]
     patches = [Patch.of(context.index.sources, each.edits) for each in survivors]
-    observed = zip(survivors, observe(job, context, patches), strict=True)
-    return judge([contender(context, *each) for each in observed], untried)
+    found = contenders_of(context, survivors, observe(job, context, patches))
+    best = survivors[0].likelihood if survivors else 0.0
+    return judge(found, of_likelihood(untried, best) if untried else None)
 
 
-def contender(located: Located, survivor: Survivor, observed: ObservedBehaviour) -> Contender:
-    patch = Patch.of(located.index.sources, survivor.edits)
-    found = concerns(located.index, located.failures, patch, observed)
-    signs = {**of_likelihood(survivor.likelihood), **signs_of(patch)}
-    signs |= {each.name: 1.0 for each in found}
-    return Contender(survivor.summary, patch, signs, observed.seen, found)
+def contenders_of(
+    located: Located, survivors: Sequence[Survivor], behaviours: Sequence[ObservedBehaviour]
+) -> list[Contender]:
+    contenders = []
+    best = max((each.likelihood for each in survivors), default=0.0)
+    for survivor, observed in zip(survivors, behaviours, strict=True):
+        patch = Patch.of(located.index.sources, survivor.edits)
+        found = concerns(located.index, located.failures, patch, observed)
+        signs = {**of_likelihood(survivor.likelihood, best), **signs_of(patch)}
+        signs |= {each.name: 1.0 for each in found}
+        contenders.append(Contender(survivor.summary, patch, signs, observed.seen, found))
+    return contenders
 
 
-def judge(contenders: Sequence[Contender], untried: float = 0.0) -> list[Ranked]:
+def judge(contenders: Sequence[Contender], untried: Signs | None = None) -> list[Ranked]:
     leaders = [camp[0] for camp in camps(contenders)]
     ranked = []
     for own in leaders:
         rivals = [other for other in leaders if other is not own]
-        unknown = odds_of({**own.signs, **of_likelihood(untried)}) if untried else 0.0
+        unknown = odds_of({**own.signs, **untried}) if untried else 0.0
         chance = chance_of(own.odds, [unknown, *(other.odds for other in rivals)])
         doubt = "" if chance >= FIXED else _doubt(own, rivals, unknown)
         ranked.append(Ranked(Candidate(own.patch, "search", own.summary, doubt), chance))

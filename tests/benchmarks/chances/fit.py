@@ -15,14 +15,15 @@ from msgspec.structs import replace
 from regreen_experts.verifier import chance
 from regreen_experts.verifier.concerns import misgiving
 from regreen_experts.verifier.refusals import objections
-from regreen_experts.verifier.rivals import MOST_WEIGHED, Survivor, camps, contender
+from regreen_experts.verifier.rivals import MOST_WEIGHED, Survivor, camps, contenders_of
 from tests.benchmarks.bugs.diffs import normalised_patch
 from tests.benchmarks.bugs.report import VERDICTS, Verdict, read_lines
 from tests.benchmarks.chances.survivors import all_bugs, found
 
 _FOLDS, _STEPS = 6, 400
-_PULL, _FREE = 3.0, ("survives", "likelihood")
-"""How strongly a weight is held to its prior, and those that hardly are."""
+_PULL, _PULLS = 3.0, {"survives": 0.1, "likelihood": 0.1, "behind": 100.0}
+"""How strongly a weight is held to its prior. The data can't tell `behind` from `likelihood`; its
+prior has rivals count about in proportion to their likelihoods."""
 _SLIP = 0.5
 """What a slip counts for beside a real bug."""
 
@@ -40,7 +41,8 @@ def rows_of(bug, labels):
     if not (kept := found(bug)).survivors:
         return []
     context, fix = replace(kept.context, index=bug.index), normalised_patch(bug.fix)
-    own = [contender(context, Survivor(*each), seen) for *each, seen in kept.survivors]
+    survivors = [Survivor(*each[:3]) for each in kept.survivors]
+    own = contenders_of(context, survivors, [each[3] for each in kept.survivors])
     rows = []
     for number, camp in enumerate(camps(own)):
         for each in camp:
@@ -80,7 +82,7 @@ class Data:
 
 def fit(names, priors, data):
     """By gradient ascent on the likelihood of the labels, in which each bug's best counts twice."""
-    pull = np.array([0.1 if name in _FREE else _PULL for name in names])
+    pull = np.array([_PULLS.get(name, _PULL) for name in names])
     weights, mean, square = priors.copy(), 0.0, 0.0
     for step in range(_STEPS):
         chances, odds, rivals = data.chances(weights)

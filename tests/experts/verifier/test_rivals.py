@@ -30,7 +30,7 @@ def test_a_lone_survivor_must_be_a_likely_edit():
 
 
 def test_an_edit_as_likely_that_had_no_turn_casts_doubt():
-    (best,) = judge([contender("a")], untried=0.05)
+    (best,) = judge([contender("a")], untried=of_likelihood(0.05))
     assert "ended before" in best.candidate.doubt
 
 

@@ -39,9 +39,8 @@ async def test_a_plain_client_goes_from_failure_to_green(project, start):
     await editor.until(lambda: editor.diagnostics("test_cart.py"))
     await editor.run(actions["Diagnose"])
     report = Path(to_fs_path(editor.client.shown_documents[-1].uri)).read_text("utf-8")
-    links = (f"`shipping` in [cart.py:{n}]({editor.uri('cart.py')}#L{n})" for n in (2, 3))
-    assert any(link in report for link in links)
-    assert "The top suspect is shipping (cart.py:2)" in editor.messages[-1]
+    assert f"`shipping` in [cart.py:3]({editor.uri('cart.py')}#L3)" in report
+    assert "The top suspect is shipping (cart.py:3)" in editor.messages[-1]
     [failure] = editor.diagnostics("test_cart.py")
     assert "Seen before" not in failure.message, "The fix was undone."
     assert not editor.received

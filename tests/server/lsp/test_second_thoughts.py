@@ -99,8 +99,8 @@ async def test_a_reports_link_follows_its_line(project, start):
     editor = await start(project.write(CART).root, plugin=True)
     editor.open("cart.py")
     await editor.command("diagnose")
-    assert f"{editor.uri('cart.py')}#L2)" in editor.received["report"][0].markdown
+    assert f"{editor.uri('cart.py')}#L3)" in editor.received["report"][0].markdown
     editor.type("cart.py", "def", "import os\n\n\ndef")
-    assert await editor.request("line", uri=editor.uri("cart.py"), line=2) == 5
-    editor.type("cart.py", '    label, free = "é😀", total > 50\n', "")
-    assert await editor.request("line", uri=editor.uri("cart.py"), line=2) is None
+    assert await editor.request("line", uri=editor.uri("cart.py"), line=3) == 6
+    editor.type("cart.py", "    return 0 if free else 5\n", "")
+    assert await editor.request("line", uri=editor.uri("cart.py"), line=3) is None

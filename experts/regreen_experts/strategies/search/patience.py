@@ -5,7 +5,7 @@ import time
 from regreen_experts.languages.shared.mutation import Mutation
 from regreen_experts.verifier.chance import least_likelihood
 
-_LEAST_CHANCE_A_SECOND = 0.004
+_LEAST_CHANCE_A_SECOND = 0.006
 _LEAST_SECONDS = 3.0
 """Nobody gains by an answer that comes sooner than this."""
 _LEAST_RATE = 100
