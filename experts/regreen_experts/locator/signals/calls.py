@@ -9,11 +9,12 @@ from regreen_experts.locator.evidence import Clue, Site, by_line
 from regreen_experts.locator.signals.spectrum import site_score
 
 _ONLY_BRANCHES = 0.65
-_BRANCH = re.compile(r"\s*(\} *else +)?(if|elif|for|while|try|switch)\b")
+_BRANCH = re.compile(r"\s*(\} *else +)?(if|elif|for|while|try|switch)\b|.* ([-+*/%<>]|[<>!=]=|//) ")
+"""A branch, or a sum or comparison."""
 
 
 def has_logic(context: Context, sites: Sequence[Site]) -> list[Clue]:
-    """A function with no branch, that calls none of the project's others, is seldom wrong."""
+    """A function that computes nothing, and calls none of the project's others, is seldom wrong."""
     called = callers_of(context, sites).items()
     callers = {caller for at, own in called if sites[at].direct for caller in own}
     return [

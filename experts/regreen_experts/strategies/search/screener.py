@@ -63,11 +63,13 @@ class Screener:
         """The worth of the best mutation that fixes the failing tests and has met no others."""
         return max(map(worth, self._waiting), default=0.0)
 
-    def widen(self) -> bool:
-        """Look for rivals that are far less likely, however slowly. False if it does already."""
-        was_narrow = self._margin < _MARGIN_IN_DOUBT
-        self._margin, self._hurry_at = _MARGIN_IN_DOUBT, math.inf
-        return was_narrow
+    @property
+    def is_wide(self) -> bool:
+        return self._margin == _MARGIN_IN_DOUBT
+
+    def widen(self, seconds: float = math.inf) -> None:
+        """For so long, look for rivals that are far less likely."""
+        self._margin, self._hurry_at = _MARGIN_IN_DOUBT, time.monotonic() + seconds
 
     def keep_the_change(self, job: Job) -> None:
         """From now on, no edit that undoes the user's change survives."""

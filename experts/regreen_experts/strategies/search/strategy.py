@@ -32,7 +32,7 @@ _JOIN_MARGIN, _JOIN_SECONDS = 50, 4.0
 _ISOLATED, _ISOLATED_SECONDS = 30, 1.5
 _OFFERS = 3
 _SLIPS, _IN_NEW_LINE = ("comparisons", "off_by_one", "operators"), 100
-_MENDING_SECONDS = 4.0
+_MENDING_SECONDS = _DOUBT_SECONDS = 4.0
 _FITTED = "It is a model's wrong answer, adjusted until the tests passed, so it may fit only them."
 
 
@@ -95,7 +95,10 @@ class _Search:
             with self.job.part(self.job.remaining * 0.85) as hunt:
                 self._hunt(hunt)
             try_same_line(self.job, self.queue, self.screener)
-            if self._drop_rejected() or (self._is_in_doubt() and self.screener.widen()):
+            if self._drop_rejected():
+                continue
+            if not self.screener.is_wide and self._is_in_doubt():
+                self.screener.widen(max(_DOUBT_SECONDS, self.patience.spent / 2))
                 continue
             if (verdict := self._offer()) in ("doubtful", None) or self.log.is_settled:
                 return verdict
