@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from statistics import median
@@ -58,7 +59,9 @@ def cold(case, patches, scratch):
     for patch in [Patch(), *patches]:
         patch.write(Sources(folder))
         started = time.perf_counter()
-        subprocess.run(command, cwd=folder, env=environment, capture_output=True, timeout=60)
+        # An edit may hang, and only the quickest run counts.
+        with suppress(subprocess.TimeoutExpired):
+            subprocess.run(command, cwd=folder, env=environment, capture_output=True, timeout=10)
         seconds.append(time.perf_counter() - started)
         for change in patch.changes:
             (folder / change.file).write_bytes((case.folder() / change.file).read_bytes())
