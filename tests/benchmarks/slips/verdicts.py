@@ -81,7 +81,7 @@ class Node:
             failed = [f.test for f in run.failures] or [t for t in tests if not run.proves(t)]
             yield trial, Screened(tuple(run.passed), "".join(failed[:1]))
 
-    def capabilities(self, place):
+    def capabilities(self, place="."):
         return Capabilities()
 
     def compare(self, *_):
