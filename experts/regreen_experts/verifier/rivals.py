@@ -21,6 +21,8 @@ from regreen_experts.verifier.observing import Observation, ObservedBehaviour, o
 from regreen_experts.verifier.signs import signs_of
 
 MOST_WEIGHED = 10
+_ABOUT_AS_LIKELY = 1 / 4
+"""A less likely edit that had no turn is no rival, since few edits pass at all."""
 _NEGATIVE_ZERO = re.compile(r"-(?=0\.0?(?!\d))")
 
 
@@ -58,7 +60,7 @@ def weigh(
     patches = [Patch.of(context.index.sources, each.edits) for each in survivors]
     found = contenders_of(context, survivors, observe(job, context, patches))
     best = survivors[0].likelihood if survivors else 0.0
-    return judge(found, of_likelihood(untried, best) if untried else None)
+    return judge(found, of_likelihood(untried, best) if untried > best * _ABOUT_AS_LIKELY else None)
 
 
 def contenders_of(

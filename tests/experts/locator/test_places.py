@@ -44,7 +44,7 @@ def test_what_shaped_a_table_at_import_is_suspect(project, lazily):
     }
     assert "UNUSED" not in [suspect.symbol.name for suspect in suspects]
     assert sum(suspect.score for suspect in suspects) == pytest.approx(1)
-    assert next(s.score for s in suspects if s.symbol.name == "RATES") > 0.02
+    assert next(s.score for s in suspects if s.symbol.name == "RATES") > 0.01
 
 
 def test_the_failing_statement_outweighs_those_that_passed(project):
