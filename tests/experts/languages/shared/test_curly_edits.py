@@ -82,6 +82,24 @@ def test_each_language_has_its_own_slips(kind, body, old, new):
     check(kind, body, old, new, within=5)
 
 
+@pytest.mark.parametrize(
+    ("kind", "throw"),
+    [
+        ("js", 'throw new Error("no");'),
+        ("java", 'throw new IllegalStateException("no");'),
+        ("go", 'panic("no")'),
+        ("rs", 'panic!("no");'),
+    ],
+)
+def test_the_condition_that_led_to_a_throw_is_edited_first(kind, throw):
+    other = "  if (n > 1) {\n    n = n + 2;\n  }\n"
+    text = FRAMES[kind] % f"{other * 3}  if (n > 5) {{\n    {throw}\n  }}\n  return 0;"
+    line = text[: text.index(throw)].count("\n") + 1
+    first = list(islice(versions(kind, text, line, "Error: no"), 3))
+    assert text.replace("n > 5", "n >= 5") in first
+    assert all(own.count(other) == 3 for own in first)
+
+
 def test_the_failure_suggests_a_guard_or_a_string():
     guard = "\tif n == 0 {\n\t\treturn 0\n\t}\n\treturn 9"
     check("go", "\treturn 9 / n", "\treturn 9", guard, "panic: integer divide by zero")

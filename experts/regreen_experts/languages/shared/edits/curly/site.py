@@ -8,7 +8,7 @@ from functools import cached_property
 from regreen_experts.core.patch import Edit
 from regreen_experts.core.words import first_line
 from regreen_experts.evidence.suspect import Suspect
-from regreen_experts.languages.shared.edits import Code, Idea, Mutation, shares
+from regreen_experts.languages.shared.edits import NOTHING, Code, Idea, Mutation, shares
 from regreen_experts.languages.shared.edits.curly import grammar
 from regreen_experts.languages.shared.edits.curly.clues import CurlyClues
 from regreen_experts.languages.shared.edits.curly.kinds import Types
@@ -24,6 +24,7 @@ _LEFT_ALONE = re.compile(
 _ASIDES = re.compile(
     r"(console|log|logger|LOG(GER)?|System\.(out|err))\.|debug\w*[(!]|(e?print(ln)?|panic|assert\w*)!"
 )
+_THROWS = re.compile(r"throw\b|panic!?\(")
 
 
 class CurlySite(EditSite):
@@ -40,9 +41,22 @@ class CurlySite(EditSite):
             | self._scores
         )
         scores = {n: own * factor("place:raised", n in self._raised) for n, own in scores.items()}
+        for thrown, guard in self._guards():
+            scores[guard] = scores.get(guard, 0.0) + scores.pop(thrown, 0.0)
         signature = {suspect.symbol.name_line: factor("place:untraced")}
         self._chances = self._chances_of(signature | scores, sum(scores.values()))
         self.best_chance = max(self._chances.values())
+
+    def _guards(self) -> Iterator[tuple[int, int]]:
+        """The line of each `throw` that a failure came from, and of the condition that led to it.
+
+        The `throw` is never edited, so the condition takes its chance.
+        """
+        for line in sorted(self._raised.intersection(self._lines)):
+            thrown = (own for own in self.module.on_line(line) if _THROWS.match(own.text))
+            guard = next(thrown, NOTHING).inside("if_statement")["condition"]
+            if guard and guard.line in self._lines and guard.line != line:
+                yield line, guard.line
 
     def chance(self, code: Code) -> float:
         """Coverage may name only the first line of a long statement."""
