@@ -198,7 +198,7 @@ class Repairer(Struct, frozen=True):
             expert,
             wanted,
             turned_green=bool(green),
-            passed_over=tuple(attempts.passed_over),
+            passed_over=attempts.passed_over,
             left=attempts.left if plan.search_seconds == math.inf else None,
             vetoes=attempts.vetoes(),
             opinion=attempts.opinion,

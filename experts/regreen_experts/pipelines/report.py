@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from regreen_experts.core.patch import Patch
-from regreen_experts.evidence.attempt import Attempt, Candidate, Left, Opinion, StrategyName
+from regreen_experts.evidence.attempt import Attempt, Left, Opinion, StrategyName
 from regreen_experts.evidence.cause import Cause, main_cause
 from regreen_experts.evidence.results import Failure, Run, Visit
 from regreen_experts.evidence.suspect import Suspect, distinct
@@ -35,8 +35,8 @@ class FailureGroup(Struct, frozen=True):
     """The code that its tests call and that does not exist yet."""
     turned_green: bool = False
     """Whether any edit made its tests pass, even one that never reached the verifier."""
-    passed_over: tuple[Candidate, ...] = ()
-    """Edits that passed screening, and are too unlikely to be offered."""
+    passed_over: bool = False
+    """Whether edits passed screening, but were too unlikely to be offered."""
     left: Left | None = None
     vetoes: tuple[str, ...] = ()
     """Why people rejected the fixes that came up again."""

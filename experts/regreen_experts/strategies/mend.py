@@ -35,7 +35,7 @@ def mend(job: Job, context: Context, log: AttemptLog) -> None:
     with job.detached() as screening:
         kept = slips_passing(screening, context, slips, tests) if slips[1:] else slips
     survivors = [Survivor((slip.edit,), slip.summary, slip.likelihood) for slip in kept]
-    for each in weigh(job, context, survivors)[:_MOST_VERIFIED]:
+    for each in weigh(job, context, survivors).ranked()[:_MOST_VERIFIED]:
         attempt = log.verify(each.candidate)
         if attempt.verdict == "doubtful":
             log.settle(attempt)

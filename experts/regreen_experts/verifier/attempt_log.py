@@ -20,8 +20,8 @@ class AttemptLog:
         self.opinion: Opinion | None = None
         self.awaits_model = False
         """Whether a strong model is at work, whose fix would be a better bet than one by trial."""
-        self.passed_over: list[Candidate] = []
-        """The search's survivors, if each is too unlikely to be offered."""
+        self.passed_over = False
+        """Whether the search had survivors, each too unlikely to be offered."""
         self.left: Left | None = None
         self._preferred: Attempt | None = None
         self._screened_green: list[Edit] = []

@@ -49,18 +49,26 @@ class Ranked(Struct, frozen=True):
     chance: float
 
 
-def weigh(
-    job: Job, context: Context, survivors: Sequence[Survivor], untried: float = 0.0
-) -> list[Ranked]:
-    """One candidate for each meaning, the most credible first.
+class Weighed(Struct, frozen=True):
+    contenders: Sequence[Contender] = ()
+    best: float = 0.0
+    """The likelihood of the likeliest."""
 
-    `untried` is the likelihood of the best edit that the search had no time for.
-    """
+    def ranked(self, untried: float = 0.0) -> list[Ranked]:
+        """One candidate for each meaning, the most credible first.
+
+        `untried` is the likelihood of the best edit that the search had no time for.
+        """
+        is_rival = untried > self.best * _ABOUT_AS_LIKELY
+        return judge(self.contenders, of_likelihood(untried, self.best) if is_rival else None)
+
+
+def weigh(job: Job, context: Context, survivors: Sequence[Survivor]) -> Weighed:
+    """Runs the likeliest survivors, to see how they behave."""
     survivors = sorted(survivors, key=lambda each: -each.likelihood)[:MOST_WEIGHED]
     patches = [Patch.of(context.index.sources, each.edits) for each in survivors]
     found = contenders_of(context, survivors, observe(job, context, patches))
-    best = survivors[0].likelihood if survivors else 0.0
-    return judge(found, of_likelihood(untried, best) if untried > best * _ABOUT_AS_LIKELY else None)
+    return Weighed(found, survivors[0].likelihood if survivors else 0.0)
 
 
 def contenders_of(

@@ -66,8 +66,6 @@ class Found(msgspec.Struct, frozen=True):
     """With no index and no session."""
     survivors: tuple = ()
     """The edits, summary, likelihood and behaviour of each."""
-    fix: object = None
-    """How the right fix behaves on the same calls."""
 
 
 def all_bugs():
@@ -112,11 +110,11 @@ def _search(bug):
             suspects = tuple(filter(context.is_in_source, context.suspects))
             context = with_values(job, replace(context, suspects=suspects))
             best = _survivors(job, context)
-            patches = [*(Patch.of(index.sources, each.edits) for each in best), bug.fix]
-            *seen, fix = observe(job, context, patches) if best else [None]
+            patches = [Patch.of(index.sources, each.edits) for each in best]
+            seen = observe(job, context, patches) if best else []
     plain = Context(None, None, context.failures, suspects, context.coverage, past_cases=None)
     own = ((m.edits, m.summary, m.likelihood, o) for m, o in zip(best, seen, strict=True))
-    return Found(plain, tuple(own), fix)
+    return Found(plain, tuple(own))
 
 
 def _survivors(job, context):

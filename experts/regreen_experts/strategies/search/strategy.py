@@ -23,7 +23,7 @@ from regreen_experts.strategies.search.screener import Screener
 from regreen_experts.strategies.search.so_far import SoFar
 from regreen_experts.verifier.attempt_log import AttemptLog
 from regreen_experts.verifier.chance import FIXED, SHOWN
-from regreen_experts.verifier.rivals import Ranked, Survivor, weigh
+from regreen_experts.verifier.rivals import Ranked, Survivor, Weighed, weigh
 
 _LEAST_BATCH = 100
 _SLOW_AT_FIRST = 8
@@ -66,7 +66,7 @@ class _Search:
         self.patience = Patience(job.remaining)
         self.joins = Joins(self.screener)
         self.likeliest: dict[Trial, Mutation] = {}
-        self.weighed: tuple[object, list[Ranked]] = ((), [])
+        self.weighed: tuple[tuple[Mutation, ...], Weighed] = ((), Weighed())
         self.verdicts: dict[Patch, Verdict] = {}
         self.has_fallen_back = False
         self.has_undone = False
@@ -187,15 +187,14 @@ class _Search:
     def _ranked(self) -> list[Ranked]:
         """The survivors that may be offered, the best first."""
         screener = self.screener
-        untried = max(self.queue.best_left, screener.best_waiting)
-        if self.weighed[0] != (key := (tuple(screener.survivors), untried)):
+        if self.weighed[0] != (key := tuple(screener.survivors)):
             survivors = [
                 Survivor(m.edits, m.summary, self._likelihood(patch, m))
                 for m in screener.survivors
                 if self._fits_the_cause(patch := screener.patch(m))
             ]
-            self.weighed = key, weigh(self.job, self.context, survivors, untried)
-        return self.weighed[1]
+            self.weighed = key, weigh(self.job, self.context, survivors)
+        return self.weighed[1].ranked(max(self.queue.best_left, screener.best_waiting))
 
     def _offer(self) -> Verdict | None:
         """The verdict on the best survivors; None if there is nothing new to offer."""
@@ -209,7 +208,7 @@ class _Search:
         offers = [each.candidate for each in ranked if each.chance >= SHOWN]
         offers = [each.candidate for each in ranked if each.candidate.patch == taken] or offers
         if not offers:
-            self.log.passed_over = [each.candidate for each in ranked]
+            self.log.passed_over = True
             return None
         for candidate in offers[:_OFFERS]:
             if candidate.patch in self.verdicts:
