@@ -8,8 +8,8 @@ from regreen_experts.context.context import Context
 from regreen_experts.locator.evidence import Clue, Site, by_line
 from regreen_experts.locator.signals.spectrum import site_score
 
-_ONLY_BRANCHES = 0.65
-_BRANCH = re.compile(r"\s*(\} *else +)?(if|elif|for|while|try|switch)\b|.* ([-+*/%<>]|[<>!=]=|//) ")
+_ONLY_COMPUTES = 0.65
+_LOGIC = re.compile(r"\s*(\} *else +)?(if|elif|for|while|try|switch)\b|.* ([-+*/%<>]|[<>!=]=|//) ")
 """A branch, or a sum or comparison."""
 
 
@@ -18,13 +18,13 @@ def has_logic(context: Context, sites: Sequence[Site]) -> list[Clue]:
     called = callers_of(context, sites).items()
     callers = {caller for at, own in called if sites[at].direct for caller in own}
     return [
-        Clue(1 if at in callers else _ONLY_BRANCHES * _branches(context, site))
+        Clue(1 if at in callers else _ONLY_COMPUTES * _computes(context, site))
         for at, site in enumerate(sites)
     ]
 
 
-def _branches(context: Context, site: Site) -> bool:
-    return site.direct and any(map(_BRANCH.match, site.texts(context.index).values()))
+def _computes(context: Context, site: Site) -> bool:
+    return site.direct and any(map(_LOGIC.match, site.texts(context.index).values()))
 
 
 def suspect_caller(context: Context, sites: Sequence[Site]) -> list[Clue]:

@@ -27,14 +27,9 @@ def mutations(site: PythonSite) -> Iterator[Idea]:
                 orders = other[0] in "<>" and sign.type[0] in "=!"
                 is_odd = orders and _is_word(code.last)
                 if not is_odd and (code.last.type != "none" or other.startswith("is")):
-                    yield site.replace(
-                        rule,
-                        sign,
-                        other,
-                        factor(
-                            "comparisons:orders_no_number", orders and _has_no_number(site, code)
-                        ),
-                    )
+                    orders_no_number = orders and _has_no_number(site, code)
+                    fit = factor("comparisons:orders_no_number", orders_no_number)
+                    yield site.replace(rule, sign, other, fit)
         if len(code.parts) == 2:
             yield from _rewritten(site, code)
     for code in site.values:

@@ -85,7 +85,7 @@ class Hangs:
         self._looks += 1
         if self._looks % 2 == 0:
             stop_watching()
-            return self._computing * (min(2, self._looks) if self._loop_seconds else self._looks)
+            return self._computing * (2 if self._loop_seconds else self._looks)
         # The test may have mocked what this needs, or be near the limit of its stack.
         with suppress(Exception):
             watch_loops(frame)
