@@ -26,6 +26,9 @@ from tests.editors.shop import (
 )
 from tests.palindrome import EDIT, FILTER, PALINDROME
 
+IS_LENS_SHOWN = """title => [...document.querySelectorAll(".codelens-decoration a")].some(
+    link => link.textContent === title && link.checkVisibility({visibilityProperty: true}))"""
+
 
 def button(place, name):
     return place.get_by_role("button", name=name, exact=True)
@@ -108,6 +111,33 @@ def test_accept_turns_the_test_green_and_hover_shows_a_rejected_fix(code, shop):
     memory.get_by_role("treeitem").first.hover()
     memory.get_by_role("button", name="Mark as Wrong").first.click()
     code.toast("Marked wrong")
+
+
+def test_a_lens_or_an_action_works_for_as_long_as_it_shows(code, shop):
+    assert not shop.run_pytest()
+    code.open(TESTS)
+    expect(code.failures).to_contain_text("1 failing")
+    code.go_to(TESTS, shop.line_of(TESTS, FAILING))
+    # Typing asks for new lenses. One that is out of view is drawn anew only after it is back.
+    for _ in range(2):
+        for keys in ("Control+Home", "End", "Space"):
+            code.press(keys)
+        time.sleep(1.5)
+        code.press("Control+End")
+        code.page.wait_for_function(IS_LENS_SHOWN, arg="Diagnose")
+    code.page.locator(".codelens-decoration a", has_text="Diagnose").click()
+    expect(code.view("Diagnosis")).to_contain_text("5495 == 5000")
+
+    code.tab("Diagnosis").click(button="middle")
+    code.go_to(TESTS, shop.line_of(TESTS, FAILING))
+    code.open_light_bulb("Recall pitfalls", by_mouse=True)
+    # A new mark asks for new actions, and the menu keeps the old ones.
+    shop.replace(PRICING, "SHIPPING = 495", "SHIPPING = 595")
+    assert not shop.run_pytest()
+    expect(code.failures).to_contain_text("3 failing")
+    time.sleep(1.5)
+    code.choose_action("Diagnose")
+    expect(code.view("Diagnosis")).to_contain_text("5595 == 5000")
 
 
 def test_an_unsaved_buffer_is_repaired_and_no_keystroke_is_lost(code, shop):

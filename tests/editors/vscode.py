@@ -193,20 +193,29 @@ class Window:
 
     def light_bulb(self, title):
         """Choose an action at the cursor, and return the titles of all that were offered."""
+        titles = self.open_light_bulb(title)
+        self.choose_action(title)
+        return titles
+
+    def open_light_bulb(self, title, by_mouse=False):
         rows = self.page.locator(".action-widget .monaco-list-row.action")
 
         def offer():
             self.press("Escape")
-            self.press("Control+.")
+            if by_mouse:
+                self.page.locator(".lightBulbWidget:visible").click(timeout=5000)
+            else:
+                self.press("Control+.")
             rows.filter(has_text=title).wait_for(timeout=5000)
 
         self.retry(offer)
-        titles = rows.all_inner_texts()
+        return rows.all_inner_texts()
+
+    def choose_action(self, title):
         focused = self.page.locator(".action-widget .monaco-list-row.focused")
         while title not in focused.inner_text():
             self.press("ArrowDown")
         self.press("Enter")
-        return titles
 
     def context_menu(self, place, title):
         item = self.page.get_by_role("menuitem", name=title)

@@ -19,6 +19,7 @@ import { serveModel } from "./chat";
 import type { Installation } from "./installation";
 import { LANGUAGES } from "./languages";
 import type { Lending } from "./lending";
+import { Offers } from "./offers";
 import { findProgram } from "./programs";
 import type { Notifications, Reply } from "./protocol";
 import { settingsFor } from "./settings";
@@ -36,11 +37,13 @@ class Client extends LanguageClient {
   }
 }
 
-export class Connection {
+export class Connection implements vscode.Disposable {
   /** The `regreen` that was last started. */
   program?: string;
   private client?: Promise<Client | undefined>;
   private readonly handlers = new Map<string, (params: never) => void>();
+  private readonly lenses = new Offers("lens");
+  private readonly actions = new Offers("action");
   private readonly changed = new vscode.EventEmitter<LanguageClient | undefined>();
   /** Fires with the client once a server runs, and with nothing once none does. */
   readonly onDidChange = this.changed.event;
@@ -117,6 +120,11 @@ export class Connection {
     await client?.sendNotification(DidSaveTextDocumentNotification.type, { textDocument });
   }
 
+  dispose(): void {
+    this.lenses.dispose();
+    this.actions.dispose();
+  }
+
   private async launch(): Promise<Client | undefined> {
     const command = await this.findServer();
     this.program = command;
@@ -158,6 +166,10 @@ export class Connection {
       middleware: {
         // The status bar item shows the same work.
         handleWorkDoneProgress: (token, value, next) => value.kind === "end" && next(token, value),
+        provideCodeLenses: async (document, token, next) =>
+          this.lenses.bind(document, await next(document, token)),
+        provideCodeActions: async (document, range, context, token, next) =>
+          this.actions.bind(document, await next(document, range, context, token)),
         workspace: {
           configuration: ({ items }) =>
             Promise.all(

@@ -59,7 +59,7 @@ export function activate(context: vscode.ExtensionContext): void {
   register("regreen.useEditorModel", () => lending.pick());
 
   context.subscriptions.push(
-    ...[log, status, preview, provisional, reports, memory],
+    ...[log, connection, status, preview, provisional, reports, memory],
     connection.onDidChange((client) => {
       void vscode.commands.executeCommand("setContext", "regreen.running", Boolean(client));
       memory.connect(client);
