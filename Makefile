@@ -5,6 +5,7 @@ PYTEST := $(BIN)/python -m pytest -n auto --dist worksteal
 
 LIVE := $(addprefix tests/server/,api/live api/test_known.py cli/test_watch.py) \
 	$(patsubst %,tests/server/lsp/test_%.py,live random_edits true_marks second_thoughts)
+LEARNING := $(addprefix tests/server/api/,growth learning test_repair_memory.py)
 
 .PHONY: demo test test-workspaces test-live lint wheel
 
@@ -12,7 +13,7 @@ demo: $(READY)
 	$(BIN)/regreen demo
 
 test: $(READY)
-	$(PYTEST) --ignore tests/server/workspaces $(addprefix --ignore ,$(LIVE))
+	$(PYTEST) --ignore tests/server/workspaces $(addprefix --ignore ,$(LIVE) $(LEARNING))
 
 # Each of these repairs a whole project of another shape, which takes as long as all the rest.
 test-workspaces: $(READY)

@@ -17,7 +17,7 @@ lint-editors: $(NODE_READY) $(TOOLS)/lua/bin/selene
 	cd editors/nvim && $(TOOLS)/lua/bin/stylua --check . && $(TOOLS)/lua/bin/selene .
 
 test-editors: vsix editors
-	$(BIN)/python -m pytest tests/editors $(ARGS)
+	$(PYTEST) --maxprocesses 2 tests/editors $(ARGS)
 
 screenshots: vsix editors
 	$(BIN)/python -m pytest tests/editors/screenshots.py

@@ -1,8 +1,8 @@
 .PHONY: test-growth bench-recurring bench-ablation
 
-# Each of these tests takes many whole repairs.
-test-growth: $(READY)
-	$(PYTEST) tests/growth
+# These learn from whole repairs, and some take many.
+test-growth: $(READY) embedder
+	$(PYTEST) tests/growth $(LEARNING)
 
 bench-recurring: embedder bugs
 	$(BIN)/python -m tests.benchmarks.learning.recurring $(ARGS)
