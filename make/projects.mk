@@ -1,0 +1,4 @@
+.PHONY: test-projects
+
+test-projects: $(READY) languages
+	$(PYTEST) tests/projects $(ARGS)

@@ -1,0 +1,1 @@
+from tests.languages.conftest import sit, toolchains  # noqa: F401
