@@ -196,6 +196,7 @@ CARGO = Toolchain(
     # Any file may hold a doctest.
     more_tests=r"\.rs$",
     manifest="Cargo.toml",
+    workspace_marks={"Cargo.toml": r"(?m)^\s*\[\s*workspace\b"},
     package_name=r"""(?m)^\s*name\s*=\s*["']([^"']+)""",
     started_by=r"""["'`]cargo["'` ]|target/(debug|release)""",
     outputs={"Cargo.toml": ("target",)},

@@ -140,6 +140,7 @@ GO = Toolchain(
     find=_modules,
     not_found="There is no go.mod above it",
     manifest="go.mod",
+    workspace_marks={"go.work": ""},
     package_name=r'(?m)^\W*module\s+"?([^\s"]+)',
     started_by=r"""["'`]go(["'`],| run| build)""",
     files_with_paths=("go.mod", "go.work"),

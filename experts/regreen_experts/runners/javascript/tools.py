@@ -300,6 +300,7 @@ JAVASCRIPT = Toolchain(
     find=_packages,
     not_found="No package.json above it names Vitest, Jest or `node --test`",
     manifest="package.json",
+    workspace_marks={"package.json": '"workspaces"', "pnpm-workspace.yaml": "", "lerna.json": ""},
     package_name=r'"name"\s*:\s*"([^"]+)',
     settings_files=("tsconfig",),
     started_by=r"""["'`/](node|npm|npx|pnpm|yarn)["'` ]|\w\.[cm]?[jt]s["'`]""",

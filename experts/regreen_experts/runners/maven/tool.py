@@ -164,6 +164,7 @@ MAVEN = Toolchain(
     more_tests=r"src/test/.*\.(kt|scala|groovy)$",
     reports_classes=True,
     manifest="pom.xml",
+    workspace_marks={"pom.xml": "<modules>|<subprojects>"},
     package_name=r"(?s)(?:</parent>|\A(?!.*</parent>)).*?<artifactId>\s*([^<\s]+)",
     started_by=r"""["'`](java|mvn)["'` ]|\w\.jar\b""",
     outputs={"pom.xml": ("target",)},

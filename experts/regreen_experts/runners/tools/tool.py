@@ -153,6 +153,14 @@ class Tool(ABC):
         return f" in {self.folder}" if self.folder else ""
 
 
+class Linker(Struct, frozen=True):
+    """One package uses another if it asks for a name that the other offers."""
+
+    offered: Callable[[str, Mapping[str, str]], set[str]]
+    """From a package's folder, and the text of each of its files."""
+    asked: Callable[[str, Mapping[str, str]], set[str]]
+
+
 class Toolchain(Struct, frozen=True, kw_only=True):
     """What a runner's folder tells of its packages: how to find them, and what they depend on."""
 
@@ -163,7 +171,7 @@ class Toolchain(Struct, frozen=True, kw_only=True):
     find: Callable[[Sources, RunnerSettings, Path], Iterable[Tool]] | None
     """A tool for each package. The path is a folder for builds that outlast a session.
 
-    None for the default toolchain, whose one package is the whole project.
+    None for the default toolchain, whose packages have a `Runner` of their own.
     """
     not_found: str = ""
     """Tells the user why a test file belongs to no package."""
@@ -175,6 +183,14 @@ class Toolchain(Struct, frozen=True, kw_only=True):
     """Whether a test's id may start with a class that has no file in the project."""
     manifest: str = ""
     """The name of the file that makes a folder a package."""
+    more_manifests: tuple[str, ...] = ()
+    """Other files that do the same."""
+    workspace_marks: Mapping[str, str] = {}
+    """By a file's name, a pattern for the text that makes its folder the top of a workspace."""
+    has_member: Callable[[Path, str], bool] = lambda top, folder: True
+    """Whether such a top counts the package in a folder below it among its members."""
+    linker: Linker | None = None
+    """For a language whose code uses another package without spelling that package's name."""
     package_name: str = ""
     """A pattern for the name in a manifest, by which other packages depend on that one."""
     settings_files: tuple[str, ...] = ()

@@ -13,7 +13,7 @@ def main() -> None:
     here = [] if getattr(sys.flags, "safe_path", False) else [sys.path.pop(0)]
     from regreen_probe.channel import channel
     from regreen_probe.limits import heed_interrupts, limit_memory
-    from regreen_probe.places import redirect_imports
+    from regreen_probe.places import PACKAGE, redirect_imports
 
     channel.open()
     limit_memory(channel.start["memory_mb"])
@@ -44,7 +44,7 @@ def main() -> None:
         pass
     except Exception as error:
         # An application is imported before its tests are, so that is where a fault in it shows.
-        failure = failures.describe(".", error, "collect")
+        failure = failures.describe(PACKAGE, error, "collect")
         script = os.path.basename(sys.argv[0])
         if not failure["down"] and all(f["file"].endswith(script) for f in failure["frames"]):
             raise

@@ -17,7 +17,7 @@ from regreen_probe.channel import channel
 from regreen_probe.failures import is_selected, report_uncollected
 from regreen_probe.limits import heed_interrupts, time_limit
 from regreen_probe.live_worker import LiveWorker
-from regreen_probe.places import COPY, on_import, project_file
+from regreen_probe.places import COPY, PACKAGE, on_import, project_file
 from regreen_probe.reports import Reports
 from regreen_probe.worker import Worker
 
@@ -50,7 +50,7 @@ class Takeover:
             self._worker = LiveWorker(warm) if warm["live"] else Worker(warm)
         self._files = channel.start["files"]
         self._undo = ExitStack()
-        self._loading = "."
+        self._loading = PACKAGE
         self._has_run = False
         self._prepare: Callable[[ExitStack], None] | None = None
         self._wrap(unittest.TestLoader, "_match_path", self._match_path)
@@ -70,7 +70,7 @@ class Takeover:
         return file in self._files or (is_wanted and match(loader, name, path, pattern))
 
     def _find_test_path(self, find: Any, loader: Any, path: str, *more: Any, **options: Any) -> Any:
-        self._loading = project_file(path) or "."
+        self._loading = project_file(path) or PACKAGE
         if path.endswith(".py"):
             channel.send({"event": "collecting", "test": self._loading})
         with time_limit(channel.start["timeout"]):
@@ -122,7 +122,7 @@ class Takeover:
             if type(case).__module__ != "unittest.loader":
                 cases.append(case)
             elif hasattr(case, "_exception"):
-                report_uncollected(".", case._exception)
+                report_uncollected(PACKAGE, case._exception)
         if self._worker:
             self._worker.serve(Cases(self._prepare), by_id(cases))
         reports = Reports()

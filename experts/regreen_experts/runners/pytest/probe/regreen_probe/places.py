@@ -34,6 +34,10 @@ def project_file(path: str) -> str | None:
     return _files[path]
 
 
+PACKAGE = project_file(os.environ.get("REGREEN_PROBE_PACKAGE", COPY)) or "."
+"""The folder of the package whose tests these are, in which the probe was started."""
+
+
 def _in_copy(path: str) -> str:
     """The copy's counterpart of a path in the original tree, or else the same path."""
     file = _below(_realpath(path), ORIGINAL)

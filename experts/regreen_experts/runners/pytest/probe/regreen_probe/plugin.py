@@ -26,7 +26,7 @@ from regreen_probe.failures import (
 )
 from regreen_probe.limits import clock, time_limit
 from regreen_probe.messages import Failure, Frame, Outcome
-from regreen_probe.places import project_file
+from regreen_probe.places import COPY, PACKAGE, project_file
 from regreen_probe.reports import Reports
 from regreen_probe.selection import SelectionWatch, switch_off
 from regreen_probe.worker import Worker
@@ -105,14 +105,15 @@ class Plugin:
         result = yield
         error = result.excinfo and result.excinfo[1]
         if conftest := pytest_private.broken_conftest(error):
-            report_uncollected(project_file(str(conftest.parent)) or ".", error)
+            report_uncollected(project_file(str(conftest.parent)) or PACKAGE, error)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> Wrapper:
         _override(config.option)
         if channel.start["files"]:
             # The user's arguments may name the whole suite.
-            config.args[:] = [os.path.join(".", file) for file in channel.start["files"]]
+            paths = (os.path.relpath(os.path.join(COPY, file)) for file in channel.start["files"])
+            config.args[:] = [os.path.join(".", path) for path in paths]
         yield
 
     def pytest_sessionstart(self, session: pytest.Session) -> None:
