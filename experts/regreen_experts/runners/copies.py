@@ -6,6 +6,7 @@ import shutil
 import stat
 import tempfile
 from collections import deque
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
@@ -34,21 +35,29 @@ _MOST_LINKS = 300
 
 
 class Copy:
-    def __init__(self, sources: Sources, folder: Path) -> None:
+    def __init__(self, sources: Sources, folder: Path, beyond: Collection[Path] = ()) -> None:
+        """`beyond` are paths outside the repository that the copy must reach through `..`."""
         self.sources = sources
         self.folder = folder
         top = repository_root(sources.root) or sources.root
         # A repository of dotfiles does not make the rest of the home folder a neighbour.
         top = sources.root if is_too_wide(top) else top
-        self.root = folder / "tree" / (top.name or "project") / sources.root.relative_to(top)
+        outside = [path for path in beyond if not (path.is_relative_to(top) or path in top.parents)]
+        base = Path(os.path.commonpath([top.parent, *outside]))
+        self._twin_top = folder / "tree" / top.parent.relative_to(base) / (top.name or "project")
+        self.root = self._twin_top / sources.root.relative_to(top)
         self._times = itertools.count(1_700_000_000, 2)
-        self._top, self._twin_top = top, folder / "tree" / (top.name or "project")
+        self._top = top
         self._links: dict[Path, Path] = {}
         self._folders = {""}
         self.temporary = folder / "temp"
         """The tests' folder for temporary files."""
         self.root.mkdir(parents=True)
         self._link_surroundings(top)
+        # Each link is as high as it can be, so that what lies above the path is there too.
+        for path in outside:
+            apart = [own for own in (path, *path.parents) if own not in top.parents][-1]
+            self._link(apart, folder / "tree" / apart.relative_to(base))
         self._unscanned = [link for link in self._links if os.path.lexists(link)]
         """The links that `reset` does not look after."""
         self._inode = self.root.stat().st_ino
@@ -64,6 +73,7 @@ class Copy:
 
     def _lend_repository(self) -> None:
         stand_ins = [link for link, to in self._links.items() if not to.is_relative_to(self.root)]
+        stand_ins = [link for link in stand_ins if link.is_relative_to(self._twin_top)]
         if (self.sources.root / ".regreen").is_dir():
             stand_ins.append(self.root / ".regreen")
         paths = [path.relative_to(self._twin_top).as_posix() for path in stand_ins]

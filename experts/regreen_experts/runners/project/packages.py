@@ -70,8 +70,8 @@ class Packages:
 
     def owner(self, file: str) -> Package | None:
         """The package that is nearest above a file, among those of its language."""
-        toolchain = toolchain_of(file)
-        fitting = (own for own in self._all if own.takes_any_file or own.toolchain is toolchain)
+        family = toolchain.family if (toolchain := toolchain_of(file)) else None
+        fitting = (own for own in self._all if own.toolchain.family in (None, family))
         above = (own for own in fitting if own.tool is None or own.tool.holds(file))
         return max(above, key=lambda package: len(package.folder), default=None)
 

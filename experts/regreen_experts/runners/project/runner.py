@@ -93,9 +93,11 @@ class _ProjectSession:
         is_custom = any(package.takes_any_file for package in packages.tested)
         outputs = output_folders(index.sources, of_any_tool=is_custom)
         with_paths = {name for own in TOOLCHAINS for name in own.files_with_paths}
-        make = partial(BuildCopy, outputs=outputs, with_paths=with_paths)
+        beyond = frozenset(path for own in TOOLCHAINS for path in own.beyond(index.sources))
+        make = partial(BuildCopy, outputs=outputs, with_paths=with_paths, beyond=beyond)
         if runner.shelf and not index.sources.is_altered:
-            self._copies = runner.shelf.copies((index.sources.root, outputs), index.sources, make)
+            key = (index.sources.root, outputs, beyond)
+            self._copies = runner.shelf.copies(key, index.sources, make)
         else:
             self._copies = Copies(index.sources, make)
         stack.callback(self._copies.close)

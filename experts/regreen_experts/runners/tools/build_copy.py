@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 import time
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Container, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -32,7 +32,12 @@ class BuildCopy(Copy):
     """It starts without the user's build folders, and keeps its own from run to run."""
 
     def __init__(
-        self, sources: Sources, folder: Path, outputs: Iterable[str], with_paths: Container[str]
+        self,
+        sources: Sources,
+        folder: Path,
+        outputs: Iterable[str],
+        with_paths: Container[str],
+        beyond: Collection[Path] = (),
     ) -> None:
         """`with_paths` names the files in which paths to the original must lead into the copy."""
         self._with_paths = with_paths
@@ -41,7 +46,7 @@ class BuildCopy(Copy):
         self._written: dict[str, tuple[int, int]] = {}
         self._built: dict[str, tuple[int, int]] = {}
         self._above = packages_state(sources.root.parent)
-        super().__init__(sources, folder)
+        super().__init__(sources, folder, beyond)
         # Node looks for packages in every folder above, too.
         for original, twin in zip(sources.root.parents, self.root.parents, strict=False):
             if twin.is_relative_to(folder) and (original / "node_modules").is_dir():

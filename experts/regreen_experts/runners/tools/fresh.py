@@ -40,7 +40,7 @@ def run_fresh(tool: Tool, context: RunContext, tests: Sequence[str]) -> Run:
                 raise _not_started(tool, context, interruption.exit)
             complete = False
         taken = {*apart, *map(file_of, apart)}
-        rest = [test for test in _without_result(context, selection) if test not in taken]
+        rest = [test for test in _without_result(tool, context, selection) if test not in taken]
         rest = [*interruption.unfinished, *rest]
         near = [test for test in rest if file_of(test) in hung]
         more = [*([test] for test in apart), near, [test for test in rest if test not in near]]
@@ -79,13 +79,15 @@ def _functions(context: RunContext, file: str) -> list[str]:
     return [test_id(symbol) for symbol in context.index.outline(file).symbols if symbol.is_test]
 
 
-def _without_result(context: RunContext, selection: Sequence[str]) -> list[str]:
+def _without_result(tool: Tool, context: RunContext, selection: Sequence[str]) -> list[str]:
     started = set(map(file_of, context.tally.outcomes))
     rest: list[str] = []
     for file, named in groupby(selection or context.test_files(""), file_of):
         tests = list(named)
         if file in tests and file in started:
-            tests = _functions(context, file)
+            functions = _functions(context, file)
+            unnamed = set(map(test_id, tool.left_out(context.index, file))).difference(tests)
+            tests = [test for test in functions if test not in unnamed] or functions
         rest += [test for test in tests if not context.tally.has(test)]
     return rest
 

@@ -39,6 +39,7 @@ from regreen_experts.runners.tools.build_copy import BuildCopy
 from regreen_experts.runners.tools.comparing import CallComparer
 from regreen_experts.runners.tools.connections import ConnectionWatch
 from regreen_experts.runners.tools.fresh import run_fresh
+from regreen_experts.runners.tools.left_out import LeftOutTests
 from regreen_experts.runners.tools.run_context import RunContext, RunLimits
 from regreen_experts.runners.tools.tool import Tool, Toolchain
 from regreen_experts.symbols import SymbolIndex, family_of, is_test_code
@@ -87,6 +88,7 @@ class ToolSession:
         self._seconds: dict[tuple[str, ...], float] = {}
         """How long each choice of tests took when it last ran to its end."""
         self._lock = Lock()
+        self._left_out = LeftOutTests(tool, index, owns)
         versioner = tool.versioner()
         self._comparer = CallComparer(index, versioner, self._calls) if versioner else None
 
@@ -98,14 +100,15 @@ class ToolSession:
         limits: RunLimits,
         *,
         is_screening: bool = False,
+        is_unasked: bool = False,
         recorded: Recorded | Literal["calls"] | None = None,
     ) -> Iterator[RunContext]:
         index, connections = self._index, None
         if patch.changes or recorded:
             index = index.over(patch.laid_over(index.sources))
-        elif not is_screening and "seccomp" not in self._permissions.layer:
+        elif not (is_screening or is_unasked) and "seccomp" not in self._permissions.layer:
             connections = ConnectionWatch()
-        if enforces := index.sources.is_altered:
+        if enforces := index.sources.is_altered or is_unasked:
             self._admit(index)
         permitted = (self._permissions, self._services, self._zones)
         with (
@@ -157,10 +160,13 @@ class ToolSession:
                 self._permissions.need(Unconfined(self.tool.title, file))
         self._permissions.admit()
 
-    def _test_files(self, index: SymbolIndex, folder: str) -> list[str]:
+    def _test_files(self, index: SymbolIndex, folder: str, *, all_: bool = False) -> list[str]:
+        """Without `all_`, only those with a test that the suite runs."""
         start = "" if folder in ("", ".") else f"{folder}/"
         near = (file for file in index.files if file.startswith(start) and self._owns(file))
-        return [file for file in near if any(s.is_test for s in index.outline(file).symbols)]
+        counts = {file: sum(s.is_test for s in index.outline(file).symbols) for file in near}
+        tested = (file for file, count in counts.items() if count)
+        return [f for f in tested if all_ or counts[f] > len(self.tool.left_out(index, f))]
 
     def _limits(self, tests: Sequence[str], *, is_hasty: bool) -> RunLimits:
         settings = self.tool.settings
@@ -180,13 +186,18 @@ class ToolSession:
                 chosen.append(test)
             elif test == "." or f"{self.tool.folder}/".startswith(f"{test}/"):
                 return []
+            elif self.tool.family:
+                files = self._test_files(self._index, test)
+                chosen += files or self._test_files(self._index, test, all_=True)
             else:
-                chosen += self._test_files(self._index, test) if self.tool.family else [test]
+                chosen.append(test)
         return chosen if chosen or not tests else None
 
     def _run(self, job: Job, tests: Sequence[str], patch: Patch, *, is_screening: bool) -> Run:
         if (chosen := self._chosen(tests)) is None:
             return Run({})
+        if self._left_out.note(chosen) and self._may_invent_calls():
+            return self._run_unasked(job, chosen, patch)
         # A test that is known to hang need not be given the whole time to show it again.
         is_known = bool(tests) and not patch.changes and self._hung.issuperset(tests)
         limits = self._limits(tests, is_hasty=is_screening or is_known)
@@ -221,7 +232,18 @@ class ToolSession:
     def run(self, job: Job, tests: Sequence[str] = (), patch: Patch | None = None) -> Run:
         with self._lock:
             run = self._run(job, tests, patch or Patch(), is_screening=False)
-        return run if tests else replace(run, gaps=self.tool.gaps(run))
+            if not tests:
+                run = replace(run, gaps=self.tool.gaps(run))
+            if not tests and patch and patch.changes:
+                confined = self._run_unasked if self._may_invent_calls() else None
+                run = self._left_out.added_to(run, job, patch, confined)
+        return run
+
+    def _run_unasked(self, job: Job, tests: Sequence[str], patch: Patch) -> Run:
+        """It is not reviewed, so nothing that these tests are denied is ever permitted."""
+        limits = self._limits(tests, is_hasty=False)
+        with self._context(job, patch, limits, is_unasked=True) as context:
+            return run_fresh(self.tool, context, tests)
 
     def record(self, job: Job, tests: Sequence[str], patch: Patch, what: Recorded) -> Recording:
         limits = self._limits(tests, is_hasty=False)
@@ -258,8 +280,10 @@ class ToolSession:
         return Capabilities(recorder=self, meter=self, comparer=comparer)
 
     def collected(self, job: Job, failing: Sequence[str]) -> list[str]:
-        outlines = map(self._index.outline, self._test_files(self._index, ""))
+        files = self._test_files(self._index, "")
+        outlines = map(self._index.outline, files)
         taken = set(map(function_id, failing))
+        taken.update(test_id(s) for file in files for s in self.tool.left_out(self._index, file))
         tests = (test_id(s) for outline in outlines for s in outline.symbols if s.is_test)
         return [test for test in tests if test not in taken]
 

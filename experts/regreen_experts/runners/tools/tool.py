@@ -21,7 +21,7 @@ from regreen_experts.runners.environment import variables_of
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.runners.tools.comparing import Versioner
 from regreen_experts.runners.tools.run_context import Exit, RunContext
-from regreen_experts.symbols import Family, SymbolIndex, family_of, language_of
+from regreen_experts.symbols import Family, Symbol, SymbolIndex, family_of, language_of
 
 _VERSION_SECONDS = 60
 NOT_A_PACKAGE = re.compile(
@@ -82,6 +82,10 @@ class Tool(ABC):
         """Those of its test files that an edit of these files most likely breaks."""
         parts = {self.part_of(file) for file in files if family_of(file) and not is_test_file(file)}
         return [test for test in tests if test in files or self.part_of(test) in parts]
+
+    def left_out(self, index: SymbolIndex, file: str) -> list[Symbol]:
+        """The tests of a file that run only when named, such as those behind a build tag."""
+        return []
 
     def part_of(self, file: str) -> str:
         """The folder of the smallest unit around a file that the tool builds and tests alone."""
@@ -202,6 +206,8 @@ class Toolchain(Struct, frozen=True, kw_only=True):
     files_with_paths: tuple[str, ...] = ()
     """These files and variables may name the project's root, so a copy gets its own in them."""
     variables_with_paths: tuple[str, ...] = ()
+    beyond: Callable[[Sources], Iterable[Path]] = lambda sources: ()
+    """What its builds read through relative paths, which may lead out of the repository."""
     zones: Callable[[UserFolders], Zones] = lambda user: {}
     """Its caches and settings outside the project."""
 
