@@ -9,6 +9,7 @@ from tests.languages.shops import TOOLS
 from tests.languages.sitting import Sitting
 from tests.server.lsp.conftest import lexical_recall, start  # noqa: F401
 
+_OTHER_TOOLS = os.environ.get("REGREEN_TEST_TOOLS")
 _RUST_HOMES = {
     name: os.environ.get(name) or str(Path.home() / folder)
     for name, folder in (("RUSTUP_HOME", ".rustup"), ("CARGO_HOME", ".cargo"))
@@ -18,6 +19,9 @@ _RUST_HOMES = {
 def toolchain_variables():
     """What `make languages` installed, with no way to download more."""
     path = [TOOLS / "go/bin", os.environ["PATH"], TOOLS / "rust/bin", TOOLS / "nodejs/bin"]
+    path += [TOOLS / "nextest/bin", TOOLS / "gradle/bin"]
+    # `make test-newest-native` puts its own programs first.
+    path = [*filter(None, [_OTHER_TOOLS]), *path]
     return {
         **_RUST_HOMES,
         "PATH": os.pathsep.join(map(str, path)),

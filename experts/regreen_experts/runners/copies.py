@@ -43,7 +43,7 @@ class Copy:
         # A repository of dotfiles does not make the rest of the home folder a neighbour.
         top = sources.root if is_too_wide(top) else top
         outside = [path for path in beyond if not (path.is_relative_to(top) or path in top.parents)]
-        base = Path(os.path.commonpath([top.parent, *outside]))
+        base = Path(os.path.commonpath([top.parent, *beyond]))
         self._twin_top = folder / "tree" / top.parent.relative_to(base) / (top.name or "project")
         self.root = self._twin_top / sources.root.relative_to(top)
         self._times = itertools.count(1_700_000_000, 2)

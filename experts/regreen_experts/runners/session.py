@@ -25,7 +25,17 @@ from regreen_experts.symbols import Symbol, SymbolIndex
 Trial = tuple[Edit, ...]
 Recorded = Literal["comparisons", "snapshots"]
 RunnerKind = Literal[
-    "pytest", "unittest", "django", "vitest", "jest", "node", "go", "cargo", "maven", "command"
+    "pytest",
+    "unittest",
+    "django",
+    "vitest",
+    "jest",
+    "node",
+    "go",
+    "cargo",
+    "nextest",
+    "maven",
+    "command",
 ]
 
 SLOW_SECONDS = 60.0

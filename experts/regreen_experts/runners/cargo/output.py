@@ -3,13 +3,14 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 
 import msgspec
 from msgspec import Struct
 
-from regreen_experts.evidence.results import Frame, file_of
+from regreen_experts.evidence.results import Frame
+from regreen_experts.runners.cargo.arguments import Selection
 from regreen_experts.runners.cargo.modules import rust_id
 from regreen_experts.runners.tools.run_context import Exit, RunContext
 from regreen_experts.runners.tools.tally import FailureReason
@@ -50,9 +51,10 @@ class _Diagnostic(Struct):
 
 class _Target(Struct):
     src_path: str
+    name: str = ""
 
 
-class _Message(Struct):
+class Message(Struct):
     manifest_path: str = ""
     target: _Target | None = None
     executable: str | None = None
@@ -60,15 +62,15 @@ class _Message(Struct):
 
 
 class Reader:
-    def __init__(self, context: RunContext, folder: str, tests: Sequence[str]) -> None:
-        self._named = set(map(file_of, tests))
+    def __init__(self, context: RunContext, folder: str, selection: Selection) -> None:
+        self._selection = selection
         self._context = context
         self._folder = folder
         self._stuck: list[str] = []
 
     def read(self, exit: Exit) -> Interruption | None:
         build, *parts = _HEADER.split(exit.output)
-        messages = list(_messages(build))
+        messages = list(messages_in(build))
         if self._read_errors(messages):
             return None
         programs = {_name(each.executable): each for each in messages if each.executable}
@@ -78,17 +80,22 @@ class Reader:
         for program, text in zip(parts[::2], parts[1::2], strict=True):
             self._read_harness(programs.get(_name(program)) if program else None, text)
         if self._stuck or exit.ending != "exited" or (exit.status and not parts):
-            said = re.sub(r'(?m)^\{"reason".*\n', "", exit.output)
-            return Interruption(Exit(exit.ending, exit.status, said), tuple(self._stuck))
+            return self._interruption(exit)
         return None
 
-    def _read_errors(self, messages: list[_Message]) -> bool:
+    def _interruption(self, exit: Exit) -> Interruption:
+        said = re.sub(r'(?m)^\{"(reason|type)".*\n', "", exit.output)
+        return Interruption(Exit(exit.ending, exit.status, said), tuple(self._stuck))
+
+    def _read_errors(self, messages: list[Message]) -> bool:
         said = (each.message for each in messages if each.message)
         errors = {own.rendered or "": own for own in said if own.level == "error" and own.spans}
         place = next(filter(None, map(self._place, errors.values())), None)
         if place:
-            files = sorted(self._named) or self._context.test_files("") or [place.file]
-            self._context.tally.add_unbuilt(files, "".join(list(errors)[:_MOST_ERRORS]), place)
+            files = self._selection.files or self._context.test_files("") or [place.file]
+            # The id of a folder would stand only for the tests that the suite has.
+            for own in [[file] for file in files] if self._selection.needs else [files]:
+                self._context.tally.add_unbuilt(own, "".join(list(errors)[:_MOST_ERRORS]), place)
         return place is not None
 
     def _place(self, error: _Diagnostic) -> Frame | None:
@@ -99,7 +106,7 @@ class Reader:
             span = span.expansion.span if span.expansion else None
         return None
 
-    def _read_harness(self, program: _Message | None, text: str) -> None:
+    def _read_harness(self, program: Message | None, text: str) -> None:
         """Without a program, the tests are doctests."""
         context, stacks = self._context, self._context.stacks
         ends = dict(_TEST.findall(_FAILURES.sub("", text)))
@@ -159,8 +166,8 @@ def _name(path: str) -> str:
     return re.split(r"[/\\]", path)[-1]
 
 
-def _messages(text: str) -> Iterator[_Message]:
+def messages_in(text: str) -> Iterator[Message]:
     for line in text.split("\n"):
         if line.startswith('{"reason"'):
             with suppress(msgspec.DecodeError):
-                yield msgspec.json.decode(line, type=_Message)
+                yield msgspec.json.decode(line, type=Message)

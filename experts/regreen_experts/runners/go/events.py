@@ -4,13 +4,15 @@ import posixpath
 import re
 import textwrap
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 import msgspec
 from msgspec import Struct
 
 from regreen_experts.evidence.results import file_of, function_id
+from regreen_experts.runners.go.tags import constraint_of
+from regreen_experts.runners.tools.conditions import is_ruled_out
 from regreen_experts.runners.tools.run_context import Exit, RunContext, plain
 from regreen_experts.runners.tools.tally import FailureReason
 from regreen_experts.runners.tools.tool import Interruption
@@ -41,18 +43,32 @@ class _Package(Struct):
     paused: set[str] = set()
     """Parallel tests that are waiting for their turn."""
     end: _Event | None = None
+    above: dict[str, list[str]] = {}
+    """Each test's parents. A title may hold a slash, so its name alone does not tell."""
+
+    def parents(self, names: Iterable[str]) -> set[str]:
+        return {parent for name in names for parent in self.above.get(name, ())}
 
     def output(self, name: str) -> str:
         return _CHATTER.sub("", plain("".join(self.printed.get(name, ()))))
 
 
+class Build(Struct, frozen=True):
+    folder: str
+    """The module's."""
+    path_of: Callable[[str], str]
+    """From an import path to its folder."""
+    tags: tuple[str, ...]
+    has_more_tags: bool
+    """Whether they are more than those of the suite."""
+
+
 class Reader:
-    def __init__(
-        self, context: RunContext, module: str, path_of: Callable[[str], str], tests: Sequence[str]
-    ) -> None:
+    def __init__(self, context: RunContext, build: Build, tests: Sequence[str]) -> None:
         self._context = context
-        self._module = module
-        self._path_of = path_of
+        self._build = build
+        self._module = build.folder
+        self._path_of = build.path_of
         self._named = set(map(file_of, tests))
         self._stuck: list[str] = []
         self._unfinished: list[str] = []
@@ -85,8 +101,10 @@ class Reader:
 
     def _files(self, folder: str) -> list[str]:
         """Of two files for different platforms that define one test, the named one is first."""
-        below = self._context.test_files(folder)
-        own = [file for file in below if (posixpath.dirname(file) or ".") == folder]
+        read, tags = self._context.index.read, self._build.tags
+        below = dict.fromkeys([*self._context.test_files(folder), *sorted(self._named)])
+        near = (file for file in below if (posixpath.dirname(file) or ".") == folder)
+        own = [file for file in near if not is_ruled_out(constraint_of(read(file)), tags)]
         return sorted(own, key=lambda file: file not in self._named)
 
     def _read_errors(self, folder: str, text: str) -> None:
@@ -96,7 +114,11 @@ class Reader:
         if _NOT_INSTALLED.search(text):
             return
         said = re.sub(r"(?m)^(# |FAIL).*\n", "", text)
-        if files := self._files(folder):
+        if (files := self._files(folder)) and self._build.has_more_tags:
+            # Their folder's id would stand for the tests that need no tag.
+            for file in self._named.intersection(files):
+                self._context.tally.add_unbuilt([file], said, place)
+        elif files:
             self._context.tally.add_unbuilt(files, said, place)
         else:
             self._context.tally.untested_errors.append(said)
@@ -116,7 +138,7 @@ class Reader:
         ends = package.ends
         unended = [name for name, end in ends.items() if end is None]
         failed = [name for name, end in ends.items() if end and end.action == "fail"]
-        parents, summing = _parents(list(ends)), _parents([*failed, *unended])
+        parents, summing = package.parents(ends), package.parents([*failed, *unended])
         running = [name for name in unended if name not in summing and name not in package.paused]
         holder, panic = self._panic(package, [*failed, *unended])
         suspects = running if running and not ends.get(holder) else failed
@@ -168,6 +190,9 @@ def _take(package: _Package, event: _Event) -> None:
     if event.action == "output":
         package.printed.setdefault(event.test, []).append(event.output)
     elif event.action == "run":
+        starts = (event.test[: slash.start()] for slash in re.finditer("/", event.test))
+        unended = (name for name in starts if name in package.ends and not package.ends[name])
+        package.above[event.test] = [name for name in unended if name not in package.paused]
         package.ends[event.test] = None
     elif event.action in ("pause", "cont"):
         package.paused ^= {event.test}
@@ -175,7 +200,3 @@ def _take(package: _Package, event: _Event) -> None:
         package.ends[event.test] = event
     elif event.action in ("pass", "fail", "skip"):
         package.end = event
-
-
-def _parents(names: Sequence[str]) -> set[str]:
-    return {name[: slash.start()] for name in names for slash in re.finditer("/", name)}

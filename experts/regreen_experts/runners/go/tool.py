@@ -8,14 +8,23 @@ from functools import cached_property
 from pathlib import Path
 
 from regreen_experts.core.sources import Sources
-from regreen_experts.evidence.results import Lines, file_of, function_id
+from regreen_experts.evidence.results import Lines, file_of, function_id, is_within
 from regreen_experts.runners.confinement.zones import UserFolders, Zones
-from regreen_experts.runners.go.events import Reader
+from regreen_experts.runners.go.events import Build, Reader
+from regreen_experts.runners.go.tags import missing_tags, tags_on
 from regreen_experts.runners.go.versions import GoVersioner
+from regreen_experts.runners.go.workspace import folders_beyond, is_outside_its_workspace
 from regreen_experts.runners.recording import VARIABLE, comparisons_file
 from regreen_experts.runners.session import RunnerSettings
-from regreen_experts.runners.tools.run_context import ProgressPatterns, RunContext
-from regreen_experts.runners.tools.tool import Interruption, Tool, Toolchain, folders_with
+from regreen_experts.runners.tools.run_context import Exit, ProgressPatterns, RunContext
+from regreen_experts.runners.tools.tool import (
+    Interruption,
+    Tool,
+    Toolchain,
+    folders_with,
+    is_test_file,
+)
+from regreen_experts.symbols import Symbol, SymbolIndex
 from regreen_experts.symbols.ids import split_id
 
 _PROGRESS = ProgressPatterns(
@@ -23,6 +32,7 @@ _PROGRESS = ProgressPatterns(
     closes=rb'"Action":"(?:pass|fail|skip)","Package":"[^"]*","Test"',
     advances=rb'"Action":"(?:start|pass|fail|skip|cont)"',
 )
+_SILENT = ProgressPatterns()
 _BLOCK = re.compile(r"(?m)^(.+):(\d+)\.\d+,(\d+)\.\d+ \d+ [1-9]\d*$")
 _MOST_CASES = 30
 _LONGEST_PATTERN = 20_000
@@ -56,51 +66,106 @@ class GoTest(Tool):
     def _package(self, test: str) -> str:
         return "./" + posixpath.relpath(posixpath.dirname(file_of(test)) or ".", self.folder or ".")
 
+    @cached_property
+    def _tags(self) -> list[str]:
+        return tags_on(self.settings.test_arguments, self.environment())
+
+    def _missing_tags(self, index: SymbolIndex, test: str) -> tuple[str, ...]:
+        return missing_tags(index.read(file_of(test)), self._tags)
+
+    def left_out(self, index: SymbolIndex, file: str) -> list[Symbol]:
+        if not (is_test_file(file) and self._missing_tags(index, file)):
+            return []
+        return [symbol for symbol in index.outline(file).symbols if symbol.is_test]
+
+    def _command(self, context: RunContext, more_tags: Sequence[str], *options: str) -> list[str]:
+        """What follows the user's `-args` is for the tests, and so comes last."""
+        own = list(self.settings.test_arguments)
+        split = next((at for at, word in enumerate(own) if word in ("-args", "--args")), len(own))
+        tags = self._tag_option(more_tags)
+        return [*self.program(context.env), "test", *own[:split], *tags, *options, *own[split:]]
+
+    def _tag_option(self, more: Sequence[str]) -> list[str]:
+        return [f"-tags={','.join(tags)}"] if (tags := [*self._tags, *more]) else []
+
+    def _execute(
+        self, context: RunContext, command: list[str], progress: ProgressPatterns = _SILENT
+    ) -> Exit:
+        env = {VARIABLE: str(comparisons_file(context.copy))} if context.recorded else {}
+        if not context.env.get("GOWORK") and is_outside_its_workspace(self.sources, self.folder):
+            env["GOWORK"] = "off"
+        return context.execute(command, self.folder, progress, env, downloads=True)
+
     def run(self, context: RunContext, tests: Sequence[str]) -> Interruption | None:
+        """Tests that need no more tags are built as in a run of them all."""
+        by_tags = defaultdict(list)
+        for test in tests:
+            by_tags[self._missing_tags(context.index, test)].append(test)
+        for tags, own in by_tags.items() or [((), [])]:
+            if interruption := self._run_with(context, tags, own):
+                return interruption
+        return None
+
+    def _run_with(
+        self, context: RunContext, tags: Sequence[str], tests: Sequence[str]
+    ) -> Interruption | None:
         # With a count, Go never answers from the results that it has cached.
-        command = [*self.program(context.env), "test", *self.settings.test_arguments]
-        command += ["-json", "-count=1", "-failfast=false"]
-        command += ["-vet=off"] * (context.is_screening or context.recorded == "calls")
+        options = ["-json", "-count=1", "-failfast=false"]
+        options += ["-vet=off"] * (context.is_screening or context.recorded == "calls")
         if 0 < len(wanted := _pattern(_named(context, tests))) < _LONGEST_PATTERN:
-            command.append(f"-run={wanted}")
+            options.append(f"-run={wanted}")
         done = [test for test in context.tally.outcomes if function_id(test) in tests]
         if 0 < len(skipped := _pattern(done)) < _LONGEST_PATTERN:
-            command.append(f"-skip={skipped}")
+            options.append(f"-skip={skipped}")
         packages = dict.fromkeys(map(self._package, tests)) or ["./..."]
-        env = {VARIABLE: str(comparisons_file(context.copy))} if context.recorded else {}
-        exit = context.execute([*command, *packages], self.folder, _PROGRESS, env, downloads=True)
-        return Reader(context, self.folder, self._path, tests).read(exit)
+        exit = self._execute(context, self._command(context, tags, *options, *packages), _PROGRESS)
+        built = Build(self.folder, self._path, (*self._tags, *tags), has_more_tags=bool(tags))
+        return Reader(context, built, tests).read(exit)
 
     def covered(self, context: RunContext, tests: Sequence[str]) -> Iterator[tuple[str, Lines]]:
         """Each package is built once, and then a test takes milliseconds."""
         profile = context.scratch("cover.out")
-        programs: dict[str, str] = {}
+        programs: dict[tuple[str, tuple[str, ...]], str] = {}
+        modules = self._own_modules(context) if tests else {}
         for test in tests:
-            if (package := self._package(test)) not in programs:
-                programs[package] = self._instrumented(context, package, len(programs))
-            if not programs[package]:
+            build = package, tags = self._package(test), self._missing_tags(context.index, test)
+            if build not in programs:
+                program = context.scratch(f"cover-{len(programs)}.exe")
+                program.unlink(missing_ok=True)
+                measured = ",".join(f"{module}/..." for module in modules)
+                options = ["-c", "-vet=off", f"-coverpkg={measured}", f"-o={program}", package]
+                self._execute(context, self._command(context, tags, *options))
+                programs[build] = str(program) if program.exists() else ""
+            if not programs[build]:
                 continue
             profile.unlink(missing_ok=True)
             options = [f"-test.run={_pattern([test])}", f"-test.coverprofile={profile}"]
             options.append(f"-test.timeout={context.limits.testing:.0f}s")
-            context.execute([programs[package], *options], self.own(package), ProgressPatterns())
+            context.execute([programs[build], *options], self.own(package), _SILENT)
             # A test that panics leaves none.
             if profile.exists():
-                yield test, self._lines(profile.read_text("utf-8"))
+                yield test, _lines(profile.read_text("utf-8"), modules)
 
-    def _instrumented(self, context: RunContext, package: str, number: int) -> str:
-        program = context.scratch(f"cover-{number}.exe")
-        program.unlink(missing_ok=True)
-        options = ["-c", "-vet=off", "-coverpkg=./...", f"-o={program}", package]
-        command = [*self.program(context.env), "test", *self.settings.test_arguments, *options]
-        context.execute(command, self.folder, ProgressPatterns(), downloads=True)
-        return str(program) if program.exists() else ""
+    def _own_modules(self, context: RunContext) -> dict[str, str]:
+        """By its name, the folder of each module that the tests take from the project."""
+        modules = {self._module: self.folder}
+        if context.stacks.ending_in("go.mod")[1:]:
+            options = ["-e", "-deps", "-test", "-f={{with .Module}}{{.Path}} {{.Dir}}{{end}}"]
+            command = [*self.program(context.env), "list", *self._tag_option(()), *options, "./..."]
+            for line in set(self._execute(context, command).output.split("\n")):
+                name, _, folder = line.partition(" ")
+                if folder and (manifest := context.stacks.file(f"{folder}/go.mod")):
+                    modules[name] = posixpath.dirname(manifest)
+        return modules
 
-    def _lines(self, profile: str) -> Lines:
-        lines: Lines = defaultdict(set)
-        for imported, first, last in _BLOCK.findall(profile):
-            lines[self._path(imported)].update(range(int(first), int(last) + 1))
-        return dict(lines)
+
+def _lines(profile: str, modules: Mapping[str, str]) -> Lines:
+    lines: Lines = defaultdict(set)
+    for imported, first, last in _BLOCK.findall(profile):
+        if name := max((own for own in modules if is_within(imported, own)), key=len, default=""):
+            file = posixpath.join(modules[name], imported.removeprefix(f"{name}/"))
+            lines[file].update(range(int(first), int(last) + 1))
+    return dict(lines)
 
 
 def _named(context: RunContext, tests: Sequence[str]) -> Iterator[str]:
@@ -145,5 +210,6 @@ GO = Toolchain(
     started_by=r"""["'`]go(["'`],| run| build)""",
     files_with_paths=("go.mod", "go.work"),
     variables_with_paths=("GOWORK",),
+    beyond=folders_beyond,
     zones=_zones,
 )

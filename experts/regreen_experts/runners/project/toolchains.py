@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from regreen_experts.core.sources import Sources
-from regreen_experts.runners.cargo.tool import CARGO
+from regreen_experts.runners.cargo.toolchain import CARGO
 from regreen_experts.runners.go.tool import GO
 from regreen_experts.runners.javascript.tools import JAVASCRIPT
 from regreen_experts.runners.junit.command import COMMAND

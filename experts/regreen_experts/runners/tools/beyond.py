@@ -38,6 +38,14 @@ def reached_by(
             yield from [file] * (not is_own)
             for path in paths_in(data.decode("utf-8-sig", errors="replace")):
                 place = Path(os.path.normpath(folder / path))
-                if not (os.path.isabs(path) or place.is_relative_to(root)) and place.is_dir():
+                if os.path.isabs(path) or not place.is_dir():
+                    continue
+                # A path may climb higher than the place to which it leads.
+                climb = (part for part in Path(os.path.normpath(path)).parts if part == "..")
+                if not (top := Path(os.path.normpath(folder.joinpath(*climb)))).is_relative_to(
+                    root
+                ):
+                    yield top
+                if not place.is_relative_to(root):
                     yield place
                     waiting += ((place, own) for own in names)

@@ -75,11 +75,14 @@ class Tally:
         reason = FailureReason(COMPILE_ERROR, message, (place,) if place else ())
         self._unbuilt.append((files, reason))
 
+    def has_unbuilt(self, tests: Sequence[str]) -> bool:
+        return any(file_of(test) in files for files, _ in self._unbuilt for test in tests)
+
     def has(self, test: str) -> bool:
         return (
             any(is_selected(own, test) for own in self.outcomes)
             or any(is_selected(test, container) for container in self._around)
-            or any(file_of(test) in files for files, _ in self._unbuilt)
+            or self.has_unbuilt([test])
         )
 
     def run(self, index: SymbolIndex, tests: Sequence[str], copy: str, complete: bool) -> Run:
