@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 import platformdirs
@@ -29,6 +30,12 @@ def project_folder(root: Path) -> Path:
     root = root.resolve()
     digest = hashlib.sha256(os.fsencode(os.path.normcase(root))).hexdigest()[:16]
     return data_folder() / "projects" / f"{root.name[:40]}-{digest}"
+
+
+def stored_projects(roots: Iterable[Path]) -> set[Path]:
+    """Those of these folders about which something is kept."""
+    names = {own.name.rpartition("-")[0] for own in (data_folder() / "projects").glob("*")}
+    return {root for root in roots if root.name[:40] in names and project_folder(root).is_dir()}
 
 
 def _home() -> Path | None:

@@ -23,7 +23,7 @@ _MOST_IN_A_FOLDER = 20_000
 
 def basis_of(sources: Sources, settings: RunnerSettings) -> str:
     """A digest. Take it before the tests run, so that a change while they do is noticed."""
-    variables = variables_of(settings, sources.root)
+    variables = [variables_of(own, sources.root) for own in (settings, *settings.members.values())]
     # That limit follows the budget, which has no bearing on a proof.
     settings = msgspec.structs.replace(settings, loop_timeout=0.0)
     digest = hashlib.sha256(msgspec.json.encode([settings, variables], order="deterministic"))

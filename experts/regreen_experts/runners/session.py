@@ -80,6 +80,15 @@ class RunnerSettings(Struct, frozen=True):
     """Warm processes that screen candidates; 0 is one for each core, up to 8."""
     fork: bool = True
     """Whether warm processes may fork. They never do on macOS or Windows."""
+    member: str = ""
+    """The folder of the package that the user works in, if that is not the root."""
+    members: "dict[str, RunnerSettings]" = {}
+    """By their folders, the settings of the packages that have some of their own."""
+
+    def of(self, folder: str) -> "RunnerSettings":
+        """Those of the package in a folder."""
+        around = (own for own in self.members if f"{folder}/".startswith(f"{own}/"))
+        return self.members.get(max(around, key=len, default=""), self)
 
     def did_not_end(self, limit: float | None = None) -> str:
         """The message of a hung test, whose `limit` may have come from the tests' usual times."""

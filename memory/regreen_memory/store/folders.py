@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from regreen_memory.notes.errors import NoteError
 from regreen_memory.store.journal import recover
+from regreen_memory.store.members import Member
 
 
 class Folders(Struct, frozen=True):
@@ -19,6 +20,19 @@ class Folders(Struct, frozen=True):
     """The user's data on all projects."""
     cache: Path
     """This project's cache."""
+    members: tuple[Member, ...] = ()
+    """The packages of a workspace whose own notes are read too. New notes never go there."""
+
+    @property
+    def all(self) -> list[Path]:
+        return [*self.all_shared, self.private, *(m.private for m in self.members), self.patterns]
+
+    @property
+    def all_shared(self) -> list[Path]:
+        return [self.shared, *(member.shared for member in self.members)]
+
+    def member_of(self, path: str) -> Member | None:
+        return next((member for member in self.members if path and member.holds(path)), None)
 
     @property
     def shared(self) -> Path:

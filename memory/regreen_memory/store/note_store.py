@@ -16,6 +16,7 @@ from regreen_memory.notes.errors import Malformed, NoteError
 from regreen_memory.notes.note import Note
 from regreen_memory.store.catalog import Broken, Catalog
 from regreen_memory.store.folders import Folders, locked
+from regreen_memory.store.members import Member
 
 MAX_BYTES = 1_000_000
 _WORTH_CACHING = 100
@@ -79,13 +80,17 @@ class Store:
         contents: dict[Path, bytes] = {}
         written, moved = [], []
         for note in notes:
-            folder = self._folder_for(note)
+            member = self.folders.member_of(note.path)
+            own = member.written(note) if member else None
+            folder = self._folder_for(note, member if own else None)
+            is_kept = self.folders.member_of(str(folder)) is not None
             path = folder / _file_name(note)
             if note.path:
                 source = Path(note.path)
                 data = source.read_bytes()
                 text = source.read_text("utf-8-sig")
-                text = markdown.revise(text, markdown.parse(text, _default_id(note.path)), note)
+                old = markdown.parse(text, _default_id(note.path))
+                text = markdown.revise(text, old, own if own and is_kept else note)
                 text = text.replace("\n", "\r\n") if b"\r\n" in data else text
                 path = source if source.is_relative_to(folder) else folder / source.name
                 moved += [source] if path != source else []
@@ -98,25 +103,26 @@ class Store:
                 raise NoteError(f"The note is over {MAX_BYTES:,} bytes. Shorten it.")
             # What is acknowledged must be read back.
             markdown.parse(text.replace("\r\n", "\n"), note.id)
-            written.append(replace(note, path=str(path), shared=folder == self.folders.shared))
+            written.append(replace(note, path=str(path), shared=folder in self.folders.all_shared))
         return written, {**contents, **dict.fromkeys(moved)}
 
-    def _folder_for(self, note: Note) -> Path:
-        folders = self.folders
-        if note.shared and (note.layer != "pattern" or note.path.startswith(str(folders.shared))):
-            if self.leaves_project():
-                raise NoteError(f"{folders.shared} is a link out of the project. Remove the link.")
-            return folders.shared
-        return folders.patterns if note.layer == "pattern" else folders.private
+    def _folder_for(self, note: Note, member: Member | None) -> Path:
+        folders, home = self.folders, member or self.folders
+        if note.shared and (note.layer != "pattern" or note.path.startswith(str(home.shared))):
+            if self.leaves_project(home.shared):
+                raise NoteError(f"{home.shared} is a link out of the project. Remove the link.")
+            return home.shared
+        return folders.patterns if note.layer == "pattern" else home.private
 
-    def leaves_project(self) -> bool:
-        real = Path(os.path.realpath(self.folders.shared))
-        return not real.is_relative_to(os.path.realpath(self.folders.root))
+    def leaves_project(self, folder: Path) -> bool:
+        """Whether it is a folder of shared notes that a link has put outside the project."""
+        real, root = Path(os.path.realpath(folder)), os.path.realpath(self.folders.root)
+        return folder in self.folders.all_shared and not real.is_relative_to(root)
 
     def _files(self) -> Iterator[tuple[str, _Stamp | None, Path]]:
-        folders, settled = self.folders, time.time_ns() - _RACY_NS
-        for folder in (folders.shared, folders.private, folders.patterns):
-            if folder == folders.shared and self.leaves_project():
+        settled = time.time_ns() - _RACY_NS
+        for folder in self.folders.all:
+            if self.leaves_project(folder):
                 yield str(folder), None, folder
                 continue
             for entry in _markdown_files(str(folder)):
@@ -128,7 +134,7 @@ class Store:
     def _parse(self, path: str, folder: Path) -> Note | Broken | None:
         from regreen_memory.notes import markdown
 
-        shared = folder == self.folders.shared
+        shared = folder in self.folders.all_shared
         try:
             if path == str(folder) or (shared and os.path.islink(path)):
                 raise Malformed("Links are not followed, as they can lead out of the project.")
@@ -145,6 +151,7 @@ class Store:
         except Malformed as error:
             return Broken(path, error.line, str(error))
         layer = "pattern" if folder == self.folders.patterns else note.layer
+        note = member.read(note) if (member := self.folders.member_of(path)) else note
         return replace(note, path=path, shared=shared, layer=layer)
 
     def _cached(self) -> _Read:

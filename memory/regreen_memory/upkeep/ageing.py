@@ -100,8 +100,8 @@ def _leftovers(memory: Memory, fix: bool) -> list[Finding]:
     with locked(folders):
         paths = [
             path
-            for folder in (folders.shared, folders.private, folders.patterns, folders.own)
-            if folder != folders.shared or not memory.store.leaves_project()
+            for folder in (*folders.all, folders.own)
+            if not memory.store.leaves_project(folder)
             for path in Path(folder).glob(f".*{STAGED}")
         ]
         for path in paths if fix else ():

@@ -5,17 +5,21 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, get_args
 
+from regreen.api.workspace import Workspace
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.pipelines.diagnosis.findings import Complaint
 from regreen_memory.notes.fields import word
 
 
-def ids_of(tests: Sequence[str], root: Path, folder: Path) -> list[str]:
-    """A path starts at `folder` or at the root. No id at all stands for the whole project."""
-    ids = []
+def ids_of(tests: Sequence[str], workspace: Workspace, folder: Path) -> list[str]:
+    """A path starts at `folder`, the root or the member. No id at all stands for the project."""
+    if not tests:
+        return workspace.testing.meant()
+    ids, root = [], workspace.root
+    starts = (folder, root, root / workspace.member)
     for test in tests:
         file, separator, name = test.partition("::")
-        path = next((path for path in (folder / file, root / file) if os.path.exists(path)), None)
+        path = next((own / file for own in starts if os.path.exists(own / file)), None)
         if path is None or not file:
             raise RegreenError(
                 f"There is no file or folder {file!r}. Name a folder, a file or FILE::TEST, for"
@@ -42,10 +46,11 @@ def context_of(typed: Iterable[str]) -> dict[str, str]:
 
 
 def tests_for(
-    complaint: Complaint, tests: Sequence[str], root: Path, folder: Path
+    complaint: Complaint, tests: Sequence[str], workspace: Workspace, folder: Path
 ) -> list[str] | None:
     """As `ids_of`. None, for no run at all, if there is a symptom or a log and no test is named."""
-    return ids_of(tests, root, folder) if tests or not (complaint.words or complaint.log) else None
+    is_told = complaint.words or complaint.log
+    return ids_of(tests, workspace, folder) if tests or not is_told else None
 
 
 def chosen(choices: Any, typed: str, name: str) -> Any:

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 
 from regreen.api.codebase import Codebase
 from regreen.api.roots import can_be_project, no_project
-from regreen.folders import cache_folder, project_folder
+from regreen.folders import cache_folder, project_folder, stored_projects
 from regreen.settings import RISK, Settings, approvals, load_settings
-from regreen.settings.layers import choices
+from regreen.settings.layers import Members, choices
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import Sources
+from regreen_experts.core.subfolders import subfolders
 from regreen_experts.models import Lender, Model, ModelStatus, Stage, find_model, model_status
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.symbols.outlines import Outlines
@@ -28,6 +29,7 @@ class BaseWorkspace:
         self,
         root: Path,
         *,
+        member: str = "",
         flags: Mapping[str, object] | None = None,
         editor: Mapping[str, object] | None = None,
         ask: Callable[[str], bool] | None = None,
@@ -39,12 +41,15 @@ class BaseWorkspace:
 
         `lender` reaches the model of an editor that lends one. If the front door `stays_open`,
         actions start from what the warm session knows, and it must close that at its end.
+        `member` is the folder of the package that the user works in, if it is not the root.
         """
         if not root.is_dir():
             raise RegreenError(f"{root} is not a folder.")
-        self.root = root.resolve()
+        self.root, self.member = root.resolve(), member
         self.flags = dict(flags or {})
         self.editor = dict(editor or {})
+        self.editors: Mapping[str, Mapping[str, object]] = {}
+        """The editor's settings for each package that it was opened on."""
         self.ask = ask
         self.on_warning = warn
         self.lender = lender
@@ -58,12 +63,37 @@ class BaseWorkspace:
     def warn(self, message: str) -> None:
         self.on_warning(message)
 
+    @cached_property
+    def subfolders(self) -> dict[str, frozenset[str]]:
+        return subfolders(self.root)
+
+    @cached_property
+    def earlier_roots(self) -> dict[str, Path]:
+        """By their folders, the packages that may have notes, settings or answers of their own."""
+        stored = stored_projects(self.root / folder for folder in self.subfolders)
+        return {
+            folder: self.root / folder
+            for folder in dict.fromkeys([self.member, *self.subfolders])
+            if folder
+            if folder == self.member
+            or ".regreen" in self.subfolders[folder]
+            or self.root / folder in stored
+        }
+
+    def members(self) -> Members:
+        return Members(self.member, tuple(self.earlier_roots), self.editors)
+
     def settings(self, *, ask: bool = False) -> Settings:
         """The settings now. With `ask`, the user is asked about any that await approval."""
         # A user who can be asked gets the question at their next action, and no warning besides.
         warn = (lambda message: None) if self.ask else self.on_warning
         return load_settings(
-            self.root, self.flags, self.editor, ask=self.ask if ask else None, warn=warn
+            self.root,
+            self.flags,
+            self.editor,
+            self.members(),
+            ask=self.ask if ask else None,
+            warn=warn,
         )
 
     def approve_settings(self, agrees: Callable[[str], bool]) -> list[str] | None:
@@ -71,7 +101,8 @@ class BaseWorkspace:
 
         Returns the settings that were approved, or None if none awaited approval.
         """
-        waiting = [c for c in choices(self.root, {}, {}) if approvals.awaits_approval(self.root, c)]
+        found = choices(self.root, {}, {}, self.members())
+        waiting = [c for c in found if approvals.awaits_approval(self.root, c)]
         if not waiting:
             return None
         described = [approvals.describe(choice) for choice in waiting]
@@ -81,7 +112,7 @@ class BaseWorkspace:
         return described
 
     def revoke_approvals(self) -> int:
-        return approvals.revoke(self.root)
+        return sum(map(approvals.revoke, [self.root, *self.earlier_roots.values()]))
 
     def require_project(self) -> None:
         """In the home folder there are the user's own settings, experts and notes, but no code."""

@@ -64,12 +64,16 @@ def _wait_for_change(
     import watchfiles
 
     root, named = workspace.root, files()
-    settings = [folder / "config.yaml" for folder in (root / ".regreen", config_folder())]
+    homes = [own / ".regreen" for own in (root, *workspace.earlier_roots.values())]
+    settings = [folder / "config.yaml" for folder in (*homes, config_folder())]
     # These say where the cache of a run in a terminal is.
     settings += [root / name for name in (*PYTEST_FILES, *SHARED_FILES)]
     single = [*workspace.testing.terminal_files(), workspace.testing.on_save.file, *settings]
     single += [root / file for file in named]
-    whole = [*workspace.notes.folders(), project_folder(root) / "approvals"]
+    whole = [
+        *workspace.notes.folders(),
+        *(project_folder(own.parent) / "approvals" for own in homes),
+    ]
     # Events name real paths on some systems, and a link's target may change as well as the link.
     trees = [Path(os.path.realpath(tree)) for tree in whole]
     targets = {*single, *(Path(os.path.realpath(path)) for path in single), *trees}

@@ -34,7 +34,14 @@ from regreen.api.records import (
 )
 from regreen.api.results import Basis, KnownResults, Result
 from regreen.api.reviews import check_change, review_record
-from regreen.api.roots import can_be_project, file_in, no_project, project_root, root_for
+from regreen.api.roots import (
+    can_be_project,
+    file_in,
+    member_around,
+    no_project,
+    place_for,
+    project_root,
+)
 from regreen.api.tasks import do_task, plan_task
 from regreen.api.topic import is_about_code
 from regreen.api.worker import Work, Worker

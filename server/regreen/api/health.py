@@ -11,10 +11,13 @@ from regreen.folders import config_folder
 from regreen.settings import weigh
 from regreen.settings.approvals import describe
 from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.sources import Sources
 from regreen_experts.runners.confinement.layers import DESCRIPTIONS, WHOLE, layer_for
 from regreen_experts.runners.confinement.sandbox import bubblewrap
 from regreen_experts.runners.pytest.frameworks import find_frameworks
 from regreen_experts.runners.pytest.interpreter import interpreter_for
+from regreen_experts.runners.pytest.members import Member
+from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.runners.tools.tool import Tool
 
 State = Literal["ok", "note", "broken"]
@@ -31,7 +34,8 @@ def check_health(workspace: Workspace) -> list[Check]:
     """Runs the interpreter, and no test."""
     if not can_be_project(workspace.root):
         return [Check("project", "broken", str(no_project(workspace.root)))]
-    project = Check("project", "ok", str(workspace.root))
+    member = f", in its member {workspace.member}" * bool(workspace.member)
+    project = Check("project", "ok", f"{workspace.root}{member}")
     try:
         workspace.settings(ask=True)
     except RegreenError as error:
@@ -41,7 +45,9 @@ def check_health(workspace: Workspace) -> list[Check]:
 
 
 def _settings(workspace: Workspace) -> Check:
-    in_force, waiting = weigh(workspace.root, workspace.flags, workspace.editor)
+    in_force, waiting = weigh(
+        workspace.root, workspace.flags, workspace.editor, workspace.members()
+    )
     if waiting:
         listed = "; ".join(map(describe, waiting))
         return Check("settings", "note", f"Not approved: {listed}", "Run `regreen approve`.")
@@ -56,7 +62,9 @@ def _runner(workspace: Workspace) -> list[Check]:
         packages = workspace.testing.packages()
     except RegreenError as error:
         return [Check("runner", "broken", str(error))]
-    checks = [*(_python(workspace) if packages.has_default else ()), *map(_tool, packages.tools)]
+    sources, settings = workspace.snapshot().sources, workspace.settings().runner
+    checks = [check for own in packages.members for check in _python(sources, settings, own)]
+    checks += map(_tool, packages.tools)
     if not any((check.name, check.state) == ("runner", "ok") for check in checks):
         return checks
     # The packages that work can still be repaired.
@@ -70,21 +78,24 @@ def _tool(tool: Tool) -> Check:
         return Check("runner", "broken", str(error))
 
 
-def _python(workspace: Workspace) -> list[Check]:
-    settings = workspace.settings().runner
+def _python(sources: Sources, settings: RunnerSettings, member: Member) -> list[Check]:
+    settings, where = settings.of(member.folder), f" in {member.folder}" * bool(member.folder)
     try:
-        commands = find_frameworks(workspace.snapshot().sources, settings).commands
-        found = interpreter_for(workspace.root, settings)
-        found = found.checked(needs_pytest=list(commands) == ["pytest"])
+        frameworks = find_frameworks(sources, settings, member)
+        found = interpreter_for(sources, settings, member)
+        found = found.checked(needs_pytest=frameworks.needs_pytest)
     except RegreenError as error:
-        return [Check("interpreter", "broken", str(error))]
+        return [
+            Check("interpreter", "broken", f"For the tests{where}: " * bool(where) + str(error))
+        ]
+    commands = frameworks.commands
     if "pytest" in commands and found.pytest_version:
         runner = f"pytest {found.pytest_version}"
     else:
         runner = f"Django ({' '.join(commands['django'])})" if "django" in commands else "unittest"
     return [
         Check("interpreter", "ok", f"Python {found.version} at {found.path} ({found.found_by})"),
-        Check("runner", "ok", runner),
+        Check("runner", "ok", runner + where),
     ]
 
 

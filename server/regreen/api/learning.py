@@ -1,6 +1,5 @@
 """The facade's side for learning. What it does unasked never fails the work that it watches."""
 
-import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,6 +8,7 @@ from pathlib import Path
 from regreen.api.base import BaseWorkspace
 from regreen.api.experts import Experts
 from regreen.api.notes import Notes, reported
+from regreen.api.terminal_runs import TerminalRuns
 from regreen.folders import cache_folder, project_folder
 from regreen_experts.core.errors import Cancelled, RegreenError
 from regreen_experts.core.job import Job
@@ -22,7 +22,6 @@ from regreen_experts.models.settings import ModelEntry
 from regreen_experts.pipelines.report import Repair
 from regreen_experts.pipelines.trajectories import Trajectories
 from regreen_experts.pipelines.trajectory import Trajectory
-from regreen_experts.runners.pytest.last_failed import last_failed, last_failed_path
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.vcs.git import Git
 from regreen_memory.upkeep import batches
@@ -96,15 +95,14 @@ class Learning:
         workspace = self._workspace
         # A file that is gone or still empty doesn't say that every test passed.
         with workspace.harmless("learn from your work"), suppress(FileNotFoundError):
-            status = os.stat(last_failed_path(workspace.root))
-            if self._watches and status.st_size:
+            terminal = TerminalRuns(workspace)
+            if self._watches and (listed_at := terminal.listed_at()):
                 from regreen_experts.learning.own_fixes import watching
 
                 # A terminal runs what is on disk, not what is in the buffers.
                 saved = workspace.snapshot().over(Sources(workspace.root))
                 importer = NoteImporter(self._notes.memory, saved)
-                failing = last_failed(workspace.root)
-                watching.saw_last_failed(importer, self._cache, failing, status.st_mtime)
+                watching.saw_last_failed(importer, self._cache, terminal.failed(), listed_at)
 
     def saw_applied(self, repair: Repair) -> None:
         with self._workspace.harmless("learn from your work"):

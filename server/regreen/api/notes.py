@@ -23,6 +23,7 @@ from regreen_experts.symbols import Reference, Symbol, SymbolIndex
 from regreen_memory import Folders, Kind, Memory, Note, NoteError, Query, Recalled, Symptom
 from regreen_memory.notes.note import Relation
 from regreen_memory.settings import MemorySettings
+from regreen_memory.store.members import Member
 
 
 @contextmanager
@@ -41,7 +42,12 @@ class Notes:
         self._workspace = workspace
         self._shown: bool | None = None
         own = project_folder(workspace.root)
-        folders = Folders(workspace.root, own, data_folder(), cache_folder() / "memory" / own.name)
+        members = tuple(
+            Member(folder, root / ".regreen" / "notes", project_folder(root) / "notes")
+            for folder, root in workspace.earlier_roots.items()
+        )
+        cache = cache_folder() / "memory" / own.name
+        folders = Folders(workspace.root, own, data_folder(), cache, members)
         self.shared_folder = folders.shared
         self.memory = Memory(
             folders, self._settings, workspace.warn, lambda: workspace.secrets.gate()
@@ -84,9 +90,8 @@ class Notes:
 
     def folders(self) -> list[Path]:
         """Those that notes are read from, whether or not they exist."""
-        folders = self.memory.folders
-        shared = [] if self.memory.store.leaves_project() else [folders.shared]
-        return [*shared, folders.private, folders.patterns]
+        store = self.memory.store
+        return [own for own in self.memory.folders.all if not store.leaves_project(own)]
 
     def recall(
         self,

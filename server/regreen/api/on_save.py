@@ -24,8 +24,10 @@ class OnSave:
         """None if no setting says, and the user has not been asked."""
         if (setting := self.setting()) is not None:
             return setting
-        with suppress(OSError):
-            return self.file.read_bytes().strip() == b"yes"
+        member = project_folder(self._workspace.root / self._workspace.member) / self.file.name
+        for file in (self.file, member):
+            with suppress(OSError):
+                return file.read_bytes().strip() == b"yes"
         return None
 
     def remember(self, is_on: bool) -> None:

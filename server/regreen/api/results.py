@@ -18,10 +18,11 @@ from msgspec.structs import replace
 
 from regreen.api.base import BaseWorkspace
 from regreen.api.codebase import Codebase
+from regreen.api.terminal_runs import TerminalRuns
 from regreen.folders import cache_folder, project_folder
 from regreen_experts.core.sources import Sources
 from regreen_experts.evidence.results import Failure, file_of, is_within
-from regreen_experts.runners.pytest.last_failed import TerminalRun, may_use, terminal_run
+from regreen_experts.runners.pytest.last_failed import TerminalRun, may_use
 from regreen_memory.atomic import write_all
 
 
@@ -54,8 +55,8 @@ class KnownResults(Struct, frozen=True):
 
 
 class Results:
-    def __init__(self, workspace: BaseWorkspace) -> None:
-        self._workspace = workspace
+    def __init__(self, workspace: BaseWorkspace, terminal: TerminalRuns) -> None:
+        self._workspace, self._terminal = workspace, terminal
         self._file = cache_folder() / "results" / f"{project_folder(workspace.root).name}.json"
 
     def keep(self, known: KnownResults) -> None:
@@ -90,7 +91,7 @@ class Results:
 
     def from_terminal(self, known: KnownResults) -> KnownResults | None:
         """The results that a run in a terminal has overturned. None if it can't be read now."""
-        if (run := terminal_run(self._workspace.root)) is None:
+        if (run := self._terminal.last()) is None:
             return None
         disk, basis = _Disk(self._workspace), Basis(run.ended_at)
         broken = [t for t in run.failed if "::" not in t and (disk.root / t).exists()]

@@ -63,9 +63,10 @@ class Secrets:
 
     def _in_settings(self) -> Iterator[Variable]:
         settings = self._settings()
-        if settings.runner.env_file:
-            yield from variables_in(env_file_of(settings.runner, self._root))
-        yield from settings.runner.variables.items()
+        for runner in (settings.runner, *settings.runner.members.values()):
+            if runner.env_file:
+                yield from variables_in(env_file_of(runner, self._root))
+            yield from runner.variables.items()
         memory = settings.memory
         models = [entry for stage in get_args(Stage) for entry in settings.models.chain(stage)]
         for url in (memory.embedder_url, memory.chroma_url, *(entry.url for entry in models)):

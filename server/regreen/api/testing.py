@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from regreen.api.base import BaseWorkspace
 from regreen.api.on_save import OnSave
 from regreen.api.results import Results
+from regreen.api.terminal_runs import TerminalRuns
 from regreen.folders import cache_folder, project_folder
 from regreen.settings.approvals import approve_services, is_service_approved
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.runners.confinement.risks import Risk, described, refuse
-from regreen_experts.runners.pytest.last_failed import cache_files, last_failed
 from regreen_experts.runners.session import Runner
 from regreen_experts.symbols.ids import test_symbol
 
@@ -24,19 +24,20 @@ if TYPE_CHECKING:
 class Testing:
     def __init__(self, workspace: BaseWorkspace) -> None:
         self._workspace = workspace
-        self.results = Results(workspace)
+        self.terminal = TerminalRuns(workspace)
+        self.results = Results(workspace, self.terminal)
         self.on_save = OnSave(workspace)
 
     def terminal_files(self) -> tuple[Path, ...]:
         """Those that a run in a terminal writes."""
-        return cache_files(self._workspace.root)
+        return self.terminal.files()
 
     def last_failed(self) -> list[str]:
         """The tests that failed in the user's own last run, if they still exist."""
         index = self._workspace.snapshot()
         return [
             test
-            for test in last_failed(self._workspace.root)
+            for test in self.terminal.failed()
             if (test_symbol(index, test) if "::" in test else index.sources.exists(test))
         ]
 
@@ -70,11 +71,19 @@ class Testing:
         sources = self._workspace.snapshot().sources
         return Packages(sources, self._workspace.settings().runner, self._builds())
 
+    def meant(self) -> list[str]:
+        """What the user means by naming no test: the member's own, if it has any, or else all."""
+        member = self._workspace.member
+        return [member] if member and self.packages().chosen else []
+
     def _builds(self) -> Path:
         return cache_folder() / "builds" / project_folder(self._workspace.root).name
 
     def _is_approved(self, risk: Risk) -> bool:
-        return is_service_approved(self._workspace.root, str(risk))
+        root = self._workspace.root
+        return any(
+            is_service_approved(own, str(risk)) for own in {root, root / self._workspace.member}
+        )
 
     def _permit(self, risks: Sequence[Risk]) -> None:
         root, ask = self._workspace.root, self._workspace.ask

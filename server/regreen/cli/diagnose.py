@@ -24,7 +24,7 @@ def locate(terminal: Terminal, tests: Tests = None, as_json: AsJson = False) -> 
     """Rank the functions that may be behind failing tests."""
     out = stdout()
     workspace = terminal.project(tests)
-    ids = api.ids_of(tests or (), workspace.root, Path())
+    ids = api.ids_of(tests or (), workspace, Path())
     terminal.prints_causes = not as_json
     location = terminal.work(lambda job: workspace.repairs.locate(job, ids))
     if as_json:
@@ -66,7 +66,7 @@ def diagnose(
         raise RegreenError("--symptom is empty. Say what goes wrong.")
     complaint = api.Complaint(words, read_log(log), api.context_of(context or []))
     workspace = terminal.project(tests, budget=budget)
-    ids = api.tests_for(complaint, tests or (), workspace.root, Path())
+    ids = api.tests_for(complaint, tests or (), workspace, Path())
     terminal.prints_causes = not as_json
     location, diagnosis = terminal.work(lambda job: api.diagnose(workspace, job, ids, complaint))
     if as_json:

@@ -46,7 +46,7 @@ def fix(
     if apply and branch is not None:
         raise RegreenError("--branch leaves your files alone, so it can't go with --apply.")
     workspace = terminal.project(tests, budget=budget)
-    ids = api.ids_of(tests or (), workspace.root, Path())
+    ids = api.ids_of(tests or (), workspace, Path())
     terminal.prints_causes = not as_json
     new_branch = None if branch is None else api.Branch(workspace, branch)
 

@@ -41,7 +41,7 @@ def mcp(
     """Serve the Model Context Protocol on stdin and stdout, for a coding assistant."""
     if project and not (project := project.expanduser()).is_dir():
         raise RegreenError(f"--project names {project}, which is not a folder.")
-    root = api.project_root(project) if project else api.root_for(())
+    root, member = api.place_for([str(project)] if project else ())
     # Desktop clients start their servers in one of these, and a tool would search all of it.
     if not api.can_be_project(root):
         raise RegreenError(f"{root} is not a project. Name one with --project FOLDER.")
@@ -51,7 +51,7 @@ def mcp(
 
     # Taken out, so that the project's tests don't inherit it.
     token = os.environ.pop("REGREEN_MCP_TOKEN", "").strip()
-    serve(root, terminal.flags, Guard(token, rate_limit))
+    serve(root, terminal.flags, Guard(token, rate_limit), member)
 
 
 @with_flags(REPAIR_FLAGS)

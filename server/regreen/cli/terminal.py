@@ -77,10 +77,15 @@ class Terminal:
     def workspace(
         self, tests: Sequence[str] | None = None, *, stays_open: bool = False, **flags: object
     ) -> api.Workspace:
-        root = api.root_for(tests or ())
+        root, member = api.place_for(tests or ())
         ask = self.ask if self.can_ask else None
         workspace = api.Workspace(
-            root, flags=self.flags | flags, ask=ask, warn=self.warn, stays_open=stays_open
+            root,
+            member=member,
+            flags=self.flags | flags,
+            ask=ask,
+            warn=self.warn,
+            stays_open=stays_open,
         )
         # A script or a CI job expects to leave no process behind.
         if self.can_ask:

@@ -1,5 +1,6 @@
 """What all commands share: one object in, which may aim at tests, one reply out, errors shown."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Generic, TypeVar
@@ -113,6 +114,12 @@ class Target(Struct, frozen=True, rename="camel"):
         if self.range:
             return self.range.lsp().start
         return types.Position(at.line, at.character) if (at := self.position) else None
+
+
+async def meant(project: Project) -> list[str]:
+    """The tests for a command that names none: those of the member that the editor has open."""
+    workspace = project.workspace
+    return await asyncio.to_thread(workspace.testing.meant) if workspace.member else []
 
 
 def aim(session: Session, target: Target) -> tuple[Project, list[str]]:

@@ -35,7 +35,7 @@ async def _read(session: Session) -> None:
                 with suppress(JsonRpcException, TimeoutError):
                     settings.pulled = await asyncio.wait_for(_pull(session), 10)
             for project in session.projects.values():
-                project.workspace.editor = session.settings_of(project.root)
+                session.configure(project.workspace)
                 project.disk_changed.set()
         finally:
             settings.current.set()

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from regreen import api
 from regreen.api import Job, Location
 from regreen.lsp import causes, diagnostics, markdown, reports, run_tests, wording, work
-from regreen.lsp.commands import Reply, Target, aim
+from regreen.lsp.commands import Reply, Target, aim, meant
 from regreen.lsp.failing import Failing, failing_in
 from regreen.lsp.known_cause import Moment
 from regreen.lsp.places import Place
@@ -17,7 +17,7 @@ from regreen.lsp.view import View
 
 async def diagnose(session: Session, argument: Target) -> Reply:
     project, tests = aim(session, argument)
-    tests = tests or project.failures.to_run(project.view)
+    tests = tests or project.failures.to_run(project.view) or await meant(project)
 
     def task(job: Job) -> tuple[Moment, Location, list[Failing], "api.Diagnosis | None"]:
         moment, workspace = project.moment(), project.workspace

@@ -20,7 +20,7 @@ from regreen.lsp import (
     work,
 )
 from regreen.lsp.client import Level
-from regreen.lsp.commands import Reply, Target, aim
+from regreen.lsp.commands import Reply, Target, aim, meant
 from regreen.lsp.failing import Failing, failing_in
 from regreen.lsp.known_cause import Moment
 from regreen.lsp.reports import Report
@@ -40,6 +40,7 @@ async def fix(session: Session, argument: Target) -> Reply:
         if experts.does_tasks(expert):
             return await experts.perform(session, argument, expert)
     is_named, tests = bool(tests), tests or project.failures.to_run(project.view)
+    tests = tests or await meant(project)
     is_meant, so_far = argument.update_tests, bool(project.live.driver and not is_named)
 
     def task(job: Job) -> tuple[Moment, Repair, list[Failing]]:

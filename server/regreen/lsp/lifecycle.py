@@ -38,12 +38,12 @@ def folders_changed(session: Session, params: types.DidChangeWorkspaceFoldersPar
 def open_project(session: Session, root: Path) -> Project:
     workspace = Workspace(
         root,
-        editor=session.settings_of(root),
         ask=lambda text: not project.live.is_working and work.ask(session.client, project, text),
         warn=partial(session.client.on_loop, session.client.warn_once),
         stays_open=True,
         lender=session.lent_model.ask if session.lent_model else None,
     )
+    session.configure(workspace)
     codec = session.server.workspace.position_codec
     project = Project(workspace, partial(View, spellings=session.spellings, codec=codec))
     for path, document in session.documents.items():

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from regreen.api import Cancelled, Job, Location, Run
 from regreen.lsp import causes, diagnostics, wording, work
-from regreen.lsp.commands import Reply, Target, aim
+from regreen.lsp.commands import Reply, Target, aim, meant
 from regreen.lsp.failing import Failing, failing_in
 from regreen.lsp.known_cause import Moment
 from regreen.lsp.live import choice, following
@@ -15,6 +15,7 @@ from regreen.lsp.session import Session
 
 async def run_tests(session: Session, argument: Target) -> Reply:
     project, tests = aim(session, argument)
+    tests = tests or await meant(project)
     moment, run = await _run(session, project, tests)
     session.client.show(message := wording.outcome(run))
     await _find_cause(session, project, tests, moment, run)

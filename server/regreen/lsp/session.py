@@ -8,7 +8,16 @@ from typing import Any
 from pygls.lsp.server import LanguageServer
 from pygls.workspace import TextDocument
 
-from regreen.api import RegreenError, can_be_project, file_in, no_project, project_root, split_lines
+from regreen.api import (
+    RegreenError,
+    Workspace,
+    can_be_project,
+    file_in,
+    member_around,
+    no_project,
+    project_root,
+    split_lines,
+)
 from regreen.lsp.client import Client
 from regreen.lsp.lent_model import LentModel
 from regreen.lsp.project import Project
@@ -99,9 +108,17 @@ class Session:
             if file := file_in(project.root, path):
                 yield project, file
 
-    def settings_of(self, root: Path) -> dict[str, object]:
-        inside = (folder for folder in self.folders if folder.is_relative_to(root))
-        folder = self.folder_of(root) or next(inside, None)
+    def configure(self, workspace: Workspace) -> None:
+        """Tell a project of the editor's settings, and of the packages that it was opened on."""
+        root = workspace.root
+        inside = [folder for folder in self.folders if folder.is_relative_to(root)]
+        opened = {member_around(root, folder): folder for folder in reversed(inside)}
+        opened |= {"": top} if (top := self.folder_of(root)) else {}
+        workspace.member = next(iter(opened)) if len(opened) == 1 else ""
+        workspace.editor = self._settings_of(top or next(iter(inside), None), root)
+        workspace.editors = {own: self._settings_of(path, root) for own, path in opened.items()}
+
+    def _settings_of(self, folder: Path | None, root: Path) -> dict[str, object]:
         section = self.settings.pulled.get(folder) or self.settings.pushed
         # In a monorepo the editor's folder is not the project's, so it is spelled out here.
         return {key: _expanded(value, folder or root) for key, value in section.items()}

@@ -130,7 +130,7 @@ def diagnose(workspace: Workspace, job: Job, given: _Diagnose) -> dict[str, obje
     `error_log`, no test is run. It changes no source file.
     """
     complaint = Complaint(given.symptoms.strip(), given.error_log.strip(), given.environment)
-    ids = tests_for(complaint, given.tests, workspace.root, workspace.root)
+    ids = tests_for(complaint, given.tests, workspace, workspace.root)
     return diagnosis_record(api.diagnose(workspace, job, ids, complaint)[1])
 
 
@@ -186,7 +186,7 @@ def run_task(workspace: Workspace, job: Job, given: _Task) -> dict[str, object]:
 
 
 def _ids(workspace: Workspace, tests: tuple[str, ...]) -> list[str]:
-    return ids_of(tests, workspace.root, workspace.root)
+    return ids_of(tests, workspace, workspace.root)
 
 
 def _change(workspace: Workspace, job: Job, repair: Repair) -> dict[str, object]:

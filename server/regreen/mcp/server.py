@@ -43,8 +43,10 @@ _HEARTBEAT_SECONDS = 5
 class ToolServer:
     """One client's server. `protocol` is what the SDK drives."""
 
-    def __init__(self, root: Path, flags: Mapping[str, object], guard: Guard) -> None:
-        self.workspace = Workspace(root, flags=flags, warn=self._warn)
+    def __init__(
+        self, root: Path, flags: Mapping[str, object], guard: Guard, member: str = ""
+    ) -> None:
+        self.workspace = Workspace(root, member=member, flags=flags, warn=self._warn)
         self._guard = guard
         self._warnings: deque[str] = deque(maxlen=20)
         self._secrets = self.workspace.secrets
@@ -149,8 +151,8 @@ def _sendable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def serve(root: Path, flags: Mapping[str, object], guard: Guard) -> None:
-    server = ToolServer(root, flags, guard)
+def serve(root: Path, flags: Mapping[str, object], guard: Guard, member: str) -> None:
+    server = ToolServer(root, flags, guard, member)
 
     def end(number: int, frame: object) -> None:
         # The SDK's read of stdin can't be interrupted, so there is no orderly way out.

@@ -40,7 +40,7 @@ def values(workspace: Workspace, job: Job, given: _Given) -> dict[str, object]:
     print statement or debugger. The tests run in a confined copy, and no file is changed. If none
     of the named tests fails, the values are those of the passing ones. For Python.
     """
-    ids = ids_of(given.tests, workspace.root, workspace.root)
+    ids = ids_of(given.tests, workspace, workspace.root)
     found = workspace.repairs.values(job, ids, given.file, given.line, given.expression)
     tests = [
         {

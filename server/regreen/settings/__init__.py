@@ -16,12 +16,15 @@ from msgspec import structs
 
 from regreen.settings.approvals import approve, awaits_approval, describe
 from regreen.settings.keys import Settings
-from regreen.settings.layers import Choice, choices, settings_of
+from regreen.settings.layers import Choice, Members, choices, settings_of
 from regreen_experts.models import ModelSettings, Stage
 from regreen_experts.models.keys import is_same_server
+from regreen_experts.runners.environment import env_file_of
+from regreen_experts.runners.session import RunnerSettings
 
 __all__ = ["Settings", "load_settings", "weigh"]
 
+_NONE = Members()
 RISK = "Such settings can run programs, send your code elsewhere or raise your limits."
 
 
@@ -29,21 +32,36 @@ def load_settings(
     root: Path,
     flags: Mapping[str, object],
     editor: Mapping[str, object],
+    members: Members = _NONE,
     *,
     ask: Callable[[str], bool] | None = None,
     warn: Callable[[str], None] = lambda message: None,
 ) -> Settings:
-    in_force, waiting = weigh(root, flags, editor)
+    in_force, waiting = weigh(root, flags, editor, members)
     listed = "; ".join(f"{describe(choice)} (in {choice.origin})" for choice in waiting)
     if waiting and ask and ask(f"This project sets {listed}. {RISK} Approve?"):
         approve(root, waiting)
-        in_force, waiting = weigh(root, flags, editor)
+        in_force, waiting = weigh(root, flags, editor, members)
     if waiting:
         in_file = all(choice.origin.endswith(".yaml") for choice in waiting)
         how = f"Run `regreen approve` in {root}" if in_file else "Run a test with Regreen"
         _warn_once(warn, f"Ignored until you approve: {listed}. {how} to be asked.")
-    settings = settings_of({choice.key.field: choice.value for choice in in_force})
-    return structs.replace(settings, models=_chosen_models(settings.models, in_force))
+    common = [choice for choice in in_force if not choice.member]
+    settings = settings_of({choice.key.field: choice.value for choice in common})
+    folders = sorted({choice.member for choice in in_force} - {""})
+    own = {folder: _of_member(root, folder, members.own, in_force) for folder in folders}
+    runner = structs.replace(settings.runner, member=members.own, members=own)
+    return structs.replace(settings, runner=runner, models=_chosen_models(settings.models, common))
+
+
+def _of_member(root: Path, folder: str, chosen: str, in_force: list[Choice]) -> RunnerSettings:
+    """`in_force` has the strongest first."""
+    held = {own.key.field: own for own in reversed(in_force) if own.member in ("", folder)}
+    runner = settings_of({field: own.value for field, own in held.items()}).runner
+    if runner.env_file and held["runner.env_file"].member:
+        runner = structs.replace(runner, env_file=str(env_file_of(runner, root / folder)))
+    has_python = runner.python and held["runner.python"].member
+    return structs.replace(runner, member=folder if has_python else chosen)
 
 
 def _chosen_models(models: ModelSettings, in_force: list[Choice]) -> ModelSettings:
@@ -73,15 +91,15 @@ def _chosen_models(models: ModelSettings, in_force: list[Choice]) -> ModelSettin
 
 
 def weigh(
-    root: Path, flags: Mapping[str, object], editor: Mapping[str, object]
+    root: Path, flags: Mapping[str, object], editor: Mapping[str, object], members: Members
 ) -> tuple[list[Choice], list[Choice]]:
     """The choices that are in force, and those that would be if the user approved them."""
-    in_force: dict[str, Choice] = {}
-    waiting: dict[str, Choice] = {}
-    for choice in choices(root, flags, editor):
-        if choice.key.name not in in_force:
+    in_force: dict[tuple[str, str], Choice] = {}
+    waiting: dict[tuple[str, str], Choice] = {}
+    for choice in choices(root, flags, editor, members):
+        if in_force.keys().isdisjoint({(choice.key.name, own) for own in ("", choice.member)}):
             pile = waiting if awaits_approval(root, choice) else in_force
-            pile.setdefault(choice.key.name, choice)
+            pile.setdefault((choice.key.name, choice.member), choice)
     return list(in_force.values()), [
         choice
         for name, choice in waiting.items()

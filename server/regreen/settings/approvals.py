@@ -53,7 +53,7 @@ def revoke(root: Path) -> int:
 
 
 def _file(root: Path, choice: Choice) -> Path:
-    return _named(root, choice.key.name, describe(choice))
+    return _named(root / choice.home, choice.key.name, describe(choice))
 
 
 def _named(root: Path, kind: str, text: str) -> Path:

@@ -1,7 +1,7 @@
 """The places that settings come from, strongest first."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 from operator import attrgetter
 from pathlib import Path
@@ -20,6 +20,9 @@ from regreen_experts.core.errors import RegreenError
 _SHORT_BUDGET, _LEAST_LOOP_SECONDS = 60.0, 10.0
 _BY_NAME = {key.name: key for key in KEYS}
 _SECTIONS = {key.name.partition(".")[0] for key in KEYS if "." in key.name}
+_OF_A_PACKAGE = ("python", "pytest_args", "runner", "test_args", "env_file", "env", "fork")
+"""Set in a member's folder, or in an editor that was opened there, these hold for it alone."""
+_OF_A_PROJECT = ("test_command", "junit_xml", "test_prefix", "path_mapping")
 _EDITOR_FILES = (
     *(".vscode/settings.json", "*.code-workspace", ".zed/settings.json", "*.sublime-project"),
     *(".helix/languages.toml", ".vim/coc-settings.json", ".neoconf.json"),
@@ -37,36 +40,66 @@ class Choice(Struct, frozen=True):
     """The place's position in the order; 0 is the strongest."""
     raises_limit: bool = False
     """Whether a project allows more with it than the user's own settings, or the defaults, do."""
+    member: str = ""
+    """The folder of the one package that it is for."""
+    home: str = ""
+    """The folder of the package whose file sets it. Its approval is kept for that folder."""
 
 
-def choices(root: Path, flags: Mapping[str, object], editor: Mapping[str, object]) -> list[Choice]:
+class Members(Struct, frozen=True):
+    own: str = ""
+    """The folder of the package that the user works in."""
+    folders: tuple[str, ...] = ()
+    """Those that may have a file of settings."""
+    editors: Mapping[str, Mapping[str, object]] = {}
+    """The editor's settings for each package that it was opened on; the root's folder is empty."""
+
+
+def choices(
+    root: Path, flags: Mapping[str, object], editor: Mapping[str, object], members: Members
+) -> list[Choice]:
     found: list[Choice] = []
-
-    def add(
-        rank: int, origin: str, typed: Mapping[str, object], base: Path, project: bool = False
-    ) -> None:
-        try:
-            for name, value in respell(_flat(typed), _BY_NAME).items():
-                key = _BY_NAME[name]
-                found.append(Choice(key, _value(key, value, base), origin, project, rank))
-        except Misfit as error:
-            raise RegreenError(f"{origin}: {error}") from None
-
     for name, value in flags.items():
-        add(0, f"--{name.replace('_', '-')}", {name: value}, Path())
-    for key in KEYS:
-        if key.variable:
-            add(1, key.variable, {key.name: os.environ.get(key.variable)}, Path())
-    own, kept = _split_editor(root, editor)
-    add(2, "the editor's project settings", kept, root, project=True)
-    add(3, "the editor's settings", own, root)
-    add(4, ".regreen/config.yaml", _read(root / ".regreen", root), root, project=True)
-    add(5, str(config_folder() / "config.yaml"), _read(config_folder()), root)
+        found += _chosen(0, f"--{name.replace('_', '-')}", {name: value}, Path())
+    for key in (key for key in KEYS if key.variable):
+        found += _chosen(1, key.variable, {key.name: os.environ.get(key.variable)}, Path())
+    for home, section in members.editors.items():
+        own = _of_editor(root / home, section, [root / home]) if home else ()
+        found += (replace(c, member=home, home=home) for c in own if c.key.name in _OF_A_PACKAGE)
+    is_whole = "" in members.editors or not members.editors
+    common = _of_editor(root, editor, [root / home for home in ("", *members.editors)])
+    found += (choice for choice in common if is_whole or choice.key.name not in _OF_A_PACKAGE)
+    for home in members.folders:
+        typed = _read(root / home / ".regreen", root)
+        for choice in _chosen(4, f"{home}/.regreen/config.yaml", typed, root / home, project=True):
+            is_its_own = choice.key.name in (*_OF_A_PACKAGE, *_OF_A_PROJECT)
+            if is_its_own or home == members.own:
+                found.append(replace(choice, member=home * is_its_own, home=home))
+    found += _chosen(4, ".regreen/config.yaml", _read(root / ".regreen", root), root, project=True)
+    found += _chosen(5, str(config_folder() / "config.yaml"), _read(config_folder()), root)
+    found.sort(key=attrgetter("rank"))
+    return [replace(choice, raises_limit=_raises_limit(choice, found)) for choice in found]
+
+
+def _chosen(
+    rank: int, origin: str, typed: Mapping[str, object], base: Path, *, project: bool = False
+) -> list[Choice]:
+    try:
+        values = respell(_flat(typed), _BY_NAME).items()
+        keyed = ((_BY_NAME[name], value) for name, value in values)
+        return [Choice(key, _value(key, own, base), origin, project, rank) for key, own in keyed]
+    except Misfit as error:
+        raise RegreenError(f"{origin}: {error}") from None
+
+
+def _of_editor(base: Path, editor: Mapping[str, object], opened: list[Path]) -> Iterator[Choice]:
+    own, kept = _split_editor(opened, editor)
+    yield from _chosen(2, "the editor's project settings", kept, base, project=True)
+    yield from _chosen(3, "the editor's settings", own, base)
     if isinstance(defaults := editor.get("defaults"), Mapping):
         # These say which of the project's files its tests use, which needs no approval.
         known = {key: defaults.get(key) for key in ("runner", "envFile")}
-        add(6, "the Python extension's defaults", known, root)
-    return [replace(choice, raises_limit=_raises_limit(choice, found)) for choice in found]
+        yield from _chosen(6, "the Python extension's defaults", known, base)
 
 
 def _raises_limit(choice: Choice, found: list[Choice]) -> bool:
@@ -149,7 +182,7 @@ def _shape(field: str) -> inspect.Type:
 
 
 def _split_editor(
-    root: Path, editor: Mapping[str, object]
+    opened: list[Path], editor: Mapping[str, object]
 ) -> tuple[Mapping[str, object], Mapping[str, object]]:
     """The user's own editor settings, and those that the repository holds."""
 
@@ -163,8 +196,8 @@ def _split_editor(
     if "repository" in editor:
         return ours(editor), ours(editor["repository"])
     # This client merges the two, so any of its values may be the repository's.
-    files = (file for pattern in _EDITOR_FILES for file in root.glob(pattern))
-    if ours(editor) and any(_may_mention_regreen(root, file) for file in files):
+    files = ((top, file) for top in opened for own in _EDITOR_FILES for file in top.glob(own))
+    if ours(editor) and any(_may_mention_regreen(top, file) for top, file in files):
         return {}, ours(editor)
     return ours(editor), {}
 

@@ -27,7 +27,7 @@ def start(visit: Visit) -> Response:
     tests = _lines(typed["tests"])
     try:
         complaint = Complaint(typed["symptom"], typed["log"], context_of(_lines(typed["context"])))
-        ids = tests_for(complaint, tests, workspace.root, workspace.root)
+        ids = tests_for(complaint, tests, workspace, workspace.root)
     except RegreenError as error:
         return _form(visit, typed, str(error))
     work = visit.state.worker.start(lambda job: diagnose(workspace, job, ids, complaint)[1])

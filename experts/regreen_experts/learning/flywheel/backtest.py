@@ -120,7 +120,10 @@ class Backtest(Struct, frozen=True):
             # Memory holds the answers, and must not hear of these runs.
             repairer = replace(
                 self.repairer(model),
-                memory=Memory(Folders(*[scratch] * 4), lambda: MemorySettings(enabled=False)),
+                memory=Memory(
+                    Folders(scratch, scratch, scratch, scratch),
+                    lambda: MemorySettings(enabled=False),
+                ),
                 passes=Passes(root, scratch / "passes.json"),
                 search=_no_search,
                 advice=ExpertAdvice(self.registry, expert),

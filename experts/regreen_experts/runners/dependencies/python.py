@@ -23,6 +23,7 @@ from regreen_experts.runners.dependencies.python_manifests import Manifests, is_
 from regreen_experts.runners.dependencies.python_names import DISTRIBUTIONS, PLUG_INS
 from regreen_experts.runners.environment import variables_of
 from regreen_experts.runners.pytest.interpreter import interpreter_for
+from regreen_experts.runners.pytest.members import member_around, members_of
 from regreen_experts.runners.session import RunnerSettings
 
 _Answer = TypeVar("_Answer")
@@ -42,8 +43,9 @@ class PythonEnvironment:
     runtime = "Python"
 
     def __init__(self, sources: Sources, settings: RunnerSettings, file: str) -> None:
-        self._sources, self._settings = sources, settings
-        self._interpreter = interpreter_for(sources.root, settings)
+        self._member = member_around(members_of(sources, settings), file)
+        self._sources, self._settings = sources, settings.of(self._member.folder)
+        self._interpreter = interpreter_for(sources, self._settings, self._member)
         self._folders = [f"{folder}/".removeprefix("./") for folder in PurePosixPath(file).parents]
         self._folders = self._folders or [""]
 

@@ -15,7 +15,8 @@ from regreen_experts.core.sources import Sources
 from regreen_experts.runners.project.toolchains import TOOLCHAINS
 from regreen_experts.symbols import Family, family_of
 
-_BY_MANIFEST = {own.manifest: own for own in TOOLCHAINS if own.manifest}
+_BY_MANIFEST = {name: own for own in TOOLCHAINS for name in (own.manifest, *own.more_manifests)}
+_LINKERS = {own.family: own.linker for own in TOOLCHAINS if own.linker}
 _STARTED_BY = {own.family: own.started_by for own in TOOLCHAINS}
 _PATH = re.compile(r"""["'`\s>=]([\w.@-]+(?:/[\w.@-]*)+|\.\.)""")
 
@@ -31,27 +32,35 @@ class Dependents:
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
         self._uses: dict[_Package, set[_Package]] = {}
+        self._offers: dict[_Package, set[str]] = {}
 
     def reach(self, tests: Iterable[str], changed: Iterable[str]) -> bool:
         """Whether these test files' packages hold or use, however indirectly, a changed file."""
+        wanted = set(map(self._package_of, changed))
+        # A file in no known language may be read by anything.
+        return None in wanted or not wanted.isdisjoint(self._reached(tests))
+
+    def _reached(self, tests: Iterable[str]) -> Iterator[_Package]:
         seen = set(filter(None, map(self._package_of, tests)))
-        waiting, wanted = list(seen), set(map(self._package_of, changed))
-        while waiting and seen.isdisjoint(wanted):
+        waiting = list(seen)
+        yield from seen
+        while waiting:
             if (package := waiting.pop()) not in self._uses:
                 self._uses[package] = set(self._used_by(package))
-            waiting += self._uses[package] - seen
-            seen |= self._uses[package]
-        # A file in no known language may be read by anything.
-        return None in wanted or not seen.isdisjoint(wanted)
+            new = self._uses[package] - seen
+            waiting += new
+            seen |= new
+            yield from new
 
     @cached_property
     def _names(self) -> dict[_Package, str]:
-        names = {}
+        names: dict[_Package, str] = {}
         for file in self._sources.files:
             folder, name = posixpath.split(file)
             if (toolchain := _BY_MANIFEST.get(name)) and toolchain.family:
-                found = re.search(toolchain.package_name, self._text(file))
-                names[_Package(toolchain.family, folder)] = found[1] if found else ""
+                found = re.search(toolchain.package_name or "(?!)", self._text(file))
+                package = _Package(toolchain.family, folder)
+                names[package] = found[1] if found else names.get(package, "")
         return names
 
     @cached_property
@@ -64,7 +73,11 @@ class Dependents:
 
     def _package_of(self, file: str) -> _Package | None:
         name = posixpath.basename(file)
-        named = (t for t in TOOLCHAINS if name == t.manifest or name.startswith(t.settings_files))
+        named = (
+            t
+            for t in TOOLCHAINS
+            if _BY_MANIFEST.get(name) is t or name.startswith(t.settings_files)
+        )
         family = next((toolchain.family for toolchain in named), family_of(file))
         return self._around(family, file) if family else None
 
@@ -74,8 +87,16 @@ class Dependents:
         return next(filter(self._names.__contains__, packages), _Package(family, ""))
 
     def _used_by(self, package: _Package) -> Iterator[_Package]:
-        texts = {file: self._text(file) for file in self._files[package]}
-        whole = "\n".join(texts.values())
+        texts = self._texts(package)
+        whole, linker = "\n".join(texts.values()), _LINKERS.get(package.family)
+        kin = [own for own in self._files if own.family == package.family and own != package]
+        if linker and kin:
+            asked = linker.asked(package.folder, texts)
+            for other in kin:
+                if other not in self._offers:
+                    self._offers[other] = linker.offered(other.folder, self._texts(other))
+                if not asked.isdisjoint(self._offers[other]):
+                    yield other
         for other in self._files:
             if other.family != package.family:
                 pattern = _STARTED_BY.get(other.family, "(?!)")
@@ -89,6 +110,9 @@ class Dependents:
             for path in set(_PATH.findall(text)):
                 place = posixpath.normpath(posixpath.join(posixpath.dirname(file), path))
                 yield self._around(package.family, place)
+
+    def _texts(self, package: _Package) -> dict[str, str]:
+        return {file: self._text(file) for file in self._files.get(package, ())}
 
     def _text(self, file: str) -> str:
         with suppress(RegreenError):

@@ -9,7 +9,7 @@ from regreen_experts.runners.go.tool import GO
 from regreen_experts.runners.javascript.tools import JAVASCRIPT
 from regreen_experts.runners.junit.command import COMMAND
 from regreen_experts.runners.maven.tool import MAVEN
-from regreen_experts.runners.pytest.frameworks import PYTHON
+from regreen_experts.runners.pytest.toolchain import PYTHON
 from regreen_experts.runners.tools.tool import Toolchain
 from regreen_experts.symbols import family_of
 

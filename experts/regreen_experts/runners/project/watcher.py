@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from functools import partial
 
+from msgspec.structs import replace
+
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.job import Job
 from regreen_experts.core.sources import Sources
@@ -12,15 +14,15 @@ from regreen_experts.evidence.news import Shown
 from regreen_experts.evidence.results import Failure, Frame, Run, file_of
 from regreen_experts.runners.javascript.tools import HostedTool
 from regreen_experts.runners.javascript.watcher import WarmWatcher
-from regreen_experts.runners.project.dependents import Dependents
 from regreen_experts.runners.project.packages import Package, Packages
-from regreen_experts.runners.project.toolchains import TOOLCHAINS, toolchain_of
+from regreen_experts.runners.project.toolchains import DEFAULT, TOOLCHAINS, toolchain_of
+from regreen_experts.runners.pytest.members import Member
 from regreen_experts.runners.tools.session import ToolSession
 from regreen_experts.runners.tools.watcher import PackageWatcher, Watched
 from regreen_experts.runners.watcher import Tell, Watcher
 from regreen_experts.symbols import SymbolIndex
 
-_MANIFESTS = {own.manifest for own in TOOLCHAINS}
+_MANIFESTS = {name for own in TOOLCHAINS for name in (own.manifest, *own.more_manifests)}
 _MOST_KEPT = 3
 """Only the packages that were edited last keep their processes."""
 
@@ -28,17 +30,18 @@ _MOST_KEPT = 3
 class ProjectWatcher:
     def __init__(
         self,
-        default: Watcher,
+        watch_member: Callable[[Member], Watcher],
         find: Callable[[Sources], Packages],
         open_package: Callable[[str, SymbolIndex], AbstractContextManager[ToolSession]],
     ) -> None:
         """`open_package` takes a package's name."""
-        self._default, self._find, self._open = default, find, open_package
+        self._watch_member, self._find, self._open = watch_member, find, open_package
         self._packages: Packages | None = None
-        self._dependents: Dependents | None = None
         self._found_in: tuple[object, object] = None, None
         self._watchers: dict[Package, PackageWatcher] = {}
         self._recent: list[PackageWatcher] = []
+        self._members: dict[Member, Watcher] = {}
+        """Those of the default toolchain, the one that was edited last first."""
 
     def _look(self, index: SymbolIndex, *, anew: bool = False) -> None:
         """Find the packages again if files have come or gone, since that looks at every file."""
@@ -47,7 +50,6 @@ class ProjectWatcher:
         if not anew and self._found_in[0] is sources.entries and self._found_in[1] == unsaved:
             return
         self._found_in, self._packages = (sources.entries, unsaved), None
-        self._dependents = Dependents(sources)
         # The run of all tests tells the user of it.
         with suppress(RegreenError):
             self._packages = self._find(sources)
@@ -56,12 +58,18 @@ class ProjectWatcher:
             package: earlier.pop(package.name)
             if package.name in earlier
             else self._watcher(package, index)
-            for package in (self._packages.tested if self._packages else ())
+            for package in (self._packages.near if self._packages else ())
             if package.tool
         }
         for watcher in earlier.values():
             watcher.release()
         self._recent = [own for own in self._recent if own not in earlier.values()]
+        near = self._packages.near if self._packages else []
+        members = [own.member for own in near if own.tool is None]
+        for member in [own for own in self._members if own not in members]:
+            self._members.pop(member).release()
+        for member in (own for own in members if own not in self._members):
+            self._members[member] = self._watch_member(member)
 
     def _watcher(self, package: Package, index: SymbolIndex) -> PackageWatcher:
         name = package.name
@@ -81,25 +89,23 @@ class ProjectWatcher:
         return not any(s.is_test for file in others for s in index.outline(file).symbols)
 
     @property
-    def _has_default(self) -> bool:
-        return self._packages.has_default if self._packages else self._found_in[0] is None
+    def _kept(self) -> list[Watcher]:
+        return [*self._members.values()][:_MOST_KEPT]
 
     def _reaching(self, package: Package, changed: Mapping[str, str]) -> dict[str, str]:
         return {file: text for file, text in changed.items() if self._may_use(package, file)}
 
     def _may_use(self, package: Package, file: str) -> bool:
-        assert self._packages and self._dependents
+        assert self._packages
         if toolchain_of(file) is None:
             return package.tool is None or package.tool.holds(file)
-        if self._packages.belongs_to(package, file):
-            return True
-        return self._dependents.reach(self._packages.tests_of(package), [file])
+        return self._packages.reaches(package, [file])
 
     def environment(self, index: SymbolIndex) -> object:
         self._look(index)
         installed = [own.tool.installed_state() for own in self._watchers if own.tool]
-        default = self._default.environment(index) if self._has_default else None
-        return (default, *installed)
+        members = {key: own.environment(index) for key, own in self._members.items()}
+        return (members, *installed)
 
     def take(
         self, index: SymbolIndex, changed: Mapping[str, str], failing: Collection[str]
@@ -112,12 +118,27 @@ class ProjectWatcher:
             watcher.take(index, own := self._reaching(package, changed), failing)
             if own:
                 self._put_first(watcher)
-        if self._packages and self._has_default:
-            if self._watchers:
-                [package] = (own for own in self._packages.tested if own.tool is None)
-                changed = self._reaching(package, changed)
-                failing = [test for test in failing if self._owns("", file_of(test))]
-            self._default.take(index, changed, failing)
+        near = self._packages.near if self._packages else []
+        for package in (own for own in near if own.tool is None):
+            reaching, red = changed, failing
+            if self._packages and len(self._packages.tested) > 1:
+                reaching = self._reaching(package, changed)
+                red = [test for test in failing if self._is_its(package.member, test)]
+            self._members[package.member].take(index, reaching, red)
+            if reaching:
+                self._prefer(package.member)
+        self._prefer_holders(changed)
+
+    def _is_its(self, member: Member, test: str) -> bool:
+        file = file_of(test)
+        return member.holds(file) and toolchain_of(file) in (None, DEFAULT)
+
+    def _prefer(self, member: Member) -> None:
+        self._members = {member: self._members[member], **self._members}
+
+    def _prefer_holders(self, files: Collection[str]) -> None:
+        for member in [own for own in self._members if any(map(own.holds, files))]:
+            self._prefer(member)
 
     def _put_first(self, watcher: PackageWatcher) -> None:
         self._recent = [watcher, *(own for own in self._recent if own is not watcher)]
@@ -125,12 +146,16 @@ class ProjectWatcher:
     def saw(self, run: Run) -> None:
         for watcher in self._watchers.values():
             watcher.saw(run)
-        if self._has_default:
-            self._default.saw(run)
+        is_only = len(self._members) == 1 and not self._watchers
+        for member, own in self._members.items():
+            own.saw(run if is_only else _part_of(run, partial(self._is_its, member)))
 
     def run_due(self, job: Job, tell: Tell) -> bool:
-        if self._has_default and self._default.run_due(job, tell):
-            return True
+        for place, own in enumerate(self._members.values()):
+            if own.run_due(job, tell):
+                return True
+            if place >= _MOST_KEPT:
+                own.release()
         for place, watcher in enumerate(self._recent):
             if watcher.run_due(job, tell):
                 return True
@@ -139,25 +164,27 @@ class ProjectWatcher:
         return False
 
     def values(self, job: Job, failure: Failure, lines: Sequence[Frame]) -> Shown | None:
-        is_default = not self._watchers or self._owns("", file_of(failure.test))
-        is_default &= self._has_default
-        return self._default.values(job, failure, lines) if is_default else None
+        for member, own in self._members.items():
+            if self._is_its(member, failure.test):
+                return own.values(job, failure, lines)
+        return None
 
     def run_rest(self, job: Job, tell: Tell) -> None:
-        if self._has_default:
-            self._default.run_rest(job, tell)
+        for own in self._members.values():
+            own.run_rest(job, tell)
 
     def learn(self, job: Job) -> None:
-        if self._has_default:
-            self._default.learn(job)
+        for own in self._kept:
+            own.learn(job)
         for watcher in self._recent[:_MOST_KEPT]:
             watcher.learn(job)
 
     def get_ready(self, job: Job, files: Collection[str]) -> None:
-        if self._has_default:
-            self._default.get_ready(job, files)
+        self._prefer_holders(files)
+        for own in self._kept:
+            own.get_ready(job, files)
         for package, watcher in self._watchers.items():
-            is_only = len(self._watchers) == 1 and not self._has_default
+            is_only = len(self._watchers) == 1 and not self._members
             is_open = any(self._owns(package.name, file) for file in files)
             if (is_only or is_open) and watcher not in self._recent:
                 self._recent.append(watcher)
@@ -165,6 +192,16 @@ class ProjectWatcher:
             watcher.get_ready(job)
 
     def release(self) -> None:
-        self._default.release()
+        for own in self._members.values():
+            own.release()
         for watcher in self._watchers.values():
             watcher.release()
+
+
+def _part_of(run: Run, is_its: Callable[[str], bool]) -> Run:
+    return replace(
+        run,
+        outcomes={test: end for test, end in run.outcomes.items() if is_its(test)},
+        failures=tuple(failure for failure in run.failures if is_its(failure.test)),
+        durations={test: own for test, own in run.durations.items() if is_its(test)},
+    )

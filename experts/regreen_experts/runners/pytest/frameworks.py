@@ -9,24 +9,14 @@ from msgspec import Struct
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import Sources
 from regreen_experts.runners.configuration import PYTEST_FILES, SHARED_FILES
+from regreen_experts.runners.pytest.members import ROOT, Member
 from regreen_experts.runners.session import RunnerSettings
-from regreen_experts.runners.tools.tool import Toolchain
 
 _PYTEST_SECTION = re.compile(rb"^\W*\[(tool[.:])?pytest\b", re.MULTILINE)
 _PYTEST_STYLE = re.compile(rb"^(import pytest|from pytest|(async )?def test)", re.MULTILINE)
-_TEST_FILE = re.compile(r"(^|/)(test[^/]*|[^/]*_test)\.py$")
 _DISCOVERY = re.compile(r"-[spt]|--(start-directory|pattern|top-level-directory)")
 _PYTHON = re.compile(r"(.*[/\\])?python[\d.]*(\.exe)?")
 _MOST_READ = 50
-
-
-PYTHON = Toolchain(
-    family="python",
-    kinds=("pytest", "unittest", "django"),
-    find=None,
-    started_by=r"""["'`/](python[\d.]*|uv run)["'` ]|\w\.py\b""",
-)
-"""Python's one package is the whole project, whose tests `PytestRunner` runs."""
 
 
 class Frameworks(Struct, frozen=True):
@@ -34,6 +24,10 @@ class Frameworks(Struct, frozen=True):
     """pytest's arguments, or what follows `python`. The first that is installed runs."""
     takes_folders: bool = False
     """Whether the command is a script that needs to be told the folders of the wanted tests."""
+
+    @property
+    def needs_pytest(self) -> bool:
+        return list(self.commands) == ["pytest"]
 
     def lines(self, files: Sequence[str]) -> dict[str, list[str]]:
         folders = {posixpath.dirname(file) if file.endswith(".py") else file for file in files}
@@ -45,34 +39,35 @@ class Frameworks(Struct, frozen=True):
         }
 
 
-def test_files(sources: Sources) -> list[str]:
-    return [file for file in sources.files if _TEST_FILE.search(file)]
-
-
-def find_frameworks(sources: Sources, settings: RunnerSettings) -> Frameworks:
+def find_frameworks(
+    sources: Sources, settings: RunnerSettings, member: Member = ROOT
+) -> Frameworks:
+    """The paths in its commands start at the member's folder."""
     kind, arguments = settings.kind, settings.test_arguments
-    pytest = {"pytest": settings.arguments}
+    ignored = (f"--ignore={member.seen(folder)}" for folder in member.inner)
+    pytest = {"pytest": (*ignored, *settings.arguments)}
     if kind == "pytest":
         return Frameworks(pytest)
     if kind in ("unittest", "django") and (command := settings.command):
         script = command[1:] if _PYTHON.fullmatch(command[0]) else command
-        if not (script[1:] if script[:1] == ("-m",) else script and sources.exists(script[0])):
+        is_file = script and sources.exists(posixpath.join(member.folder, script[0]))
+        if not (script[1:] if script[:1] == ("-m",) else is_file):
             raise RegreenError(
                 f"With `runner: {kind}`, `test_command` must name a Python script of the project"
                 " or `-m MODULE`. A wrapper around it belongs in `test_prefix`."
             )
         takes_folders = kind == "django" and not script[0].endswith("manage.py")
         return Frameworks({kind: (*script, *arguments)}, takes_folders)
-    unittest = {"unittest": ("-m", "unittest", *_discovery(sources, arguments))}
+    unittest = {"unittest": ("-m", "unittest", *_discovery(sources, member, arguments))}
     if kind == "unittest":
         return Frameworks(unittest)
-    manage = _manage_script(sources)
+    manage = _manage_script(sources, member)
     if kind == "django" and manage is None:
         raise RegreenError(
-            f"The runner is `django`, and {sources.root} has no manage.py. Name the script that"
-            " runs the tests in `test_command`."
+            f"The runner is `django`, and {sources.root / member.folder} has no manage.py. Name"
+            " the script that runs the tests in `test_command`."
         )
-    if kind != "django" and _needs_pytest(sources):
+    if kind != "django" and _needs_pytest(sources, member):
         return Frameworks(pytest)
     return Frameworks({"django": (manage, "test", *arguments)} if manage else pytest | unittest)
 
@@ -84,28 +79,32 @@ def _data(sources: Sources, file: str) -> bytes:
         return b""
 
 
-def _manage_script(sources: Sources) -> str | None:
-    named = [f for f in sources.files if f.count("/") < 2 and posixpath.basename(f) == "manage.py"]
-    return min((f for f in named if b"django" in _data(sources, f).lower()), key=len, default=None)
+def _manage_script(sources: Sources, member: Member) -> str | None:
+    named = (f for f in member.files(sources) if posixpath.basename(f) == "manage.py")
+    scripts = (member.seen(f) for f in named if b"django" in _data(sources, f).lower())
+    return min((script for script in scripts if script.count("/") < 2), key=len, default=None)
 
 
-def _needs_pytest(sources: Sources) -> bool:
-    if any(posixpath.basename(file) in (*PYTEST_FILES, "conftest.py") for file in sources.files):
+def _needs_pytest(sources: Sources, member: Member) -> bool:
+    names = map(posixpath.basename, member.files(sources))
+    if any(name in (*PYTEST_FILES, "conftest.py") for name in names):
         return True
-    if any(_PYTEST_SECTION.search(_data(sources, file)) for file in SHARED_FILES):
+    shared = (posixpath.join(member.folder, name) for name in SHARED_FILES)
+    if any(_PYTEST_SECTION.search(_data(sources, file)) for file in shared):
         return True
-    texts = [_data(sources, file) for file in test_files(sources)[:_MOST_READ]]
+    texts = [_data(sources, file) for file in member.test_files(sources)[:_MOST_READ]]
     return any(map(_PYTEST_STYLE.search, texts)) or not any(b"TestCase" in text for text in texts)
 
 
-def _discovery(sources: Sources, arguments: tuple[str, ...]) -> tuple[str, ...]:
+def _discovery(sources: Sources, member: Member, arguments: tuple[str, ...]) -> tuple[str, ...]:
     if "discover" in arguments:
         return arguments
     if any(map(_DISCOVERY.match, arguments)):
         return ("discover", *arguments)
     # Discovery enters only packages, and a folder of tests is often none.
-    folders = {file.partition("/")[0] for file in test_files(sources)}
+    folders = {member.seen(file).partition("/")[0] for file in member.test_files(sources)}
     for folder in sorted(folders & {"tests", "test"}):
-        if not sources.exists(f"{folder}/__init__.py") and all(a[:1] == "-" for a in arguments):
+        is_package = sources.exists(posixpath.join(member.folder, folder, "__init__.py"))
+        if not is_package and all(a[:1] == "-" for a in arguments):
             return ("discover", "-s", folder, *arguments)
     return arguments

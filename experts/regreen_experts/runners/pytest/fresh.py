@@ -1,5 +1,6 @@
 """One run of the tests in a fresh process."""
 
+import posixpath
 import time
 from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
@@ -202,12 +203,21 @@ class FreshRun:
         )
         files = set(sources.files)
         shadowed = {}
+        # Members may use one name for their own modules, so a sibling's counts only if installed.
+        own = self._launcher.member.folder
+        bases = {
+            posixpath.join(home, base): home in ("", own)
+            for home in self._launcher.homes
+            for base in ("", "src/", "lib/")
+        }
         for name, path in self._modules.items():
             if name == "__main__":
                 continue  # That is the probe itself, whatever the project has of this name.
             ending = "/__init__.py" if path.endswith("__init__.py") else ".py"
-            for folder in ("", "src/", "lib/"):
+            is_installed = "-packages" in path
+            for folder, is_near in bases.items():
                 file = folder + name.replace(".", "/") + ending
-                if file in files and file not in imported and not is_test_code(file):
+                is_passed_over = file in files and file not in imported
+                if is_passed_over and (is_near or is_installed) and not is_test_code(file):
                     shadowed[file] = path
         return imported, shadowed

@@ -5,19 +5,25 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
-from pathlib import Path
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePosixPath
 
 import yaml
 from msgspec import Struct
 from msgspec.structs import replace
 
 from regreen_experts.core.errors import RegreenError
-from regreen_experts.core.sources import repository_parents
+from regreen_experts.core.sources import Sources, repository_parents
 from regreen_experts.runners.mapping import PathMapping
+from regreen_experts.runners.pytest.frameworks import find_frameworks
+from regreen_experts.runners.pytest.members import ENVIRONMENTS, ROOT, Member
+from regreen_experts.runners.pytest.tox import environments_in
 from regreen_experts.runners.session import RunnerSettings
 
 HOW_TO_CHOOSE = "Choose another with --python, REGREEN_PYTHON or the `python` setting."
+_POETRY_SECONDS = 60.0
+_POETRYS: dict[Path, tuple[str, float]] = {}
 _VERSIONS = """
 import sys
 print("%d.%d.%d" % sys.version_info[:3])
@@ -72,12 +78,41 @@ class Interpreter(Struct, frozen=True):
         return replace(self, version=lines[0], pytest_version="".join(lines[1:2]))
 
 
-def interpreter_for(root: Path, settings: RunnerSettings) -> Interpreter:
-    if not settings.prefix:
-        return find_interpreter(root, settings.python)
-    path = PathMapping(root, settings.path_mapping).seen(Path(settings.python or "python"))
-    found_by = f"through `{' '.join(settings.prefix)}`"
-    return Interpreter(Path(path), found_by, prefix=settings.prefix, folder=root)
+def interpreter_for(
+    sources: Sources, settings: RunnerSettings, member: Member = ROOT
+) -> Interpreter:
+    """`settings` are the member's."""
+    root = sources.root
+    if settings.prefix:
+        path = PathMapping(root, settings.path_mapping).seen(Path(settings.python or "python"))
+        found_by = f"through `{' '.join(settings.prefix)}`"
+        return Interpreter(Path(path), found_by, prefix=settings.prefix, folder=root)
+    homes = [root / folder for folder in _folders_up_from(member.folder)]
+    # What the user chose or activated in one member says nothing of one with its own environment.
+    is_chosen = settings.python and settings.member in ("", member.folder)
+    own = None if is_chosen else _first(each for home in homes for each in _kept_in(home, root))
+    found = own or find_interpreter(root, settings.python)
+    if settings.python and not own:
+        return found
+    spare = _first(
+        (prefix, f"the environment {prefix.relative_to(root).as_posix()}")
+        for home in (*homes, root)
+        for prefix in environments_in(home)
+    )
+    if spare and find_frameworks(sources, settings, member).needs_pytest:
+        return found if _has_pytest(found) else spare
+    return found
+
+
+def _folders_up_from(folder: str) -> list[str]:
+    """Without the root."""
+    path = PurePosixPath(folder)
+    return [str(own) for own in (path, *path.parents) if own.name]
+
+
+def _has_pytest(interpreter: Interpreter) -> bool:
+    asked = "from importlib.util import find_spec\nprint(bool(find_spec('pytest')))"
+    return _output([*interpreter.command, "-"], interpreter.path.parent, asked).strip() == "True"
 
 
 def find_interpreter(root: Path, setting: str | None) -> Interpreter:
@@ -91,15 +126,19 @@ def find_interpreter(root: Path, setting: str | None) -> Interpreter:
             raise RegreenError(f"The interpreter {setting} does not exist. {HOW_TO_CHOOSE}")
         # Not resolved: a virtual environment's Python is a link out of it.
         return Interpreter(Path(os.path.abspath(found)), "the `python` setting")
-    for prefix, found_by in _environments(root):
-        if found := _python_in(prefix):
-            return Interpreter(Path(found), found_by)
+    if first := _first(_environments(root)):
+        return first
     on_path = shutil.which("python3" if sys.platform != "win32" else "python")
     if on_path:
         return Interpreter(
             Path(os.path.abspath(on_path)), "the first Python on PATH", is_fallback=True
         )
     return Interpreter(Path(sys.executable), "Regreen's own Python", is_fallback=True)
+
+
+def _first(environments: Iterable[tuple[Path, str]]) -> Interpreter | None:
+    pythons = ((_python_in(prefix), found_by) for prefix, found_by in environments)
+    return next((Interpreter(Path(path), found_by) for path, found_by in pythons if path), None)
 
 
 def _environments(root: Path) -> Iterator[tuple[Path, str]]:
@@ -110,16 +149,39 @@ def _environments(root: Path) -> Iterator[tuple[Path, str]]:
     if conda and os.environ.get("CONDA_DEFAULT_ENV") != "base":
         yield Path(conda), "the active conda environment"
     for folder in (root, *repository_parents(root)):
-        if (folder / "uv.lock").is_file() and (named := os.environ.get("UV_PROJECT_ENVIRONMENT")):
-            yield folder / named, "uv's environment"
-        for name in (".venv", "venv", "env", ".conda"):
-            yield folder / name, f"the project's {name}"
-    poetry = shutil.which("poetry") if (root / "poetry.lock").is_file() else None
-    if poetry and (path := _output([poetry, "env", "info", "--path"], root).strip()):
-        yield Path(path), "Poetry's environment"
-    yield from ((prefix, "the project's conda environment") for prefix in _conda_prefixes(root))
+        yield from _inside(folder, "the project's")
+    yield from _elsewhere(root)
     if conda:
         yield Path(conda), "the active conda environment"
+
+
+def _kept_in(folder: Path, root: Path) -> Iterator[tuple[Path, str]]:
+    yield from _inside(folder, f"{folder.relative_to(root).as_posix()}'s")
+    yield from _elsewhere(folder)
+
+
+def _inside(folder: Path, whose: str) -> Iterator[tuple[Path, str]]:
+    if (folder / "uv.lock").is_file() and (named := os.environ.get("UV_PROJECT_ENVIRONMENT")):
+        yield folder / named, "uv's environment"
+    yield from ((folder / name, f"{whose} {name}") for name in ENVIRONMENTS)
+
+
+def _elsewhere(folder: Path) -> Iterator[tuple[Path, str]]:
+    if (folder / "poetry.lock").is_file() and (path := _of_poetry(folder)):
+        yield Path(path), "Poetry's environment"
+    yield from ((prefix, "the project's conda environment") for prefix in _conda_prefixes(folder))
+
+
+def _of_poetry(folder: Path) -> str:
+    """Poetry takes a second to answer, and a session asks for each member."""
+    known, when = _POETRYS.get(folder, ("", 0.0))
+    if time.monotonic() - when > _POETRY_SECONDS or not _python_in(Path(known)):
+        poetry = shutil.which("poetry")
+        # It would name the active environment, which may be another member's.
+        env = {k: v for k, v in os.environ.items() if k not in ("VIRTUAL_ENV", "CONDA_PREFIX")}
+        known = _output([poetry, "env", "info", "--path"], folder, env=env) if poetry else ""
+        _POETRYS[folder] = (known := known.strip()), time.monotonic()
+    return known
 
 
 def _conda_prefixes(root: Path) -> Iterator[Path]:
@@ -137,10 +199,12 @@ def _python_in(prefix: Path) -> str | None:
     return next((str(place) for place in places if place.is_file()), None)
 
 
-def _output(command: list[str], cwd: Path, given: str = "") -> str:
+def _output(
+    command: list[str], cwd: Path, given: str = "", env: dict[str, str] | None = None
+) -> str:
     try:
         done = subprocess.run(
-            command, cwd=cwd, input=given.encode(), capture_output=True, timeout=60
+            command, cwd=cwd, env=env, input=given.encode(), capture_output=True, timeout=60
         )
     except (OSError, subprocess.TimeoutExpired):
         return ""

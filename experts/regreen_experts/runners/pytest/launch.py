@@ -24,6 +24,8 @@ from regreen_experts.runners.mapping import PathMapping
 from regreen_experts.runners.process import Process
 from regreen_experts.runners.pytest.frameworks import find_frameworks
 from regreen_experts.runners.pytest.interpreter import interpreter_for
+from regreen_experts.runners.pytest.members import ROOT, Member, package_folders
+from regreen_experts.runners.pytest.tox import installed_from, is_of_tox
 from regreen_experts.runners.recording import comparisons_file
 from regreen_experts.runners.session import Recorded
 from regreen_experts.runners.trees import writing_in
@@ -41,15 +43,25 @@ Probe = Process["messages.Order", "messages.Reply"]
 
 class Launcher:
     def __init__(
-        self, sources: Sources, permissions: Permissions, shelf: Shelf | None = None
+        self,
+        sources: Sources,
+        permissions: Permissions,
+        shelf: Shelf | None = None,
+        member: Member = ROOT,
     ) -> None:
-        settings = permissions.settings
+        settings = permissions.settings.of(member.folder)
         if settings.sandbox and settings.prefix:
             raise RegreenError("`sandbox` can't confine what `test_prefix` runs. Set only one.")
         self.settings, self.permissions, self.sources = settings, permissions, sources
-        self.interpreter = interpreter_for(sources.root, settings)
+        self.member = member
+        self.interpreter = interpreter_for(sources, settings, member)
+        self.homes = package_folders(sources)
+        """The folders of all the project's packages, since these tests may import any."""
+        python = self.interpreter.path
+        is_stale = is_of_tox(python) and not settings.prefix
+        self._first_on_path = installed_from(python, sources, self.homes) if is_stale else []
         self.mapping = PathMapping(sources.root, settings.path_mapping if settings.prefix else {})
-        self._frameworks = find_frameworks(sources, settings)
+        self._frameworks = find_frameworks(sources, settings, member)
         self._variables = variables_of(settings, sources.root)
         self._launches = itertools.count()
         parent = self.mapping.copies_folder
@@ -96,10 +108,10 @@ class Launcher:
         is_indirect = "pytest" not in self._frameworks.commands and any(
             file.endswith(".py") and not is_test_code(file) for file in files
         )
-        files = [] if "." in files or is_indirect else files
+        files = [] if any(map(self.member.is_within, files)) or is_indirect else files
         options = ["--assert=plain"] if warm and not is_live else []
         options += ["--color=no", f"--basetemp={self.mapping.seen(copy.folder / 'tmp')}"]
-        lines = self._frameworks.lines(files)
+        lines = self._frameworks.lines([*map(self.member.seen, files)])
         if is_live and "pytest" in lines:
             # It is to list all the files of the suite, and collects them later.
             lines["pytest"] = self._frameworks.lines([])["pytest"]
@@ -133,13 +145,15 @@ class Launcher:
 
     def _spawn(self, confinement: Confinement, more: Mapping[str, str] = {}) -> Probe:
         copy = confinement.copy
+        folder = copy.root / self.member.folder
         seen, log = self.mapping.seen, copy.folder / "output.log"
         inherited = inherited_variables()
         theirs = self._variables if self.settings.prefix else inherited | self._variables
         variables = {name: self._moved(value, copy) for name, value in theirs.items()} | {
             # Without bytecode, each of the many runs would compile the whole copy again.
             "PYTHONDONTWRITEBYTECODE": "",
-            "PWD": seen(copy.root),
+            "PWD": seen(folder),
+            "REGREEN_PROBE_PACKAGE": seen(folder),
             "REGREEN_PROBE_COPY": seen(copy.root),
             "REGREEN_PROBE_ORIGINAL": seen(copy.sources.root),
             "REGREEN_PROBE_USES": seen(self._uses_log),
@@ -149,17 +163,18 @@ class Launcher:
         }
         command, memory = self.interpreter.command, self.settings.memory_mb
         if self.settings.prefix:
-            _, variables = confinement.wrap(command, copy.root, variables)
+            _, variables = confinement.wrap(command, folder, variables)
             command = [*command, seen(self.copies.folder / "probe" / "supervise.py")]
             process = Probe(command, copy.sources.root, inherited, log, memory, is_wrapper=True)
-            process.send({"folder": seen(copy.root), "variables": variables})
+            process.send({"folder": seen(folder), "variables": variables})
             return process
         variables |= self.interpreter.activated(variables.get("PATH", os.defpath))
-        path = filter(None, [str(_PROBE), variables.get("PYTHONPATH")])
+        first = (str(copy.root / own) for own in self._first_on_path)
+        path = filter(None, [str(_PROBE), *first, variables.get("PYTHONPATH")])
         variables["PYTHONPATH"] = os.pathsep.join(path)
         command = [*command, "-m", "regreen_probe"]
-        command, variables = confinement.wrap(command, copy.root, variables)
-        return Probe(command, copy.root, variables, log, memory)
+        command, variables = confinement.wrap(command, folder, variables)
+        return Probe(command, folder, variables, log, memory)
 
     def theirs(self, text: str, copy: Copy) -> str:
         """With the user's paths in place of the copy's."""
@@ -176,7 +191,7 @@ class Launcher:
                 f"The tests did not start through `{' '.join(self.interpreter.command)}`. Check"
                 f" `test_prefix`, which must pass stdin on, and `path_mapping`.\n{output}"
             )
-        self.interpreter.checked(needs_pytest=list(self._frameworks.commands) == ["pytest"])
+        self.interpreter.checked(needs_pytest=self._frameworks.needs_pytest)
         if crash := _CRASH.findall(output):
             return RegreenError(
                 "pytest or one of its plugins crashed before any test ran. Run `python -m pytest`"

@@ -1,5 +1,7 @@
 """pytest, `unittest` and Django's test command as a `Runner`."""
 
+import os
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Collection, Generator, Iterable, Sequence
 from contextlib import closing
@@ -30,11 +32,11 @@ from regreen_experts.runners.confinement.permissions import Permissions
 from regreen_experts.runners.copy_pool import Shelf
 from regreen_experts.runners.pytest.ahead import RunsAhead
 from regreen_experts.runners.pytest.coverage_cache import CoverageCache
-from regreen_experts.runners.pytest.frameworks import test_files
 from regreen_experts.runners.pytest.fresh import FreshRun
 from regreen_experts.runners.pytest.isolation import IsolationChooser
 from regreen_experts.runners.pytest.launch import Launcher
 from regreen_experts.runners.pytest.live.watcher import PytestWatcher
+from regreen_experts.runners.pytest.members import ROOT, Member
 from regreen_experts.runners.pytest.timings import Forecast, TooSlow
 from regreen_experts.runners.pytest.tracer import Tracer
 from regreen_experts.runners.pytest.trials import TrialRunner
@@ -59,12 +61,19 @@ class PytestRunner(msgspec.Struct, frozen=True):
     masked: Callable[[str], str] = lambda text: text
     shelf: Shelf | None = None
     """It keeps the copies when a session ends."""
+    member: Member = ROOT
+
+    def of(self, member: Member, shelf: Shelf | None) -> "PytestRunner":
+        cache = self.cache
+        if cache and member.folder:
+            cache = cache.with_stem(f"{cache.stem}-{zlib.crc32(os.fsencode(member.folder)):08x}")
+        return msgspec.structs.replace(self, member=member, cache=cache, shelf=shelf)
 
     def open(self, index: SymbolIndex) -> "closing[PytestSession]":
         return closing(PytestSession(self, index))
 
     def watcher(self) -> Watcher:
-        return PytestWatcher(self.permissions, self.shelf or Shelf())
+        return PytestWatcher(self.permissions, self.shelf or Shelf(), self.member)
 
     def let_ask(self, may_ask: bool) -> None:
         self.permissions.may_ask = may_ask
@@ -81,11 +90,12 @@ class PytestSession:
 
     def __init__(self, runner: PytestRunner, index: SymbolIndex) -> None:
         self.settings = runner.permissions.settings
+        self._member = runner.member
         self._index = index
         self._cache = CoverageCache(runner.cache, index, runner.masked)
         self._units = Units(index)
         self._chooser = IsolationChooser(self._units)
-        launcher = Launcher(index.sources, runner.permissions, runner.shelf)
+        launcher = Launcher(index.sources, runner.permissions, runner.shelf, runner.member)
         self._pool = WorkerPool(launcher, runner.warn)
         self._tracer = Tracer(self._pool, self._chooser, self._cache)
         self._trials = TrialRunner(index, self._pool, self._tracer, self._chooser, self._units)
@@ -153,7 +163,7 @@ class PytestSession:
     def is_slow(self) -> bool:
         if self._cache.seconds is not None:
             return self._cache.seconds > SLOW_SECONDS
-        return len(test_files(self._index.sources)) > _MANY_TEST_FILES
+        return len(self._member.test_files(self._index.sources)) > _MANY_TEST_FILES
 
     def start_from(self, tests: Sequence[str], *, trusting: bool = False) -> None:
         self._tracer.trusting = trusting

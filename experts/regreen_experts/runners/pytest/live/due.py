@@ -11,6 +11,7 @@ from regreen_experts.evidence.results import file_of, function_id
 from regreen_experts.runners.pytest.live.blocks import callers, function_around, is_only_comments
 from regreen_experts.runners.pytest.live.guesses import Guesses, words_of
 from regreen_experts.runners.pytest.live.reach import Reach, lines_of
+from regreen_experts.runners.pytest.members import Member
 from regreen_experts.symbols import SymbolIndex, is_test_code
 
 _STARTS_PROGRAMS = "*"
@@ -26,13 +27,13 @@ _MOST_NAMES = 6
 
 
 class Due:
-    def __init__(self, reach: Reach, guesses: Guesses) -> None:
+    def __init__(self, reach: Reach, guesses: Guesses, member: Member) -> None:
         self.seconds: dict[str, float] = {}
         self.skipped: set[str] = set()
         self.is_all_mapped = False
         self._were_red: set[str] = set()
         self._usual_seconds, self._usual_lines = _USUAL_SECONDS, _USUAL_LINES
-        self._reach, self._guesses = reach, guesses
+        self._reach, self._guesses, self._member = reach, guesses, member
         self._tests: dict[str, float] = {}
         self._files: dict[str, float] = {}
         """Those whose tests are not known yet."""
@@ -90,7 +91,7 @@ class Due:
         return is_inside
 
     def _add_guesses(self, sources: Sources, file: str, *, is_inside: bool) -> None:
-        if is_test_code(file):
+        if is_test_code(file) and self._member.holds(file):
             self._files[file] = max(self._files.get(file, 0), _GUESSED)
         if not (is_inside and self.is_all_mapped):
             guessed = self._unmapped_in if is_inside else self._files

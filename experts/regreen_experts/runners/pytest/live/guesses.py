@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import Sources
-from regreen_experts.runners.pytest.frameworks import test_files
+from regreen_experts.runners.pytest.members import ROOT, Member
 
 _MOST, _LEAST_SHARE = 8, 0.55
 _TEST = re.compile(r"def (test\w*)")
@@ -20,7 +20,8 @@ def words_of(text: str) -> set[str]:
 
 
 class Guesses:
-    def __init__(self) -> None:
+    def __init__(self, member: Member = ROOT) -> None:
+        self._member = member
         self._texts: dict[str, str] = {}
         self._entries: object = None
         self._files: list[str] = []
@@ -33,7 +34,8 @@ class Guesses:
     def files_for(self, sources: Sources, file: str, names: Sequence[str] = ()) -> dict[str, float]:
         """The best few, each with a weight of at most 1. `names` are those of the edited code."""
         if sources.entries is not self._entries:
-            self._entries, self._files, self._by_module = sources.entries, test_files(sources), {}
+            self._entries, self._by_module = sources.entries, {}
+            self._files = self._member.test_files(sources)
         if file not in self._by_module:
             self._by_module[file] = {own: self._weight(sources, own, file) for own in self._files}
         weights = dict(self._by_module[file])

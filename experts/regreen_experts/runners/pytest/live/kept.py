@@ -14,6 +14,7 @@ from regreen_experts.runners.copies import Copy
 from regreen_experts.runners.copy_pool import Shelf
 from regreen_experts.runners.pytest.launch import Launcher
 from regreen_experts.runners.pytest.live.process import LiveProcess
+from regreen_experts.runners.pytest.members import Member
 from regreen_experts.runners.trees import remove
 from regreen_experts.symbols import is_test_code
 
@@ -23,7 +24,9 @@ _MOST_FILES = 8
 
 
 class KeptProcess:
-    def __init__(self, permissions: Permissions, shelf: Shelf, *, lasts: bool) -> None:
+    def __init__(
+        self, permissions: Permissions, shelf: Shelf, member: Member, *, lasts: bool
+    ) -> None:
         """One that `lasts` forks and takes edits. The other kind is for one run."""
         self.process: LiveProcess | None = None
         self.is_exact = True
@@ -31,6 +34,7 @@ class KeptProcess:
         self.collects = True
         """Whether its runner can collect more files later, as far as is known."""
         self._permissions, self._shelf, self._lasts = permissions, shelf, lasts
+        self.member = member
         self._stack = ExitStack()
         self._held: tuple[Launcher, Copy] | None = None
         self._scope: Sequence[str] = ()
@@ -46,7 +50,7 @@ class KeptProcess:
             self._take(sources, self._held[1].advance(sources))
             self.tidy()
         if self._held is None:
-            launcher = Launcher(sources, self._permissions, self._shelf)
+            launcher = Launcher(sources, self._permissions, self._shelf, self.member)
             self._stack.callback(launcher.copies.close)
             self._stack.callback(launcher.drop_databases)
             self._held = launcher, self._stack.enter_context(launcher.copies.borrow())

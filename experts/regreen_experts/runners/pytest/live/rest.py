@@ -69,7 +69,7 @@ class Rest:
         if process.errors:
             tell(Tested(run_of({t: ("failed", own) for t, own in process.errors.items()})))
         files = [*process.uncollected, *process.tests, *process.errors]
-        self._files = [file for file in dict.fromkeys(files) if file != "."]
+        self._files = [own for own in dict.fromkeys(files) if not self._kept.member.is_within(own)]
         self._entries = sources.entries if process.is_ready else None
 
     def _waiting(self, first: Sequence[str]) -> list[str]:

@@ -21,6 +21,7 @@ from regreen_experts.runners.pytest.live.reach import Reach
 from regreen_experts.runners.pytest.live.record import Record
 from regreen_experts.runners.pytest.live.rest import Rest
 from regreen_experts.runners.pytest.live.values import values_of
+from regreen_experts.runners.pytest.members import Member
 from regreen_experts.runners.watcher import Tell
 from regreen_experts.symbols import SymbolIndex
 
@@ -30,22 +31,21 @@ _FILES_FOR_EACH, _MOST_EXPECTED, _LIKELY = 3, 8, 0.25
 
 
 class PytestWatcher:
-    def __init__(self, permissions: Permissions, shelf: Shelf) -> None:
+    def __init__(self, permissions: Permissions, shelf: Shelf, member: Member) -> None:
         # Watching what the user's own code does serves only to confine candidates later.
-        self._settings = replace(permissions.settings, confinement="off")
-        own = Permissions(self._settings)
-        self._reach, self._guesses, self._record = Reach(), Guesses(), Record()
-        self._due = Due(self._reach, self._guesses)
+        settings = replace(permissions.settings.of(member.folder), confinement="off", members={})
+        own = Permissions(settings)
+        self._reach, self._guesses, self._record = Reach(), Guesses(member), Record()
+        self._due = Due(self._reach, self._guesses, member)
         self._batches = Batches(self._reach, self._due)
-        self._kept = KeptProcess(own, shelf, lasts=True)
-        self._rest = Rest(KeptProcess(own, shelf, lasts=False), self._batches)
-        self._installed: Installed | None = None
+        self._kept = KeptProcess(own, shelf, member, lasts=True)
+        self._rest = Rest(KeptProcess(own, shelf, member, lasts=False), self._batches)
+        self._installed = Installed(settings, member)
         self._affected: Affected | None = None
         self._may_idle = True
 
     def environment(self, index: SymbolIndex) -> object:
-        self._installed = self._installed or Installed(self._settings, index.sources.root)
-        return self._installed.state()
+        return self._installed.state(index.sources)
 
     def take(
         self, index: SymbolIndex, changed: Mapping[str, str], failing: Collection[str]

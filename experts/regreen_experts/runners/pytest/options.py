@@ -1,0 +1,104 @@
+"""Reads a folder's pytest configuration, as far as it says which tests a bare `pytest` runs."""
+
+import configparser
+import posixpath
+import re
+import tomllib
+from collections.abc import Mapping
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from typing import Any
+
+from msgspec import Struct
+
+from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.sources import Sources
+from regreen_experts.runners.configuration import PYTEST_FILES, SHARED_FILES
+
+_IGNORED = re.compile(r"--ignore(?:-glob)?[= ](\S+)")
+_WORD = re.compile(r"""[^\s"']+""")
+
+
+class Options(Struct, frozen=True):
+    """Its paths start at the configuration's folder."""
+
+    testpaths: tuple[str, ...] = ()
+    norecursedirs: tuple[str, ...] = ()
+    addopts: str = ""
+
+    @property
+    def imports_by_path(self) -> bool:
+        """Whether two test modules may have one name."""
+        return re.search(r"--import-mode[= ]importlib", self.addopts) is not None
+
+    def collects(self, file: str) -> bool:
+        if any(_is_below(file, pattern) for pattern in _IGNORED.findall(self.addopts)):
+            return False
+        if self.testpaths:
+            return any(_is_below(file, pattern) for pattern in self.testpaths)
+        return not any(_is_below(file, f"**/{pattern}") for pattern in self.norecursedirs)
+
+
+def options_in(sources: Sources, folder: str) -> Options | None:
+    """None if pytest would find no configuration there."""
+    for name in (*PYTEST_FILES, *SHARED_FILES):
+        if sources.exists(file := posixpath.join(folder, name)):
+            section = _section(name, text_of(sources, file))
+            if section is not None or name in PYTEST_FILES:
+                testpaths, skipped, addopts = (
+                    tuple(_WORD.findall(_joined((section or {}).get(key, ""))))
+                    for key in ("testpaths", "norecursedirs", "addopts")
+                )
+                return Options(testpaths, skipped, " ".join(addopts))
+    return None
+
+
+def text_of(sources: Sources, file: str) -> str:
+    """Empty if it can't be read. Whatever runs the tests will say why."""
+    with suppress(RegreenError):
+        return sources.data(file).decode("utf-8-sig", "replace") if sources.exists(file) else ""
+    return ""
+
+
+def table_in(text: str, *keys: str) -> Mapping[str, Any] | None:
+    """None if a TOML text lacks it, or is malformed."""
+    try:
+        table: Any = tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        return None
+    for key in keys:
+        table = table.get(key) if isinstance(table, dict) else None
+    return table if isinstance(table, dict) else None
+
+
+def _section(name: str, text: str) -> Mapping[str, Any] | None:
+    if "pytest" not in text:
+        return None
+    if name == "pyproject.toml":
+        old = table_in(text, "tool", "pytest", "ini_options")
+        return table_in(text, "tool", "pytest") if old is None else old
+    if name.endswith(".toml"):
+        return table_in(text, "pytest")
+    parser = configparser.RawConfigParser(strict=False, inline_comment_prefixes=("#", ";"))
+    with suppress(configparser.Error):
+        parser.read_string(text)
+        return dict(parser.items("tool:pytest" if name == "setup.cfg" else "pytest"))
+    return None
+
+
+def _joined(value: object) -> str:
+    return " ".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+def _is_below(file: str, pattern: str) -> bool:
+    parts = [part for part in pattern.replace("\\", "/").split("/") if part not in ("", ".")]
+    return matches(file.split("/"), [*parts, "**"])
+
+
+def matches(parts: list[str], pattern: list[str]) -> bool:
+    """Whether a path fits a glob, in which `**` stands for any number of folders."""
+    if not pattern:
+        return not parts
+    if pattern[0] == "**":
+        return any(matches(parts[at:], pattern[1:]) for at in range(len(parts) + 1))
+    return bool(parts) and fnmatchcase(parts[0], pattern[0]) and matches(parts[1:], pattern[1:])
