@@ -1,7 +1,5 @@
 import pytest
 
-from regreen_experts.core.sources import Sources
-from regreen_experts.runners.javascript.package import script_of
 from tests.languages.shops import JEST, NODE, VITEST, install, package
 from tests.languages.sitting import contents, told
 
@@ -118,23 +116,3 @@ def test_a_runner_that_is_not_installed_is_one_message(project):
     answer = project.write(JEST).json("fix")
     assert (answer["status"], answer["exit"], answer["cause"]) == ("unfixed", 1, "environment")
     assert "`jest`" in answer["explanation"] and answer["next_steps"] == ["npm install jest"]
-
-
-@pytest.mark.parametrize(
-    ("scripts", "expected"),
-    [
-        ("tsc && vitest run -c a.ts --reporter dot src", "vitest -c a.ts src"),
-        ("cross-env TZ=UTC jest --coverage --env node", "TZ=UTC jest --env=node"),
-        ("node --no-warnings node_modules/jest/bin/jest.js", "--no-warnings jest"),
-        ("c8 node --import tsx --test 't/*.ts'", "node --import=tsx t/*.ts"),
-        ("tsx --test | tap-spec", "--import=tsx node"),
-        ("npm run lint && npm run check", "jest -i"),
-    ],
-)
-def test_the_options_of_the_test_script_are_kept(project, scripts, expected):
-    text = package(scripts).replace('{"test"', '{"check": "jest -i", "test"')
-    project.write({"package.json": b"\xef\xbb\xbf" + text.encode() + b"\r\n"})
-    found = script_of(Sources(project.root), "")
-    variables = map("=".join, found.variables.items())
-    words = [*variables, *found.node_options, found.runner, *found.options, *found.paths]
-    assert " ".join(words) == expected

@@ -59,7 +59,7 @@ def test_a_focused_test_leaves_a_gap(sit, project):
     install(project, "jest")
     focused = JEST["cart.test.js"].replace('test("free', 'test.only("free')
     run = sit(JEST | {"cart.test.js": focused}).run(edit=MEND)
-    assert run.gaps == ("`.only` in cart.test.js kept its other tests from running.",)
+    assert run.gaps == ("`.only` in cart.test.js kept other tests from running.",)
 
 
 @pytest.mark.parametrize(("option", "gaps"), [("--lf", 1), ("-x", 0)])
@@ -83,7 +83,7 @@ def test_a_missing_toolchain_is_a_doubt_only_where_the_patch_can_reach(project):
 
 
 def test_tests_with_no_known_runner_leave_a_gap(sit):
-    mocha = {"package.json": package("mocha"), "a.test.js": "it('a', () => require('../web'));"}
-    shop = sit(under("web", NODE) | under("app", mocha))
+    ava = {"package.json": package("ava"), "a.test.js": "it('a', () => require('../web'));"}
+    shop = sit(under("web", NODE) | under("app", ava))
     [gap] = shop.run(edit=("web/cart.js", "> 50", ">= 50")).gaps
     assert gap.startswith("app/a.test.js did not run")

@@ -33,7 +33,7 @@ def with_reach(context: Context, passing: Sequence[str]) -> Context:
     for failure in failures:
         if is_blind or failure.test not in steps:
             steps[failure.test] = list(reach.steps(failure))
-        if is_blind and failing.get(failure.test) and failure.frames:
+        if is_blind and failing.get(failure.test) and steps[failure.test]:
             # What the test names after the line that failed did not run.
             failing[failure.test], inferred = merged(s.lines for s in steps[failure.test]), True
         elif is_blind or not failing.get(failure.test):

@@ -153,7 +153,7 @@ def _nothing_found(log: RepairLog) -> str:
         tried = ["some edits made the failing tests pass, but none passed the other checks"]
     if "untried" in left and "unproved" not in left:
         tried += ["the time ran out with likely edits still untried"]
-    if log.cut_short and not tried:
+    if not (tried or any(group.screened or group.attempts for group in log.groups)):
         tried = ["no candidate was tried"]
     names = list(dict.fromkeys(suspect.label for suspect in suspects))[:3]
     shadows = sorted(log.baseline.shadowed.items())[:1]

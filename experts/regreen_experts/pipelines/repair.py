@@ -16,6 +16,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from regreen_experts.causes.explain import explain
+from regreen_experts.causes.set_up import fault_in_set_up
 from regreen_experts.context.context import Context
 from regreen_experts.context.limits import Limits
 from regreen_experts.core.errors import RegreenError
@@ -177,6 +178,8 @@ class Repairer(Struct, frozen=True):
                     if not attempts.is_settled:
                         strategy(early, context, attempts)
             is_open = not (attempts.is_decided if self.model else attempts.is_settled)
+            set_up = cache(partial(fault_in_set_up, job, context))
+            is_open = is_open and not (self.model and not attempts.green_edits() and set_up())
             if (is_searchable or self.model) and plan.search_seconds and is_open:
                 seconds = plan.search_seconds if is_searchable else 0
                 context = with_values(timed, context)
@@ -185,6 +188,8 @@ class Repairer(Struct, frozen=True):
 
         # Offer.
         green = attempts.green_edits()
+        if not (green or attempts.best()) and (cause := set_up()):
+            return FailureGroup(context.failures, cause=cause)
         suspects = context.suspects
         # An edit to rightly changed code can turn a test green too.
         if not (context.cause and context.cause.places):
@@ -199,6 +204,7 @@ class Repairer(Struct, frozen=True):
             wanted,
             turned_green=bool(green),
             passed_over=attempts.passed_over,
+            screened=attempts.screened,
             left=attempts.left if plan.search_seconds == math.inf else None,
             vetoes=attempts.vetoes(),
             opinion=attempts.opinion,
@@ -243,7 +249,11 @@ class Repairer(Struct, frozen=True):
             share = max(share, _LEAST_SHARE_WITH_MODEL) if self.model else share
             look = partial(self._repair_group, job, log, share)
             group = in_stages(job, own, log, look) if own.is_slow else look(own, None)
-            if not (group.best or group.opinion) and log.remaining > 0 and finer()[1:]:
+            if (
+                not (group.best or group.opinion or group.cause)
+                and log.remaining > 0
+                and finer()[1:]
+            ):
                 waiting += finer()
                 log.record(group, final=False)
             elif log.record(group):

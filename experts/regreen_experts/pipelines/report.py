@@ -37,6 +37,8 @@ class FailureGroup(Struct, frozen=True):
     """Whether any edit made its tests pass, even one that never reached the verifier."""
     passed_over: bool = False
     """Whether edits passed screening, but were too unlikely to be offered."""
+    screened: int = 0
+    """How many edits the search ran its tests on."""
     left: Left | None = None
     vetoes: tuple[str, ...] = ()
     """Why people rejected the fixes that came up again."""

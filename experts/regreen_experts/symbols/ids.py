@@ -8,8 +8,8 @@ from regreen_experts.symbols.index import SymbolIndex
 from regreen_experts.symbols.languages import language_of
 from regreen_experts.symbols.outline import Symbol
 
-_RESERVED = re.compile(r"[\[\r\n]|^:|:$|:(?=:)|(?<=:):|%(?=5B|3A|0A|0D|25)")
-_ESCAPED = re.compile(r"%(5B|3A|0A|0D|25)")
+_RESERVED = re.compile(r"[\[\r\n\0]|^:|:$|:(?=:)|(?<=:):|%(?=5B|3A|0A|0D|00|25)")
+_ESCAPED = re.compile(r"%(5B|3A|0A|0D|00|25)")
 _BLANK = re.compile(r"%%|%[psdifjoOc#$]|\$\{.*?\}|\$[\w#][\w.]*")
 
 
@@ -45,23 +45,27 @@ def test_symbol(index: SymbolIndex, test: str) -> Symbol | None:
     return next(filter(None, found), None) or next(inherited, None)
 
 
-def reported_id(index: SymbolIndex, file: str, titles: Sequence[str]) -> str:
+def reported_id(index: SymbolIndex, file: str, titles: Sequence[str], repeat: int = 1) -> str:
     """The id of a JavaScript test that ran under these titles.
 
     A subtest, or a test whose title was filled in, is a case of the test as it is written. The
-    case is its full name: the titles with spaces between them.
+    case is its full name: the titles with spaces between them. The second test of a file to have
+    the same titles is a case too, whose name ends in ` #2`.
     """
     symbol = _titled(index, file, titles)
-    if symbol is None or symbol.titles == tuple(titles):
+    written = symbol.titles if symbol else tuple(titles)
+    if written == tuple(titles) and repeat == 1:
         return join_id(file, titles)
-    return join_id(file, symbol.titles, " ".join(titles))
+    # No command line and no terminal takes a NUL, so it stands as a blank for any text.
+    name = " ".join(titles).replace("\0", "${NUL}")
+    return join_id(file, written, name + f" #{repeat}" * (repeat > 1))
 
 
 @lru_cache(maxsize=4096)
 def title_pattern(title: str) -> str:
     """A regular expression, in JavaScript too, for what a title such as `adds %i` runs as."""
     pieces = (re.sub(r"[\\^$.*+?()[\]{}|/]", r"\\\g<0>", piece) for piece in _BLANK.split(title))
-    return ".*".join(pieces)
+    return re.sub(r"[\0-\x1f]", lambda found: f"\\x{ord(found[0]):02x}", ".*".join(pieces))
 
 
 def _titled(index: SymbolIndex, file: str, titles: Sequence[str]) -> Symbol | None:

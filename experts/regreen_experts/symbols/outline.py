@@ -209,14 +209,17 @@ def _owner(node: Node) -> str:
 
 def _title(node: Node) -> str:
     """What a string says. A title that is worked out is a blank, as in a template."""
+    if node.parent and node.parent.child_by_field_name("name") == node:
+        return text_of(node)
     if not node.type.endswith("string"):
         return "${" + " ".join(text_of(node).replace("}", ")").split()) + "}"
-    escapes = {"n": "\n", "t": "\t", "r": "\r"}
-    return re.sub(
-        r"\\(?:u(?![dD][89a-fA-F])([0-9a-fA-F]{4})|(.))",
-        lambda found: chr(int(found[1], 16)) if found[1] else escapes.get(found[2], found[2]),
+    escapes = {"n": "\n", "t": "\t", "r": "\r", "0": "\0"}
+    said = re.sub(
+        r"\\(?:(u(?![dD][89a-fA-F])[0-9a-fA-F]{4}|x[0-9a-fA-F]{2})|(.))",
+        lambda found: chr(int(found[1][1:], 16)) if found[1] else escapes.get(found[2], found[2]),
         text_of(node)[1:-1],
     )
+    return said.replace("\0", "${NUL}")
 
 
 def references_in(language: Language, text: str) -> tuple[Reference, ...]:

@@ -22,6 +22,8 @@ class AttemptLog:
         """Whether a strong model is at work, whose fix would be a better bet than one by trial."""
         self.passed_over = False
         """Whether the search had survivors, each too unlikely to be offered."""
+        self.screened = 0
+        """How many edits the search has run the failing tests on."""
         self.left: Left | None = None
         self._preferred: Attempt | None = None
         self._screened_green: list[Edit] = []

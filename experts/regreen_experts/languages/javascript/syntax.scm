@@ -36,9 +36,15 @@
   function: (_) @_callee (#match? @_callee "^(test\\.)?([fx]?describe|suite|context)(\\.|$)")
   arguments: (arguments . (_) @title [(arrow_function) (function_expression)])) @suite
 (call_expression
-  function: (_) @_callee (#match? @_callee "^[fx]?(it|test)(\\.|$)")
+  function: (_) @_callee (#match? @_callee "^([fx]?it|[fx]?test|x?specify|Deno\\.test)(\\.|$)")
   (#not-match? @_callee "^test\\.(describe|step|extend|before|after)")
-  arguments: (arguments . (_) @title [(arrow_function) (function_expression) (call_expression)])) @test
+  arguments: (arguments . (_) @title [(arrow_function) (function_expression) (call_expression)])
+  (#not-match? @title "^[{]")) @test
+(call_expression
+  function: (_) @_callee (#match? @_callee "^Deno\\.test(\\.|$)")
+  arguments: (arguments . [
+    (object (pair key: (_) @_key (#eq? @_key "name") value: (_) @title))
+    (function_expression name: (_) @title)])) @test
 (if_statement condition: (_) @_when (#match? @_when "^\\(\\s*import\\.meta\\.vitest")) @tests
 
 ; --- imports

@@ -206,6 +206,10 @@ class Confinement:
             self._permissions.learn(acts)
         return ()
 
+    def refused(self) -> list[Act]:
+        """What the process was denied, for one whose needs are never to be permitted."""
+        return [act for act in self._acts() if not act.allowed]
+
     def _acts(self) -> list[Act]:
         with suppress(FileNotFoundError), self._report.open("rb") as report:
             report.seek(self._read)

@@ -1,7 +1,8 @@
-"""JavaScript and TypeScript: `Vitest`, `Jest` and `NodeTest`.
+"""JavaScript and TypeScript: Vitest, Jest, Mocha, Bun, Deno and `node --test`.
 
-`package.py` reads which of them a `package.json` uses. Each runs with a reporter of ours, from
-`reporters/`, whose lines `events.py` reads.
+`packages.py` finds the packages, and `script.py` follows each one's test script down to its steps.
+`tools.py` runs them: a known runner as one of `suites/`, with a reporter from `reporters/` whose
+lines `events.py` reads, and any other step through `steps.py`.
 
-    script_of(sources, "web").runner  # "vitest", for `"test": "vitest run"`
+    [step.text for step in Scripts(manifest, members).steps("test")]  # ["tsc", "vitest run"]
 """

@@ -1,7 +1,10 @@
 """Reads what the reporters in `reporters/` print."""
 
+import posixpath
 import re
 from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
 
 import msgspec
 from msgspec import Struct
@@ -16,12 +19,16 @@ PROGRESS = ProgressPatterns(
     rb'^@regreen \{"event":"started"', rb'^@regreen \{"event":"ended"', rb"^@regreen ", is_host=True
 )
 _EVENT = re.compile(r"(?m)^@regreen (\{.*\})$\n?")
-_NO_PARSE = re.compile(r"Transform failed|PARSE_ERROR|Parse fail|Failed to parse|error TS\d+")
+_NO_PARSE = re.compile(
+    r"Transform failed|PARSE_ERROR|Parse fail|Failed to parse|error TS\d+"
+    r"|\A(Expression expected|Expected '.+', got )"
+)
 _BABEL = re.compile(r"(?m)^(?:.*SyntaxError: )?(.+?): (.* \((\d+):\d+\))$")
-_TIMED_OUT = re.compile(r"(?i)test timed out|Exceeded timeout of")
+_TIMED_OUT = re.compile(r"(?i)test timed out|Exceeded timeout of|^Timeout of \d+ms exceeded")
+_COMPILED = {"js": ("ts", "tsx", "js", "jsx"), "mjs": ("mts", "ts", "mjs"), "cjs": ("cts", "ts")}
 
 
-class _Thrown(Struct):
+class Thrown(Struct):
     name: str
     message: str
     stack: str
@@ -33,38 +40,71 @@ class Event(Struct):
     titles: list[str] = []
     outcome: Outcome = "passed"
     milliseconds: float = 0.0
-    problem: _Thrown | None = None
+    problem: Thrown | None = None
+    repeat: int = 1
+    """Its number among the file's tests with these titles."""
 
 
-def read_events(context: RunContext, folder: str, exit: Exit) -> Interruption | None:
+class Heard(Struct, frozen=True):
+    """How the run of a suite went."""
+
+    files: frozenset[str]
+    """Those that it began."""
+    interruption: Interruption | None = None
+
+    @classmethod
+    def of(cls, parts: Sequence["Heard"]) -> "Heard":
+        files = frozenset(file for part in parts for file in part.files)
+        stopped = [part.interruption for part in parts if part.interruption]
+        stuck = tuple(dict.fromkeys(file for own in stopped for file in own.stuck))
+        return cls(files, Interruption(stopped[0].exit, stuck) if stopped else None)
+
+
+def read_events(context: RunContext, folder: str, exit: Exit) -> Heard:
     running: Counter[str] = Counter()
-    is_finished = False
+    is_finished = has_told = False
     for line in _EVENT.findall(exit.output):
         event = msgspec.json.decode(line, type=Event)
         is_finished |= event.event == "finished"
         if file := read_event(context, folder, event):
             running[file] += {"started": 1, "ended": -1}.get(event.event, 0)
-    if is_finished and (len(context.tally) or not exit.status):
-        return None
+            has_told |= event.event in ("result", "around")
+    if is_finished and (has_told or not exit.status):
+        return Heard(frozenset(running))
     said = Exit(exit.ending, exit.status, re.sub(r"\n+", "\n", _EVENT.sub("", exit.output)))
-    return Interruption(said, () if is_finished else tuple(+running))
+    return Heard(frozenset(running), Interruption(said, () if is_finished else tuple(+running)))
 
 
 def read_event(context: RunContext, folder: str, event: Event) -> str | None:
     """Add what it says to the tally. Gives the project's file that it is about."""
-    if not event.file or (file := context.stacks.file(event.file, folder)) is None:
+    if not event.file:
         return None
-    if event.event == "around" and event.problem:
+    file = context.stacks.file(event.file, folder) or _source_of(context, folder, event.file)
+    if file and event.event == "around" and event.problem:
         test = reported_id(context.index, file, event.titles) if event.titles else file
-        context.tally.add_around(test, _reason(context, folder, event.problem, test == file))
-    elif event.event == "result":
+        reason = reason_of(context, folder, event.problem, is_loading=test == file)
+        context.tally.add_around(test, reason)
+    elif file and event.event == "result":
         _read_result(context, folder, file, event)
     return file
 
 
+def _source_of(context: RunContext, folder: str, path: str) -> str | None:
+    """The file of which a build made this one: it has the same name, and the likest folders."""
+    built = (context.copy.root / folder / path).as_posix()
+    if not Path(built).is_relative_to(context.copy.root) or "/node_modules/" in built:
+        return None
+    stem, _, suffix = posixpath.basename(built).rpartition(".")
+    files = (
+        f for own in _COMPILED.get(suffix, ()) for f in context.stacks.ending_in(f"{stem}.{own}")
+    )
+    folders = set(Path(built).relative_to(context.copy.root).parts[:-1])
+    return min(files, key=lambda file: len(folders ^ set(file.split("/")[:-1])), default=None)
+
+
 def _read_result(context: RunContext, folder: str, file: str, event: Event) -> None:
     if event.titles:
-        test = reported_id(context.index, file, event.titles)
+        test = reported_id(context.index, file, event.titles, event.repeat)
     elif any(symbol.is_test for symbol in context.index.outline(file).symbols):
         # Node calls a file passed that ended before its tests could run.
         return
@@ -72,16 +112,18 @@ def _read_result(context: RunContext, folder: str, file: str, event: Event) -> N
         test = join_id(file, ["main"])
     end: Outcome | FailureReason = event.outcome
     if event.outcome == "failed":
-        end = _reason(context, folder, event.problem or _Thrown("Error", "", ""), False)
+        end = reason_of(context, folder, event.problem or Thrown("Error", "", ""), is_loading=False)
     context.tally.add(test, end, event.milliseconds / 1000)
 
 
-def _reason(context: RunContext, folder: str, thrown: _Thrown, is_loading: bool) -> FailureReason:
+def reason_of(
+    context: RunContext, folder: str, thrown: Thrown, *, is_loading: bool
+) -> FailureReason:
     message, stack, stacks = plain(thrown.message), plain(thrown.stack), context.stacks
     # Jest puts a page of general advice before the error.
     if is_loading and "\nDetails:\n" in message:
         message = message.partition("\nDetails:\n")[2].strip()
-        thrown = _Thrown("SyntaxError", message, stack)
+        thrown = Thrown("SyntaxError", message, stack)
     if is_loading and (thrown.name == "SyntaxError" or _NO_PARSE.search(message)):
         # Vite gives a path from the package as if it were absolute.
         places = stacks.frames(message.replace("At file: /", "at "), folder)

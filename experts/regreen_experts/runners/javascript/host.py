@@ -68,8 +68,8 @@ class Host:
         self.has_started = False
         self.runs = 0
         self.is_usable = True
-        command, variables = tool.host(context)
-        cwd = self._copy.root / tool.folder
+        command, variables = tool.suite.host(context)
+        cwd = self._copy.root / tool.suite.folder
         command, env = context.confinement.wrap_kept(command, cwd, {**context.env, **variables})
         log, memory = context.scratch("host.log"), context.limits.memory_mb
         self._process: Process[dict[str, object], dict[str, Any]] = Process(
@@ -133,7 +133,7 @@ class Host:
         job.check()
         stale, moved = self._paths(self._stale), self._has_moved
         self._stale, self._has_moved, self._is_busy = set(), False, True
-        known = {"changed": stale, "hasMoved": moved, "paths": self._tool.script.paths}
+        known = {"changed": stale, "hasMoved": moved, "paths": self._tool.suite.paths}
         self._process.send({"do": action, **known, **details})
         try:
             yield from self._messages(job)

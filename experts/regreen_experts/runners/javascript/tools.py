@@ -1,310 +1,278 @@
-"""Runs Vitest, Jest or `node --test`, in each package whose `package.json` names one."""
+"""Runs a package's tests as its test script does: each of its steps, in a copy."""
 
-import glob
-import json
-import os
-import posixpath
 import re
-import shutil
-from abc import abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from pathlib import Path
+from functools import cached_property
 
-import msgspec
+from msgspec import Struct
 
-from regreen_experts.core.errors import RegreenError
-from regreen_experts.core.sources import Sources
+from regreen_experts.core.words import listed
 from regreen_experts.evidence.results import Lines, Run, file_of
-from regreen_experts.runners.javascript.coverage import istanbul_lines, v8_lines
-from regreen_experts.runners.javascript.events import PROGRESS, read_events
+from regreen_experts.runners.javascript.built import Built, own_outputs
+from regreen_experts.runners.javascript.events import Heard
 from regreen_experts.runners.javascript.imports import Imports
-from regreen_experts.runners.javascript.package import Script, script_of, without_selection
+from regreen_experts.runners.javascript.manifest import Manifest
+from regreen_experts.runners.javascript.script import Step
+from regreen_experts.runners.javascript.steps import Ended, failure_of, run_step
+from regreen_experts.runners.javascript.suites.suite import HostedSuite, Suite
 from regreen_experts.runners.javascript.versions import JavaScriptVersioner
-from regreen_experts.runners.recording import VARIABLE, comparisons_file
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.runners.tools.build_copy import packages_state
-from regreen_experts.runners.tools.run_context import Exit, RunContext
-from regreen_experts.runners.tools.tool import (
-    NOT_A_PACKAGE,
-    Interruption,
-    Tool,
-    Toolchain,
-    folders_above,
-    folders_with,
-    is_test_file,
-)
-from regreen_experts.runners.trees import remove, writing_in
+from regreen_experts.runners.tools.run_context import RunContext
+from regreen_experts.runners.tools.tool import Interruption, Tool
 from regreen_experts.symbols import SymbolIndex, family_of
-from regreen_experts.symbols.ids import split_id, test_symbol, title_pattern
+from regreen_experts.symbols.ids import join_id
 
-_REPORTERS = Path(__file__).with_name("reporters")
-_HOSTS = Path(__file__).with_name("hosts")
-_LENT = Path("node_modules", "regreen")
 _FOCUS = re.compile(r"(?m)^\s*((it|test|describe|suite)(\.\w+)*\.only|fit|fdescribe)\s*[(.`]")
-_LONGEST_PATTERN = 8000
 
 
-class _NodeTool(Tool):
+class Plan(Struct, frozen=True):
+    """How a package is tested."""
+
+    manifest: Manifest
+    steps: Sequence[Step]
+    """Those of its test script."""
+    suites: Mapping[Step, Suite]
+    members: Sequence[Suite] = ()
+    """Those of the packages below, for tests that the script turns out not to run."""
+    spares: Sequence[Suite] = ()
+    """Those of other scripts, for a test that the user names."""
+    built: Sequence[Built] = ()
+    """The packages that its tests may import through their builds."""
+    builds_members: bool = False
+    """Whether the workspace's script builds those before it runs tests."""
+    is_aside: bool = False
+    """Whether the workspace around it leaves it out, so that its tests run only when named."""
+
+
+class ScriptTool(Tool):
     family = "javascript"
     is_parallel = True
     measures_files = True
-    has_runtime_guard = True
-    action: tuple[str, ...] = ()
-    writing: tuple[str, ...] = ()
-    """The options with which it writes snapshots."""
 
-    def __init__(self, sources: Sources, folder: str, settings: RunnerSettings, script: Script):
-        super().__init__(sources, folder, settings)
-        self.script = script
-
-    @abstractmethod
-    def _arguments(
-        self, context: RunContext, tests: Sequence[str], coverage: Path | None
-    ) -> list[str]:
-        """What follows the options of the project's own."""
+    def __init__(self, plan: Plan, settings: RunnerSettings) -> None:
+        super().__init__(plan.manifest.sources, plan.manifest.folder, settings)
+        self.plan = plan
+        self.suites = list(plan.suites.values())
+        self.kind, self.title = self.suites[0].kind, self.suites[0].title
+        every = (*self.suites, *plan.members, *plan.spares)
+        self.has_runtime_guard = all(suite.runtime == "node" for suite in every)
+        self._homes: dict[str, list[Suite]] = {}
+        """The suites that a run of all tests has shown to run each file."""
+        self._unmatched: set[str] = set()
+        """The files whose tests a pattern for their names has missed."""
 
     def program(self, env: Mapping[str, str]) -> list[str]:
-        node = [self.installed("node", env, "Install Node.js"), *self.script.node_options]
-        return node if self.kind == "node" else [*node, self._entry()]
+        programs = [self._program_of(suite, env) for suite in self.suites]
+        return programs[0]
+
+    def _program_of(self, suite: Suite, env: Mapping[str, str]) -> list[str]:
+        own = self.plan.manifest.program(suite.runtime) if suite.runtime != "node" else None
+        title = {"node": "Node.js"}.get(suite.runtime, suite.runtime.title())
+        runtime = str(own or self.installed(suite.runtime, env, f"Install {title}"))
+        entry = None if self.plan.is_aside else suite.entry()
+        return [runtime, *([str(entry)] if entry else [])]
 
     def run(self, context: RunContext, tests: Sequence[str]) -> Interruption | None:
-        return read_events(context, self.folder, self._execute(context, tests))
+        steps = [test for test in tests if file_of(test) == self.plan.manifest.file]
+        if self.plan.is_aside:
+            return self._run_named(context, tests).interruption if tests else None
+        if tests and not steps:
+            return self._run_named(context, tests).interruption
+        return self._run_script(context, steps, [test for test in tests if test not in steps])
+
+    def _run_script(
+        self, context: RunContext, steps: Sequence[str], tests: Sequence[str]
+    ) -> Interruption | None:
+        """All of it, or else these steps and these tests."""
+        self._build(context, is_named=bool(steps))
+        heard: list[Heard] = []
+        for step in self.plan.steps:
+            is_named = any(own in (file_of(own), self._id(step.text)) for own in steps)
+            if (suite := self.plan.suites.get(step)) and (is_named or not steps):
+                heard.append(self._run_suite(context, suite, is_named=is_named))
+            elif step in self._preparing:
+                self._note(context, step.text, run_step(context, step), is_named=is_named)
+        if tests:
+            heard.append(self._run_named(context, tests, is_prepared=True))
+        for suite in () if steps else self.plan.members:
+            ran = (file for own in heard for file in own.files)
+            if not any(file.startswith(f"{suite.step.manifest.folder}/") for file in ran):
+                heard.append(self._run_suite(context, suite, is_named=False))
+        self._check(context, steps)
+        return Heard.of(heard).interruption
+
+    def _run_suite(self, context: RunContext, suite: Suite, *, is_named: bool) -> Heard:
+        heard = suite.run(context, ())
+        for file in heard.files:
+            self._homes[file] = list(dict.fromkeys([*self._homes.get(file, ()), suite]))
+        stopped = heard.interruption
+        is_one = not (self.suites[1:] or self.plan.members)
+        if stopped and not (heard.files or stopped.stuck or is_one):
+            failure = failure_of(context, suite.step, stopped.exit)
+            self._note(context, suite.step.text, Ended(failure), is_named=is_named)
+            return Heard(frozenset())
+        self._note(context, suite.step.text, Ended(), is_named=is_named)
+        return heard
+
+    def _check(self, context: RunContext, named: Sequence[str]) -> None:
+        """The steps that no test depends on. They come last, since a linter may rewrite files."""
+        is_due = context.index.sources.is_altered or not (
+            context.tally.has_failures or context.job.is_background
+        )
+        for step in self.plan.steps:
+            is_named = any(own in (file_of(own), self._id(step.text)) for own in named)
+            is_check = step.role in ("check", "work", "unrun") and step not in self._preparing
+            if is_check and (is_named or (not named and (is_due or step.role == "unrun"))):
+                self._note(context, step.text, run_step(context, step), is_named=is_named)
+
+    def _id(self, text: str) -> str:
+        return join_id(self.plan.manifest.file, [text])
+
+    def _note(self, context: RunContext, text: str, ended: Ended, *, is_named: bool) -> None:
+        """A step counts as a test only if it fails, or if it was asked for."""
+        if ended.why_not:
+            gap = f"The step `{text}` of the test script{self.where} did not run: {ended.why_not}."
+            context.tally.gaps.append(gap)
+        elif ended.failure or is_named:
+            context.tally.add(self._id(text), ended.failure or "passed")
+
+    @cached_property
+    def _preparing(self) -> list[Step]:
+        """The steps that may make what a later suite needs."""
+        last = self.plan.steps.index(self.suites[-1].step)
+        return [step for step in self.plan.steps[:last] if step.role == "work"]
+
+    def _build(self, context: RunContext, *, is_named: bool = False) -> None:
+        """Bring the packages that the tests import through their builds up to date."""
+        changed = [change.file for change in context.patch.changes]
+        for built in self.plan.built:
+            if built.manifest is self.plan.manifest and self._preparing:
+                own_outputs(context, built.outputs)
+            elif (built.is_there or self.plan.builds_members) and (
+                built.is_stale or any(map(built.is_source, changed))
+            ):
+                ended = built.build(context) if built.steps else Ended(why_not="it has no script")
+                name = built.manifest.name or built.manifest.file
+                self._note(context, f"build {name}", ended, is_named=is_named)
+                if not (context.index.sources.is_altered or self.plan.builds_members):
+                    context.tally.gaps_if_green.append(
+                        f"{listed(built.outputs)} is older than its source, so the tests ran on a"
+                        f" new build of {name}. Build it to get the same result."
+                    )
+
+    def _prepare(self, context: RunContext, tests: Sequence[str]) -> None:
+        changed = {change.file for change in context.patch.changes}
+        # A quick trial needs no build of what the tests import as source.
+        if context.is_screening and changed and not any(own.runs_output for own in self.suites):
+            is_built = any(b.is_source(file) for b in self.plan.built for file in changed)
+            is_stale = any(built.is_stale for built in self.plan.built)
+            reached = Imports(context.index).reach(map(file_of, tests))
+            if changed <= reached and not (is_built or is_stale or self._makes_input):
+                return
+        self._build(context)
+        for step in self._preparing:
+            run_step(context, step)
+
+    @property
+    def _makes_input(self) -> bool:
+        """Whether a step before the tests does more than compile."""
+        compiles = re.compile(r"\b(tsc|tsup|tsdown|rollup|unbuild|babel|swc|build|rimraf|rm|del)\b")
+        return not all(compiles.search(step.text) for step in self._preparing)
+
+    def _run_named(
+        self, context: RunContext, tests: Sequence[str], *, is_prepared: bool = False
+    ) -> Heard:
+        # After a hang, the rest of a run comes here, with files that the script may leave out.
+        is_resumed = len(context.tally) > 0 and not is_prepared
+        if not (is_resumed or is_prepared):
+            self._prepare(context, tests)
+        heard: list[Heard] = []
+        for suite in self.suites:
+            if own := [test for test in tests if self._takes(suite, file_of(test))]:
+                heard.append(self._run_chosen(context, suite, own))
+        last_resort = [] if is_resumed else [*self.plan.spares, self.suites[0]]
+        for at, suite in enumerate([*self.plan.members, *last_resort], 1):
+            whole = Heard.of(heard)
+            rest = [test for test in tests if file_of(test) not in whole.files]
+            is_last = at == len(self.plan.members) + len(last_resort) and not is_resumed
+            own = [t for t in rest if self._takes(suite, file_of(t)) != is_last]
+            if own and not whole.interruption:
+                heard.append(self._run_chosen(context, suite, own))
+        return Heard.of(heard)
+
+    def _takes(self, suite: Suite, file: str) -> bool:
+        if file in self._homes:
+            return suite in self._homes[file]
+        home = suite.step.manifest.folder
+        return file.startswith(f"{home}/".lstrip("/")) and suite.takes(file)
+
+    def _run_chosen(self, context: RunContext, suite: Suite, tests: Sequence[str]) -> Heard:
+        """If a runner spells a title in another way than its reports do, the whole file runs."""
+        tests = [file_of(test) if file_of(test) in self._unmatched else test for test in tests]
+        heard = suite.run(context, tests)
+        named = (test for test in tests if test != file_of(test))
+        missed = [test for test in named if not context.tally.has_run(test)]
+        files = [
+            f for f in dict.fromkeys(map(file_of, missed)) if f in heard.files or suite.is_mute
+        ]
+        if heard.interruption or not files:
+            return heard
+        again = suite.run(context, files)
+        self._unmatched.update(file_of(test) for test in missed if context.tally.has_run(test))
+        return Heard.of([heard, again])
 
     def covered(self, context: RunContext, tests: Sequence[str]) -> Iterator[tuple[str, Lines]]:
-        folder = context.scratch("coverage")
+        self._prepare(context, tests)
         for test in tests:
-            shutil.rmtree(folder, ignore_errors=True)
-            self._execute(context, [test], folder)
-            yield test, self._measured(context, folder)
+            file = file_of(test)
+            takers = (own for own in (*self.suites, *self.plan.members) if self._takes(own, file))
+            suite = next(takers, self.suites[0])
+            if file == self.plan.manifest.file:
+                continue
+            if (lines := suite.covered(context, file if file in self._unmatched else test)) is None:
+                return
+            yield test, lines
 
-    def versioner(self) -> JavaScriptVersioner:
-        return JavaScriptVersioner()
+    def versioner(self) -> JavaScriptVersioner | None:
+        return JavaScriptVersioner() if self.has_runtime_guard else None
 
     def affected(
         self, index: SymbolIndex, files: Collection[str], tests: Sequence[str]
     ) -> list[str]:
-        imports = Imports(index)
-        return [test for test in tests if not imports.reach([test]).isdisjoint(files)]
+        imports, suites = Imports(index), (*self.suites, *self.plan.members)
+        own = (test for test in tests if any(self._takes(suite, test) for suite in suites))
+        return [test for test in own if not imports.reach([test]).isdisjoint(files)]
 
     def installed_state(self) -> object:
         return packages_state(self.sources.root / self.folder)
 
     def gaps(self, run: Run) -> tuple[str, ...]:
-        skipping = {file_of(test) for test, outcome in run.outcomes.items() if outcome == "skipped"}
-        readable = (f for f in sorted(skipping) if family_of(f) and self.sources.exists(f))
+        ran = {
+            file_of(test) for test, end in run.outcomes.items() if end == "skipped" or self._hides
+        }
+        readable = (f for f in sorted(ran) if family_of(f) and self.sources.exists(f))
         files = (file for file in readable if _FOCUS.search(self.sources.read(file)))
-        return tuple(f"`.only` in {file} kept its other tests from running." for file in files)
+        focused = (f"`.only` in {file} kept other tests from running." for file in files)
+        return (*run.gaps, *focused)
 
-    def _measured(self, context: RunContext, folder: Path) -> Lines:
-        return istanbul_lines(context, folder)
-
-    def _variables(self, coverage: Path | None) -> dict[str, str]:
-        return {}
-
-    def _execute(
-        self, context: RunContext, tests: Sequence[str], coverage: Path | None = None
-    ) -> Exit:
-        options = [*self._options(context, coverage), *self._arguments(context, tests, coverage)]
-        command = [*self.program(context.env), *self.action, *options]
-        return context.execute(command, self.folder, PROGRESS, self._env(context, coverage))
-
-    def _options(self, context: RunContext, coverage: Path | None = None) -> list[str]:
-        """The project's own."""
-        options = [*self.script.options, *without_selection(self.settings.test_arguments)]
-        if context.is_screening or context.recorded or coverage:
-            options = [option for option in options if not option.startswith("--typecheck")]
-        if context.recorded == "snapshots":
-            options += self.writing
-        return options
-
-    def _env(self, context: RunContext, coverage: Path | None = None) -> dict[str, str]:
-        folders = (context.copy.root / self.folder, context.copy.root)
-        programs = (str(own / "node_modules" / ".bin") for own in folders)
-        path = os.pathsep.join([*programs, context.env.get("PATH", "")])
-        env = {"PATH": path, **self.script.variables, **self._variables(coverage)}
-        if context.recorded:
-            env[VARIABLE] = str(comparisons_file(context.copy))
-        if context.recorded == "calls":
-            options = env.get("NODE_OPTIONS", context.env.get("NODE_OPTIONS", ""))
-            helper = json.dumps(str(_HOSTS / "calls.cjs"), ensure_ascii=False)
-            env["NODE_OPTIONS"] = f"{options} --require {helper}"
-        return env
-
-    def _paths(self, context: RunContext, tests: Sequence[str]) -> list[str]:
-        return [str(context.copy.root / file) for file in dict.fromkeys(map(file_of, tests))]
-
-    def _package(self, name: str) -> Path | None:
-        start = self.sources.root / self.folder
-        places = (folder / "node_modules" / name for folder in (start, *start.parents))
-        return next((place for place in places if (place / "package.json").is_file()), None)
-
-    def _entry(self) -> str:
-        if (package := self._package(self.kind)) is None:
-            raise RegreenError(
-                f"The tests{self.where} need {self.title}, which is in no node_modules folder."
-                " Install the project's packages, for example with `npm install`."
-            )
-        programs = msgspec.json.decode((package / "package.json").read_bytes())["bin"]
-        return str(package / (programs if isinstance(programs, str) else programs[self.kind]))
+    @property
+    def _hides(self) -> bool:
+        return any(suite.is_mute for suite in self.suites)
 
 
-def _full_names(context: RunContext, tests: Sequence[str]) -> list[str]:
-    """The option that takes only these tests, if one is needed."""
-    names = []
-    for test in tests:
-        _, titles, case = split_id(test)
-        symbol = test_symbol(context.index, test)
-        pattern = title_pattern(case) if case else " ".join(map(title_pattern, titles))
-        names.append(pattern + ("$" if symbol and symbol.is_test else "( |$)") if titles else "")
-    pattern = "|".join(dict.fromkeys(names))
-    is_narrow = all(names) and 0 < len(pattern) < _LONGEST_PATTERN
-    return [f"--testNamePattern=^ ?(?:{pattern})"] * is_narrow
+class HostedTool(ScriptTool):
+    """A script with one runner, whose process can be kept between edits."""
 
+    @staticmethod
+    def fits(plan: Plan) -> bool:
+        suite, *others = plan.suites.values()
+        before = plan.steps[: plan.steps.index(suite.step)]
+        is_plain = isinstance(suite, HostedSuite) and not (others or suite.is_wrapped)
+        return is_plain and not any(step.role == "work" for step in before)
 
-class HostedTool(_NodeTool):
-    """A runner whose process can be kept between edits."""
-
-    def host(self, context: RunContext) -> tuple[list[str], dict[str, str]]:
-        """The command and the variables of that process."""
-        options = [*self.action, *self._options(context), *self._arguments(context, (), None)]
-        return self._hosted(self.program(context.env), options), self._env(context)
-
-    @abstractmethod
-    def _hosted(self, program: list[str], options: list[str]) -> list[str]:
-        """From the command of a cold run."""
-
-
-class Vitest(HostedTool):
-    kind = "vitest"
-    title = "Vitest"
-    action = ("run",)
-    writing = ("--update",)
-
-    def _variables(self, coverage: Path | None) -> dict[str, str]:
-        # With it, a snapshot that is missing is not written.
-        return {"CI": "true"}
-
-    def covered(self, context: RunContext, tests: Sequence[str]) -> Iterator[tuple[str, Lines]]:
-        return super().covered(context, tests if self._provider() else ())
-
-    def _hosted(self, program: list[str], options: list[str]) -> list[str]:
-        cold, kept = (os.path.join(_LENT, own.name, "vitest.mjs") for own in (_REPORTERS, _HOSTS))
-        return [*program, *(option.replace(cold, kept) for option in options)]
-
-    def _reporter(self, context: RunContext) -> Path:
-        """Some versions of Vite load no file from outside the project, unless it is a package's."""
-        folder = context.scratch("reporter") / _LENT
-        with writing_in(context.copy.folder):
-            remove(context.scratch("reporter"))
-            for own in (_REPORTERS, _HOSTS):
-                shutil.copytree(own, folder / own.name, copy_function=shutil.copyfile)
-        return folder / _REPORTERS.name / "vitest.mjs"
-
-    def _provider(self) -> str:
-        return next((n for n in ("v8", "istanbul") if self._package(f"@vitest/coverage-{n}")), "")
-
-    def _arguments(
-        self, context: RunContext, tests: Sequence[str], coverage: Path | None
-    ) -> list[str]:
-        options = [f"--reporter={self._reporter(context)}", "--passWithNoTests", "--allowOnly"]
-        options += ["--bail=0", f"--coverage.enabled={'true' if coverage else 'false'}"]
-        # The configuration file may choose among the tests too.
-        options += ["--no-changed", "--shard=1/1"]
-        if coverage:
-            options += [f"--coverage.provider={self._provider()}", "--coverage.reporter=json"]
-            options += [f"--coverage.reportsDirectory={coverage}", "--coverage.reportOnFailure"]
-        paths = self._paths(context, tests) or self.script.paths
-        return [*options, *_full_names(context, tests), *paths]
-
-
-class Jest(HostedTool):
-    kind = "jest"
-    title = "Jest"
-    writing = ("--updateSnapshot",)
-
-    def _hosted(self, program: list[str], options: list[str]) -> list[str]:
-        return [*program[:-1], str(_HOSTS / "jest.cjs"), program[-1], *options]
-
-    def _arguments(
-        self, context: RunContext, tests: Sequence[str], coverage: Path | None
-    ) -> list[str]:
-        options = [f"--reporters={_REPORTERS / 'jest.cjs'}", "--coverageReporters=json"]
-        options.append("--ci=false" if context.recorded == "snapshots" else "--ci")
-        options += [f"--coverage={'true' if coverage else 'false'}", "--bail=0", "--watchman=false"]
-        options.append("--all")
-        options += [f"--coverageDirectory={coverage}"] * bool(coverage)
-        options.append(f"--cacheDirectory={context.scratch('jest')}")
-        options += ["--passWithNoTests", "--forceExit"]
-        paths = ["--runTestsByPath", *self._paths(context, tests)] if tests else self.script.paths
-        return [*options, *_full_names(context, tests), *paths]
-
-
-class NodeTest(_NodeTool):
-    kind = "node"
-    title = "`node --test`"
-
-    def _variables(self, coverage: Path | None) -> dict[str, str]:
-        return {"NODE_V8_COVERAGE": str(coverage)} if coverage else {}
-
-    def _measured(self, context: RunContext, folder: Path) -> Lines:
-        return v8_lines(context, folder)
-
-    def _arguments(
-        self, context: RunContext, tests: Sequence[str], coverage: Path | None
-    ) -> list[str]:
-        options = ["--test", f"--test-reporter={(_REPORTERS / 'node.mjs').as_uri()}"]
-        symbols = [test_symbol(context.index, test) for test in tests]
-        # Node 20 matches one title, and reaches a subtest only through the test around it.
-        names = dict.fromkeys(title_pattern(s.short_name) for s in symbols if s and s.is_test)
-        if all(s and s.is_test for s in symbols) and 0 < sum(map(len, names)) < _LONGEST_PATTERN:
-            options.append(f"--test-name-pattern=^(?:{'|'.join(names)})$")
-        files = dict.fromkeys(map(file_of, tests))
-        paths = [posixpath.relpath(file, self.folder or ".") for file in files]
-        return [*options, *(f"./{path}" for path in paths), *(() if tests else self._all(context))]
-
-    def _all(self, context: RunContext) -> Iterator[str]:
-        """The script's paths, with their patterns expanded as a shell would."""
-        for path in self.script.paths:
-            found = glob.glob(path, root_dir=context.copy.root / self.folder, recursive=True)
-            yield from sorted(own for own in found if "node_modules" not in own) or [path]
-
-
-TOOLS: dict[str, type[_NodeTool]] = {tool.kind: tool for tool in (Vitest, Jest, NodeTest)}
-
-
-def _packages(sources: Sources, settings: RunnerSettings, builds: Path) -> Iterator[Tool]:
-    wanted = settings.kind or ""
-    found: dict[str, Script] = {}
-    for folder in folders_with(sources, "package.json"):
-        try:
-            script = script_of(sources, folder, wanted)
-        except RegreenError:
-            # Further down, it may be an example of a broken file.
-            if folder or any(file.endswith(".py") for file in sources.files):
-                continue
-            raise
-        if script and (script.is_declared or not folders_above(folder, found)):
-            found[folder] = script
-    tests = (f for f in sources.files if family_of(f) == "javascript" and is_test_file(f))
-    loose = (f for f in tests if not folders_above(f, found) and not NOT_A_PACKAGE.search(f))
-    if wanted and not found:
-        found[""] = Script(wanted)
-    elif any(re.search(rb"""["']node:test["']""", sources.data(file)) for file in loose):
-        found[""] = Script("node")
-    return (TOOLS[own.runner](sources, folder, settings, own) for folder, own in found.items())
-
-
-JAVASCRIPT = Toolchain(
-    family="javascript",
-    kinds=tuple(TOOLS),
-    find=_packages,
-    not_found="No package.json above it names Vitest, Jest or `node --test`",
-    manifest="package.json",
-    workspace_marks={"package.json": '"workspaces"', "pnpm-workspace.yaml": "", "lerna.json": ""},
-    package_name=r'"name"\s*:\s*"([^"]+)',
-    settings_files=("tsconfig",),
-    started_by=r"""["'`/](node|npm|npx|pnpm|yarn)["'` ]|\w\.[cm]?[jt]s["'`]""",
-    files_with_paths=("package.json",),
-    variables_with_paths=("NODE_PATH", "NODE_OPTIONS"),
-    zones=lambda user: {user.named("npm_config_cache", user.home / ".npm"): "quiet"},
-)
+    @property
+    def suite(self) -> HostedSuite:
+        suite = self.suites[0]
+        assert isinstance(suite, HostedSuite)
+        return suite

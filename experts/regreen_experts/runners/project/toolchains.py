@@ -6,7 +6,7 @@ import re
 from regreen_experts.core.sources import Sources
 from regreen_experts.runners.cargo.toolchain import CARGO
 from regreen_experts.runners.go.tool import GO
-from regreen_experts.runners.javascript.tools import JAVASCRIPT
+from regreen_experts.runners.javascript.packages import JAVASCRIPT
 from regreen_experts.runners.junit.command import COMMAND
 from regreen_experts.runners.maven.tool import MAVEN
 from regreen_experts.runners.pytest.toolchain import PYTHON
@@ -20,14 +20,19 @@ DEFAULT = PYTHON
 
 _BY_FAMILY = {own.family: own for own in TOOLCHAINS if own.family}
 _BY_SUFFIX = {suffix: own for own in TOOLCHAINS for suffix in own.suffixes}
+_BY_MANIFEST = {
+    name: own for own in TOOLCHAINS if own.find for name in (own.manifest, *own.more_manifests)
+}
 _OUTPUTS = {name: folders for own in TOOLCHAINS for name, folders in own.outputs.items()}
 _ANY_OUTPUT = re.compile(r"_?build.*|cmake-build.*|\.build|target|out|obj|bin")
 
 
 def toolchain_of(file: str) -> Toolchain | None:
-    """By the file's language."""
-    family = family_of(file)
-    return _BY_FAMILY.get(family) if family else _BY_SUFFIX.get(posixpath.splitext(file)[1])
+    """By the file's language. A manifest holds the steps of a test script."""
+    if family := family_of(file):
+        return _BY_FAMILY.get(family)
+    name = posixpath.basename(file) or "."
+    return _BY_MANIFEST.get(name) or _BY_SUFFIX.get(posixpath.splitext(name)[1])
 
 
 def output_folders(sources: Sources, *, of_any_tool: bool) -> frozenset[str]:

@@ -127,7 +127,7 @@ class BuildCopy(Copy):
         """Link each installed package. One of the project's own leads into the copy instead."""
         twin.mkdir(parents=True, exist_ok=True)
         for package in original.iterdir():
-            if package.name.startswith("@") and package.is_dir():
+            if (package.name.startswith("@") or package.name == ".bin") and package.is_dir():
                 self._link_packages(package, twin / package.name)
             elif package.name not in _CACHES and package.exists():
                 own = self.sources.relative(package)

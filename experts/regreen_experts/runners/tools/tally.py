@@ -42,6 +42,9 @@ class Tally:
         self.reasons: dict[str, FailureReason] = {}
         self.untested_errors: list[str] = []
         """What the compiler said of packages that have no tests."""
+        self.gaps: list[str] = []
+        self.gaps_if_green: list[str] = []
+        """Reasons for which the project's own command may fail although these tests pass."""
         self._durations: dict[str, float] = {}
         self._around: dict[str, FailureReason] = {}
         self._unbuilt: list[tuple[Sequence[str], FailureReason]] = []
@@ -72,18 +75,27 @@ class Tally:
 
     def add_unbuilt(self, files: Sequence[str], message: str, place: Frame | None) -> None:
         """The tests in these files can't run, because the code does not compile."""
-        reason = FailureReason(COMPILE_ERROR, message, (place,) if place else ())
+        self.add_unloaded(files, FailureReason(COMPILE_ERROR, message, (place,) if place else ()))
+
+    def add_unloaded(self, files: Sequence[str], reason: FailureReason) -> None:
+        """One error keeps the tests in all these files from running."""
         self._unbuilt.append((files, reason))
 
     def has_unbuilt(self, tests: Sequence[str]) -> bool:
         return any(file_of(test) in files for files, _ in self._unbuilt for test in tests)
 
+    def has_run(self, test: str) -> bool:
+        """As `has`, but a test that was only skipped has not."""
+        ends = (end for own, end in self.outcomes.items() if is_selected(own, test))
+        return any(end != "skipped" for end in ends) or self._is_kept_from_running(test)
+
     def has(self, test: str) -> bool:
-        return (
-            any(is_selected(own, test) for own in self.outcomes)
-            or any(is_selected(test, container) for container in self._around)
-            or self.has_unbuilt([test])
-        )
+        is_known = any(is_selected(own, test) for own in self.outcomes)
+        return is_known or self._is_kept_from_running(test)
+
+    def _is_kept_from_running(self, test: str) -> bool:
+        is_inside = any(is_selected(test, container) for container in self._around)
+        return is_inside or self.has_unbuilt([test])
 
     def run(self, index: SymbolIndex, tests: Sequence[str], copy: str, complete: bool) -> Run:
         """The results for these tests, or for all."""
@@ -110,7 +122,15 @@ class Tally:
         outcomes |= dict.fromkeys(failures, "failed")
         durations = {test: self._durations.get(test, 0.0) for test in outcomes}
         errors = tuple(dict.fromkeys(self.untested_errors))
-        return Run(outcomes, (*failures.values(),), durations, complete=complete, unbuilt=errors)
+        gaps = () if tests else (*self.gaps, *self.gaps_if_green * (not failures))
+        return Run(
+            outcomes,
+            (*failures.values(),),
+            durations,
+            complete=complete,
+            gaps=tuple(dict.fromkeys(gaps)),
+            unbuilt=errors,
+        )
 
     def _selected(self, tests: Sequence[str]) -> dict[str, Outcome]:
         if not tests:

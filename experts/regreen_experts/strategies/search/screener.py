@@ -92,6 +92,7 @@ class Screener:
             with closing(results):
                 for trial, result in results:
                     self.tried += 1
+                    self._log.screened += 1
                     mutation = left.pop(trial)
                     if not result.failed:
                         self._waiting.append(mutation)

@@ -24,3 +24,12 @@ exports.problem = (error) => ({
   message: String(error?.message ?? error),
   stack: String(error?.stack ?? ""),
 });
+
+// Counts the tests of a file that have the same titles, from 1.
+exports.numberer = () => {
+  const counts = new Map();
+  return (file, titles) => {
+    const key = JSON.stringify([file, titles]);
+    return counts.set(key, (counts.get(key) ?? 0) + 1).get(key);
+  };
+};

@@ -1,4 +1,4 @@
-const { tell } = require("./events.cjs");
+const { numberer, tell } = require("./events.cjs");
 
 const OUTCOMES = { passed: "passed", failed: "failed" };
 
@@ -21,10 +21,13 @@ module.exports = class {
   }
 
   onTestResult({ path: file }, { testResults, testExecError: error }) {
+    const repeatOf = numberer();
     for (const test of testResults) {
+      const titles = [...test.ancestorTitles, test.title];
       tell("result", {
         file,
-        titles: [...test.ancestorTitles, test.title],
+        titles,
+        repeat: repeatOf(file, titles),
         outcome: OUTCOMES[test.status] ?? "skipped",
         milliseconds: test.duration ?? 0,
         problem: test.status === "failed" ? problemIn(test.failureMessages[0] ?? "") : null,

@@ -3,7 +3,8 @@ import { fileURLToPath } from "node:url";
 
 import events from "./events.cjs";
 
-const { problem, tell } = events;
+const { numberer, problem, tell } = events;
+const repeatOf = numberer();
 const pathOf = (file = "") => (file.startsWith("file:") ? fileURLToPath(file) : resolve(file));
 
 export default async function* report(source) {
@@ -42,7 +43,8 @@ function tellOf({ details: { error, type, duration_ms }, skip, todo }, path) {
     if (error && error.failureType !== "subtestsFailed") tell("around", { ...where, problem: found });
   } else {
     const outcome = skip || todo ? "skipped" : error ? "failed" : "passed";
-    tell("result", { ...where, outcome, milliseconds: duration_ms, problem: found });
+    const repeat = repeatOf(where.file, where.titles);
+    tell("result", { ...where, repeat, outcome, milliseconds: duration_ms, problem: found });
   }
 }
 

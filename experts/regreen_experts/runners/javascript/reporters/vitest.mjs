@@ -1,6 +1,6 @@
 import events from "./events.cjs";
 
-const { problem, tell } = events;
+const { numberer, problem, tell } = events;
 const OUTCOMES = { pass: "passed", fail: "failed" };
 
 function problemOf(error) {
@@ -14,17 +14,18 @@ function problemOf(error) {
   };
 }
 
-function tellOf(task, file, titles) {
+function tellOf(task, file, titles, repeatOf) {
   const { state, duration = 0, errors = [] } = task.result ?? {};
   // A snapshot that nothing uses fails a file only because CI is set, which keeps them unwritten.
   const error = errors.find((each) => !/^Obsolete snapshots/.test(each?.message));
   if (task.tasks) {
-    task.tasks.forEach((inner) => tellOf(inner, file, [...titles, inner.name]));
+    task.tasks.forEach((inner) => tellOf(inner, file, [...titles, inner.name], repeatOf));
     if (error) tell("around", { file, titles, problem: problemOf(error) });
   } else {
     const outcome = task.fails && state === "pass" ? "skipped" : (OUTCOMES[state] ?? "skipped");
     const found = outcome === "failed" ? problemOf(error ?? "") : null;
-    tell("result", { file, titles, outcome, milliseconds: duration, problem: found });
+    const repeat = repeatOf(file, titles);
+    tell("result", { file, titles, repeat, outcome, milliseconds: duration, problem: found });
   }
 }
 
@@ -41,7 +42,7 @@ export default class {
     if (this.ended.has(task.id)) return;
     this.start(task);
     this.ended.add(task.id);
-    tellOf(task, task.filepath, []);
+    tellOf(task, task.filepath, [], numberer());
     tell("ended", { file: task.filepath });
   }
 

@@ -1,0 +1,80 @@
+"""npm and pnpm workspaces."""
+
+import os
+
+from tests.languages.sitting import contents
+from tests.projects.node_projects import (  # noqa: F401
+    CART,
+    MENDED,
+    install,
+    manifest,
+    node_test,
+    runtimes,
+)
+
+BUILD = 'require("fs").cpSync("src", "dist", { recursive: true });'
+SHOP = {
+    ".gitignore": "dist",
+    "package.json": manifest("pnpm -r test"),
+    "pnpm-workspace.yaml": "packages:\r\n  - 'packages/*' # all\r\n",
+    "packages/money/package.json": manifest(
+        name="@shop/money", main="dist/index.js", scripts={"build": "node build.js"}
+    ),
+    "packages/money/build.js": BUILD,
+    "packages/money/src/index.js": CART,
+    "packages/money/dist/index.js": CART,
+    "packages/till/package.json": manifest("node --test", needs=["@shop/money"]),
+    "packages/till/a.test.js": node_test(
+        "adds", "total(10, 3) == 13 && total(1, 5) == 6 && total(2, 0) == 2", "@shop/money"
+    ),
+    "examples/old/package.json": manifest("node --test"),
+    "examples/old/a.test.js": node_test("is out of date", "false", "node:os"),
+}
+SOURCE = "packages/money/src/index.js"
+
+
+def linked(project, files=SHOP):
+    link = project.write(files).root / "packages/till/node_modules/@shop/money"
+    link.parent.mkdir(parents=True)
+    link.symlink_to("../../../money")
+    return project
+
+
+def test_a_bug_in_a_built_sibling_is_mended_in_its_source(project):
+    before = contents(linked(project).root)
+    answer = project.json("fix")
+    assert answer["status"] == "fixed" and f"+++ b/{SOURCE}" in answer["diff"]
+    assert "price + fee" in answer["diff"] and contents(project.root) == before
+
+
+def test_a_stale_build_is_no_reason_to_edit_the_source(project):
+    linked(project).write({SOURCE: CART.replace(*MENDED[1:])})
+    os.utime(project.root / "packages/money/dist/index.js", (1, 1))
+    answer = project.json("fix")
+    assert (
+        not answer["diff"] and "packages/money/dist is older than its source" in answer["message"]
+    )
+
+
+def test_code_that_the_tests_do_not_load_is_not_blamed(project):
+    without_build = manifest(name="@shop/money", main="dist/index.js")
+    answer = linked(project, SHOP | {"packages/money/package.json": without_build}).json(
+        "fix", "--budget", "4"
+    )
+    assert (answer["status"], answer["cause"]) == ("unfixed", "environment")
+    assert SOURCE in answer["explanation"] and "no candidate passed" not in answer["message"]
+
+
+def test_the_top_runs_its_members_tests_once_and_a_member_runs_the_rest(sit):
+    marked = node_test("where", "process.env.FROM == 'HERE'", "node:os")
+    shop = sit(
+        {
+            "package.json": manifest("FROM=top node --test a/*.test.js", workspaces=["a", "b"]),
+            "a/package.json": manifest("FROM=a node --test"),
+            "a/a.test.js": marked.replace("HERE", "top"),
+            "b/package.json": manifest("FROM=b node --test"),
+            "b/b.test.js": marked.replace("HERE", "b"),
+        }
+    )
+    both = {"a/a.test.js::where": "passed", "b/b.test.js::where": "passed"}
+    assert shop.run(*both).outcomes == both == shop.run().outcomes
