@@ -173,6 +173,8 @@ class Coverage(Struct, frozen=True):
     """These two are of the first few failing tests."""
     passing_traits: dict[str, set[Trait]] = {}
     """Only those of the failing tests, and each only until it has proved `USUAL`."""
+    unmeasured: set[str] = set()
+    """The files whose lines may have run unseen, as those of another package do."""
 
     def reaching(self, symbol: Symbol) -> list[str]:
         """The passing tests that ran a function."""

@@ -33,16 +33,24 @@ def with_reach(context: Context, passing: Sequence[str]) -> Context:
     for failure in failures:
         if is_blind or failure.test not in steps:
             steps[failure.test] = list(reach.steps(failure))
-        if is_blind and failing.get(failure.test) and steps[failure.test]:
+        if is_blind and failing.get(failure.test) and failure.frames:
             # What the test names after the line that failed did not run.
             failing[failure.test], inferred = merged(s.lines for s in steps[failure.test]), True
         elif is_blind or not failing.get(failure.test):
             failing[failure.test], inferred = reach.of_failure(failure), True
+        elif hidden := _in(coverage.unmeasured, reach.of_failure(failure)):
+            failing[failure.test] = hidden | failing[failure.test]
     unmeasured = [test for test in passing if is_blind or not coverage.passing.get(test)]
     reached = ((test, reach.of_test(test)) for test in unmeasured[:_MOST_PASSING])
     own = coverage.passing | {test: lines for test, lines in reached if lines}
+    for test, lines in coverage.passing.items() if coverage.unmeasured else ():
+        own[test] = _in(coverage.unmeasured, reach.of_test(test)) | lines
     filled = replace(coverage, failing=failing, passing=own, steps=steps)
     return replace(context, coverage=filled, inferred=inferred)
+
+
+def _in(files: set[str], lines: Lines) -> Lines:
+    return {file: own for file, own in lines.items() if file in files}
 
 
 def _is_followed(failure: Failure) -> bool:

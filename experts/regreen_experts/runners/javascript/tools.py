@@ -234,6 +234,10 @@ class ScriptTool(Tool):
                 return
             yield test, lines
 
+    def may_run_unseen(self, file: str) -> bool:
+        is_built = any(built.is_source(file) for built in self.plan.built)
+        return is_built or not self.holds(file) or any(own.runs_output for own in self.suites)
+
     def versioner(self) -> JavaScriptVersioner | None:
         return JavaScriptVersioner() if self.has_runtime_guard else None
 

@@ -302,6 +302,7 @@ class ToolSession:
         return Coverage(
             {test: measured[test] for test in failing if measured.get(test)},
             {test: measured[test] for test in passing if measured.get(test)},
+            unmeasured=set(filter(self.tool.may_run_unseen, self._index.files)),
         )
 
     def lines_run(self, job: Job, tests: Sequence[str], wanted: Lines) -> Lines | None:

@@ -72,6 +72,10 @@ class Tool(ABC):
         """The lines that each test runs, one test after another, if the tool can measure them."""
         return iter(())
 
+    def may_run_unseen(self, file: str) -> bool:
+        """Whether `covered` may miss a file that the tests run."""
+        return False
+
     def versioner(self) -> Versioner | None:
         """With one, the versions of a function can be called side by side."""
         return None

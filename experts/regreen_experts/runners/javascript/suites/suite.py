@@ -6,6 +6,7 @@ import re
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from regreen_experts.core.errors import RegreenError
@@ -127,7 +128,7 @@ class Suite(ABC):
         pattern = re.sub(r"[?*+@!]?\([^)]*\)|\{[^}]*\}", "*", path)
         return path == "." or any(fits(file, pattern + end) for end in ("", "/**", ".*"))
 
-    @property
+    @cached_property
     def runs_output(self) -> bool:
         """Whether its paths lead to what a build makes of the tests."""
         sources = self.step.manifest.sources
