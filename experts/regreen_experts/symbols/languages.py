@@ -14,16 +14,16 @@ from typing import Any, Literal
 
 import tree_sitter
 from msgspec import Struct
-from tree_sitter_language_pack import SupportedLanguage, get_language
 
 from regreen_experts.core.job import check_heeded
+from regreen_experts.symbols.grammars import grammar
 from regreen_experts.symbols.imports import Import, named_import
 
 Family = str
 """The name of a folder in `languages/`. Its languages share queries, and can call one another."""
 
 _PLUG_INS = "regreen_experts.languages"
-_DATA_GRAMMARS: dict[str, SupportedLanguage] = {".sql": "sql", ".xml": "xml"}
+_DATA_GRAMMARS: dict[str, str] = {".sql": "sql", ".xml": "xml"}
 
 
 class Language(Struct, frozen=True):
@@ -31,7 +31,7 @@ class Language(Struct, frozen=True):
     """As a code fence spells it."""
     title: str
     family: Family
-    grammar: SupportedLanguage
+    grammar: str
     suffixes: tuple[str, ...]
     test_file: str
     """A pattern for the files that hold tests."""
@@ -74,7 +74,7 @@ class Language(Struct, frozen=True):
     """From what a query of the `imports` section captured, and its line."""
     code_spans: Callable[[bytes], list[tuple[int, int]]] | None = None
     """Where the code is, in a file that embeds it in markup. No spans mean the whole file."""
-    file_grammar: SupportedLanguage | None = None
+    file_grammar: str | None = None
     """For checking the syntax of a whole file, where `grammar` reads more or less than that."""
     types: Literal["optional", "compiled", "none"] = "compiled"
     """Whether its functions may declare types, must do so for its compiler, or can't."""
@@ -111,7 +111,7 @@ def _by_suffix() -> dict[str, Language]:
     return {suffix: language for language in all_languages() for suffix in language.suffixes}
 
 
-def file_grammars() -> dict[str, SupportedLanguage]:
+def file_grammars() -> dict[str, str]:
     """By suffix, the files that a task may write, because their syntax can be checked."""
     code = {suffix: own.file_grammar or own.grammar for suffix, own in _by_suffix().items()}
     return code | _DATA_GRAMMARS
@@ -149,7 +149,7 @@ def is_foreign(file: str) -> bool:
 def parse(language: Language, text: str) -> tree_sitter.Tree:
     """Code that is embedded in markup keeps the places that it has in the whole file."""
     check_heeded()
-    data, parser = text.encode(), tree_sitter.Parser(_grammar(language.grammar))
+    data, parser = text.encode(), tree_sitter.Parser(grammar(language.grammar))
     if language.code_spans and (spans := language.code_spans(data)):
         parser.included_ranges = [
             tree_sitter.Range(_point(data, start), _point(data, end), start, end)
@@ -167,12 +167,9 @@ def query(language: Language, *sections: str) -> tree_sitter.QueryCursor:
     return tree_sitter.QueryCursor(_query(language.family, language.grammar, sections))
 
 
-_grammar = cache(get_language)
-
-
 @cache
-def _query(family: str, grammar: SupportedLanguage, sections: tuple[str, ...]) -> tree_sitter.Query:
+def _query(family: str, name: str, sections: tuple[str, ...]) -> tree_sitter.Query:
     text = syntax_files()[family].with_suffix(".scm").read_text("utf-8")
     parts = ["definitions", *re.split(r"(?m)^; --- (\w+)\s*$", text)]
     own = (body for name, body in zip(parts[::2], parts[1::2], strict=True) if name in sections)
-    return tree_sitter.Query(_grammar(grammar), "\n".join(own))
+    return tree_sitter.Query(grammar(name), "\n".join(own))

@@ -75,7 +75,7 @@ class Local:
     def _load(self) -> tuple[Any, Any]:
         if find_spec("onnxruntime") is None:
             raise NotDownloaded(
-                "onnxruntime is not installed, and may have no build for this Python"
+                "onnxruntime is not installed, and may have no build for this platform or Python"
             )
         try:
             model, vocabulary = download(self._repository, self._warn)

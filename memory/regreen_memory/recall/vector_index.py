@@ -6,6 +6,7 @@ import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -51,7 +52,7 @@ class VectorIndex:
         gate: Callable[[], Gate],
     ) -> None:
         self._settings, self._warn = settings, warn
-        self._has_chroma = True
+        self._has_chroma = find_spec("chromadb") is not None
         self._embedder = embedder_of(settings, warn, gate)
         self._is_english = self._embedder.name == f"local:{BUILT_IN}"
         self._file = cache / f"vectors-{_key(self._embedder.name + settings.embedder_url)}.sqlite"

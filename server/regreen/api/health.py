@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from regreen.api.installation import left_out
 from regreen.api.roots import can_be_project, no_project
 from regreen.api.workspace import Workspace
 from regreen.folders import config_folder
@@ -41,7 +42,11 @@ def check_health(workspace: Workspace) -> list[Check]:
     except RegreenError as error:
         return [project, Check("settings", "broken", str(error))]
     checks = [project, _settings(workspace), *_runner(workspace)]
-    return [*checks, _confinement(workspace), _model(workspace)]
+    return [*checks, _confinement(workspace), _model(workspace), *_installation()]
+
+
+def _installation() -> list[Check]:
+    return [Check("installation", "note", " ".join(lost))] if (lost := left_out()) else []
 
 
 def _settings(workspace: Workspace) -> Check:

@@ -11,6 +11,7 @@ import venv
 import pytest
 import uv
 
+import hatch_build
 from tests.wheel import checks
 from tests.wheel.checks import SCRIPTS, TOOLS, TOP, WHEEL_VENV
 
@@ -21,6 +22,15 @@ SHOP = {
     "test_shop.py": "from shop import total\n\ndef test_total():\n    assert total(7, 5) == 12\n",
     "pytest.ini": "",
 }
+OUTLINES = """
+from regreen_experts.core.patch import Change
+from regreen_experts.languages.shared.checks.interface import new_syntax_error
+from regreen_experts.symbols.languages import all_languages, file_grammars, query
+for language in all_languages():
+    query(language, "definitions", "imports", "references", "variables")
+for suffix in file_grammars():
+    assert new_syntax_error(Change("a" + suffix, None, "<script>((</"))
+"""
 RECALL = """
 from pathlib import Path
 import sys
@@ -52,10 +62,18 @@ def wheel():
     return built
 
 
+def dependencies():
+    settings = tomllib.loads((TOP / "pyproject.toml").read_text("utf-8"))
+    hook = hatch_build.Dependencies(
+        str(TOP), settings["tool"]["hatch"]["metadata"]["hooks"]["custom"]
+    )
+    hook.update(metadata := {})
+    return metadata["dependencies"]
+
+
 def oldest_dependencies():
     """Each held to the release series of its lower bound."""
-    needs = tomllib.loads((TOP / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
-    for need in needs:
+    for need in dependencies():
         name, lowest = re.fullmatch(r"([\w-]+)(?:>=|==)([\d.]+)(?:[,;].+)?", need).groups()
         yield f"{name}=={'.'.join([*lowest.split('.'), '0'][:2])}.*"
 
@@ -75,6 +93,42 @@ def test_pip_from_a_git_address(folder, project):
     )
     assert (packages / "regreen_experts").is_dir()
     checks.assert_the_demo_runs(folder / SCRIPTS / "regreen", project.root)
+
+
+@pytest.mark.parametrize(
+    ("platform", "version", "left_out"),
+    [
+        ("x86_64-apple-darwin", "3.14", {"chromadb", "onnxruntime"}),
+        ("x86_64-unknown-linux-musl", "3.12", {"chromadb", "onnxruntime"}),
+        ("aarch64-pc-windows-msvc", "3.13", {"chromadb", "tree-sitter-language-pack"}),
+    ],
+)
+def test_each_dependency_has_a_wheel_for(platform, version, left_out, monkeypatch):
+    if "musl" in platform:
+        monkeypatch.setattr(hatch_build, "platform_tags", lambda: ["musllinux_1_2_x86_64"])
+    command = [uv.find_uv_bin(), "pip", "compile", "-", "--only-binary", ":all:"]
+    command += ["--python-platform", platform, "--python-version", version]
+    wanted = "\n".join(dependencies())
+    done = subprocess.run(command, input=wanted, env=USERS, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    names = set(re.findall(r"(?m)^([\w-]+)==", done.stdout))
+    assert {"chromadb", "onnxruntime", "tree-sitter-language-pack"} - names == left_out
+
+
+def test_without_the_pack_of_grammars_and_without_onnxruntime(folder, project):
+    """As on Windows on ARM and on Alpine together."""
+    missing = ("chromadb", "onnxruntime", "tree-sitter-language-pack")
+    needs = [need.partition(";")[0] for need in dependencies() if not need.startswith(missing)]
+    install(uv.find_uv_bin(), "venv", "--python", sys.executable, folder)
+    pip = (uv.find_uv_bin(), "pip", "install", "--python", folder)
+    install(*pip, *needs)
+    install(*pip, "--no-deps", wheel())
+    regreen = folder / SCRIPTS / "regreen"
+    doctor = checks.answer_of(regreen, project.write(SHOP).root, "doctor")
+    assert checks.answer_of(regreen, project.root, "fix")["status"] == "fixed"
+    [note] = [check for check in doctor["checks"] if check["name"] == "installation"]
+    assert note["state"] == "note" and "onnxruntime" in note["found"] and "Vue" in note["found"]
+    subprocess.run([folder / SCRIPTS / "python", "-c", OUTLINES], check=True)
 
 
 def test_pipx(folder, project):

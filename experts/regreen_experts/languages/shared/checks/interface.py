@@ -8,8 +8,7 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import Literal
 
-from tree_sitter import Node
-from tree_sitter_language_pack import get_parser
+from tree_sitter import Node, Parser
 
 from regreen_experts.core.patch import Change
 from regreen_experts.core.sources import Sources, split_lines
@@ -17,7 +16,8 @@ from regreen_experts.evidence.results import Failure
 from regreen_experts.languages.shared.checks.comments import changed_directive, line_starts, shape
 from regreen_experts.languages.shared.checks.concerns import Concern, concerns_in
 from regreen_experts.languages.shared.checks.vocabulary import Vocabulary
-from regreen_experts.symbols import SymbolIndex, text_of
+from regreen_experts.symbols import SymbolIndex, parse, text_of
+from regreen_experts.symbols.grammars import grammar, has_grammar
 from regreen_experts.symbols.ids import test_symbol
 from regreen_experts.symbols.languages import file_grammars, language_for
 from regreen_experts.symbols.outline import outline_of
@@ -193,8 +193,13 @@ def _condition(node: Node) -> Node | None:
 
 def new_syntax_error(change: Change) -> str:
     """For any file of `file_grammars`, be it code or data."""
-    parser = get_parser(file_grammars()[PurePosixPath(change.file).suffix.lower()])
-    was, now = (parser.parse(t.encode()).root_node for t in (change.before or "", change.after))
+    name = file_grammars()[PurePosixPath(change.file).suffix.lower()]
+    was, now = (
+        Parser(grammar(name)).parse(text.encode()).root_node
+        if has_grammar(name)
+        else parse(language_for(change.file), text).root_node
+        for text in (change.before or "", change.after)
+    )
     is_new = now.has_error and not (change.before and was.has_error)
     return f"It leaves a syntax error in {change.file}." if is_new else ""
 
