@@ -1,5 +1,6 @@
 """Decides how much of a process a trial needs to itself, from how its functions were run."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from regreen_experts.evidence.results import Lines
@@ -19,13 +20,31 @@ class IsolationChooser:
         self._in_test: set[Symbol] = set()
         self._elsewhere: set[Symbol] = set()
         self._stateful: set[Symbol] = set()
+        self._unswappable: set[Symbol] = set()
+        """Those in whose place something else runs, such as compiled code."""
+        self._reached: dict[str, set[Symbol]] = {}
 
     def learn_imports(self, lines: Lines) -> None:
         self._imported, self._at_import = lines, {}
 
-    def learn(self, first: Lines, second: Lines, elsewhere: Lines) -> None:
+    def learn_compiled(self, lines: Lines) -> None:
+        self._unswappable |= self._units.holding(lines)
+
+    def learn_unused(self, trial: Trial, places: Sequence[int], tests: Sequence[str]) -> bool:
+        """These functions of a trial did not run in these tests. True if that spoils its result.
+
+        It does not if the tests are only known to take another way.
+        """
+        symbols = [function.symbol for function in self._units.changed(trial) or ()]
+        reached = set[Symbol]().union(*(self._reached.get(test, ()) for test in tests))
+        unused = {symbols[at] for at in places} - (self._in_test - reached)
+        self._unswappable |= unused - self._in_test
+        return bool(unused)
+
+    def learn(self, test: str, first: Lines, second: Lines, elsewhere: Lines) -> None:
         """Take in the lines of a failing test, run twice in one process."""
-        self._in_test |= self._units.holding(first)
+        self._reached[test] = self._units.holding(first)
+        self._in_test |= self._reached[test]
         self._elsewhere |= self._units.holding(elsewhere)
         # A test that reloads or runs the file defines its functions anew, which undoes a swap.
         self._elsewhere |= self._units.defined_by(second)
@@ -40,7 +59,7 @@ class IsolationChooser:
         # A swap comes too late for what was computed at import.
         at_import = {symbol for symbol in symbols if self._ran_at_import(symbol)}
         too_late = at_import if isolate else at_import - self._in_test
-        if symbols & too_late:
+        if symbols & (too_late | self._unswappable):
             return "fresh"
         return "alone" if isolate or symbols & (self._stateful | self._elsewhere) else "shared"
 

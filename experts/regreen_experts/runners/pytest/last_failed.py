@@ -1,17 +1,20 @@
 """What pytest's cache remembers of the user's own runs in a terminal."""
 
+import json
 import os
 import re
 from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from regreen_experts.core.cloned import read_cloned
 from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.sources import repository_parents
 from regreen_experts.runners.configuration import PYTEST_FILES, SHARED_FILES
 from regreen_experts.symbols import SymbolIndex
 from regreen_memory.notes.note import is_inside
@@ -81,28 +84,47 @@ def may_use(index: SymbolIndex, test_file: str, files: Collection[str]) -> bool:
     return not seen.isdisjoint(wanted)
 
 
+def _configuration(root: Path) -> tuple[Path, str]:
+    """pytest's `rootdir`, from which its cache and its ids start, and its settings there."""
+    for folder in (root, *repository_parents(root), root / "tests", root / "test"):
+        for name in (*PYTEST_FILES, *SHARED_FILES):
+            with suppress(RegreenError):
+                text = read_cloned(folder, folder / name, 1_000_000).decode("utf-8-sig", "replace")
+                if (sections := _SECTION.findall(text)) or name in PYTEST_FILES:
+                    return folder, "\n".join(sections)
+    return root, ""
+
+
 def _cache_dir(root: Path) -> Path:
+    top, section = _configuration(root)
     named = _OVERRIDE.search(os.environ.get("PYTEST_ADDOPTS", ""))
-    for name in () if named else (*PYTEST_FILES, *SHARED_FILES):
-        with suppress(RegreenError):
-            text = read_cloned(root, root / name, 1_000_000).decode("utf-8-sig", "replace")
-            section = "\n".join(_SECTION.findall(text))
-            if section or name in PYTEST_FILES:
-                named = _OVERRIDE.search(section) or _CACHE_DIR.search(section)
-                break
+    named = named or _OVERRIDE.search(section) or _CACHE_DIR.search(section)
     folder = next(filter(None, named.groups())) if named else ""
     folder = folder if folder and folder.isprintable() else ".pytest_cache"
-    return Path(os.path.normpath(root / os.path.expandvars(os.path.expanduser(folder))))
+    return Path(os.path.normpath(top / os.path.expandvars(os.path.expanduser(folder))))
 
 
 def _ids(root: Path, path: Path) -> list[str] | None:
     # `cache_dir` may name a folder outside the project. A link in it may not lead there.
     top = root if path.is_relative_to(root) else path.parents[2]
-    with suppress(RegreenError, ValueError, msgspec.DecodeError):
+    with suppress(RegreenError, ValueError, RecursionError):
         data = read_cloned(top, path, _MOST_BYTES) if os.path.isfile(path) else b""
-        tests: Collection[str] = msgspec.json.decode(data, type=dict[str, bool] | list[str])
-        return [test for test in tests if is_inside(test.partition("::")[0])]
+        # Unlike msgspec, `json` takes the lone surrogates that an id may hold.
+        tests = msgspec.convert(json.loads(data), dict[Any, bool] | list[Any])
+        return _from_root(root, [test for test in tests if isinstance(test, str)])
     return None
+
+
+def _from_root(root: Path, tests: list[str]) -> list[str]:
+    """These ids as the probe spells them, without those of other projects."""
+    top = _configuration(root)[0]
+    if top in root.parents:
+        own = f"{root.relative_to(top).as_posix()}/"
+        tests = [test.removeprefix(own) for test in tests if test.startswith(own)]
+    elif top != root:
+        tests = [f"{top.name}/{test}" for test in tests]
+    spelled = (test.encode("utf-8", "backslashreplace").decode() for test in tests)
+    return [test for test in spelled if is_inside(test.partition("::")[0])]
 
 
 def _written_at(path: Path) -> float:

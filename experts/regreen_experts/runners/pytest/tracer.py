@@ -164,7 +164,8 @@ class Tracer:
                 once = {file: own - again.get(file, set()) for file, own in lines.items()}
                 coverage.once[test] = {file: own for file, own in once.items() if own}
             pool.timings.head_start = max(pool.timings.head_start, 2 * repeat["cold_seconds"])
-        self._chooser.learn(lines, again, elsewhere)
+        self._chooser.learn(test, lines, again, elsewhere)
+        self._chooser.learn_compiled(msgspec.convert(traced["compiled"], Lines))
         _merge(coverage.elsewhere, elsewhere)
         _merge(lines, elsewhere)
         return lines

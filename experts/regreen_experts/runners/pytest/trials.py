@@ -87,13 +87,21 @@ class TrialRunner:
             if reply["event"] == "screened" and not reply["failed"]:
                 self._pool.timings.learn_mended(tests, reply["seconds"])
         results: Results = [
-            (trial, msgspec.convert(reply, Screened) if reply["event"] == "screened" else None)
+            (trial, self._result_of(trial, reply))
             for trial, reply in zip(trials, replies, strict=False)
         ]
         if len(results) < len(trials) and not (last and last["hung"]):
             # The next one took its process down.
             results.append((trials[len(results)], Screened((), tests[0])))
         return results
+
+    def _result_of(self, trial: Trial, reply: "messages.Reply") -> Screened | None:
+        if reply["event"] != "screened":
+            return None
+        ran = [*reply["passed"], reply["failed"]]
+        if reply["unused"] and self._chooser.learn_unused(trial, reply["unused"], ran):
+            return None
+        return msgspec.convert(reply, Screened)
 
     def _screen_fresh(self, job: Job, trial: Trial, tests: Sequence[str]) -> Screened:
         patch = Patch.of(self._index.sources, trial)

@@ -16,7 +16,7 @@ def _run_the_hidden_sitecustomize() -> None:
 _run_the_hidden_sitecustomize()
 
 if "REGREEN_PROBE_COPY" in os.environ and sys.version_info >= (3, 9):
-    from regreen_probe import drivers, places
+    from regreen_probe import drivers, hiding, places
 
     places.redirect_imports()
     drivers.watch()
@@ -24,3 +24,4 @@ if "REGREEN_PROBE_COPY" in os.environ and sys.version_info >= (3, 9):
         from regreen_probe import tracing
 
         tracing.trace_this_child()
+    hiding.hide_modules()

@@ -19,7 +19,7 @@ def main() -> None:
     limit_memory(channel.start["memory_mb"])
     heed_interrupts()
     redirect_imports()
-    from regreen_probe import children, comparisons, drivers, failures
+    from regreen_probe import children, comparisons, drivers, failures, hiding
 
     kind = next(filter(_is_installed, channel.start["argv"]), None)
     if kind is None:
@@ -37,6 +37,7 @@ def main() -> None:
     children.follow_children()
     drivers.watch()
     comparisons.recorder.start()
+    hiding.hide_modules()
     sys.path[:0] = here
     try:
         start(channel.start["argv"][kind])

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import signal
 import sys
 from typing import Any, NoReturn
 
 from regreen_probe import live_messages
 from regreen_probe.messages import Reply, Start
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Channel:
@@ -23,13 +26,17 @@ class Channel:
         os.dup2(2, 1)
         # Kept here, because tests mock these modules' functions.
         self._write, self._getpid = os.write, os.getpid
-        self._encode = json.JSONEncoder(default=sorted).encode
+        self._encode = json.JSONEncoder(default=sorted, ensure_ascii=False).encode
         self.claim()
         self.start: Start = self.receive()
 
     def claim(self) -> None:
         """Let this process send. A fork that a test made stays mute."""
         self._owner = self._getpid()
+
+    @property
+    def is_own(self) -> bool:
+        return self._getpid() == self._owner
 
     def receive(self) -> Any:
         line = self._input.readline()
@@ -38,10 +45,14 @@ class Channel:
         return json.loads(line)
 
     def send(self, reply: Reply | live_messages.Reply) -> None:
-        if self._getpid() != self._owner:
+        if not self.is_own:
             return
         # Regreen finds a reply among other output by its first key.
-        data = (self._encode({"event": "", **reply}) + "\n").encode()
+        text = self._encode({"event": "", **reply}) + "\n"
+        try:
+            data = text.encode()
+        except UnicodeEncodeError:
+            data = _SURROGATE.sub(lambda found: "\\" + plain(found[0]), text).encode()
         try:
             while data:
                 data = data[self._write(self._output, data) :]

@@ -10,6 +10,11 @@ import sys
 from collections import deque
 from typing import Any
 
+from regreen_probe.places import on_import
+
+STARTS_WORKER = "regreen.worker"
+"""An audit event, since `multiprocessing` starts its processes without one."""
+
 _PROBE = os.path.dirname(os.path.dirname(__file__))
 _PROGRAMS = os.path.dirname(sys.executable)
 _environment = os.environ
@@ -30,7 +35,19 @@ def started_python() -> bool:
     return any(_is_of_this_environment(command, None) for command in _started)
 
 
+def _announce_workers(module: Any) -> None:
+    start = module.BaseProcess.start
+
+    @functools.wraps(start)
+    def announce_and_start(self: Any) -> None:
+        sys.audit(STARTS_WORKER)
+        start(self)
+
+    module.BaseProcess.start = announce_and_start
+
+
 def follow_children() -> None:
+    on_import("multiprocessing.process", _announce_workers)
     start = subprocess.Popen.__init__
 
     @functools.wraps(start)

@@ -9,13 +9,14 @@ from contextlib import contextmanager
 from types import CodeType, FrameType
 from typing import Any
 
+from regreen_probe.children import STARTS_WORKER
 from regreen_probe.live_messages import STARTS_PROGRAMS
 from regreen_probe.places import loaded_modules, project_file
 from regreen_probe.recorders import Lines, Sampler, monitoring
 from regreen_probe.tracing import recording
 
 _TOOL = 3
-_PROGRAMS = ("subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn")
+_PROGRAMS = ("subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn", "os.fork")
 _CALLS_IN_A_TEST = 200_000
 _listeners: list[set[str]] = []
 _fsdecode, _abspath = os.fsdecode, os.path.abspath
@@ -24,7 +25,7 @@ _fsdecode, _abspath = os.fsdecode, os.path.abspath
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     if not _listeners:
         return
-    if event in _PROGRAMS:
+    if event in _PROGRAMS or event == STARTS_WORKER:
         _listeners[-1].add(STARTS_PROGRAMS)
     elif event in ("open", "sqlite3.connect") and isinstance(
         arguments[0], (str, bytes, os.PathLike)

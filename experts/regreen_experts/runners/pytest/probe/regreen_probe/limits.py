@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import signal
 import sys
 import time
@@ -27,6 +28,8 @@ class Clock:
         self.is_paused = False
         self.interrupted = False
         """Whether Regreen has asked this process to stop."""
+        self.expects_test = False
+        """Whether a test is due, and has not started in this process."""
         self.stalled = False
         """Whether the last time-out was one of waiting, and not of computing."""
 
@@ -115,17 +118,41 @@ if sys.platform == "win32":
         """Windows has no timer for CPU time."""
         yield
 
+    def expect_test(is_expected: bool) -> None:
+        """Nor does it fork."""
+
 else:
     _set_timer, _set_handler = signal.setitimer, signal.signal
+    _Timers = dict[int, tuple[float, float]]
+    _handed_over: _Timers = {}
+
+    def _stop_timers() -> _Timers:
+        return {kind: _set_timer(kind, 0) for kind in (signal.ITIMER_REAL, signal.ITIMER_VIRTUAL)}
+
+    def _start_timers(left: _Timers) -> None:
+        for kind, (seconds, interval) in left.items():
+            _set_timer(kind, seconds, interval)
 
     @contextmanager
     def _timers_stopped() -> Iterator[None]:
-        left = {kind: _set_timer(kind, 0) for kind in (signal.ITIMER_REAL, signal.ITIMER_VIRTUAL)}
+        left = _stop_timers()
         try:
             yield
         finally:
-            for kind, (seconds, interval) in left.items():
-                _set_timer(kind, seconds, interval)
+            _start_timers(left)
+
+    def expect_test(is_expected: bool) -> None:
+        """A fork has no timers. If a plugin makes one for a test, they go on where that starts."""
+        if clock.expects_test and not is_expected:
+            _start_timers(_handed_over)
+        _handed_over.clear()
+        clock.expects_test = is_expected
+
+    def _hand_over() -> None:
+        if clock.expects_test and not _handed_over:
+            _handed_over.update(_stop_timers())
+
+    os.register_at_fork(before=_hand_over)
 
     @contextmanager
     def time_limit(
@@ -149,8 +176,8 @@ else:
         try:
             yield
         finally:
-            _set_timer(signal.ITIMER_VIRTUAL, 0)
-            _set_timer(signal.ITIMER_REAL, 0)
+            clock.expects_test = False
+            _stop_timers()
 
     @contextmanager
     def while_computing(seconds: float, look: Reprieve) -> Iterator[None]:

@@ -122,6 +122,8 @@ class LiveWorker:
             with ExitStack() as stack:
                 lines = stack.enter_context(footprint()) if order["learns"] else {}
                 outcome, failure = self._run(test, order["limits"].get(test))
+            if order["learns"]:
+                self._replacer.compiled.add_lines(lines, self._suite.function_of(self._items[test]))
             is_new = order["learns"] and len(sys.modules) > len(known)
             reply = live_messages.Ran(
                 event="ran",

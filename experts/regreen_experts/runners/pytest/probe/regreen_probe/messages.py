@@ -246,6 +246,7 @@ class TracedFailing(TypedDict):
     lines: Lines
     steps: list[tuple[int, Lines]]
     elsewhere: Lines
+    compiled: Lines  # Those of `lines` that are only inferred, since they ran as compiled code.
     traits: list[Trait]
     calls: list[Calling]
     modules: list[str]
@@ -281,6 +282,7 @@ class Screened(TypedDict):
     line: int
     hung: bool
     stalled: bool  # Whether it hung without using the CPU.
+    unused: list[int]  # The places of the decorated units whose new code never ran.
     seconds: float
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import pytest
 
-from regreen_probe import databases, pytest_private
+from regreen_probe import databases, pytest_private, tracing
 from regreen_probe.bare import BareRuns
 from regreen_probe.channel import channel, plain
 from regreen_probe.comparisons import recorder
@@ -24,7 +24,7 @@ from regreen_probe.failures import (
     report_uncollected,
     signature,
 )
-from regreen_probe.limits import clock, time_limit
+from regreen_probe.limits import clock, expect_test, time_limit
 from regreen_probe.messages import Failure, Frame, Outcome
 from regreen_probe.places import COPY, PACKAGE, project_file
 from regreen_probe.reports import Reports
@@ -44,7 +44,6 @@ _OVERRIDDEN = {
     "trace": False,
     "no_cov": True,
     "cov_source": [],
-    "reruns": 0,
     "randomly_reorganize": False,
     "xmlpath": None,
     "pastebin": None,
@@ -96,6 +95,7 @@ class Plugin:
     def __init__(self) -> None:
         self.outcome: Outcome | None = None
         self.failure: Failure | None = None
+        self._test = ""
         self.shared_seconds = 0.0
         """What the running test has spent on fixtures that serve other tests too."""
 
@@ -143,22 +143,43 @@ class Plugin:
 
     def begin(self, item: pytest.Item) -> None:
         self.outcome, self.failure, self.shared_seconds = None, None, 0.0
+        self._test = id_of(item)
         refusals.clear()
         pytest_private.render_no_traceback(item)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_setup(self) -> Wrapper:
+        expect_test(False)
+        yield
+
+    def pytest_runtest_logstart(self) -> None:
+        """A plugin that tries a test again starts it anew, and the last try counts."""
+        self.outcome, self.failure = None, None
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> Wrapper:
+        """What it finds goes on the report, since a fork sends only that to its parent."""
         report = (yield).get_result()
         if report.failed and self.outcome != "failed":
             error = call.excinfo.value if call.excinfo else AssertionError(str(report.longrepr))
-            self.outcome, self.failure = "failed", describe(id_of(item), error, report.when)
+            report.regreen_failure = describe(id_of(item), error, report.when)
             if report.when == "call":
                 recorder.stopped(error)
+        if report.when == "teardown" and not channel.is_own:
+            report.regreen_lines = tracing.lines_so_far()
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        tracing.add_lines(getattr(report, "regreen_lines", {}))
+        if report.failed and self.outcome != "failed":
+            self.outcome = "failed"
+            self.failure = getattr(report, "regreen_failure", None) or describe_as(
+                self._test, "call", "Crash", str(report.longrepr), []
+            )
         elif self.outcome != "failed" and report.when != "teardown":
             # The last word is the test's own, which follows those of its subtests.
             if report.skipped or hasattr(report, "wasxfail"):
                 self.outcome = "skipped"
-            elif report.when == "call":
+            elif report.when == "call" and report.passed:
                 self.outcome = "passed"
 
 
@@ -179,6 +200,7 @@ class Fresh(Plugin):
         self.begin(item)
         recorder.item = item
         with self._reports.timed(id_of(item)):
+            expect_test(True)
             result = yield
         if result.excinfo is None and self.outcome:
             if self.failure is not None:
@@ -198,9 +220,10 @@ class Warm(Plugin):
 
     session: pytest.Session
 
-    @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> bool:
-        pytest_private.run_unreported(item, nextitem)
+        """It comes after the plugins that fork or repeat a test, and before pytest's own way."""
+        for report in pytest_private.run_unreported(item, nextitem):
+            self.pytest_runtest_logreport(report)
         return True
 
     def function_of(self, item: Any) -> object:
@@ -226,6 +249,7 @@ class Warm(Plugin):
         namespace = dict(doctest.globs) if doctest else {}
         try:
             self.tear_down(item.parent)
+            expect_test(True)
             # With the parent as the next item, fixtures of a wider scope stay up.
             item.ihook.pytest_runtest_protocol(item=item, nextitem=item.parent if keep else None)
         finally:
@@ -251,7 +275,6 @@ class Screening(Warm):
         self._confirmed: list[tuple[pytest.Item, object]] = []
         """The ways to fail in which a test's bare run and its full run have agreed."""
 
-    @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> bool:
         if self._filters is None and self._suited.get(item):
             self._filters = list(warnings.filters)

@@ -32,9 +32,9 @@ def read_lent_bytecode() -> None:
     vars(rewrite).update(_read_pyc=read_or_borrow)
 
 
-def run_unreported(item: Any, following: Any) -> None:
+def run_unreported(item: Any, following: Any) -> list[Any]:
     """Set a test up, call it, and tear down what the following node does not share."""
-    runtestprotocol(item, log=False, nextitem=following)
+    return runtestprotocol(item, log=False, nextitem=following)
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from contextlib import suppress
 from types import CellType, CodeType, FunctionType
 
 from regreen_probe.calls import parameters_of
+from regreen_probe.compiled import Compiled
 from regreen_probe.footprints import Imports
 from regreen_probe.places import COPY, project_file
 from regreen_probe.swapping import Unswappable, nested
@@ -27,17 +28,19 @@ class Replacer:
     def __init__(self, imports: Imports) -> None:
         self._imports = imports
         self._functions: dict[str, list[FunctionType]] | None = None
-        self._compiled: dict[str, CodeType] = {}
+        self.compiled = Compiled()
+        self._codes: dict[str, CodeType] = {}
         """Of some files as they are now, so that an edit costs one compilation and not two."""
 
     def forget_functions(self) -> None:
         self._functions = None
+        self.compiled = Compiled()
 
     def expect(self, files: Sequence[str]) -> None:
         self._functions_in("")
         for file in files[:_MOST_KEPT]:
             with suppress(Unswappable):
-                if file not in self._compiled and self._functions_in(file):
+                if file not in self._codes and self._functions_in(file):
                     self._keep(file, _compile(file))
 
     def replace(self, code: Mapping[str, str], data: Sequence[str]) -> None:
@@ -46,7 +49,7 @@ class Replacer:
             raise Unswappable
         linecache.clearcache()
         for file, before in code.items():
-            old = self._compiled.pop(file, None)
+            old = self._codes.pop(file, None)
             if file in self._imports.ran:
                 new = _compile(file)
                 self._replace(file, old or _compile(file, before), new)
@@ -55,9 +58,9 @@ class Replacer:
                 raise Unswappable
 
     def _keep(self, file: str, code: CodeType) -> None:
-        self._compiled[file] = code
-        if len(self._compiled) > _MOST_KEPT:
-            del self._compiled[next(iter(self._compiled))]
+        self._codes[file] = code
+        if len(self._codes) > _MOST_KEPT:
+            del self._codes[next(iter(self._codes))]
 
     def _replace(self, file: str, old: CodeType, new: CodeType) -> None:
         changed: list[CodeType] = []
@@ -65,6 +68,9 @@ class Replacer:
         ran = self._imports.ran[file]
         # What a function has computed at import stays as it is.
         if not ran.isdisjoint(changed):
+            raise Unswappable
+        # Nor is there a way to have a function compiled again.
+        if any(project_file(code.co_filename) == file for code in self.compiled.names):
             raise Unswappable
         self._imports.ran[file] = {pairs.get(code, code) for code in ran}
         for function in self._functions_in(file):

@@ -3,14 +3,23 @@
 from __future__ import annotations
 import __future__
 
+import ast
+import builtins
 import gc
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from types import CodeType, FunctionType
 
+from regreen_probe.compiled import Compiled
 from regreen_probe.messages import NewUnit, Unit
 from regreen_probe.places import project_file
+
+_DECORATED = re.compile(
+    r"(\s*@(property|staticmethod|classmethod)\s)*\s*@(?!property|static|class)"
+)
+_NOTE = "_regreen_ran_"
 
 
 class Unswappable(Exception):
@@ -23,6 +32,7 @@ class Functions:
     def __init__(self) -> None:
         self._by_place: dict[tuple[str, int, str], list[FunctionType]] = {}
         self._by_code: dict[int, list[FunctionType]] = {}
+        self.compiled = Compiled()
         for function in gc.get_objects():
             if type(function) is FunctionType:
                 code = function.__code__
@@ -36,15 +46,24 @@ class Functions:
         return self._by_place.get((unit["file"], unit["line"], unit["name"]), [])
 
     @contextmanager
-    def swapped(self, units: list[NewUnit]) -> Iterator[None]:
-        """Raises `SyntaxError` or `Unswappable` before the block runs."""
+    def swapped(self, units: list[NewUnit], unused: set[int] | None = None) -> Iterator[None]:
+        """Raises `SyntaxError` or `Unswappable` before the block runs.
+
+        A decorator may run something other than the function that it was given. So `unused` gets
+        the places of the decorated units, and loses each as its new code runs.
+        """
         with ExitStack() as undo:
-            for unit in units:
+            for at, unit in enumerate(units):
                 functions = self.named(unit)
                 if not functions:
                     raise Unswappable
                 for function in functions:
-                    new = _compiled(unit, function.__code__)
+                    note = ""
+                    is_compiled = self.compiled.holds(function.__code__)
+                    if unused is not None and (is_compiled or _DECORATED.match(unit["source"])):
+                        unused.add(at)
+                        vars(builtins)[_NOTE], note = unused.discard, f"{_NOTE}({at})"
+                    new = _compiled(unit, function.__code__, note)
                     if new.co_freevars != function.__code__.co_freevars:
                         raise Unswappable
                     self._swap(function.__code__, new, undo)
@@ -66,7 +85,19 @@ def nested(code: CodeType) -> list[CodeType]:
     return [constant for constant in code.co_consts if isinstance(constant, CodeType)]
 
 
-def _compiled(unit: NewUnit, old: CodeType) -> CodeType:
+def _noting(source: str, note: str) -> ast.Module:
+    """With this statement at the start of each function."""
+    tree = ast.parse(source)
+    for node in list(ast.walk(tree)):
+        if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
+            statement = ast.parse(note).body[0]
+            for part in ast.walk(statement):
+                ast.copy_location(part, node.body[0])
+            node.body.insert(ast.get_docstring(node) is not None, statement)
+    return tree
+
+
+def _compiled(unit: NewUnit, old: CodeType, note: str) -> CodeType:
     source, owner = unit["source"], unit["owner"]
     # The class around a method mangles its private names and serves `super()`.
     header = f"class {owner}:\n" if owner else "if 1:\n" if source[:1].isspace() else ""
@@ -75,7 +106,8 @@ def _compiled(unit: NewUnit, old: CodeType) -> CodeType:
     flags = old.co_flags & __future__.annotations.compiler_flag
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        level = [compile(header + source, old.co_filename, "exec", flags, dont_inherit=True)]
+        whole = _noting(header + source, note) if note else header + source
+        level = [compile(whole, old.co_filename, "exec", flags, dont_inherit=True)]
     while level := [inner for code in level for inner in nested(code)]:
         for code in level:
             if code.co_name == old.co_name:

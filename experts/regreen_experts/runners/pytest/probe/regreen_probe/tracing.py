@@ -100,6 +100,16 @@ def children_traced(log: str) -> Iterator[Lines]:
             lines.setdefault(name, set()).add(int(line))
 
 
+def lines_so_far() -> Lines:
+    return _current.lines if _current else {}
+
+
+def add_lines(lines: Lines) -> None:
+    """Those that a fork has run."""
+    for file, own in lines.items() if _current else ():
+        lines_so_far().setdefault(file, set()).update(own)
+
+
 def trace_this_child() -> None:
     recorder = Recorder()
     recorder.in_child = True

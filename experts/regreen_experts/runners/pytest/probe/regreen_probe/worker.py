@@ -176,6 +176,10 @@ class Worker:
         with children_traced(log) as elsewhere, tracing as (lines, steps):
             self._passes(test)
         seconds = clock() - started
+        compiled = self._functions.compiled
+        unseen = compiled.add_lines(lines, function)
+        for file, own in unseen.items():
+            steps[-1].lines.setdefault(file, set()).update(own)
         # Django imports much of itself on first use, which each fork would do again.
         modules = [
             name
@@ -188,6 +192,7 @@ class Worker:
                 "lines": lines,
                 "steps": [(s.line, s.lines) for s in steps if s.lines],
                 "elsewhere": elsewhere,
+                "compiled": unseen,
                 "traits": list(calls.traits),
                 "calls": list(calls.callings),
                 "modules": modules,
@@ -199,6 +204,7 @@ class Worker:
             first, started = signature(self.failure), clock()
             with traced() as again:
                 self._passes(test)
+            compiled.add_lines(again, function)
             same, cold = first == signature(self.failure), seconds - (clock() - started)
             channel.send({"event": "repeated", "lines": again, "same": same, "cold_seconds": cold})
 
@@ -216,6 +222,9 @@ class Worker:
             with traced(wanted, calls if task["traits"] else None) as lines:
                 passed = self._passes(test)
             seconds = clock() - started
+            self._functions.compiled.add_lines(
+                lines, self._suite.function_of(self._items.get(test))
+            )
             reply = messages.TracedPassing(
                 event="traced passing",
                 test=test,
@@ -259,12 +268,13 @@ class Worker:
     def _screen(self, task: messages.Screen, tests: Sequence[str]) -> None:
         for units in task["trials"]:
             passed: list[str] = []
+            unused: set[int] = set()
             failed, hung, line, started = "", False, 0, clock()
             if task["on_disk"]:
                 # Only a child process may ever import it.
                 units = [unit for unit in units if self._functions.named(unit)]
             try:
-                with self._functions.swapped(units):
+                with self._functions.swapped(units, None if task["on_disk"] else unused):
                     for test in tests:
                         if self._passes(test):
                             passed.append(test)
@@ -276,7 +286,7 @@ class Worker:
                         if hung or (failed and not task["run_all"]):
                             break
             except (SyntaxError, ValueError):
-                failed = "".join(tests[:1])
+                failed, unused = "".join(tests[:1]), set()
             except Unswappable:
                 channel.send({"event": "unswappable"})
                 continue
@@ -288,6 +298,7 @@ class Worker:
                 hung=hung,
                 stalled=hung and clock.stalled,
                 seconds=clock() - started,
+                unused=sorted(unused),
             )
             channel.send(reply)
             if hung:
