@@ -57,7 +57,8 @@ def test_a_missing_toolchain_leaves_the_other_packages_working(sit, project, onl
     [
         (RUST, "The tests need `cargo`, which is not on PATH. Install Rust"),
         (JAVA, "The tests need `mvn`, which is not on PATH. Install Maven"),
-        ({"build.gradle": "", CART_TEST_JAVA: ""}, "such as Gradle or Mocha, set `test_command`"),
+        ({"build.gradle": "", CART_TEST_JAVA: ""}, "The tests need `gradle`, which is not on PATH"),
+        ({"build.sbt": "", CART_TEST_JAVA: ""}, "set `test_command` and `junit_xml`"),
     ],
 )
 def test_a_missing_toolchain_is_one_message(sit, only_node, files, words):

@@ -38,6 +38,7 @@ RunnerKind = Literal[
     "cargo",
     "nextest",
     "maven",
+    "gradle",
     "command",
 ]
 

@@ -64,7 +64,7 @@ class Suite:
         """The options that bring a file, or an item in it, into the build."""
         folder = self._crate_of(file)
         crate, is_member = self._crates[folder], folder in self._members
-        gates = file_gate(index, folder, crate, file), symbol and item_gate(index, symbol)
+        gates = file_gate(index, folder, crate, file), item_gate(index, symbol) if symbol else None
         on = self._built(self._members if is_member else (folder,)).on[folder]
         known = {*crate.features, *crate.dependencies}
         missing = missing_switches(Combined("all", gates), on)

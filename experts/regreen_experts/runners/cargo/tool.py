@@ -198,7 +198,8 @@ class CargoTest(Tool):
         if file in self._unbuilt_with:
             return [self._unbuilt_with[file]]
         symbols = [symbol for symbol in index.outline(file).symbols if symbol.is_test]
-        needs = [self._suite.needs(index, file, symbol) for symbol in symbols or [None]]
+        needs = [self._suite.needs(index, file, symbol) for symbol in symbols]
+        needs = needs or [self._suite.needs(index, file, None)]
         return [()] if () in needs else list(dict.fromkeys(needs))
 
     def _targets_of(self, context: RunContext, file: str) -> list[_Target]:

@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import Sources
 from regreen_experts.evidence.results import Run
-from regreen_experts.runners.confinement.zones import UserFolders, Zones
 from regreen_experts.runners.environment import moved
 from regreen_experts.runners.junit.results import add_reports
 from regreen_experts.runners.session import RunnerSettings
@@ -35,8 +34,8 @@ class CommandTool(Tool):
         command, pattern = self.settings.command, PurePath(self.settings.junit_xml)
         if not command or not pattern.parts:
             raise RegreenError(
-                "Set both `test_command`, such as `./gradlew test`, and `junit_xml`, a pattern for"
-                " the reports that it writes, such as `**/build/test-results/**/*.xml`."
+                "Set both `test_command`, such as `sbt test`, and `junit_xml`, a pattern for"
+                " the reports that it writes, such as `**/target/test-reports/*.xml`."
             )
         if pattern.anchor or ".." in pattern.parts:
             raise RegreenError(
@@ -107,19 +106,9 @@ def _command(sources: Sources, settings: RunnerSettings, builds: Path) -> Iterat
         yield CommandTool(sources, "", settings)
 
 
-def _zones(user: UserFolders) -> Zones:
-    gradle = user.named("GRADLE_USER_HOME", user.home / ".gradle")
-    names = ("caches", "daemon", "native", "notifications", "workers", "wrapper", ".tmp")
-    return {gradle / name: "own" for name in names}
-
-
 COMMAND = Toolchain(
     family=None,
     kinds=(CommandTool.kind,),
     find=_command,
-    outputs={
-        "build.sbt": ("target",),
-        **dict.fromkeys(("build.gradle", "build.gradle.kts"), ("build", ".gradle")),
-    },
-    zones=_zones,
+    outputs={"build.sbt": ("target",)},
 )

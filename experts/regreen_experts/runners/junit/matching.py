@@ -44,7 +44,7 @@ class CaseMatcher:
 
     def _nearest(self, tails: Iterable[str]) -> str | None:
         files = [file for tail in tails for file in self._stacks.ending_in(tail)]
-        return min(files, key=lambda file: not file.startswith(self._folder), default=None)
+        return min(files, key=lambda file: not file.startswith(f"{self._folder}/"), default=None)
 
     def _of_python(self, case: Case) -> str | None:
         # pytest names a file that it could not collect in `name`.

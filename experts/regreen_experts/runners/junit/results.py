@@ -1,7 +1,7 @@
 """Adds the cases of the reports that a tool has just written to its tally."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from regreen_experts.core.errors import RegreenError
@@ -25,6 +25,11 @@ def add_reports(context: RunContext, folder: str, reports: Iterable[Path]) -> li
             cases += read_report(report)
         except RegreenError as error:
             trouble.append(error)
+    add_cases(context, folder, cases)
+    return trouble
+
+
+def add_cases(context: RunContext, folder: str, cases: Sequence[Case]) -> None:
     for placed, case in CaseMatcher(context.index, context.stacks, folder).placed(cases):
         owner = case.classname or "".join(case.suites[-1:]) or "tests"
         test = placed or join_id(owner, [case.name])
@@ -36,7 +41,6 @@ def add_reports(context: RunContext, folder: str, reports: Iterable[Path]) -> li
             context.tally.add_around(test, _reason(context, folder, case))
         else:
             context.tally.add(join_id(file_of(test), [case.name or "main"]), case.outcome)
-    return trouble
 
 
 def _reason(context: RunContext, folder: str, case: Case) -> FailureReason:

@@ -18,7 +18,7 @@ from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.runners.tools.tool import NOT_A_PACKAGE, Tool, Toolchain, is_test_file
 from regreen_experts.symbols import family_of
 
-_OTHER_TOOLS = "For another tool, such as Gradle or Mocha, set `test_command` and `junit_xml`."
+_OTHER_TOOLS = "For another tool, such as sbt, set `test_command` and `junit_xml`."
 
 
 class Package(Struct, frozen=True, eq=False):

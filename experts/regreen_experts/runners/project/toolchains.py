@@ -6,6 +6,7 @@ import re
 from regreen_experts.core.sources import Sources
 from regreen_experts.runners.cargo.toolchain import CARGO
 from regreen_experts.runners.go.tool import GO
+from regreen_experts.runners.gradle.tool import GRADLE
 from regreen_experts.runners.javascript.packages import JAVASCRIPT
 from regreen_experts.runners.junit.command import COMMAND
 from regreen_experts.runners.maven.tool import MAVEN
@@ -13,7 +14,7 @@ from regreen_experts.runners.pytest.toolchain import PYTHON
 from regreen_experts.runners.tools.tool import Toolchain
 from regreen_experts.symbols import family_of
 
-TOOLCHAINS = (PYTHON, GO, CARGO, MAVEN, JAVASCRIPT, COMMAND)
+TOOLCHAINS = (PYTHON, GO, CARGO, MAVEN, GRADLE, JAVASCRIPT, COMMAND)
 """In the order in which their tests run."""
 DEFAULT = PYTHON
 """It takes a project or a test that no other one claims."""
@@ -42,6 +43,7 @@ def output_folders(sources: Sources, *, of_any_tool: bool) -> frozenset[str]:
         for file in sources.files
         for name in _OUTPUTS.get(posixpath.basename(file), ())
     }
+    known.update(folder for own in TOOLCHAINS for folder in own.more_outputs(sources))
     ignored = (entry for entry, is_ignored in sources.entries.items() if is_ignored and of_any_tool)
     likely = (entry for entry in ignored if _ANY_OUTPUT.fullmatch(posixpath.basename(entry)))
     return frozenset(known.union(entry for entry in likely if (sources.root / entry).is_dir()))

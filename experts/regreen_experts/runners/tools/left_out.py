@@ -42,7 +42,8 @@ class LeftOutTests:
 
     def added_to(self, suite: Run, job: Job, patch: Patch, run: Confined | None) -> Run:
         """The suite's run, with those that the patch breaks, and a gap for those that it may."""
-        if not (tests := self._all()):
+        ran = set(map(function_id, suite.outcomes))
+        if not (tests := {test: own for test, own in self._all().items() if test not in ran}):
             return suite
         users = _users(self._index, changed_symbols(self._index, patch))
         files = {*(user.file for user in users), *(change.file for change in patch.changes)}

@@ -207,6 +207,8 @@ class Toolchain(Struct, frozen=True, kw_only=True):
     """A pattern for code in another language that starts a program in this one."""
     outputs: Mapping[str, tuple[str, ...]] = {}
     """By the name of a build file, the folders beside it that builds write into."""
+    more_outputs: Callable[[Sources], Iterable[str]] = lambda sources: ()
+    """Those that have no build file beside them."""
     files_with_paths: tuple[str, ...] = ()
     """These files and variables may name the project's root, so a copy gets its own in them."""
     variables_with_paths: tuple[str, ...] = ()

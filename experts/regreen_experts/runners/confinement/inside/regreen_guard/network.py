@@ -50,6 +50,9 @@ class Network:
                 return 0
         elif (table, host, port) in self._own or not port:
             return 0
+        elif quietly and table == "udp" and is_loopback(host):
+            # So a build tool asks its other processes to let go of a cache's lock.
+            return 0
         elif is_loopback(host) or _is_possible("bind", host, 0):
             owners = set(_listeners(table, port))
             if owners and owners <= self._sockets:

@@ -142,7 +142,10 @@ class Supervisor:
         """A build tool fetches packages, by itself or with git. Changed code gets no new ones."""
         program = os.path.basename(os.readlink(f"/proc/{caller.thread}/exe"))
         is_git = program.startswith("git-remote") or program == "ssh"
-        return is_git or caller.fact("Tgid") == self._leader
+        with open(f"/proc/{caller.thread}/cmdline", "rb") as file:
+            # Gradle's first process only starts this one, which runs no test itself.
+            is_gradle = b"\0org.gradle.launcher.daemon.bootstrap.GradleDaemon\0" in file.read()
+        return is_git or is_gradle or caller.fact("Tgid") == self._leader
 
     def _signal(self, caller: Caller, target: int, number: int) -> int:
         if number == 0 or target in (0, -os.getpgrp()):

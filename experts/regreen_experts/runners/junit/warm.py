@@ -1,9 +1,8 @@
-"""Screens edits in a JVM that stays up, since each start of Maven takes seconds.
+"""Screens edits in a JVM that stays up, since each start of a build takes seconds.
 
-It is used only where it agrees with Maven on the unchanged code, and never for a verdict.
+It is used only where it agrees with the build on the unchanged code, and never for a verdict.
 """
 
-import html
 import os
 import re
 import shutil
@@ -24,7 +23,6 @@ from regreen_experts.runners.tools.tally import FailureReason
 from regreen_experts.symbols.ids import split_id, test_symbol
 
 _SOURCES = Path(__file__).with_name("warm_jvm")
-_CLASS_PATH = re.compile(r'<property name="surefire\.test\.class\.path" value="([^"]*)"')
 # Surefire adds these jars by itself, so they lie beside those that the project names.
 _COMPANIONS = (
     ("junit-jupiter-api", "junit-jupiter-engine"),
@@ -47,8 +45,8 @@ class _Reply(TypedDict):
 class WarmJvm:
     """For the tests of one module."""
 
-    def __init__(self, context: RunContext, module: str, report: Path) -> None:
-        """`context` has just built the unchanged code, and written this report."""
+    def __init__(self, context: RunContext, module: str, class_path: str) -> None:
+        """`context` has just built the unchanged code."""
         self._module = module
         self._root = context.copy.root
         self._folder = Path(mkdtemp(dir=context.copy.folder))
@@ -56,24 +54,23 @@ class WarmJvm:
         self._confinement: Confinement | None = None
         self._is_compiled: bool | None = None
         self._seconds: dict[tuple[str, ...], float | None] = {}
-        """By the tests and files of a request. None where it disagrees with Maven."""
-        found = _CLASS_PATH.search(report.read_text("utf-8", errors="replace"))
-        path = list(filter(None, html.unescape(found[1]).split(os.pathsep))) if found else []
+        """By the tests and files of a request. None where it disagrees with the build."""
+        path = list(filter(None, class_path.split(os.pathsep)))
         own = [Path(entry) for entry in path if Path(entry).is_relative_to(self._root)]
-        # Maven will build candidates over these.
+        # The build will put candidates over these.
         self._classes = [
-            str(shutil.copytree(entry, self._folder / f"classes-{at}"))
+            _copied(entry, self._folder / f"classes-{at}{entry.suffix}")
             for at, entry in enumerate(own)
-            if entry.is_dir()
+            if entry.exists()
         ]
-        jars = [entry for entry in path if os.path.isfile(entry)]
+        jars = [entry for entry in path if os.path.isfile(entry) and Path(entry) not in own]
         more = (jar.replace(has, needs) for jar in jars for has, needs in _COMPANIONS)
         self._jars = list(dict.fromkeys([*jars, *filter(os.path.isfile, more)]))
 
     def screen(
         self, context: RunContext, tests: Sequence[str], expected: Mapping[str, str]
     ) -> bool:
-        """Add the tests' results to the tally, unless only Maven can tell them."""
+        """Add the tests' results to the tally, unless only the build can tell them."""
         files = [change.file for change in context.patch.changes]
         is_usable = context.copy.root == self._root and self._folder.is_dir()
         if not is_usable or not _can_swap(context, tests) or not self._compile(context):
@@ -94,7 +91,7 @@ class WarmJvm:
     def _rehearse(
         self, context: RunContext, tests: Sequence[str], expected: Mapping[str, str]
     ) -> float | None:
-        """How long the unchanged files take, if the tests then end as they do under Maven."""
+        """How long the unchanged files take, if the tests then end as they do in the build."""
         started = time.monotonic()
         with TemporaryDirectory(dir=self._folder) as folder:
             sources = []
@@ -165,6 +162,10 @@ class WarmJvm:
         if self._confinement:
             self._confinement.close()
         self._process = self._confinement = None
+
+
+def _copied(entry: Path, place: Path) -> str:
+    return str(shutil.copytree(entry, place) if entry.is_dir() else shutil.copyfile(entry, place))
 
 
 def _program(context: RunContext, name: str) -> str:
