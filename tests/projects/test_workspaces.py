@@ -159,6 +159,19 @@ def test_each_member_has_its_own_folder_configuration_and_interpreter(project, m
     assert [each.partition(" in ")[2] for each in found] == ["api", "jobs"]
 
 
+def test_a_member_that_was_never_installed_is_left_out_and_named(shop):
+    (shop.root / ".venv").rename(shop.root / "packages/till/.venv")
+    shop.write({f"packages/{name}/uv.lock": "" for name in ("money", "bank")})
+    workspace = opened(shop.root / "packages/till")
+    with workspace.testing.runner().open(workspace.snapshot()) as session:
+        run = session.run(Job(), (), edited(workspace, MONEY, "price - fee", "price + fee"))
+    assert run.passed == [RECEIPT] and len(run.gaps) == 2
+    assert run.gaps[0] == (
+        "Python's tests in packages/bank did not run. packages/bank has a uv.lock and no"
+        " environment. Run `uv sync` there."
+    )
+
+
 TWO = {"a/pyproject.toml": "", "a/tests/test_a.py": "", "b/setup.py": "", "b/tests/test_b.py": ""}
 CLASH = {"a/tests/__init__.py": "", "b/tests/__init__.py": ""}
 
@@ -169,6 +182,8 @@ CLASH = {"a/tests/__init__.py": "", "b/tests/__init__.py": ""}
         (TWO, ["a", "b"]),
         (TWO | {"pytest.ini": ""}, [""]),
         (TWO | {"conftest.py": ""}, [""]),
+        (TWO | {"config/pytest.ini": "[pytest]\ntestpaths = */tests"}, [""]),
+        (under("packages", TWO) | {"pyproject.toml": UV}, [""]),
         (TWO | {"pytest.ini": "", "a/poetry.lock": ""}, ["", "a"]),
         (TWO | CLASH | {"pytest.ini": ""}, ["a", "b"]),
         (TWO | CLASH | {"pytest.ini": "[pytest]\naddopts = --import-mode=importlib"}, [""]),

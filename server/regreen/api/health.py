@@ -68,8 +68,8 @@ def _runner(workspace: Workspace) -> list[Check]:
     except RegreenError as error:
         return [Check("runner", "broken", str(error))]
     sources, settings = workspace.snapshot().sources, workspace.settings().runner
-    checks = [check for own in packages.members for check in _python(sources, settings, own)]
-    checks += map(_tool, packages.tools)
+    pythons = (check for own in packages.members for check in _python(sources, settings, own))
+    checks = [*dict.fromkeys(pythons), *map(_tool, packages.tools)]
     if not any((check.name, check.state) == ("runner", "ok") for check in checks):
         return checks
     # The packages that work can still be repaired.

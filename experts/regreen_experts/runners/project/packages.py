@@ -105,20 +105,14 @@ class Packages:
 
     @cached_property
     def near(self) -> list[Package]:
-        """The chosen packages, those that they use and those that use them; with none, all.
+        """The chosen packages and those that use them; with none, all.
 
         Without a linker, a package can use its sibling in ways that `Dependents` does not see.
         """
         if not (self.chosen and all(own.toolchain.linker for own in self.chosen)):
             return self.tested
         files = [file for own in self.chosen for file in self.tests_of(own)[:1]]
-        return [
-            own
-            for own in self.tested
-            if own in self.chosen
-            or self.reaches(own, files)
-            or self.dependents.reach(files, self.tests_of(own)[:1])
-        ]
+        return [own for own in self.tested if own in self.chosen or self.reaches(own, files)]
 
     def reaches(self, package: Package, files: Sequence[str]) -> bool:
         """Whether a change of these files can break its tests."""

@@ -10,6 +10,7 @@ from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import Sources
 from regreen_experts.runners.configuration import PYTEST_FILES, SHARED_FILES
 from regreen_experts.runners.pytest.members import ROOT, Member
+from regreen_experts.runners.pytest.options import kept_aside
 from regreen_experts.runners.session import RunnerSettings
 
 _PYTEST_SECTION = re.compile(rb"^\W*\[(tool[.:])?pytest\b", re.MULTILINE)
@@ -45,7 +46,9 @@ def find_frameworks(
     """The paths in its commands start at the member's folder."""
     kind, arguments = settings.kind, settings.test_arguments
     ignored = (f"--ignore={member.seen(folder)}" for folder in member.inner)
-    pytest = {"pytest": (*ignored, *settings.arguments)}
+    aside = "" if member.folder or settings.arguments else kept_aside(sources)
+    configured = ("-c", aside, "--rootdir", ".") if aside else ()
+    pytest = {"pytest": (*configured, *ignored, *settings.arguments)}
     if kind == "pytest":
         return Frameworks(pytest)
     if kind in ("unittest", "django") and (command := settings.command):

@@ -17,7 +17,13 @@ from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import Sources, repository_parents
 from regreen_experts.runners.mapping import PathMapping
 from regreen_experts.runners.pytest.frameworks import find_frameworks
-from regreen_experts.runners.pytest.members import ENVIRONMENTS, ROOT, Member
+from regreen_experts.runners.pytest.members import (
+    ENVIRONMENTS,
+    LOCKS,
+    ROOT,
+    Member,
+    package_folders,
+)
 from regreen_experts.runners.pytest.tox import environments_in
 from regreen_experts.runners.session import RunnerSettings
 
@@ -97,11 +103,26 @@ def interpreter_for(
     spare = _first(
         (prefix, f"the environment {prefix.relative_to(root).as_posix()}")
         for home in (*homes, root)
-        for prefix in environments_in(home)
+        for prefix in environments_in(home, PurePosixPath(member.folder).name)
     )
-    if spare and find_frameworks(sources, settings, member).needs_pytest:
-        return found if _has_pytest(found) else spare
-    return found
+    needs_spare = spare and find_frameworks(sources, settings, member).needs_pytest
+    if spare and needs_spare and not _has_pytest(found):
+        return spare
+    return _instead_of(found, sources, member) if found.is_fallback else found
+
+
+def _instead_of(fallback: Interpreter, sources: Sources, member: Member) -> Interpreter:
+    """Where some packages have environments, the Python on PATH is not how the user runs tests."""
+    root = sources.root
+    folders = (own for own in package_folders(sources) if own)
+    others = {own: found for own in folders if (found := _first(_kept_in(root / own, root)))}
+    locks = (name for name in LOCKS if (root / member.folder / name).is_file())
+    if others and member.folder and (lock := next(locks, "")):
+        raise RegreenError(
+            f"{member.folder} has a {lock} and no environment. Run `{LOCKS[lock]}` there."
+        )
+    inner = [found for own, found in others.items() if Member(own).is_within(member.folder or ".")]
+    return inner[0] if len(inner) == 1 else fallback
 
 
 def _folders_up_from(folder: str) -> list[str]:

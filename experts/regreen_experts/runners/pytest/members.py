@@ -12,7 +12,13 @@ from msgspec import Struct
 from regreen_experts.core.sources import Sources
 from regreen_experts.core.subfolders import is_example
 from regreen_experts.runners.configuration import PYTEST_FILES, SHARED_FILES
-from regreen_experts.runners.pytest.options import matches, options_in, table_in, text_of
+from regreen_experts.runners.pytest.options import (
+    kept_aside,
+    matches,
+    options_in,
+    table_in,
+    text_of,
+)
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.runners.tools.tool import NOT_A_PACKAGE, folders_above
 
@@ -20,7 +26,12 @@ MANIFESTS = (*SHARED_FILES, *PYTEST_FILES, "setup.py")
 HINTS = ("manage.py", "requirements.txt")
 """These also lie in folders that are only a part of the package around them."""
 ENVIRONMENTS = (".venv", "venv", "env", ".conda")
-LOCKS = ("poetry.lock", "uv.lock", "pdm.lock", "Pipfile.lock")
+LOCKS = {
+    "uv.lock": "uv sync",
+    "poetry.lock": "poetry install",
+    "pdm.lock": "pdm install",
+}
+"""With the command that makes an environment from each."""
 _TEST_FILE = re.compile(r"(^|/)(test[^/]*|[^/]*_test)\.py$")
 _OF_TESTS = re.compile(r"(^|/)(tests?|testing)/")
 
@@ -113,6 +124,7 @@ class _Division:
         self._chosen = {settings.member, *settings.members}
         """The user works in these, or has settings for them."""
         self._tests = ROOT.test_files(sources)
+        self._configured = posixpath.dirname(kept_aside(sources))
         self._clashes: dict[str, bool] = {}
 
     def stands_alone(self, folder: str, parent: str) -> bool:
@@ -127,13 +139,15 @@ class _Division:
         has_environment = self._has_environment(folder)
         if not has_environment and own is None and self._is_imported_whole(folder, tests):
             return False
-        above, has_conftest = options_in(sources, parent), self._has(parent, ["conftest.py"])
+        above = options_in(sources, parent or self._configured)
+        has_conftest = self._has(parent, ["conftest.py"])
+        manifest = text_of(sources, posixpath.join(parent, "pyproject.toml"))
+        is_listed = _lists(manifest, inside(folder))
         if above and not any(above.collects(inside(file)) for file in tests):
             # The suite leaves it out, which is all that an unrelated folder would want.
-            manifest = text_of(sources, posixpath.join(parent, "pyproject.toml"))
-            is_related = inside(folder) in manifest or _lists(manifest, inside(folder))
+            is_related = is_listed or inside(folder) in manifest
             return is_related or bool(own) or has_environment or not self._has_tests(parent)
-        if not (above or has_conftest):
+        if not (above or has_conftest or is_listed):
             return True
         if above and above.imports_by_path:
             return has_environment and not above.testpaths

@@ -53,6 +53,22 @@ def options_in(sources: Sources, folder: str) -> Options | None:
     return None
 
 
+def kept_aside(sources: Sources) -> str:
+    """A file such as `config/pytest.ini`, whose `testpaths` hold only if pytest starts at the root.
+
+    Empty if there is none, or if the root has a configuration itself.
+    """
+    near = (posixpath.split(file) for file in sources.files if file.endswith(PYTEST_FILES))
+    for folder, name in (own for own in near if own[0] and "/" not in own[0]):
+        options = options_in(sources, folder)
+        if options and options.testpaths and options_in(sources, "") is None:
+            code = [file for file in sources.files if file.endswith(".py")]
+            is_bare = not any(file.startswith(f"{folder}/") for file in code)
+            if is_bare and any(map(options.collects, code)):
+                return f"{folder}/{name}"
+    return ""
+
+
 def text_of(sources: Sources, file: str) -> str:
     """Empty if it can't be read. Whatever runs the tests will say why."""
     with suppress(RegreenError):

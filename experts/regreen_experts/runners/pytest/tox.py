@@ -13,16 +13,18 @@ _FOR_ELSE = re.compile(r"lint|typ(e|ing)|mypy|pyright|doc|style|format|flake8|ru
 _COMPILED = (".so", ".pyd")
 
 
-def environments_in(folder: Path) -> list[Path]:
-    """Those with pytest: the ones named like a run of tests first, and of those the newest."""
+def environments_in(folder: Path, package: str) -> list[Path]:
+    """Those with pytest: first the ones named after the package or like tests, the newest first."""
     found = {}
     for prefix in (own for tool in (".tox", ".nox") for own in folder.glob(f"{tool}/*")):
         for packages in _packages(prefix):
             with suppress(OSError):
                 if (packages / "pytest").is_dir():
                     is_plain = bool(_FOR_TESTS.match(prefix.name))
-                    is_other = bool(_FOR_ELSE.search(prefix.name))
-                    found[prefix] = is_other, not is_plain, -packages.stat().st_mtime, prefix.name
+                    is_other = bool(_FOR_ELSE.search(prefix.name.removesuffix(package)))
+                    is_its = bool(package) and prefix.name.endswith(package)
+                    age = -packages.stat().st_mtime
+                    found[prefix] = is_other, not is_its, not is_plain, age, prefix.name
     return sorted(found, key=found.__getitem__)
 
 
