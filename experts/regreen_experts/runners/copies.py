@@ -6,7 +6,7 @@ import shutil
 import stat
 import tempfile
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
@@ -20,10 +20,14 @@ from regreen_experts.runners.trees import (
     MOST_BYTES,
     SMALL_BYTES,
     Stamp,
+    copy_whole,
     is_large,
+    is_link,
+    link,
     remove,
     scan,
     stamp_in_scan,
+    stamps_of,
     uncopied,
     write_anew,
     writing_in,
@@ -49,6 +53,8 @@ class Copy:
         self._times = itertools.count(1_700_000_000, 2)
         self._top = top
         self._links: dict[Path, Path] = {}
+        self._unlinked: dict[Path, tuple[Path, object]] = {}
+        """The copies that stand in for links, with their originals and the stamps of both."""
         self._folders = {""}
         self.temporary = folder / "temp"
         """The tests' folder for temporary files."""
@@ -86,11 +92,19 @@ class Copy:
         is_inside = self.folder.is_relative_to(self._top) and target.is_relative_to(self._top)
         return os.path.relpath(target, start) if is_inside else str(target)
 
-    def _link(self, target: Path, link: Path) -> None:
-        self._links[link] = target
-        # Windows allows links only in developer mode.
-        with suppress(OSError):
-            link.symlink_to(self._spelled(target, link.parent), target.is_dir())
+    def _link(self, target: Path, place: Path) -> None:
+        self._links[place] = target
+        self._stand_in(target, place)
+
+    def _stand_in(self, target: Path, place: Path) -> None:
+        """A link, or else a copy."""
+        like = target
+        if target.is_relative_to(self.root):
+            like = self.sources.root / target.relative_to(self.root)
+        if not link(self._spelled(target, place.parent), place, like):
+            with writing_in(self.folder.parents[1]):
+                copy_whole(like, place)
+            self._unlinked[place] = like, (stamps_of(place), stamps_of(like))
 
     def _link_inside(self, original: Path, twin: Path) -> None:
         """Lay the top levels of a large folder as links to its files and deeper folders."""
@@ -101,7 +115,11 @@ class Copy:
             if original.is_dir() and not original.is_symlink():
                 with suppress(OSError), os.scandir(original) as entries:
                     names = [entry.name for entry in itertools.islice(entries, room + 1)]
-                if len(names) <= room:
+                # To copy its large files would take long, and a folder can always be linked.
+                is_costly = not self._can_link() and any(
+                    map(_is_huge, map(original.joinpath, names))
+                )
+                if len(names) <= room and not is_costly:
                     room -= len(names)
                     twin.mkdir()
                     waiting.extend((original / name, twin / name) for name in names)
@@ -110,6 +128,12 @@ class Copy:
                 shutil.copy2(original, twin)
             else:
                 self._link(original, twin)
+
+    def _can_link(self) -> bool:
+        with suppress(OSError):
+            (trial := self.folder / "link").symlink_to(self.folder)
+            return remove(trial)
+        return False
 
     def _link_surroundings(self, top: Path) -> None:
         """A project in a monorepo may read its neighbours through `..`."""
@@ -166,7 +190,7 @@ class Copy:
             folder = self._place(name)
             with suppress(FileExistsError):
                 os.mkdir(folder)
-            if os.path.islink(folder) and not Path(folder).resolve().is_relative_to(self.root):
+            if is_link(folder) and not Path(folder).resolve().is_relative_to(self.root):
                 raise RegreenError(f"{entry} is behind a link that leaves the project's copy.")
             self._folders.add(name)
         return f"{self.root}/{entry}"
@@ -184,11 +208,18 @@ class Copy:
                 data = self.sources.encode(change.file, change.after)
                 # Applying a fix writes through a link, so the tests must see both files change.
                 real = self.sources.relative(Path(change.file)) or change.file
-                for file in {change.file, real}:
+                for file in {change.file, real, *self._copies_of(real)}:
                     self._write(file, data)
             for file in patch.removed:
                 with suppress(FileNotFoundError):
                     os.unlink(self._place(file))
+
+    def _copies_of(self, file: str) -> Iterator[str]:
+        """Its places in the copies that stand in for links."""
+        original = self.sources.root / file
+        for place, (like, _) in self._unlinked.items():
+            if original.is_relative_to(like) and place.is_relative_to(self.root):
+                yield (place.relative_to(self.root) / original.relative_to(like)).as_posix()
 
     def advance(self, sources: Sources) -> dict[str, bytes | None]:
         """Hold another snapshot. Gives the entries that changed, with the bytes that a file had."""
@@ -233,6 +264,7 @@ class Copy:
             self._clean = {e: own for e, own in self._clean.items() if not e.startswith(f"{top}/")}
             self._folders = {""}
         self._links.pop(path, None)
+        self._unlinked.pop(path, None)
         remove(path)
 
     def _count_as_clean(self, entry: str) -> None:
@@ -248,6 +280,10 @@ class Copy:
             is_same = self.root.resolve() == self.root and self.root.stat().st_ino == self._inode
         except OSError:
             return False
+        is_same = is_same and all(
+            stamps == (stamps_of(place), stamps_of(like))
+            for place, (like, stamps) in self._unlinked.items()
+        )
         return is_same and all(map(os.path.lexists, self._unscanned))
 
     def check_room(self) -> None:
@@ -296,3 +332,7 @@ class Copy:
 
     def _stamps(self) -> dict[str, Stamp]:
         return {entry: stamp for entry, stamp in scan(self.root) if entry not in self._spared}
+
+
+def _is_huge(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size > MOST_BYTES

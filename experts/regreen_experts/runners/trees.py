@@ -54,17 +54,61 @@ def uncopied(folder: str, names: list[str]) -> list[str]:
     return [p.name for p in paths if is_tool_folder(p) or not (p.is_file() or p.is_dir())]
 
 
-def link(target: Path, place: Path, like: Path) -> None:
-    """`like` is what the target stands for, and tells whether it is a folder."""
-    with suppress(OSError):
-        if sys.platform == "win32" and like.is_dir():
-            import _winapi
+def link(target: str, place: Path, like: Path) -> bool:
+    """`like` is what the target stands for. False if no kind of link can be made to it.
 
-            # Unlike a symbolic link, a junction needs no developer mode, but a folder that exists.
-            target.mkdir(parents=True, exist_ok=True)
-            _winapi.CreateJunction(str(target), str(place))
-        else:
-            place.symlink_to(target)
+    Windows allows symbolic links only in developer mode. A hard link is no way out, since changed
+    code could write to the user's file through it.
+    """
+    try:
+        place.symlink_to(target, like.is_dir())
+    except FileExistsError:
+        pass
+    except OSError:
+        if not like.is_dir():
+            return False
+        try:
+            make_junction(Path(os.path.abspath(place.parent / target)), place)
+        except OSError:
+            return False
+    return True
+
+
+def copy_whole(original: Path, place: Path) -> None:
+    if original.is_dir():
+        shutil.copytree(original, place, ignore=_special, ignore_dangling_symlinks=True)
+    elif original.is_file():
+        shutil.copy2(original, place)
+
+
+def make_junction(target: Path, place: Path) -> None:
+    """It needs no special right, but a local NTFS drive and a folder that exists."""
+    if sys.platform != "win32":
+        raise OSError
+    import _winapi
+
+    target.mkdir(parents=True, exist_ok=True)
+    _winapi.CreateJunction(str(target), str(place))
+
+
+def _special(folder: str, names: list[str]) -> list[str]:
+    paths = (Path(folder, name) for name in names)
+    return [p.name for p in paths if p.name == ".git" or not (p.is_file() or p.is_dir())]
+
+
+def is_link(path: Path | str) -> bool:
+    """A junction is one too."""
+    with suppress(OSError):
+        status = os.lstat(path)
+        return stat.S_ISLNK(status.st_mode) or stat.S_ISDIR(status.st_mode) != _is_folder(status)
+    return False
+
+
+def stamps_of(path: Path) -> object:
+    """They change with a file, or with anything in a folder."""
+    with suppress(OSError):
+        return stamp_in_scan(path.stat()), dict(scan(path))
+    return None
 
 
 def write_anew(path: str, data: bytes, mode: int, mtime_ns: int) -> None:

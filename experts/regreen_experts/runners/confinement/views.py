@@ -129,7 +129,7 @@ def in_new_home(paths: Iterable[Path], own: Collection[Path], place: Path) -> li
         view.restore()
     for view in views:
         for name in view.read_only:
-            link(copies.get(real := view.folder / name, real), view.copy / name, real)
+            link(str(copies.get(real := view.folder / name, real)), view.copy / name, real)
     return views
 
 

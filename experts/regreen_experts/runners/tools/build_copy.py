@@ -4,13 +4,13 @@ import os
 import posixpath
 import re
 import time
-from collections.abc import Collection, Container, Iterable
+from collections.abc import Callable, Collection, Container, Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from regreen_experts.core.sources import Sources
 from regreen_experts.runners.copies import Copy
-from regreen_experts.runners.trees import link, remove
+from regreen_experts.runners.trees import remove
 
 _CACHES = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp")
 
@@ -38,9 +38,14 @@ class BuildCopy(Copy):
         outputs: Iterable[str],
         with_paths: Container[str],
         beyond: Collection[Path] = (),
+        seen: Callable[[Path], str] | None = None,
     ) -> None:
-        """`with_paths` names the files in which paths to the original must lead into the copy."""
+        """`with_paths` names the files in which paths to the original must lead into the copy.
+
+        `seen` spells a path as the tests see it.
+        """
         self._with_paths = with_paths
+        self._seen = seen or str
         self.made = time.time_ns()
         self._outputs = tuple(f"{output}/" for output in outputs)
         self._written: dict[str, tuple[int, int]] = {}
@@ -50,7 +55,8 @@ class BuildCopy(Copy):
         # Node looks for packages in every folder above, too.
         for original, twin in zip(sources.root.parents, self.root.parents, strict=False):
             if twin.is_relative_to(folder) and (original / "node_modules").is_dir():
-                (twin / "node_modules").unlink(missing_ok=True)
+                remove(twin / "node_modules")
+                self._unlinked.pop(twin / "node_modules", None)
                 self._link_packages(original / "node_modules", twin / "node_modules")
 
     def is_whole(self) -> bool:
@@ -107,7 +113,10 @@ class BuildCopy(Copy):
         elif self._is_kept(entry):
             return
         elif name in self._with_paths and self.sources.exists(entry) and not original.is_symlink():
-            theirs, ours = (root.as_posix().encode() for root in (self.sources.root, self.root))
+            roots = (
+                self._seen(root).replace(os.sep, "/") for root in (self.sources.root, self.root)
+            )
+            theirs, ours = map(str.encode, roots)
             whole = rb"(?<![\w./-])" + re.escape(theirs) + rb"(?![\w.-])"
             self._write(entry, re.sub(whole, lambda _: ours, self.sources.data(entry)))
         elif entry in self._written and self.sources.exists(entry):
@@ -132,5 +141,5 @@ class BuildCopy(Copy):
             elif package.name not in _CACHES and package.exists():
                 own = self.sources.relative(package)
                 is_own = own is not None and "node_modules" not in own.split("/")
-                link(self.root / own if own and is_own else package, twin / package.name, package)
+                self._stand_in(self.root / own if own and is_own else package, twin / package.name)
                 self._unscanned += filter(os.path.lexists, [twin / package.name])
