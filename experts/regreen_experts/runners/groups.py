@@ -17,15 +17,21 @@ _NICENESS = 5
 
 
 def start_group(
-    command: Sequence[str], cwd: Path, env: Mapping[str, str], log: IO[bytes], *, talks: bool
+    command: Sequence[str],
+    cwd: Path,
+    env: Mapping[str, str],
+    log: IO[bytes],
+    *,
+    talks: bool,
+    listens: bool = False,
 ) -> subprocess.Popen[bytes]:
-    """One that `talks` has pipes for stdin and stdout. Whatever else it prints goes to the log."""
+    """One that `talks` has pipes for stdin and stdout, one that `listens` for stdin alone."""
     try:
         return subprocess.Popen(
             command,
             cwd=cwd,
             env=env,
-            stdin=subprocess.PIPE if talks else subprocess.DEVNULL,
+            stdin=subprocess.PIPE if talks or listens else subprocess.DEVNULL,
             stdout=subprocess.PIPE if talks else log,
             stderr=log,
             start_new_session=True,

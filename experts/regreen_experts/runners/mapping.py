@@ -1,11 +1,13 @@
 """The paths under which a wrapper, such as a container, shows this machine's folders."""
 
 import os
-import tempfile
+import re
 from collections.abc import Mapping
 from pathlib import Path
+from tempfile import gettempdir
 
 from regreen_experts.core.errors import RegreenError
+from regreen_experts.runners.session import RunnerSettings
 
 
 class PathMapping:
@@ -24,8 +26,21 @@ class PathMapping:
     @property
     def copies_folder(self) -> Path | None:
         """Where copies must be for the wrapper to see them; None if the usual place will do."""
-        is_usual = not self._folders or self._shows(Path(tempfile.gettempdir()).resolve())
+        # A copy's links into the project hold under another path only if they are relative.
+        is_same = self.seen(self._root) == str(self._root)
+        is_usual = not self._folders or (is_same and self._shows(Path(gettempdir()).resolve()))
         return None if is_usual else self._root / ".regreen"
+
+    @property
+    def folders(self) -> list[Path]:
+        return list(self._folders)
+
+    def here(self, text: str) -> str:
+        """A variable of the far side, with this machine's paths in it."""
+        ours = {there.rstrip("/\\"): str(folder) for folder, there in self._folders.items()}
+        theirs = "|".join(map(re.escape, sorted(filter(None, ours), key=len, reverse=True)))
+        pattern = rf"(?<![^:=\s])(?:{theirs or '(?!)'})(?![^/:\s])"
+        return re.sub(pattern, lambda found: ours[found[0]], text)
 
     def seen(self, path: Path) -> str:
         holders = [folder for folder in self._folders if path.is_relative_to(folder)]
@@ -33,3 +48,7 @@ class PathMapping:
             return str(path)
         folder = max(holders, key=lambda each: len(each.parts))
         return "/".join([self._folders[folder].rstrip("/\\"), *path.relative_to(folder).parts])
+
+
+def mapping_of(root: Path, settings: RunnerSettings) -> PathMapping:
+    return PathMapping(root, settings.path_mapping if settings.prefix else {})

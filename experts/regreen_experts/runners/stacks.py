@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from regreen_experts.evidence.results import Frame
+from regreen_experts.runners.mapping import PathMapping
 from regreen_experts.symbols import SymbolIndex
 
 _MOST_FRAMES = 40
@@ -18,10 +19,14 @@ _FOREIGN = re.compile(r"(^|/)(node_modules|site-packages|\.cargo|rustc|pkg/mod)/
 
 
 class StackParser:
-    def __init__(self, index: SymbolIndex, copy: Path | None = None) -> None:
+    def __init__(
+        self, index: SymbolIndex, copy: Path | None = None, mapping: PathMapping | None = None
+    ) -> None:
         """Without a `copy`, the text is from another machine, and paths count by their ends."""
         self._index = index
-        self._roots = [root.as_posix() + "/" for root in (copy, index.sources.root) if root]
+        roots = [root for root in (copy, index.sources.root) if root]
+        seen = map(mapping.seen, roots) if mapping else ()
+        self._roots = [f"{root}/" for root in (*map(Path.as_posix, roots), *seen)]
         self._is_local = copy is not None
 
     @cached_property

@@ -111,13 +111,20 @@ def _confinement(workspace: Workspace) -> Check:
             bubblewrap()
         except RegreenError as error:
             return Check("confinement", "broken", str(error))
+    where = "Behind `test_prefix`: " * bool(settings.prefix)
     if settings.prefix and settings.confinement == "auto":
-        found = "Behind `test_prefix`: Landlock and seccomp if it has them, or else Python's guard"
-        return Check("confinement", "ok", found)
+        try:
+            wrapper = next((tool.wrapper() for tool in workspace.testing.packages().tools), None)
+        except RegreenError as error:
+            return Check("confinement", "broken", str(error))
+        if wrapper is None:
+            found = "Landlock and seccomp if it has them, or else Python's guard"
+            return Check("confinement", "ok", where + found)
+        layer = wrapper.far(settings).layer
     if layer in WHOLE:
-        return Check("confinement", "ok", DESCRIPTIONS[layer])
+        return Check("confinement", "ok", where + DESCRIPTIONS[layer])
     rest = "Regreen asks before it runs changed code in other languages that could do harm."
-    return Check("confinement", "note", DESCRIPTIONS[layer], "" if layer == "off" else rest)
+    return Check("confinement", "note", where + DESCRIPTIONS[layer], "" if layer == "off" else rest)
 
 
 def _model(workspace: Workspace) -> Check:

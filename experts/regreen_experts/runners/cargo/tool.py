@@ -146,6 +146,7 @@ class CargoTest(Tool):
     def _building(self, context: RunContext) -> Iterator[None]:
         """Have the build folder to ourselves, and keep the lock file that cargo makes."""
         self._builds.mkdir(parents=True, exist_ok=True)
+        (self._builds.parent / ".gitignore").write_text("*\n")
         lock, last = FileLock(self._builds / "regreen.lock"), self._builds / "regreen-copy"
         while not lock.is_locked:
             context.job.check()

@@ -4,12 +4,13 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Literal
 
 import msgspec
+from msgspec import Struct
 from msgspec.structs import replace
 
 from regreen_experts.runners.confinement import seatbelt
@@ -45,6 +46,15 @@ exit 0
 _proving = threading.Lock()
 
 
+class Far(Struct, frozen=True):
+    """What was found behind a wrapper."""
+
+    layer: Layer
+    python: str
+    busy_ports: tuple[int, ...]
+    busy_pids: tuple[int, ...]
+
+
 def layer_for(settings: RunnerSettings) -> Layer:
     if settings.sandbox:
         return "sandbox"
@@ -57,13 +67,13 @@ def layer_for(settings: RunnerSettings) -> Layer:
 @cache
 def strongest() -> Layer:
     possible: tuple[Layer, ...] = OF_LINUX if sys.platform == "linux" else ("sandbox-exec",)
-    return next(filter(_holds, possible), "runtime")
+    return next(filter(holds, possible), "runtime")
 
 
 @cache
 def can_mount(layer: Layer) -> bool:
     """Whether Linux lets us show a copy in place of a folder. Many distributions forbid it."""
-    return layer in OF_LINUX and _holds(layer, mounts=True)
+    return layer in OF_LINUX and holds(layer, mounts=True)
 
 
 def parts_of(layer: Layer) -> tuple[str, ...]:
@@ -71,12 +81,29 @@ def parts_of(layer: Layer) -> tuple[str, ...]:
     return tuple(layer.split("+")) if layer in OF_LINUX else ()
 
 
-def launched(command: Sequence[str], rules: Path) -> list[str]:
-    return [sys.executable, "-I", "-S", str(INSIDE / "launch.py"), str(rules), *command]
+def launched(command: Sequence[str], rules: Path, python: str = sys.executable) -> list[str]:
+    return [python, "-I", "-S", str(INSIDE / "launch.py"), str(rules), *command]
 
 
-def _holds(layer: Layer, *, mounts: bool = False) -> bool:
-    with tempfile.TemporaryDirectory(prefix="regreen-layer-") as name:
+def _status_of(command: Sequence[str]) -> int:
+    try:
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=60)
+    except (OSError, subprocess.TimeoutExpired):
+        return 1
+    return done.returncode
+
+
+def holds(
+    layer: Layer,
+    *,
+    mounts: bool = False,
+    python: str = sys.executable,
+    parent: Path | None = None,
+    seen: Callable[[Path], str] = str,
+    start: Callable[[Sequence[str]], int] = _status_of,
+) -> bool:
+    """The last four are for a trial behind a wrapper, which shows `parent` under another path."""
+    with tempfile.TemporaryDirectory(prefix="regreen-layer-", dir=parent) as name:
         top = Path(name).resolve()
         own, outside, file, report = (top / each for each in ("own", "out", "rules", "report"))
         shown = outside / "shown"
@@ -84,19 +111,16 @@ def _holds(layer: Layer, *, mounts: bool = False) -> bool:
             folder.mkdir()
         report.touch()
         zones = {str(path): zone for path, zone in SYSTEM.items()}
-        zones[str(own)], zones[str(shown)] = "own", "private"
-        rules = Rules(True, zones, str(report), parts_of(layer), busy_ports=(9,))
+        zones[seen(own)], zones[seen(shown)] = "own", "private"
+        rules = Rules(True, zones, seen(report), parts_of(layer), busy_ports=(9,))
         if mounts:
             rules = replace(rules, views=(Mount(str(shown), str(own), ["kept"]),))
         file.write_bytes(msgspec.json.encode(rules))
         trial = ["/bin/sh", "-c", _TRIAL, "sh", str(shown if mounts else own), str(outside)]
-        command = launched(trial, file) if layer in OF_LINUX else seatbelt.wrapped(trial, rules)
-        try:
-            done = subprocess.run(
-                command, stdin=subprocess.DEVNULL, capture_output=True, timeout=60
-            )
-        except (OSError, subprocess.TimeoutExpired):
-            return False
+        is_linux = layer in OF_LINUX
+        status = start(
+            launched(trial, file, python) if is_linux else seatbelt.wrapped(trial, rules)
+        )
         is_held = (own / "allowed").exists() and not (outside / "denied").exists()
         is_heard = "seccomp" not in layer or b"denied" in report.read_bytes()
-        return done.returncode == 0 and is_held and is_heard
+        return status == 0 and is_held and is_heard

@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import re
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -15,7 +16,7 @@ from msgspec.structs import replace
 from regreen_experts.core.patch import Patch
 from regreen_experts.runners.confinement import seatbelt, views
 from regreen_experts.runners.confinement.effects import adds_effects
-from regreen_experts.runners.confinement.layers import GUARDED, WHOLE, launched, parts_of
+from regreen_experts.runners.confinement.layers import GUARDED, WHOLE, Far, launched, parts_of
 from regreen_experts.runners.confinement.permissions import Permissions
 from regreen_experts.runners.confinement.rules import GUARD_VARIABLE, INSIDE, Act, Rules, busy_ports
 from regreen_experts.runners.confinement.sandbox import confined
@@ -45,15 +46,21 @@ class Confinement:
         *,
         enforces: bool,
         mapping: PathMapping | None = None,
+        far: Far | None = None,
     ) -> None:
-        """Without `enforces`, the process is only watched. `zones` are its runner's."""
+        """Without `enforces`, the process is only watched. `zones` are its runner's.
+
+        Behind a wrapper and with no `far`, the process sets up those layers that it finds there.
+        """
         self.copy = copy
-        self.layer = permissions.layer
+        self.layer = far.layer if far else permissions.layer
+        self._mapping, self._far = mapping, far
         self.enforces = enforces
         self.version = permissions.version
         self._permissions = permissions
         self._services = services
         self._is_far = bool(permissions.settings.prefix)
+        self._finds_layers = self._is_far and far is None
         self._seen = mapping.seen if mapping else str
         name = f"cell-{next(_numbers)}"
         # Beside the copy, where changed code can't replace them.
@@ -71,7 +78,13 @@ class Confinement:
     def another(self) -> "Confinement":
         """One that enforces, for another process in the same copy."""
         return Confinement(
-            self.copy, self._permissions, self._services, self._runner_zones, enforces=True
+            self.copy,
+            self._permissions,
+            self._services,
+            self._runner_zones,
+            enforces=True,
+            mapping=self._mapping,
+            far=self._far,
         )
 
     @property
@@ -89,7 +102,7 @@ class Confinement:
         zones: Zones = {},  # noqa: B006
         downloads: bool = False,
     ) -> tuple[list[str], dict[str, str]]:
-        """The command and the variables to start. Behind a wrapper, only the variables change."""
+        """The command and the variables to start."""
         if self.layer == "sandbox":
             return confined(command, self.copy, cwd, env), dict(env)
         if self.layer == "off":
@@ -99,8 +112,9 @@ class Confinement:
             self._rules_file.write_bytes(msgspec.json.encode(rules))
             self._report.touch()
         env = {**env, **self._variables(env)}
-        if rules.layers and not self._is_far and (self.enforces or "seccomp" in rules.layers):
-            return launched(command, self._rules_file), env
+        if rules.layers and not self._finds_layers and (self.enforces or "seccomp" in rules.layers):
+            python = self._far.python if self._far else sys.executable
+            return launched(command, self._rules_file, python), env
         if self.layer == "sandbox-exec" and self.enforces and not self._is_far:
             return seatbelt.wrapped(command, rules), env
         return list(command), env
@@ -128,9 +142,13 @@ class Confinement:
             read_only: Zones = {view.folder / name: "outside" for name in view.read_only}
             zones = read_only | zones | {view.folder: "private"}
         layers = parts_of(self.layer)
-        if self._is_far and permissions.settings.confinement == "auto":
+        if self._finds_layers and permissions.settings.confinement == "auto":
             layers = ("landlock", "seccomp")
         is_blind = self.layer in GUARDED and not self._is_far
+        busy = (busy_ports(), tuple(psutil.pids())) if is_blind else ((), ())
+        if self._far and self.layer in GUARDED:
+            busy = self._far.busy_ports, self._far.busy_pids
+        is_whole = self.layer in WHOLE and not self._finds_layers
         return Rules(
             self.enforces,
             {self._seen(path): zone for path, zone in zones.items()},
@@ -141,9 +159,9 @@ class Confinement:
             tuple(permissions.services),
             permissions.any_service,
             tuple(permissions.aimed),
-            programs=None if self.layer in WHOLE and not self._is_far else (*permissions.programs,),
-            busy_ports=busy_ports() if is_blind else (),
-            busy_pids=tuple(psutil.pids()) if is_blind else (),
+            programs=None if is_whole else (*permissions.programs,),
+            busy_ports=busy[0],
+            busy_pids=busy[1],
         )
 
     def temporary_folder(self) -> dict[str, str]:
@@ -153,7 +171,7 @@ class Confinement:
 
     def _variables(self, env: Mapping[str, str]) -> dict[str, str]:
         temporary, variables = self._seen(self.copy.temporary), self.temporary_folder()
-        if self._is_far:
+        if self._finds_layers:
             return variables | {GUARD_VARIABLE: self._seen(self._rules_file)}
         # The JVM takes neither folder from those variables.
         java = [f'"-Djava.io.tmpdir={temporary}"', "-XX:-UsePerfData"]

@@ -25,12 +25,13 @@ if sys.platform != "win32":
 class UserFolders:
     """Where programs that run with these variables keep their caches and settings."""
 
-    def __init__(self, env: Mapping[str, str]) -> None:
+    def __init__(self, env: Mapping[str, str], *, is_far: bool = False) -> None:
+        """With `is_far` they run behind a wrapper, which is taken for a Linux."""
         self._env = env
-        self.home = home = Path.home()
-        if sys.platform == "win32":
+        self.home = home = Path(env.get("HOME") or "/root") if is_far else Path.home()
+        if sys.platform == "win32" and not is_far:
             self.cache, self.config = self.named("LOCALAPPDATA", home), self.named("APPDATA", home)
-        elif sys.platform == "darwin":
+        elif sys.platform == "darwin" and not is_far:
             self.cache, self.config = home / "Library/Caches", home / "Library/Application Support"
         else:
             self.cache = self.named("XDG_CACHE_HOME", home / ".cache")

@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from regreen_experts.runners.environment import moved
 from regreen_experts.runners.javascript.script import Step
@@ -14,7 +15,11 @@ def variables_for(context: RunContext, step: Step) -> dict[str, str]:
     """Those that a package manager and the script add."""
     manifest, root = step.manifest, context.copy.root
     home = root / manifest.folder
-    above = (own for own in (home, *home.parents) if own.is_relative_to(context.copy.folder))
+    above = [own for own in (home, *home.parents) if own.is_relative_to(context.copy.folder)]
+    if context.crossing:
+        # Its packages may be in a volume, which the copy has no links to.
+        folder = Path(manifest.folder)
+        above += (manifest.sources.root / own for own in (folder, *folder.parents))
     programs = (str(own / "node_modules" / ".bin") for own in above)
     told = {key: manifest.fields.get(key, "") for key in ("name", "version")}
     told |= {f"config_{key}": value for key, value in manifest.table("config").items()}
@@ -30,18 +35,18 @@ def command_for(
     context: RunContext, step: Step, words: Sequence[Word], env: Mapping[str, str]
 ) -> list[str]:
     """`env` is what `variables_for` gave."""
-    words = list(words)
+    words, is_here = list(words), context.crossing is None
     if Word("node") in words[: step.program]:
         file = step.manifest.program(words[step.program].value())
         words[step.program] = Word.of(str(file)) if file else words[step.program]
     elif step.program:
-        words[step.program : step.program + 1] = _started(step, words[step.program], env)
-    words[:1] = _started(step, words[0], env)
+        words[step.program : step.program + 1] = _started(step, words[step.program], env, is_here)
+    words[:1] = _started(step, words[0], env, is_here)
     command = command_line(words, step.variables, {**context.env, **env})
     return [command[0], *(moved(word, context.copy) for word in command[1:])]
 
 
-def _started(step: Step, word: Word, env: Mapping[str, str]) -> list[Word]:
+def _started(step: Step, word: Word, env: Mapping[str, str], is_here: bool) -> list[Word]:
     """A package's program is given to Node.js itself where no shell would find it."""
     name, manifest = word.value(), step.manifest
     if os.name != "nt" and manifest.has_link_for(name):
@@ -51,5 +56,5 @@ def _started(step: Step, word: Word, env: Mapping[str, str]) -> list[Word]:
             is_script = program.read(2) == b"#!" or file.suffix.endswith("js")
         return [*[Word("node")] * is_script, Word.of(str(file))]
     # Windows looks for a program on the PATH of its parent.
-    found = shutil.which(name, path=env["PATH"]) if os.name == "nt" else None
+    found = shutil.which(name, path=env["PATH"]) if os.name == "nt" and is_here else None
     return [Word.of(found) if found else word]

@@ -180,7 +180,8 @@ def _without_theirs(plan: Plan, plans: dict[str, Plan]) -> Plan:
 def _packages(sources: Sources, settings: RunnerSettings, builds: Path) -> Iterator[Tool]:
     for plan in _Finder(sources, settings).plans():
         if plan.suites:
-            yield (HostedTool if HostedTool.fits(plan) else ScriptTool)(plan, settings)
+            is_hosted = HostedTool.fits(plan) and not settings.prefix
+            yield (HostedTool if is_hosted else ScriptTool)(plan, settings)
 
 
 def _zones(user: UserFolders) -> Zones:

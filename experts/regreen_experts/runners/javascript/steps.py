@@ -4,7 +4,6 @@ They are confined even on the user's own code, since nobody asked for each singl
 """
 
 import re
-import shutil
 from contextlib import closing
 
 from msgspec import Struct
@@ -39,7 +38,7 @@ def run_step(context: RunContext, step: Step) -> Ended:
         return Ended(why_not=f"`{name}` can't be confined here")
     env = variables_for(context, step) | {"CI": "true", "NO_COLOR": "1"}
     command = command_for(context, step, step.words, env)
-    if not (is_node or "/" in name or shutil.which(name, path=env["PATH"])):
+    if not (is_node or "/" in name or context.has_program(name, env["PATH"])):
         return Ended(why_not=f"`{name}` is not installed")
     with closing(context.confinement.another()) as confinement:
         held = replace(context, confinement=confinement, connections=None)

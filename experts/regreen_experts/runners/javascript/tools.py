@@ -70,7 +70,7 @@ class ScriptTool(Tool):
         own = self.plan.manifest.program(suite.runtime) if suite.runtime != "node" else None
         title = {"node": "Node.js"}.get(suite.runtime, suite.runtime.title())
         runtime = str(own or self.installed(suite.runtime, env, f"Install {title}"))
-        entry = None if self.plan.is_aside else suite.entry()
+        entry = None if self.plan.is_aside or self.settings.prefix else suite.entry()
         return [runtime, *([str(entry)] if entry else [])]
 
     def run(self, context: RunContext, tests: Sequence[str]) -> Interruption | None:

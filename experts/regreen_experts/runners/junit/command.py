@@ -41,7 +41,7 @@ class CommandTool(Tool):
             raise RegreenError(
                 f"`junit_xml` is {pattern}, but must be a path inside the project, from its root."
             )
-        if not os.path.dirname(command[0]):
+        if not os.path.dirname(command[0]) or (self.settings.prefix and command[0][0] == "/"):
             return [self.installed(command[0], env, "Install it"), *command[1:]]
         if not (self.sources.root / command[0]).is_file():
             raise RegreenError(f"`test_command` starts with {command[0]}, which does not exist.")

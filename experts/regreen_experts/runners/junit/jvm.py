@@ -74,7 +74,8 @@ class JvmTool(Tool):
             return
         self._exceptions |= {test: own.exception for test, own in context.tally.reasons.items()}
         for module, class_path in class_paths:
-            if module not in self._warm:
+            # Behind a wrapper, the class path names files that are not here.
+            if not context.crossing and module not in self._warm:
                 self._warm[module] = WarmJvm(context, module, class_path)
 
     def _add_errors(

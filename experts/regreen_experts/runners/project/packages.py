@@ -11,6 +11,7 @@ from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import Sources
 from regreen_experts.core.subfolders import is_example
 from regreen_experts.evidence.results import file_of, is_within
+from regreen_experts.runners.mapping import mapping_of
 from regreen_experts.runners.project.dependents import Dependents
 from regreen_experts.runners.project.toolchains import DEFAULT, TOOLCHAINS, toolchain_of
 from regreen_experts.runners.pytest.members import ROOT, Member, members_of
@@ -58,6 +59,9 @@ class Packages:
         self._sources, self._member = sources, settings.member
         self.dependents = Dependents(sources)
         self._kind = settings.kind or "command" * bool(settings.command)
+        # A wrapper sees only what is in the project.
+        if parent := mapping_of(sources.root, settings).copies_folder:
+            builds = parent / "builds"
         self._all = list(self._found(settings, builds))
         self._tests = {file: self.owner(file) for file in sources.files if _may_hold_tests(file)}
         owners = set(self._tests.values())

@@ -19,6 +19,7 @@ from regreen_experts.core.words import first_line, listed
 from regreen_experts.evidence.results import Coverage, Run, Screened, file_of
 from regreen_experts.runners.confinement.permissions import Permissions
 from regreen_experts.runners.copy_pool import Copies, Shelf
+from regreen_experts.runners.mapping import mapping_of
 from regreen_experts.runners.project.by_tests import ByTests
 from regreen_experts.runners.project.packages import Package, Packages
 from regreen_experts.runners.project.staging import Staging
@@ -108,12 +109,16 @@ class _ProjectSession:
         outputs = output_folders(index.sources, of_any_tool=is_custom)
         with_paths = {name for own in TOOLCHAINS for name in own.files_with_paths}
         beyond = frozenset(path for own in TOOLCHAINS for path in own.beyond(index.sources))
-        make = partial(BuildCopy, outputs=outputs, with_paths=with_paths, beyond=beyond)
+        mapping = mapping_of(index.sources.root, runner.permissions.settings)
+        make = partial(
+            BuildCopy, outputs=outputs, with_paths=with_paths, beyond=beyond, seen=mapping.seen
+        )
+        parent = mapping.copies_folder
         if runner.shelf and not index.sources.is_altered:
-            key = (index.sources.root, outputs, beyond)
-            self._copies = runner.shelf.copies(key, index.sources, make)
+            key = (index.sources.root, outputs, beyond, mapping.seen(index.sources.root))
+            self._copies = runner.shelf.copies(key, index.sources, make, parent)
         else:
-            self._copies = Copies(index.sources, make)
+            self._copies = Copies(index.sources, make, parent)
         stack.callback(self._copies.close)
         self._sessions: dict[Package, Session] = {}
         self._opening = Lock()

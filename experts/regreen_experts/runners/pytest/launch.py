@@ -20,7 +20,7 @@ from regreen_experts.runners.confinement.zones import Zones
 from regreen_experts.runners.copies import Copy
 from regreen_experts.runners.copy_pool import Copies, Shelf
 from regreen_experts.runners.environment import moved, variables_of
-from regreen_experts.runners.mapping import PathMapping
+from regreen_experts.runners.mapping import mapping_of
 from regreen_experts.runners.process import Process
 from regreen_experts.runners.pytest.frameworks import find_frameworks
 from regreen_experts.runners.pytest.interpreter import interpreter_for
@@ -60,7 +60,7 @@ class Launcher:
         python = self.interpreter.path
         is_stale = is_of_tox(python) and not settings.prefix
         self._first_on_path = installed_from(python, sources, self.homes) if is_stale else []
-        self.mapping = PathMapping(sources.root, settings.path_mapping if settings.prefix else {})
+        self.mapping = mapping_of(sources.root, settings)
         self._frameworks = find_frameworks(sources, settings, member)
         self._variables = variables_of(settings, sources.root)
         self._launches = itertools.count()

@@ -48,6 +48,11 @@ def run_fresh(tool: Tool, context: RunContext, tests: Sequence[str]) -> Run:
         hangs = sum(each.exit.ending == "silent" for each in interruptions)
         if waiting and (is_hasty or hangs >= _MOST_HANGS or len(interruptions) >= _MOST_CRASHES):
             complete = False
+    if crossing := context.crossing:
+        # Reports that were read from files still have the far side's paths.
+        for test, reason in context.tally.reasons.items():
+            message = crossing.inward(reason.message, context.copy.folder)
+            context.tally.reasons[test] = replace(reason, message=message)
     return context.tally.run(context.index, tests, str(context.copy.root), complete)
 
 

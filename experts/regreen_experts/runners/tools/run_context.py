@@ -1,15 +1,19 @@
 """One version of the code, laid out in a copy, in which a tool runs to its end under limits."""
 
+import os
 import re
+import shutil
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Literal
 
 from msgspec import Struct, field
 
+from regreen_experts.core.git import inherited_variables
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.runners.confinement.per_process import Confinement
@@ -27,6 +31,7 @@ from regreen_experts.runners.stacks import StackParser
 from regreen_experts.runners.tools.build_copy import BuildCopy
 from regreen_experts.runners.tools.connections import ConnectionWatch
 from regreen_experts.runners.tools.tally import Tally
+from regreen_experts.runners.tools.wrapper import Crossing
 from regreen_experts.runners.trees import writing_in
 from regreen_experts.symbols import SymbolIndex
 
@@ -34,6 +39,7 @@ Ending = Literal["exited", "silent", "oversized", "flooded"]
 
 MOST_OUTPUT_MB = 128
 _POLL_SECONDS, _WEIGH_SECONDS = 0.1, 0.5
+_FAR_SECONDS = 3.0
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 
@@ -84,11 +90,19 @@ class RunContext(Struct, dict=True, frozen=True):
     connections: ConnectionWatch | None
     confinement: Confinement
     recorded: Recorded | Literal["calls"] | None = None
+    crossing: Crossing | None = None
+    """Where the tool runs behind a wrapper."""
     tally: Tally = field(default_factory=Tally)
 
     @cached_property
     def stacks(self) -> StackParser:
-        return StackParser(self.index, self.copy.root)
+        mapping = self.crossing.wrapper.mapping if self.crossing else None
+        return StackParser(self.index, self.copy.root, mapping)
+
+    def has_program(self, name: str, path: str) -> bool:
+        if self.crossing:
+            return self.crossing.wrapper.has(name, path)
+        return shutil.which(name, path=path) is not None
 
     def scratch(self, name: str) -> Path:
         """A place beside the copy, which lasts as long as it does."""
@@ -119,32 +133,54 @@ class RunContext(Struct, dict=True, frozen=True):
     ) -> Exit:
         """The output goes to a file, which no child that the process leaves can hold open."""
         log, exited = self.scratch("output.log"), threading.Event()
+        script = ""
+        if crossing := self.crossing:
+            script = crossing.script(command, cwd, env)
+            command, cwd, env = (
+                crossing.wrapper.command,
+                crossing.wrapper.root,
+                inherited_variables(),
+            )
         with writing_in(log.parent):
             log.unlink(missing_ok=True)
             with log.open("ab") as output:
                 # Opened first, since changed code may remove it.
                 file = log.open("rb")
-                child = start_group(command, cwd, env, output, talks=False)
+                child = start_group(command, cwd, env, output, talks=False, listens=bool(script))
         if self.job.is_background:
             lower_priority(child.pid)
 
         def wait() -> None:
+            with suppress(OSError, ValueError):
+                if child.stdin:
+                    child.stdin.write(os.fsencode(script))
+                    child.stdin.flush()
             child.wait()
             exited.set()
+
+        def interrupt() -> None:
+            # Behind a wrapper, the next look ends it by closing its stdin.
+            if not script:
+                kill(lineage(child.pid))
 
         threading.Thread(target=wait, daemon=True).start()
         with file:
             try:
-                with self.job.on_cancel(lambda: kill(lineage(child.pid))):
+                with self.job.on_cancel(interrupt):
                     ending = self._watch(child.pid, exited, file, progress)
                 self.job.check()
             finally:
+                if child.stdin:
+                    with suppress(OSError):
+                        child.stdin.close()
+                    exited.wait(_FAR_SECONDS)
                 if not exited.is_set():
                     kill(lineage(child.pid))
                 kill_group(child.pid)
                 exited.wait()
             file.seek(0)
             text = file.read(MOST_OUTPUT_MB << 20).decode(errors="replace")
+        text = crossing.inward(text, self.copy.folder) if crossing else text
         return Exit(ending, child.returncode, plain(text))
 
     def _watch(

@@ -2,10 +2,10 @@
 
 import os
 import time
-from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, contextmanager
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from threading import Lock
@@ -42,6 +42,7 @@ from regreen_experts.runners.tools.fresh import run_fresh
 from regreen_experts.runners.tools.left_out import LeftOutTests
 from regreen_experts.runners.tools.run_context import RunContext, RunLimits
 from regreen_experts.runners.tools.tool import Tool, Toolchain
+from regreen_experts.runners.tools.wrapper import Crossing
 from regreen_experts.symbols import SymbolIndex, family_of, is_test_code
 from regreen_experts.symbols.ids import test_id
 
@@ -74,13 +75,19 @@ class ToolSession:
         self._uses = copies.folder / f"uses-{id(self)}.log"
         self._services = Services(self._uses, permissions)
         self._permissions = permissions
+        wrapper = tool.wrapper()
+        self._far = wrapper.far(tool.settings) if wrapper else None
+        self._layer = self._far.layer if self._far else permissions.layer
+        self._inherited: Mapping[str, str] = wrapper.variables if wrapper else os.environ
         # A tool of no family is a `test_command`, which may start any build tool.
         used = (own for own in toolchains if tool.family in (None, own.family))
         self._zones = {
-            Path(os.path.realpath(path)): zone
+            path if wrapper else Path(os.path.realpath(path)): zone
             for own in used
-            for path, zone in own.zones(UserFolders(self._env)).items()
+            for path, zone in own.zones(UserFolders(self._env, is_far=bool(wrapper))).items()
         }
+        needed = self._zones if tool.family else {}
+        self._crossing = Crossing(wrapper, copies.folder, needed) if wrapper else None
         self._with_paths = [name for own in toolchains for name in own.variables_with_paths]
         workers = tool.settings.workers or min((os.cpu_count() or 1) // 2, _MOST_WORKERS)
         self._width = max(1, workers) if tool.is_parallel else 1
@@ -106,18 +113,20 @@ class ToolSession:
         index, connections = self._index, None
         if patch.changes or recorded:
             index = index.over(patch.laid_over(index.sources))
-        elif not (is_screening or is_unasked) and "seccomp" not in self._permissions.layer:
+        elif not (is_screening or is_unasked or self._far) and "seccomp" not in self._layer:
             connections = ConnectionWatch()
         if enforces := index.sources.is_altered or is_unasked:
             self._admit(index)
         permitted = (self._permissions, self._services, self._zones)
+        mapping = self._crossing.wrapper.mapping if self._crossing else None
+        confined = partial(Confinement, enforces=enforces, mapping=mapping, far=self._far)
         with (
             self._copies.borrow() as copy,
-            closing(Confinement(copy, *permitted, enforces=enforces)) as confinement,
+            closing(confined(copy, *permitted)) as confinement,
         ):
             assert isinstance(copy, BuildCopy)
             copy.apply(patch)
-            own = (name for name, value in self._env.items() if os.environ.get(name) != value)
+            own = (name for name, value in self._env.items() if self._inherited.get(name) != value)
             env = self._env | {
                 name: moved(self._env[name], copy)
                 for name in (*own, *self._with_paths)
@@ -136,6 +145,7 @@ class ToolSession:
                 connections,
                 confinement,
                 recorded,
+                self._crossing,
             )
         if connections:
             connections.add_to(self._uses)
@@ -151,7 +161,7 @@ class ToolSession:
 
     def _admit(self, index: SymbolIndex) -> None:
         """Ask for approval of what the tests need, and of code that can't be confined here."""
-        layer, family = self._permissions.layer, self.tool.family
+        layer, family = self._layer, self.tool.family
         if layer not in (*WHOLE, "off") and not self.tool.has_runtime_guard:
             is_risky = may_send if layer == "landlock" else has_effects
             files = (file for file in index.files if family in (None, family_of(file)))
@@ -271,7 +281,7 @@ class ToolSession:
 
     def _may_invent_calls(self) -> bool:
         """An invented input must reach nothing real, and that includes what the user approved."""
-        layer = self._permissions.layer
+        layer = self._layer
         is_held = layer in WHOLE or (layer != "off" and self.tool.has_runtime_guard)
         return is_held and self._permissions.allows_nothing_real
 

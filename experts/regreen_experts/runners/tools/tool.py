@@ -21,6 +21,7 @@ from regreen_experts.runners.environment import variables_of
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.runners.tools.comparing import Versioner
 from regreen_experts.runners.tools.run_context import Exit, RunContext
+from regreen_experts.runners.tools.wrapper import Wrapper, wrapper_for
 from regreen_experts.symbols import Family, Symbol, SymbolIndex, family_of, language_of
 
 _VERSION_SECONDS = 60
@@ -107,29 +108,20 @@ class Tool(ABC):
         """End the processes that it keeps between runs."""
 
     def environment(self) -> dict[str, str]:
-        if self.settings.prefix:
-            raise RegreenError(
-                f"`test_prefix` works only for Python's tests, not for {self.title}{self.where}."
-                " Set `test_command` to a command that includes the wrapper, and `junit_xml`."
-            )
-        return inherited_variables() | variables_of(self.settings, self.sources.root)
+        inherited = wrapper.variables if (wrapper := self.wrapper()) else inherited_variables()
+        return inherited | variables_of(self.settings, self.sources.root)
+
+    def wrapper(self) -> Wrapper | None:
+        return wrapper_for(self.sources.root, self.settings)
 
     def version(self) -> str:
-        env = self.environment()
+        env, cwd = self.environment(), self.sources.root / self.folder
         command = [*self.program(env), self.version_flag]
-        try:
-            done = subprocess.run(
-                command,
-                cwd=self.sources.root / self.folder,
-                env=env,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                text=True,
-                errors="replace",
-                timeout=_VERSION_SECONDS,
-            )
-        except (OSError, subprocess.TimeoutExpired) as error:
-            raise RegreenError(f"Can't start {command[0]}: {error}.") from error
+        done = (
+            wrapper.run(command, cwd, env)
+            if (wrapper := self.wrapper())
+            else _run(command, cwd, env)
+        )
         if done.returncode:
             raise RegreenError(f"{self.title} does not work: {first_line(done.stderr, 400)}")
         return first_line(done.stdout)
@@ -147,6 +139,13 @@ class Tool(ABC):
         return posixpath.normpath(posixpath.join(self.folder, path))
 
     def installed(self, name: str, env: Mapping[str, str], remedy: str) -> str:
+        if wrapper := self.wrapper():
+            if wrapper.has(name, env.get("PATH", "")):
+                return name
+            raise RegreenError(
+                f"The tests{self.where} need `{name}`, which is not on PATH behind {wrapper.title}."
+                f" {remedy} there, or check `test_prefix`."
+            )
         if found := shutil.which(name, path=env.get("PATH", os.defpath)):
             # A snap's launcher needs rights that confined code can't gain.
             inner = f"/snap/{name}/current/bin/{name}"
@@ -216,6 +215,22 @@ class Toolchain(Struct, frozen=True, kw_only=True):
     """What its builds read through relative paths, which may lead out of the repository."""
     zones: Callable[[UserFolders], Zones] = lambda user: {}
     """Its caches and settings outside the project."""
+
+
+def _run(command: list[str], cwd: Path, env: Mapping[str, str]) -> subprocess.CompletedProcess[str]:
+    try:
+        return subprocess.run(
+            command,
+            cwd=cwd,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=_VERSION_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise RegreenError(f"Can't start {command[0]}: {error}.") from error
 
 
 def is_test_file(file: str) -> bool:

@@ -69,7 +69,9 @@ class Suite(ABC):
     def execute(
         self, context: RunContext, tests: Sequence[str], coverage: Path | None = None
     ) -> Exit:
-        self.entry()
+        # A container may have a `node_modules` of its own, which is empty here.
+        if not context.crossing:
+            self.entry()
         words = [*self.head, *self.words(context, tests, coverage)]
         env = self.variables(context, coverage)
         command = command_for(context, self.step, words, env)
