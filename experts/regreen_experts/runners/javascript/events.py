@@ -1,6 +1,6 @@
 """Reads what the reporters in `reporters/` print."""
 
-import posixpath
+import os
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ _NO_PARSE = re.compile(
 )
 _BABEL = re.compile(r"(?m)^(?:.*SyntaxError: )?(.+?): (.* \((\d+):\d+\))$")
 _TIMED_OUT = re.compile(r"(?i)test timed out|Exceeded timeout of|^Timeout of \d+ms exceeded")
-_COMPILED = {"js": ("ts", "tsx", "js", "jsx"), "mjs": ("mts", "ts", "mjs"), "cjs": ("cts", "ts")}
+_COMPILED = {".js": ("ts", "tsx", "js", "jsx"), ".mjs": ("mts", "ts", "mjs"), ".cjs": ("cts", "ts")}
 
 
 class Thrown(Struct):
@@ -90,16 +90,16 @@ def read_event(context: RunContext, folder: str, event: Event) -> str | None:
 
 
 def _source_of(context: RunContext, folder: str, path: str) -> str | None:
-    """The file of which a build made this one: it has the same name, and the likest folders."""
-    built = (context.copy.root / folder / path).as_posix()
-    if not Path(built).is_relative_to(context.copy.root) or "/node_modules/" in built:
+    """For a file that git ignores: that of which a build made it, or else itself."""
+    built = Path(os.path.normpath(context.copy.root / folder / path))
+    if not built.is_relative_to(context.copy.root):
         return None
-    stem, _, suffix = posixpath.basename(built).rpartition(".")
-    files = (
-        f for own in _COMPILED.get(suffix, ()) for f in context.stacks.ending_in(f"{stem}.{own}")
-    )
-    folders = set(Path(built).relative_to(context.copy.root).parts[:-1])
-    return min(files, key=lambda file: len(folders ^ set(file.split("/")[:-1])), default=None)
+    own, stacks = built.relative_to(context.copy.root), context.stacks
+    names = (f"{own.stem}.{suffix}" for suffix in _COMPILED.get(own.suffix, ()))
+    files = (file for name in names for file in stacks.ending_in(name))
+    folders = set(own.parent.parts)
+    likest = min(files, key=lambda file: len(folders ^ set(file.split("/")[:-1])), default=None)
+    return likest or own.as_posix()
 
 
 def _read_result(context: RunContext, folder: str, file: str, event: Event) -> None:
