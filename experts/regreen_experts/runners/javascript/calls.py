@@ -66,7 +66,7 @@ def call_in(words: Sequence[Word], manifest: Manifest, folder: str) -> Call | No
         if name in ("concurrently", "conc"):
             return _side_by_side(at, rest, manifest)
         if name in ORCHESTRATORS or (name, rest[:1]) == ("vp", ["run"]):
-            return _orchestrated(at, rest)
+            return _orchestrated(at, name, rest)
         if name in ("sh", "bash") and rest[:1] == ["-c"]:
             return Call(at, lines=rest[1:2])
         if name.endswith(".sh") and (at == 0 or values[at - 1] in ("sh", "bash", "--")):
@@ -155,8 +155,11 @@ def _side_by_side(at: int, rest: Sequence[str], manifest: Manifest) -> Call:
     return Call(at, lines=lines, is_beside=True)
 
 
-def _orchestrated(at: int, rest: Sequence[str]) -> Call:
+def _orchestrated(at: int, program: str, rest: Sequence[str]) -> Call:
     """`turbo run test lint`, or `nx run-many --target=test`."""
     rest = [part for word in rest for part in re.sub("^(-t|--targets?)=", "", word).split(",")]
     names = [word for word in _bare(rest, "-p", "-j") if word not in _RUN]
+    if program == "nx" and rest[:1] not in (["run-many"], ["affected"]):
+        # It names one project, after the target or before it.
+        names = [name.split(":", 1)[-1] if rest[0] == "run" else name for name in names[:1]]
     return Call(at, names, is_for_members=True, builds=True)

@@ -36,6 +36,7 @@ from regreen_experts.symbols import family_of
 _SUITES: dict[str, type[Suite]] = {
     own.kind: own for own in (Vitest, Jest, Mocha, NodeTest, Bun, Deno)
 }
+_BUILDS = re.compile(r"tsc (-b|--build)\b")
 _COMMANDS = {"node": "node --test", "bun": "bun test", "deno": "deno test"}
 _SETTINGS = {"vitest": "vitest.config.", "jest": "jest.config.", "mocha": ".mocharc"}
 _SIGNS = {
@@ -95,14 +96,32 @@ class _Finder:
         if kind := self._kind_of_the_rest(plans):
             top = Manifest(self._sources, "package.json")
             plans[""] = self._plan(top, self._usual(top, kind))
-        return [_without_theirs(plan, plans) for plan in plans.values()]
+        plans = {folder: _without_theirs(plan, plans) for folder, plan in plans.items()}
+        for top in (own for own in self._manifests if not own.is_deno):
+            if top.folder not in plans or not plans[top.folder].suites:
+                self._hand_down(top, plans)
+        return [plan for plan in plans.values() if plan.suites]
+
+    def _hand_down(self, top: Manifest, plans: dict[str, Plan]) -> None:
+        """A script that leaves all tests to other packages has the last of them run its steps."""
+        steps = self._steps(top, "test")
+        if not any(step.hands_on or step.runner for step in steps):
+            return
+        start = f"{top.folder}/".lstrip("/")
+        below = [f for f, own in plans.items() if f.startswith(start) and own.suites]
+        if last := next((f for f in reversed(below) if not plans[f].is_aside), None):
+            own = (step for step in steps if step.role != "idle" and not step.runner)
+            plans[last] = replace(plans[last], steps=[*plans[last].steps, *own])
 
     def _script(self, manifest: Manifest, is_outermost: bool) -> list[Step]:
         """The steps of `test`. If it has no known runner, those of one are added."""
-        steps = self._steps(manifest, "test")
-        if self._has_suite(steps):
+        top = self._workspace_of(manifest)
+        names = dict.fromkeys(step.hands_on for step in (self._steps(top, "test") if top else ()))
+        handed = [self._steps(manifest, name) for name in names if name]
+        steps = [step for own in handed if self._has_suite(own) for step in own]
+        if self._has_suite(steps := steps or self._steps(manifest, "test")):
             return steps
-        is_handed_on = any(step.is_for_members for step in steps)
+        is_handed_on = any(step.hands_on for step in steps)
         others = [] if is_handed_on else [*map(self._suites_in, self._other_scripts(manifest))]
         for kind, start in _SETTINGS.items():
             is_set_up = manifest.text_of(start) or manifest.fields.get(kind)
@@ -142,7 +161,7 @@ class _Finder:
             {step: self._suite(step) for step in chosen},
             spares=list(spares.values()),
             built=list(used_by([manifest, *self._members(manifest)], self._built, own)),
-            builds_members=any(step.builds_members for step in around),
+            builds_members=any(step.builds_members or _BUILDS.match(step.text) for step in around),
         )
 
     def _suite(self, step: Step) -> Suite:
@@ -154,8 +173,7 @@ class _Finder:
             s.kind for s in above.suites.values()
         }
         is_plain = not any(step.role == "work" for step in member.steps)
-        hands_on = any(step.is_for_members for step in above.steps)
-        return is_same and is_plain and not hands_on
+        return is_same and is_plain and not any(step.hands_on for step in above.steps)
 
     def _kind_of_the_rest(self, plans: dict[str, Plan]) -> str:
         """The runner of the test files that are in no package, by what they import."""
@@ -179,9 +197,8 @@ def _without_theirs(plan: Plan, plans: dict[str, Plan]) -> Plan:
 
 def _packages(sources: Sources, settings: RunnerSettings, builds: Path) -> Iterator[Tool]:
     for plan in _Finder(sources, settings).plans():
-        if plan.suites:
-            is_hosted = HostedTool.fits(plan) and not settings.prefix
-            yield (HostedTool if is_hosted else ScriptTool)(plan, settings)
+        is_hosted = HostedTool.fits(plan) and not settings.prefix
+        yield (HostedTool if is_hosted else ScriptTool)(plan, settings)
 
 
 def _zones(user: UserFolders) -> Zones:

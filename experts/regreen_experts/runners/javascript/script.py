@@ -25,6 +25,8 @@ class Step(Struct, frozen=True, eq=False):
 
     manifest: Manifest
     folder: str
+    home: str
+    """The folder of the package whose test script leads to it."""
     variables: tuple[Word, ...] = ()
     words: tuple[Word, ...] = ()
     """With the wrappers that an outer script puts before it."""
@@ -33,27 +35,27 @@ class Step(Struct, frozen=True, eq=False):
     program: int = 0
     arguments: int = 0
     """These two are places among the words of a suite."""
-    is_for_members: bool = False
-    """Whether it hands the tests on to the packages of a workspace."""
+    hands_on: str = ""
+    """The script with tests that it has the packages of a workspace run."""
     builds_members: bool = False
     """Whether it has the workspace's packages built, as `turbo test` does."""
 
     @property
     def text(self) -> str:
-        where = f" (in {self.folder})" if self.folder != self.manifest.folder else ""
+        where = f" (in {self.folder})" if self.folder != self.home else ""
         return " ".join(word.spelling for word in self.words) + where
 
 
 class Scripts:
     def __init__(self, manifest: Manifest, members: Callable[[Manifest], list[Manifest]]) -> None:
-        self._manifest, self._members = manifest, members
+        self._start, self._members = Step(manifest, manifest.folder, manifest.folder), members
 
     def steps(self, name: str) -> list[Step]:
         """Those of `npm run NAME`, in order."""
-        return list(self._named(name, Step(self._manifest, self._manifest.folder), (), ()))
+        return list(self._named(name, self._start, (), ()))
 
     def line(self, text: str) -> list[Step]:
-        return list(self._line(text, Step(self._manifest, self._manifest.folder), (), ()))
+        return list(self._line(text, self._start, (), ()))
 
     def _named(
         self, name: str, outer: Step, more: Sequence[Word], path: tuple[str, ...]
@@ -122,7 +124,7 @@ class Scripts:
             yield from map(_in_background, steps) if call.is_beside else steps
         for name in call.scripts:
             if call.is_for_members:
-                yield from self._in_members(name, outer, path)
+                yield from self._in_members(name, outer, unrun, path)
             elif (manifest := self._manifest_in(call, outer)) and name in manifest.scripts:
                 steps = list(self._named(name, replace(outer, manifest=manifest), call.more, path))
                 yield from map(_in_background, steps) if call.is_beside else steps
@@ -131,17 +133,24 @@ class Scripts:
         if call.builds:
             yield replace(unrun, role="idle", builds_members=True)
 
-    def _in_members(self, name: str, outer: Step, path: tuple[str, ...]) -> Iterator[Step]:
+    def _in_members(
+        self, name: str, outer: Step, unrun: Step, path: tuple[str, ...]
+    ) -> Iterator[Step]:
         """Each member runs its own tests, and is built when a test needs it."""
         if re.search("build|compile|bundle", name):
             yield replace(outer, role="idle", builds_members=True)
             return
-        if "test" in name:
-            yield replace(outer, role="idle", is_for_members=True)
-        for member in self._members(outer.manifest):
+        members = [own for own in self._members(outer.manifest) if name in own.scripts]
+        if not members and name in outer.manifest.scripts:
+            # A task runner takes the top for a package too.
+            own = self._named(name, outer, (), path)
+            yield from (step for step in own if not step.builds_members)
+        elif not members and "test" not in name:
+            yield replace(unrun, words=(*unrun.words[:1], Word.of(name)))
+        for member in members:
             steps = list(self._named(name, replace(outer, manifest=member), (), path))
-            if not any(step.role == "suite" for step in steps) and not name.startswith("test"):
-                yield from steps
+            has_suite = any(step.runner for step in steps)
+            yield from [replace(outer, role="idle", hands_on=name)] if has_suite else steps
 
     def _manifest_in(self, call: Call, outer: Step) -> Manifest | None:
         folder = _joined(outer.folder, call.folder)

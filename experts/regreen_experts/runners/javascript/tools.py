@@ -1,6 +1,8 @@
 """Runs a package's tests as its test script does: each of its steps, in a copy."""
 
+import posixpath
 import re
+import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 
@@ -23,6 +25,8 @@ from regreen_experts.runners.tools.tool import Interruption, Tool
 from regreen_experts.symbols import SymbolIndex, family_of
 from regreen_experts.symbols.ids import join_id
 
+_MOST_CHECK_SECONDS = 120
+"""After this long, a run starts no more of the steps that only check."""
 _FOCUS = re.compile(r"(?m)^\s*((it|test|describe|suite)(\.\w+)*\.only|fit|fdescribe)\s*[(.`]")
 
 
@@ -88,7 +92,7 @@ class ScriptTool(Tool):
         self._build(context, is_named=bool(steps))
         heard: list[Heard] = []
         for step in self.plan.steps:
-            is_named = any(own in (file_of(own), self._id(step.text)) for own in steps)
+            is_named = self._is_among(step, steps)
             if (suite := self.plan.suites.get(step)) and (is_named or not steps):
                 heard.append(self._run_suite(context, suite, is_named=is_named))
             elif step in self._preparing:
@@ -120,11 +124,28 @@ class ScriptTool(Tool):
         is_due = context.index.sources.is_altered or not (
             context.tally.has_failures or context.job.is_background
         )
+        ends = time.monotonic() + _MOST_CHECK_SECONDS
         for step in self.plan.steps:
-            is_named = any(own in (file_of(own), self._id(step.text)) for own in named)
-            is_check = step.role in ("check", "work", "unrun") and step not in self._preparing
-            if is_check and (is_named or (not named and (is_due or step.role == "unrun"))):
-                self._note(context, step.text, run_step(context, step), is_named=is_named)
+            if step.runner or step.role == "idle" or step in self._preparing:
+                continue
+            is_named = self._is_among(step, named)
+            is_wanted = step.role == "unrun" or (is_due and self._may_notice(context, step))
+            if is_named or (is_wanted and not named):
+                is_late = time.monotonic() > ends
+                ended = Ended(why_not="the others took too long") if is_late else None
+                self._note(context, step.text, ended or run_step(context, step), is_named=is_named)
+
+    def _may_notice(self, context: RunContext, step: Step) -> bool:
+        """A member's own check is run again only if the patch is in it or in what it needs."""
+        own = step.manifest
+        if not context.patch.changes or own.folder == step.home:
+            return True
+        homes = (self.nearest("package.json", change.file) for change in context.patch.changes)
+        changed = (Manifest(self.sources, posixpath.join(home, "package.json")) for home in homes)
+        return any(each.folder == own.folder or each.name in own.needs for each in changed)
+
+    def _is_among(self, step: Step, named: Sequence[str]) -> bool:
+        return any(own in (self.plan.manifest.file, self._id(step.text)) for own in named)
 
     def _id(self, text: str) -> str:
         return join_id(self.plan.manifest.file, [text])

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+import shutil
 import time
 from collections.abc import Callable, Collection, Container, Iterable
 from contextlib import suppress
@@ -10,10 +11,12 @@ from pathlib import Path
 
 from regreen_experts.core.sources import Sources
 from regreen_experts.runners.copies import Copy
-from regreen_experts.runners.trees import remove
+from regreen_experts.runners.trees import is_large, remove
 
 _CACHES = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp")
 
+_SAMPLE = re.compile(r"(^|/)_*(fixtures?|testdata|mocks|samples)_*/")
+"""Where packages are the data of tests, which can tell a link from a folder."""
 _INSTALL_RECORDS = (".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity")
 
 
@@ -108,7 +111,9 @@ class BuildCopy(Copy):
 
     def _lay(self, entry: str, ignored: bool = False) -> None:
         name, original = posixpath.basename(entry), self.sources.root / entry
-        if name == "node_modules":
+        if name == "node_modules" and _SAMPLE.search(entry) and not is_large(original):
+            shutil.copytree(original, self.root / entry, symlinks=True, dirs_exist_ok=True)
+        elif name == "node_modules":
             self._link_packages(original, self.root / entry)
         elif self._is_kept(entry):
             return
