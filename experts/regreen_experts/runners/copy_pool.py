@@ -31,7 +31,7 @@ class Copies:
         parent: Path | None = None,
     ) -> None:
         """`parent` holds them in place of the folder for temporary files."""
-        self._parent = parent or Path(tempfile.gettempdir())
+        self._parent = parent or _temporary_folder()
         self._made_parent = not self._parent.exists()
         _remove_abandoned(self._parent)
         self._sources = sources
@@ -118,6 +118,12 @@ class Shelf:
     def close(self) -> None:
         while self._kept:
             self._kept.popitem()[1].close()
+
+
+def _temporary_folder() -> Path:
+    """Below the usual one of macOS, a test's socket would have too long a path."""
+    usual = tempfile.gettempdir()
+    return Path("/tmp" if usual.startswith("/var/folders/") else usual)
 
 
 def _remove_abandoned(parent: Path) -> None:

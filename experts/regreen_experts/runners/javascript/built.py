@@ -3,7 +3,7 @@
 import posixpath
 import re
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -19,31 +19,24 @@ from regreen_experts.runners.tools.tool import is_test_file
 from regreen_experts.runners.trees import is_large, remove, scan, writing_in
 from regreen_experts.symbols import family_of, is_test_code
 
-_SCRIPTS = ("build", "compile", "prepare", "prepack")
 _OUTPUT = re.compile(r"\.?(dist|build|lib|out|es|esm|cjs)([-_.].*)?")
 _IMPORTED = re.compile(r"""\b(?:from|import|require)\s*\(?\s*["'`]([^"'`\n]+)""")
 
 
 class Built(Struct, dict=True, eq=False):
-    """A package whose entry points are in folders that git ignores."""
+    """A package whose entry points may be in folders that git ignores."""
 
     manifest: Manifest
-    steps_of: Callable[[Manifest, str], list[Step]]
+    steps_of: Callable[[Manifest], list[Step]]
+    """Gives the steps that build it."""
 
     @cached_property
     def outputs(self) -> list[str]:
-        sources, start = self.manifest.sources, len(self.manifest.folder)
-        points = (own for own in self.manifest.entry_points if not own.startswith(".."))
-        tops = dict.fromkeys(
-            own[: own.find("/", start + 1)] for own in points if "/" in own[start + 1 :]
-        )
-        return [top for top in tops if _is_output(sources, top)]
-
-    @cached_property
-    def steps(self) -> list[Step]:
-        name = next((name for name in _SCRIPTS if name in self.manifest.scripts), "")
-        steps = self.steps_of(self.manifest, name) if name else []
-        return [step for step in steps if step.role in ("work", "unrun")]
+        folder = self.manifest.folder
+        paths = (posixpath.relpath(own, folder or ".") for own in self.manifest.entry_points)
+        names = (path.partition("/")[0] for path in paths if not path.startswith(("..", "*")))
+        tops = dict.fromkeys(posixpath.join(folder, name) for name in names)
+        return [top for top in tops if _is_output(self.manifest.sources, top)]
 
     @cached_property
     def is_there(self) -> bool:
@@ -61,54 +54,65 @@ class Built(Struct, dict=True, eq=False):
                     return True
         return False
 
-    def is_source(self, file: str) -> bool:
-        is_inside = file.startswith(f"{self.manifest.folder}/".lstrip("/"))
-        return is_inside and family_of(file) == "javascript" and not is_test_code(file)
+    def holds(self, file: str) -> bool:
+        return file.startswith(f"{self.manifest.folder}/".lstrip("/"))
 
-    def is_imported_by(self, files: Iterable[str]) -> bool:
-        """Whether one of these, which are its own, goes through its entry points."""
-        name, folder = self.manifest.name, self.manifest.folder or "."
-        for file in files:
-            text = self.manifest.sources.data(file).decode(errors="replace")
-            for module in _IMPORTED.findall(text):
-                path = posixpath.normpath(posixpath.join(posixpath.dirname(file), module))
-                is_output = path == folder or f"{path}/".startswith(
-                    (*(f"{o}/" for o in self.outputs),)
-                )
-                if is_output if module.startswith(".") else f"{module}/".startswith(f"{name}/"):
-                    return True
+    def is_source(self, file: str) -> bool:
+        return self.holds(file) and family_of(file) == "javascript" and not is_test_code(file)
+
+    def is_source_to(self, tests: Sequence[str]) -> bool:
+        """Whether these test files are its own, and import none of its entry points."""
+        is_own = all(self.holds(file) and family_of(file) for file in tests)
+        return is_own and not any(map(self._imports_output, tests))
+
+    def _imports_output(self, file: str) -> bool:
+        sources, folder = self.manifest.sources, self.manifest.folder or "."
+        text = sources.data(file).decode(errors="replace") if sources.exists(file) else ""
+        outputs = tuple(f"{own}/" for own in self.outputs)
+        for module in _IMPORTED.findall(text):
+            path = posixpath.normpath(posixpath.join(posixpath.dirname(file), module))
+            if module.startswith(".") and (path == folder or f"{path}/".startswith(outputs)):
+                return True
+            if self.manifest.name and f"{module}/".startswith(f"{self.manifest.name}/"):
+                return True
         return False
 
-    def build(self, context: RunContext) -> Ended:
-        """The last build is kept beside the copy, and serves again while the source is the same."""
-        sources = context.index.sources
-        key = hash(tuple((f, sources.data(f)) for f in sources.files if self.is_source(f)))
-        kept = context.scratch("built") / f"{hash(self.manifest.file):x}"
-        kept /= "patched" if any(self.is_source(c.file) for c in context.patch.changes) else "own"
-        if (kept / str(key)).is_dir():
-            self._copy_outputs(
-                context, lambda own: (kept / str(key) / own, context.copy.root / own)
-            )
+    def build(self, context: RunContext, done: dict[tuple[str, str], Ended]) -> Ended:
+        """The last build is kept beside the copy, and serves again while the source is the same.
+
+        `done` has the steps that have run for other packages, since one may build them all.
+        """
+        sources, root = context.index.sources, context.copy.root
+        is_patched = any(self.is_source(change.file) for change in context.patch.changes)
+        shelf = context.scratch("built") / f"{hash((self.manifest.file, is_patched)):x}"
+        texts = tuple((file, sources.data(file)) for file in sources.files if self.is_source(file))
+        kept = shelf / f"{hash(texts):x}"
+        if kept.is_dir():
+            self._copy_outputs(context, kept, root)
             return Ended()
+        if not (steps := self.steps_of(self.manifest)):
+            return Ended(why_not="it has no `build` script")
         own_outputs(context, self.outputs)
-        for step in self.steps:
-            if (ended := run_step(context, step)) != Ended():
-                return ended
-        remove(kept)
-        self._copy_outputs(context, lambda own: (context.copy.root / own, kept / str(key) / own))
+        for step in steps:
+            if (key := (step.folder, step.text)) not in done:
+                done[key] = run_step(context, step)
+            if done[key] != Ended():
+                return done[key]
+        remove(shelf)
+        self._copy_outputs(context, root, kept)
         return Ended()
 
-    def _copy_outputs(self, context: RunContext, ends: Callable[[str], tuple[Path, Path]]) -> None:
+    def _copy_outputs(self, context: RunContext, start: Path, end: Path) -> None:
         with writing_in(context.copy.folder):
-            for start, end in map(ends, self.outputs):
-                remove(end)
-                if start.is_dir():
-                    shutil.copytree(start, end, symlinks=True)
+            for own in self.outputs:
+                remove(end / own)
+                if (start / own).is_dir():
+                    shutil.copytree(start / own, end / own, symlinks=True)
 
 
 def _is_output(sources: Sources, folder: str) -> bool:
     if folder in sources.entries:
-        return sources.entries[folder]
+        return sources.entries[folder] and (sources.root / folder).is_dir()
     is_named = _OUTPUT.fullmatch(posixpath.basename(folder)) is not None
     return is_named and not (sources.root / folder).exists()
 
@@ -136,8 +140,6 @@ def used_by(users: Iterable[Manifest], packages: dict[str, Built], own: Built) -
 
     for user in users:
         yield from visit(user.needs)
-    sources = own.manifest.sources
-    start = f"{own.manifest.folder}/".lstrip("/")
-    tests = (f for f in sources.files if f.startswith(start) and family_of(f) and is_test_file(f))
-    if own.outputs and own.is_imported_by(tests):
+    files = own.manifest.sources.files if own.outputs else ()
+    if not own.is_source_to([file for file in files if own.holds(file) and is_test_file(file)]):
         yield own

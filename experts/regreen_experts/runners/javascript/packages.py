@@ -13,6 +13,7 @@ from regreen_experts.core.sources import Sources
 from regreen_experts.runners.confinement.zones import UserFolders, Zones
 from regreen_experts.runners.javascript.built import Built, used_by
 from regreen_experts.runners.javascript.manifest import NAMES, Manifest
+from regreen_experts.runners.javascript.plan import Plan
 from regreen_experts.runners.javascript.script import Scripts, Step
 from regreen_experts.runners.javascript.suites.bun import Bun
 from regreen_experts.runners.javascript.suites.deno import Deno
@@ -21,7 +22,7 @@ from regreen_experts.runners.javascript.suites.mocha import Mocha
 from regreen_experts.runners.javascript.suites.node import NodeTest
 from regreen_experts.runners.javascript.suites.suite import Suite
 from regreen_experts.runners.javascript.suites.vitest import Vitest
-from regreen_experts.runners.javascript.tools import HostedTool, Plan, ScriptTool
+from regreen_experts.runners.javascript.tools import HostedTool, ScriptTool
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.runners.tools.tool import (
     NOT_A_PACKAGE,
@@ -37,6 +38,7 @@ _SUITES: dict[str, type[Suite]] = {
     own.kind: own for own in (Vitest, Jest, Mocha, NodeTest, Bun, Deno)
 }
 _BUILDS = re.compile(r"tsc (-b|--build)\b")
+_BUILD_SCRIPTS = ("build", "compile", "prepack")
 _COMMANDS = {"node": "node --test", "bun": "bun test", "deno": "deno test"}
 _SETTINGS = {"vitest": "vitest.config.", "jest": "jest.config.", "mocha": ".mocharc"}
 _SIGNS = {
@@ -52,7 +54,7 @@ class _Finder:
         self._wanted = settings.kind or ""
         self._manifests = list(self._read())
         self._steps = cache(lambda manifest, name: Scripts(manifest, self._members).steps(name))
-        self._built = {own.name: Built(own, self._steps) for own in self._manifests if own.name}
+        self._built = {own.name: Built(own, self._building) for own in self._manifests if own.name}
 
     def _read(self) -> Iterator[Manifest]:
         """Each comes after those above it."""
@@ -83,10 +85,9 @@ class _Finder:
             own = list(plan.suites.values())
             is_member = top is not None and top.has_member(manifest.folder)
             is_installed = (self._sources.root / manifest.folder / "node_modules").is_dir()
-            if above and is_member and self._may_run(above, plan):
-                built = [*dict.fromkeys([*above.built, *plan.built])]
-                above = replace(above, members=[*above.members, *own], built=built)
-                plans[above.manifest.folder] = above
+            if above and is_member and not any(step.hands_on for step in above.steps):
+                # The runner at the top of a workspace may run its members' tests too.
+                plans[above.manifest.folder] = replace(above, members=[*above.members, plan])
             elif above and top and not (is_member or is_installed):
                 # An example or a template, which the workspace's own command leaves out.
                 plans[above.manifest.folder] = replace(above, spares=[*above.spares, *own])
@@ -154,7 +155,7 @@ class _Finder:
         spares = {step.text: self._suite(step) for step in others if step.text not in known}
         top = self._workspace_of(manifest)
         around = [*steps, *(self._steps(top, "test") if top else ())]
-        own = self._built.get(manifest.name) or Built(manifest, self._steps)
+        own = self._built.get(manifest.name) or Built(manifest, self._building)
         return Plan(
             manifest,
             steps,
@@ -167,13 +168,18 @@ class _Finder:
     def _suite(self, step: Step) -> Suite:
         return _SUITES[step.runner](step, self._settings.test_arguments)
 
-    def _may_run(self, above: Plan, member: Plan) -> bool:
-        """Whether the runner at the top of a workspace may also run this member's tests."""
-        is_same = {s.kind for s in member.suites.values()} <= {
-            s.kind for s in above.suites.values()
-        }
-        is_plain = not any(step.role == "work" for step in member.steps)
-        return is_same and is_plain and not any(step.hands_on for step in above.steps)
+    def _building(self, manifest: Manifest) -> list[Step]:
+        """The steps of its own script for that, or else of its workspace's."""
+        name = next((name for name in _BUILD_SCRIPTS if name in manifest.scripts), "")
+        if name or not (top := self._workspace_of(manifest)):
+            steps = self._steps(manifest, name)
+        else:
+            steps = self._steps(top, "build")
+            if any(_BUILDS.match(step.text) for step in steps) and manifest.text_of(
+                "tsconfig.json"
+            ):
+                steps = self._usual(manifest, "tsc -b")
+        return [step for step in steps if step.role in ("work", "unrun")]
 
     def _kind_of_the_rest(self, plans: dict[str, Plan]) -> str:
         """The runner of the test files that are in no package, by what they import."""
