@@ -242,6 +242,36 @@ CASES = {
         """,
         JAVA + "A.java": "package shop;\nclass A { int a = ⟦Cart|Money⟧.fmt(1); }\n",
     },
+    "a function of another Go module": {
+        "go.work": "go 1.21\n\nuse (\n\t./money // shared\n\t./till\n)\n",
+        "money/go.mod": "module example.com/money\n",
+        "money/tax/tax.go": "package tax\n\nfunc «Add|With»(a int) int { return a * 2 }\n",
+        "till/go.mod": "module example.com/till\n",
+        "till/till.go": 'package till\n\nimport "example.com/money/tax"\n\nvar A = tax.⟦Add|With⟧(1)\n',
+    },
+    "a function of a replaced Go module": {
+        "go.mod": "module example.com/money\n",
+        "tax/tax.go": "package tax\n\nfunc «Add|With»(a int) int { return a * 2 }\n",
+        "till/go.mod": "module example.com/money/till\n\nreplace example.com/money => ..\n",
+        "till/till.go": 'package till\n\nimport "example.com/money/tax"\n\nvar A = tax.⟦Add|With⟧(1)\n',
+        "pinned/go.mod": "module pinned\n\nrequire example.com/money v1.0.0\n",
+        "pinned/a.go": 'package pinned\n\nimport "example.com/money/tax"\n\nvar A = tax.Add(1)\n',
+    },
+    "a function of another crate": {
+        "Cargo.toml": '[workspace.dependencies]\nshop-money = { path = "money" }\n',
+        "money/Cargo.toml": '[package]\nname = "shop-money"\n',
+        "money/src/lib.rs": "pub fn «add_tax|with_tax»(a: u32) -> u32 { a * 2 }\n",
+        "till/Cargo.toml": "[dependencies]\nshop-money.workspace = true\n",
+        "till/src/lib.rs": "use shop_money::⟦add_tax|with_tax⟧;\nfn a() -> u32 { ⟦add_tax|with_tax⟧(1) }\n",
+        "web/Cargo.toml": '[dependencies]\ncash = { package = "shop-money", path = "../money" }\n',
+        "web/src/lib.rs": "fn a() -> u32 { cash::⟦add_tax|with_tax⟧(1) }\n",
+    },
+    "a method of another Java module": {
+        "settings.gradle.kts": 'include(":libs:money", "till")\n',
+        f"libs/money/{JAVA}Tax.java": "package shop;\npublic class Tax { public static int «add|with»(int a) { return a * 2; } }\n",
+        f"till/{JAVA}A.java": "package shop;\nclass A { int a = Tax.⟦add|with⟧(1); }\n",
+        f"till/{JAVA}web/B.java": "package shop.web;\nimport shop.Tax;\nclass B { int a = Tax.⟦add|with⟧(1); }\n",
+    },
 }
 
 

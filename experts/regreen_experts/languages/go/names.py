@@ -3,20 +3,47 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
 
 from tree_sitter import Node
 
+from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import Sources
 from regreen_experts.symbols import text_of
 from regreen_experts.symbols.name_rules import NameRules, nearest_manifest
 
+_NAME = re.compile(r'(?m)^module\s+"?([^\s"]+)')
+_FOLDER = re.compile(r"""(?m)^(?:.*=>|\s*use\b\s*\(?)?\s*["`]?(\.[^\s"`)]*|[\w/-]+(?=\s*$))""")
 
-def _package(sources: Sources, importer: str, module: str) -> Iterator[str]:
+
+def folder_of(sources: Sources, importer: str, package: str) -> str | None:
+    """In the importer's own module, or in one that a `replace` or the `go.work` leads to."""
     top, manifest = nearest_manifest(sources, importer, "go.mod")
-    own = re.search(r'(?m)^module\s+"?([^\s"]+)', manifest)
-    if own and f"{module}/".startswith(f"{own[1]}/"):
-        yield from _go_files(sources, posixpath.normpath(top + module.removeprefix(own[1])))
+    tops = [top]
+    for start, text in ((top, manifest), nearest_manifest(sources, importer, "go.work")):
+        tops += (posixpath.normpath(f"{start}/{path}") for path in _paths_in(text))
+    modules = {module_in(sources, own): own for own in reversed(tops)}
+    fitting = (name for name in modules if name and f"{package}/".startswith(f"{name}/"))
+    name = max(fitting, key=len, default=None)
+    return posixpath.normpath(modules[name] + package.removeprefix(name)) if name else None
+
+
+def module_in(sources: Sources, folder: str) -> str:
+    with suppress(RegreenError):
+        if found := _NAME.search(sources.read(posixpath.normpath(f"{folder}/go.mod"))):
+            return found[1]
+    return ""
+
+
+@lru_cache(maxsize=256)
+def _paths_in(text: str) -> list[str]:
+    return _FOLDER.findall(re.sub(r"//.*", "", text))
+
+
+def _package(sources: Sources, importer: str, module: str) -> list[str]:
+    folder = folder_of(sources, importer, module)
+    return _go_files(sources, folder) if folder else []
 
 
 def _go_files(sources: Sources, folder: str) -> list[str]:

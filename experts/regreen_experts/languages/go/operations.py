@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from regreen_experts.core.patch import Edit
 from regreen_experts.evidence.operation import Leftover
+from regreen_experts.languages.go.names import folder_of, module_in
 from regreen_experts.languages.shared.import_placement import import_edit
 from regreen_experts.languages.shared.operations.codebase import Codebase
 from regreen_experts.languages.shared.operations.curly import CurlyCodebase
@@ -63,19 +64,13 @@ class GoCodebase(CurlyCodebase):
         }
 
     def module_files(self, file: str, one: Import) -> Sequence[str]:
-        listed = self.index.files
-        if not (path := self._module(file))[1] or not f"{one.module}/".startswith(f"{path[1]}/"):
-            return []
-        folder = posixpath.normpath(path[0] + one.module.removeprefix(path[1]))
+        folder = folder_of(self.index.sources, file, one.module)
+        listed = self.index.files if folder else ()
         return [own for own in listed if (posixpath.dirname(own) or ".") == folder]
 
-    def _module(self, file: str) -> tuple[str, str]:
-        top, manifest = nearest_manifest(self.index.sources, file, "go.mod")
-        own = re.search(r'(?m)^module\s+"?([^\s"]+)', manifest)
-        return top, own[1] if own else ""
-
     def module_title(self, file: str) -> str:
-        top, module = self._module(file)
+        top, _ = nearest_manifest(self.index.sources, file, "go.mod")
+        module = module_in(self.index.sources, top)
         rest = posixpath.relpath(f"/{posixpath.dirname(file)}", f"/{top}")
         return posixpath.normpath(posixpath.join(module, rest))
 
