@@ -362,6 +362,7 @@ def test_the_tests_get_the_users_arguments_and_env_file_and_a_service_is_approve
 
         def test_environment():
             assert os.environ["CURRENCY"] == "EUR"
+            assert os.environ["GOFLAGS"].endswith("-tags=fees,slow")
 
         def test_left_out():
             assert False
@@ -370,6 +371,7 @@ def test_the_tests_get_the_users_arguments_and_env_file_and_a_service_is_approve
     settings = {
         "python.testing.pytestArgs": ["-k", "not left_out"],
         "python.envFile": "${workspaceFolder}/ci/test.env",
+        "go.buildTags": "fees slow",
     }
     with shop.using_a_service() as port:
         code.open(PRICING, settings)

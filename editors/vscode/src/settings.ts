@@ -28,13 +28,14 @@ export async function settingsFor(folder?: vscode.Uri): Promise<object> {
     if (isFree("python")) chosen.set("python", { own: await selectedPython(folder) });
     defaults = python.defaults;
   }
+  defaults.env = goTags(folder);
   const section = (place: keyof Values) =>
     Object.fromEntries([...chosen].map(([key, values]) => [key, values[place]]));
   return { ...section("own"), repository: section("repository"), defaults };
 }
 
 export function onSettingsChanged(listener: () => void): vscode.Disposable {
-  const sections = ["regreen", "python.testing", "python.envFile"];
+  const sections = ["regreen", "python.testing", "python.envFile", "go.testTags", "go.buildTags"];
   const envFiles = vscode.workspace.createFileSystemWatcher("**/{.env*,*.env}", false, true);
   return vscode.Disposable.from(
     envFiles,
@@ -69,6 +70,14 @@ function pythonTesting(folder?: vscode.Uri): { chosen: Record<string, Values>; d
     envFile: !isNamed && pythonExtension() ? existing(".env") : undefined,
   };
   return { chosen, defaults };
+}
+
+/** The tags with which the Go extension would run the tests, as a variable. */
+function goTags(folder?: vscode.Uri): Section | undefined {
+  const chosen = inForce(read("go.testTags", folder)) ?? inForce(read("go.buildTags", folder));
+  const tags = `${chosen ?? ""}`.match(/[\w.]+/g);
+  if (!tags) return undefined;
+  return { GOFLAGS: `${process.env.GOFLAGS ?? ""} -tags=${tags.join(",")}`.trim() };
 }
 
 function read(name: string, folder?: vscode.Uri): Values {

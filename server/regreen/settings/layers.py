@@ -98,8 +98,8 @@ def _of_editor(base: Path, editor: Mapping[str, object], opened: list[Path]) -> 
     yield from _chosen(3, "the editor's settings", own, base)
     if isinstance(defaults := editor.get("defaults"), Mapping):
         # These say which of the project's files its tests use, which needs no approval.
-        known = {key: defaults.get(key) for key in ("runner", "envFile")}
-        yield from _chosen(6, "the Python extension's defaults", known, base)
+        known = {key: defaults.get(key) for key in ("runner", "envFile", "env")}
+        yield from _chosen(6, "another extension's defaults", known, base)
 
 
 def _raises_limit(choice: Choice, found: list[Choice]) -> bool:

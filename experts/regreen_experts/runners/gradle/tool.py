@@ -172,9 +172,11 @@ def _build_folders(sources: Sources) -> set[str]:
 
 
 def _zones(user: UserFolders) -> Zones:
-    home = user.named("GRADLE_USER_HOME", user.home / ".gradle")
+    """Java takes the home folder from the account, which in a container is often not HOME."""
+    usual = {user.home, Path(os.path.expanduser(f"~{psutil.Process().username()}"))}
+    homes = (user.named("GRADLE_USER_HOME", own / ".gradle") for own in usual if own.is_absolute())
     names = ("caches", "daemon", "native", "notifications", "workers", "wrapper", "jdks", ".tmp")
-    return {home / name: "own" for name in names}
+    return {home / name: "own" for home in homes for name in names}
 
 
 GRADLE = replace(

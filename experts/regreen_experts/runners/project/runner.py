@@ -219,7 +219,7 @@ class _ProjectSession:
                 gaps = (*runs[package].gaps, *self._missed(package, runs[package], changed))
             else:
                 why = first_line(self._runner.left_out[package.name], 400)
-                gaps = (f"{package.its_tests} did not run. {why}",)
+                gaps = (f"{package.its_tests} did not run. {why.rstrip(':.')}.",)
             tests = self._packages.tests_of(package) if gaps else []
             counts_anyway = not changed or package.takes_any_file
             if gaps and (counts_anyway or self._dependents.reach(tests, changed)):

@@ -124,7 +124,7 @@ class Tool(ABC):
         )
         if done.returncode:
             raise RegreenError(f"{self.title} does not work: {first_line(done.stderr, 400)}")
-        return first_line(done.stdout)
+        return first_line(re.sub(r"(?m)^-+$", "", done.stdout))
 
     def holds(self, path: str) -> bool:
         return not self.folder or f"{path}/".startswith(f"{self.folder}/")
