@@ -1,14 +1,14 @@
 """What a patch does beyond making the tests pass, and may speak against it."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from regreen_experts.core.patch import Change, Patch
 from regreen_experts.evidence.results import Failure
 from regreen_experts.languages.adapter import adapter_of, vocabularies
 from regreen_experts.languages.shared.checks.concerns import NEW_BRANCHES, TEXT_CASE, Concern
 from regreen_experts.symbols import SymbolIndex, text_of
-from regreen_experts.symbols.versions import Version, call_of, spelled, versions, walk
+from regreen_experts.symbols.versions import Version, call_of, versions, walk
 from regreen_experts.verifier.observing import Observation, ObservedBehaviour, told
 
 _LOOP = re.compile(r"\b(for|while|loop)\b")
@@ -82,18 +82,6 @@ def _in_code(index: SymbolIndex, failures: Sequence[Failure], patch: Patch) -> I
         if adapter := adapter_of(change.file):
             yield from adapter.checks.concerns(index, failures, change)
             yield from _lost_recursion(change)
-
-
-def offsets(change: Change, mendable: Container[str]) -> Iterator[Concern]:
-    """A negated argument, for one of the functions in which an edit passes the tests too."""
-    old, new = (
-        {(name, spelled(each)) for name, _, given in map(call_of, own.nodes) for each in given}
-        for own in versions(change)
-    )
-    for name, argument in sorted(new - old):
-        sign, _, value = argument.partition(" ")
-        if sign in ("-", "!", "not") and (name, value) in old - new and name in mendable:
-            yield Concern("offset", f"It may only make up for a wrong sign in `{name}`.")
 
 
 def _lost_recursion(change: Change) -> Iterator[Concern]:

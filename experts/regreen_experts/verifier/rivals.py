@@ -15,10 +15,10 @@ from regreen_experts.evidence.located import Located
 from regreen_experts.languages.shared.checks.concerns import Concern
 from regreen_experts.languages.shared.checks.meaning import meaning
 from regreen_experts.runners.session import Trial
-from regreen_experts.symbols.versions import versions
 from regreen_experts.verifier.chance import FIXED, Signs, chance_of, odds_of, of_likelihood, weights
-from regreen_experts.verifier.concerns import concerns, offsets
+from regreen_experts.verifier.concerns import concerns
 from regreen_experts.verifier.observing import Observation, ObservedBehaviour, observe, told
+from regreen_experts.verifier.offsets import Offsets
 from regreen_experts.verifier.signs import signs_of
 
 MOST_WEIGHED = 10
@@ -76,14 +76,14 @@ def contenders_of(
     located: Located, survivors: Sequence[Survivor], behaviours: Sequence[ObservedBehaviour]
 ) -> list[Contender]:
     contenders = []
-    best = max((each.likelihood for each in survivors), default=0.0)
     patches = [Patch.of(located.index.sources, each.edits) for each in survivors]
-    changes = (change for patch in patches for change in patch.changes)
-    mendable = {name for change in changes for name, _, _ in versions(change)[1].functions()}
-    for survivor, patch, observed in zip(survivors, patches, behaviours, strict=True):
+    offsets = Offsets(located.suspects, patches)
+    likelihoods = [s.likelihood * offsets.gain(p) for s, p in zip(survivors, patches, strict=True)]
+    rows = zip(survivors, patches, likelihoods, behaviours, strict=True)
+    for survivor, patch, likelihood, observed in rows:
         found = concerns(located.index, located.failures, patch, observed)
-        found += (each for change in patch.changes for each in offsets(change, mendable))
-        signs = {**of_likelihood(survivor.likelihood, best), **signs_of(patch)}
+        found += offsets.concerns(patch)
+        signs = {**of_likelihood(likelihood, max(likelihoods)), **signs_of(patch)}
         signs |= {each.name: 1.0 for each in found}
         contenders.append(Contender(survivor.summary, patch, signs, observed.seen, found))
     return contenders
