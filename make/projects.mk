@@ -1,4 +1,4 @@
-.PHONY: test-projects test-newest
+.PHONY: test-projects test-newest test-newest-javascript
 
 VERSIONS := $(patsubst %,$(TOOLS)/node-%/.ready,oldest newest)
 NPM := PATH="$(TOOLS)/runtimes/bin:$$PATH" npm --no-audit --no-fund --loglevel=error
@@ -19,7 +19,9 @@ $(TOOLS)/node-%/.ready: tests/projects/node/%.json | $(TOOLS)/runtimes/bin/deno
 
 # Today's release of every runner, whatever it is. It is no part of CI, which must not change by
 # itself.
-test-newest: $(READY) languages $(VERSIONS)
+test-newest: test-newest-pytest test-newest-native test-newest-javascript
+
+test-newest-javascript: $(READY) languages $(VERSIONS)
 	rm -rf $(TOOLS)/node-today
 	mkdir $(TOOLS)/node-today
 	cd $(TOOLS)/node-today && echo '{}' > package.json && $(NPM) install \
