@@ -14,6 +14,7 @@ from regreen_experts.core.patch import Edit, Patch
 from regreen_experts.runners.copy_pool import Shelf
 from regreen_experts.runners.pytest import runner as pytest_runner
 from tests.languages.shops import NODE, under
+from tests.server.lsp.editor import Editor
 
 MONEY = "packages/money/src/money/__init__.py"
 RECEIPT = "packages/till/tests/test_it.py::test_total"
@@ -54,7 +55,11 @@ SHOP = (
             assert change(20, 7, 5) == 8
         """,
     )
-    | member("bank", "", "import money\n\ndef test_it():\n    assert money.total(4, 0) == 4\n")
+    | member(
+        "bank",
+        "import money\n\ndef free(price):\n    return money.total(price, 0)\n",
+        "import bank\n\ndef test_it():\n    assert bank.free(4) == 4\n",
+    )
     | member("mail", "", "def test_it():\n    assert False\n")
     | {"pyproject.toml": UV, ".gitignore": ".venv\n.tox\n.nox\n"}
 )
@@ -97,6 +102,19 @@ def test_from_inside_a_member_the_bug_is_mended_in_its_sibling(shop):
     assert (answer["status"], answer["root"]) == ("fixed", str(shop.root)), answer["message"]
     assert [failure["test"] for failure in answer["failures"]] == [RECEIPT]
     assert f"+++ b/{MONEY}" in answer["diff"] and "price + fee" in answer["diff"]
+    assert answer["evidence"].endswith("In other packages, 2 tests pass with it.")
+
+
+def test_a_rename_in_a_sibling_is_finished_in_the_members_that_use_it(shop):
+    shop.write({MONEY: "def total(price, fee):\n    return price + fee\n"}).commit()
+    shop.write({MONEY: shop.read(MONEY).replace("total", "gross")})
+    workspace = opened(shop.root / "packages/till")
+    repair = workspace.repairs.fix(Job(), workspace.testing.meant(), 600)
+    assert (repair.status, repair.cause.name) == ("fixed", "unfinished_change")
+    assert sorted(change.file for change in repair.patch.changes) == [
+        "packages/bank/src/bank/__init__.py",
+        "packages/till/src/till/__init__.py",
+    ]
 
 
 def test_a_fix_is_proved_against_the_members_that_use_it_and_no_others(shop):
@@ -125,6 +143,24 @@ def test_a_save_in_a_sibling_runs_the_members_tests_warm(shop):
         shelf.close()
     runs = [each.run for each in told]
     assert [failure.test for run in runs for failure in run.failures] == [RECEIPT]
+
+
+async def test_an_editor_that_is_opened_on_a_member_runs_its_tests_with_its_settings(shop):
+    check = "import os\n\ndef test_it():\n    assert os.getenv('WHO') == 'mail'\n"
+    shop.write({"packages/mail/tests/test_it.py": check})
+    settings = {
+        "packages/mail": {"env": {"WHO": "mail"}},
+        "packages/till": {"env": {"WHO": "till"}},
+    }
+    # By itself, and then as the second of two, where no test named means all.
+    for folders, failing in ((["packages/mail"], ""), (["packages/till", "packages/mail"], "1 ")):
+        editor = await Editor(shop.root, "utf-16").start(folders=folders, settings=settings)
+        try:
+            reply = await editor.command("runTests")
+        finally:
+            await editor.close()
+        assert reply["status"] == ("failing" if failing else "passing"), reply
+        assert reply["message"].startswith(failing), reply
 
 
 def test_each_member_has_its_own_folder_configuration_and_interpreter(project, monkeypatch):

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from regreen_experts.core.words import counted, listed
-from regreen_experts.evidence.results import Run, function_id
+from regreen_experts.evidence.results import Run, file_of, function_id, is_within
 
 
 def broken_tests(before: Run, after: Run) -> list[str]:
@@ -45,13 +45,19 @@ def evidence_of(before: Run, after: Run, *, whole: bool = True) -> str:
             f"{counted(len(fixed), 'failing test')} now pass{'es' * (len(fixed) == 1)}."
             f" The whole suite ran with the fix: {', '.join(counts)}.{too}"
         )
+    # A patch in a sibling brings in packages that had not run.
+    files, unloaded = set(map(file_of, before.outcomes)), [f.test for f in before.failures]
+    others = (test for test in after.passed if file_of(test) not in files)
+    more = sum(not any(is_within(test, own) for own in unloaded) for test in others)
     if all(failure.phase == "collect" for failure in before.failures if failure.test in fixed):
-        gained = len(after.passed) - kept
+        gained = len(after.passed) - kept - more
         text = f"{counted(gained, 'test')} that could not run now pass{'es' * (gained == 1)}"
     else:
         text = f"{counted(len(fixed), 'failing test')} now pass{'es' * (len(fixed) == 1)}"
     if kept:
         text += f", the other {'one still passes' if kept == 1 else f'{kept} still pass'}"
+    if more:
+        text += f". In other packages, {counted(more, 'test')} pass{'es' * (more == 1)} with it"
     if still := [failure.test for failure in after.failures]:
         return f"{text}. {listed(still)} still fail{'s' * (len(still) == 1)}."
     return text + "."

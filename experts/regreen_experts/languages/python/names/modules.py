@@ -1,11 +1,18 @@
 """Which of the project's files an import names. It probes a few paths and walks no tree."""
 
 import os
+import time
+from collections.abc import Sequence
 from functools import lru_cache
-from pathlib import PurePosixPath
+from itertools import chain
+from pathlib import Path, PurePosixPath
 from sys import stdlib_module_names
 
 from regreen_experts.core.sources import Sources
+from regreen_experts.core.subfolders import subfolders
+
+_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
+_FRESH_SECONDS = 10
 
 
 def find_module(sources: Sources, importer: str, name: str) -> PurePosixPath | None:
@@ -17,7 +24,9 @@ def find_module(sources: Sources, importer: str, name: str) -> PurePosixPath | N
     if not parts or parts[0] in stdlib_module_names:
         return None
     # pytest puts a test's own folder on the path; `src` or `lib` is there by the project's set-up.
-    for tops in ([*folders], _top_folders(sources)):
+    members = _member_folders(sources.root, int(time.monotonic() / _FRESH_SECONDS))
+    own = [top for top in members if top.name == "src" and top.parent in folders]
+    for tops in ([*folders], own, _top_folders(sources), members):
         found = [
             path
             for top in tops
@@ -27,8 +36,29 @@ def find_module(sources: Sources, importer: str, name: str) -> PurePosixPath | N
         if found:
             return found[0] if len(found) == 1 or tops == folders else None
     # A package need not have an `__init__.py`.
-    bare = (PurePosixPath(top, *parts) for top in ("", "src"))
+    homes = ("", "src", *own, *(top for top in members if top.name == "src" or top in folders))
+    bare = (PurePosixPath(top, *parts) for top in homes)
     return next((path for path in bare if os.path.isdir(sources.root / path)), None)
+
+
+@lru_cache(maxsize=4)
+def _member_folders(root: Path, period: int) -> list[PurePosixPath]:
+    """Where the packages of a workspace keep their modules. Each keystroke makes a snapshot."""
+    listings = subfolders(root).items()
+    members = ((own, names) for own, names in listings if own and not names.isdisjoint(_MANIFESTS))
+    return [PurePosixPath(own, base) for own, names in members for base in ("", *names & {"src"})]
+
+
+def outermost(sources: Sources, path: Sequence[str]) -> int:
+    """The index of the part of a module's path with which its name starts."""
+    markers = ("/".join([*path[: at + 1], "__init__.py"]) for at in range(len(path)))
+    tops = (at for at, marker in enumerate(markers) if sources.exists(marker))
+    homes = (
+        at + (path[at] == "src" and at + 1 < len(path))
+        for at in reversed(range(len(path)))
+        if not at or any(sources.exists("/".join([*path[:at], name])) for name in _MANIFESTS)
+    )
+    return next(chain(tops, homes))
 
 
 def module_file(sources: Sources, module: PurePosixPath) -> str | None:

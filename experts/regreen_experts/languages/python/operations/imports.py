@@ -9,6 +9,7 @@ from tree_sitter import Node
 from regreen_experts.core.patch import Edit
 from regreen_experts.core.sources import Sources, split_lines
 from regreen_experts.evidence.operation import Leftover
+from regreen_experts.languages.python.names.modules import outermost
 from regreen_experts.languages.python.replies.imports import import_place
 from regreen_experts.languages.python.syntax import import_statement
 from regreen_experts.languages.shared.operations.codebase import Codebase
@@ -30,9 +31,7 @@ def module_path(file: str) -> PurePosixPath:
 
 def module_name(sources: Sources, file: str) -> str:
     path = module_path(file).parts
-    markers = ("/".join([*path[: at + 1], "__init__.py"]) for at in range(len(path)))
-    tops = (at for at, marker in enumerate(markers) if sources.exists(marker))
-    return ".".join(path[next(tops, int(path[0] == "src" and len(path) > 1)) :])
+    return ".".join(path[outermost(sources, path) :])
 
 
 def relative_name(importer: str, module: PurePosixPath) -> str:

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 
 from regreen_experts.languages.python.edits.site import PythonSite
 from regreen_experts.languages.python.edits.weights import factor
+from regreen_experts.languages.python.names.modules import outermost
 from regreen_experts.languages.python.syntax import IMPORTS, import_statement
 from regreen_experts.languages.shared.edits import Code, Idea, Mutation, likeness, shares
 from regreen_experts.languages.shared.words import shared_start
@@ -93,10 +94,7 @@ def _module_name(site: PythonSite, file: str) -> str:
     if any(entry.module.startswith(".") for entry in site.module.outline.imports):
         shared = shared_start(target, here)
         return "." * (1 + len(here) - shared) + ".".join(target[shared:])
-    sources = site.module.index.sources
-    markers = ("/".join([*target[: at + 1], "__init__.py"]) for at in range(len(target)))
-    tops = (at for at, marker in enumerate(markers) if sources.exists(marker))
-    return ".".join(target[next(tops, int(target[0] == "src")) :])
+    return ".".join(target[outermost(site.module.index.sources, target) :])
 
 
 def _importable(site: PythonSite) -> set[str]:
