@@ -91,7 +91,7 @@ class Dependents:
         whole, linker = "\n".join(texts.values()), _LINKERS.get(package.family)
         kin = [own for own in self._files if own.family == package.family and own != package]
         if linker and kin:
-            asked = linker.asked(texts)
+            asked = linker.asked(package.folder, texts)
             for other in kin:
                 if other not in self._offers:
                     self._offers[other] = linker.offered(other.folder, self._texts(other))

@@ -111,9 +111,9 @@ class Packages:
     def near(self) -> list[Package]:
         """The chosen packages and those that use them; with none, all.
 
-        Without a linker, a package can use its sibling in ways that `Dependents` does not see.
+        A tool's package can use its sibling in ways that `Dependents` misses, such as an alias.
         """
-        if not (self.chosen and all(own.toolchain.linker for own in self.chosen)):
+        if not (self.chosen and all(own.tool is None for own in self.chosen)):
             return self.tested
         files = [file for own in self.chosen for file in self.tests_of(own)[:1]]
         return [own for own in self.tested if own in self.chosen or self.reaches(own, files)]

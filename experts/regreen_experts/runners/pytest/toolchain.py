@@ -47,7 +47,7 @@ def _offered(folder: str, texts: Mapping[str, str]) -> set[str]:
     return names | _modules({file for file in texts if not is_example(file[len(folder) :])})
 
 
-def _asked(texts: Mapping[str, str]) -> set[str]:
+def _asked(folder: str, texts: Mapping[str, str]) -> set[str]:
     modules, distributions = set[str](), set[str]()
     for file, text in texts.items():
         if file.endswith(".py"):

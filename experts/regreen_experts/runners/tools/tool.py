@@ -165,7 +165,7 @@ class Linker(Struct, frozen=True):
 
     offered: Callable[[str, Mapping[str, str]], set[str]]
     """From a package's folder, and the text of each of its files."""
-    asked: Callable[[Mapping[str, str]], set[str]]
+    asked: Callable[[str, Mapping[str, str]], set[str]]
 
 
 class Toolchain(Struct, frozen=True, kw_only=True):

@@ -36,8 +36,8 @@ def find_module(sources: Sources, importer: str, name: str) -> PurePosixPath | N
         if found:
             return found[0] if len(found) == 1 or tops == folders else None
     # A package need not have an `__init__.py`.
-    homes = ("", "src", *own, *(top for top in members if top.name == "src" or top in folders))
-    bare = (PurePosixPath(top, *parts) for top in homes)
+    homes = (top for top in members if top.name == "src" or top in folders)
+    bare = (top.joinpath(*parts) for top in (PurePosixPath(), PurePosixPath("src"), *own, *homes))
     return next((path for path in bare if os.path.isdir(sources.root / path)), None)
 
 
