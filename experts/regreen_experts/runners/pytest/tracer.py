@@ -1,5 +1,6 @@
 """Has the warm workers trace tests."""
 
+import time
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -30,6 +31,7 @@ _TRACING_SECONDS = 20.0
 # With less, a quick failing test is compared with too few others, and the ranking suffers.
 _LEAST_FAR_SECONDS = 2.0
 _MOST_WITH_CALLS = 12
+_ONE_BY_ONE_SECONDS = 3.0
 
 
 class Tracer:
@@ -64,7 +66,13 @@ class Tracer:
         coverage = Coverage(at_import=at_import)
         self._chooser.learn_imports(at_import)
         distinct = self._pool.timings.with_one_hang(failing)
-        for test in failing:
+        deadline: float | None = time.monotonic() + _ONE_BY_ONE_SECONDS
+        for at, test in enumerate(failing):
+            if deadline and at >= _MOST_WITH_CALLS and time.monotonic() > deadline:
+                deadline = None
+                coverage.failing.update(self._trace_together(job, failing[at:]))
+            if test in coverage.failing:
+                continue
             if test not in distinct:
                 hung = (t for t in distinct if t in self._pool.timings.hung)
                 first = next(t for t in hung if function_id(t) == function_id(test))
@@ -138,6 +146,22 @@ class Tracer:
         coverage.passing.update(traced)
         for reply in (own for own in passed if own["traits"]):
             coverage.passing_traits[reply["test"]] = msgspec.convert(reply["traits"], set[Trait])
+
+    def _trace_together(self, job: Job, failing: Sequence[str]) -> dict[str, Lines]:
+        """In one fork, which pays once for what they share. Those that it misses go one by one."""
+        tests = [t for t in failing if self.is_warm(t) and t not in self._pool.timings.hung]
+        task: messages.TracePassing = {
+            "do": "trace_passing",
+            "wanted": None,
+            "seconds": min(_TRACING_SECONDS, job.remaining),
+            "near": len(tests),
+            "far_seconds": 0,
+            "traits": [],
+            "usual": 0,
+        }
+        replies = self._pool.ask(job, tests, task) if tests else []
+        traced = (own for own in replies if own["event"] == "traced passing" and own["lines"])
+        return {own["test"]: msgspec.convert(own["lines"], Lines) for own in traced}
 
     def _trace_failing(self, job: Job, test: str, coverage: Coverage) -> Lines:
         pool = self._pool

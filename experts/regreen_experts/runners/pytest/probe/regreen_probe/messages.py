@@ -114,7 +114,7 @@ class TraceFailing(TypedDict):
 
 class TracePassing(TypedDict):
     do: Literal["trace_passing"]
-    wanted: Lines
+    wanted: Lines | None  # None for every line.
     seconds: float
     near: int  # The tests after this many share `far_seconds`.
     far_seconds: float

@@ -209,7 +209,8 @@ class Worker:
             channel.send({"event": "repeated", "lines": again, "same": same, "cold_seconds": cold})
 
     def _trace_passing(self, task: messages.TracePassing, tests: Sequence[str]) -> None:
-        wanted = {file: set(lines) for file, lines in task["wanted"].items()}
+        given = task["wanted"]
+        wanted = None if given is None else {file: set(lines) for file, lines in given.items()}
         calls = PassingCalls(task["traits"], task["usual"])
         deadline = clock() + task["seconds"]
         for at, test in enumerate(tests):
