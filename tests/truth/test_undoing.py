@@ -351,3 +351,23 @@ def test_a_message_that_replaces_the_values_makes_no_assertion_new(project):
     edit(project, "shop.js", "* 123", "* 124").commit("Dearer")
     edit(project, "shop.test.js", "738)", '738, "the list price")')
     assert "(Dearer)" in doubts(project, ("* 124", "* 123"), file="shop.js")[0]
+
+
+def test_a_test_that_failed_before_the_change_is_no_target_of_its_fix(project):
+    broken = "from shop import checkout\n\n\ndef test_old():\n    assert checkout(None)\n"
+    project.write({"shop.py": SHOP, "test_shop.py": TESTS, "test_old.py": broken}).commit("Start")
+    project.write({"shop.py": SHOP.replace("return fee", "return fees")})
+    causes = repairs(project).locate(Job(), ()).causes
+    assert {cause.tests for cause in causes} == {
+        ("test_shop.py::test_paid",),
+        ("test_old.py::test_old",),
+    }
+
+
+def test_nor_is_one_in_a_file_that_the_change_keeps_from_loading(project):
+    old = "\n\ndef test_old():\n    raise OSError\n"
+    files = {"fees.py": "def flat():\n    return 5\n", "test_shop.py": TESTS + old}
+    files["shop.py"] = "from fees import flat\n" + SHOP.replace("fee = 5", "fee = flat()")
+    project.write(files).commit("Start").write({"fees.py": "def flat_fee():\n    return 5\n"})
+    repair = fix(project, budget=8)
+    assert repair.status == "partial" and "fee = flat_fee()" in repair.patch.diff()

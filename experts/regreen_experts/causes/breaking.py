@@ -11,6 +11,7 @@ from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
 from regreen_experts.evidence.cause import RecentChange
 from regreen_experts.evidence.results import Failure, Run, file_of, function_id
+from regreen_experts.runners.tools.tool import is_test_file
 from regreen_experts.symbols import SymbolIndex, is_test_code
 from regreen_experts.symbols.ids import test_symbol
 from regreen_experts.vcs.bisecting import Outcome, first_failing
@@ -46,10 +47,11 @@ def _found(job: Job, context: Context) -> RecentChange:
     if not (head := history.git.head()):
         return RecentChange()
     source, tests = put_back(index, history, head)
-    written, broken = source.inverse(index.sources), passing_with(job, context, source)
+    before = _run_with(job, context, source)
+    written, broken = source.inverse(index.sources), _passing_in(before, context)
     uncommitted = RecentChange(head, "", "", written, source, tests, broken)
     if broken:
-        return uncommitted
+        return replace(uncommitted, failed_before=_failed_before(before, tests))
     return _commit(job, context, head, is_clean=source.then(tests) == Patch()) or uncommitted
 
 
@@ -75,12 +77,15 @@ def _commit(job: Job, context: Context, head: str, *, is_clean: bool) -> RecentC
         return None
     commit, base = found
     source, tests = put_back(index, history, base)
-    written, broken = between(index, history, base, commit), passing_with(job, context, source)
+    before = _run_with(job, context, source)
+    written, broken = between(index, history, base, commit), _passing_in(before, context)
+    failed_before = _failed_before(before, tests) if broken else ()
     if not broken and written != Patch() and not _touches_tests(context, base, commit):
         # Today's tests may need helpers of the source that are newer than the commit.
         broken = (failure.test,)
     change = RecentChange(base, commit, history.git.title(commit), written, source, tests, broken)
-    return replace(change, is_merge=len(history.git.parents(commit)) > 1)
+    is_merge = len(history.git.parents(commit)) > 1
+    return replace(change, failed_before=failed_before, is_merge=is_merge)
 
 
 def _likely_green(context: Context, failure: Failure, head: str) -> Iterator[str]:
@@ -120,9 +125,29 @@ def _has_passed(run: Run, test: str) -> bool:
 
 def passing_with(job: Job, context: Context, old_source: Patch) -> tuple[str, ...]:
     """The failing tests that pass with the earlier source."""
+    return _passing_in(_run_with(job, context, old_source), context)
+
+
+def _run_with(job: Job, context: Context, old_source: Patch) -> Run:
     if old_source == Patch():
-        return ()
-    tests = context.failing_tests
+        return Run({})
     job.report("history", "Running the failing tests on the earlier source")
-    run = context.session.run(job, tests, old_source)
-    return tuple(test for test in tests if _has_passed(run, test))
+    return context.session.run(job, context.failing_tests, old_source)
+
+
+def _passing_in(run: Run, context: Context) -> tuple[str, ...]:
+    """A file that does not load today counts if it loaded then, and any of its tests passed."""
+    files = {own.test for own in context.failures if own.phase == "collect"}
+    loaded = {
+        file for file in files if file not in run.outcomes and "passed" in run.outcomes_of(file)
+    }
+    return tuple(test for test in context.failing_tests if test in loaded or _has_passed(run, test))
+
+
+def _failed_before(run: Run, old_tests: Patch) -> tuple[str, ...]:
+    """A test that was rewritten for the change fails without it too, and so may its fixtures."""
+    edited = {*old_tests.removed, *(change.file for change in old_tests.changes)}
+    if not all(map(is_test_file, edited)):
+        return ()
+    ran = (failure.test for failure in run.failures if failure.phase != "collect")
+    return tuple(test for test in ran if file_of(test) not in edited)

@@ -27,6 +27,7 @@ from regreen_experts.core.errors import PutOff
 from regreen_experts.core.events import Explained
 from regreen_experts.core.job import Job
 from regreen_experts.evidence.cause import Cause
+from regreen_experts.evidence.results import Failure
 
 Finder = Callable[[Job, Context], Cause | None]
 
@@ -43,6 +44,7 @@ _FROM_ITS_LINES: tuple[Finder, ...] = (
     bug.find,
     changed_behaviour.find,
 )
+_FROM_NO_CHANGE: tuple[Finder, ...] = (missing_code.find, clock.find)
 
 
 def explain(job: Job, context: Context) -> Context:
@@ -69,8 +71,19 @@ def _causes(job: Job, context: Context) -> Iterator[Cause]:
         return with_repeats(job, context)
 
     def with_change(job: Job, context: Context) -> Context:
-        return replace(context, change=recent_change(job, context))
+        context = replace(context, change=recent_change(job, context))
+        # No fix of the change can mend these, so they must not be among its targets.
+        older.extend(f for f in context.failures if f.test in context.change.failed_before)
+        return context.about([f for f in context.failures if f not in older]) if older else context
 
+    def found_by(finders: Sequence[Finder]) -> Iterator[Cause]:
+        nonlocal context
+        for find in finders:
+            while context.failures and (cause := find(job, context)) and cause.tests:
+                yield replace(cause, change=context.change)
+                context = context.about([f for f in context.failures if f.test not in cause.tests])
+
+    older: list[Failure] = []
     for prepare, finders in (
         (None, _FROM_THE_FAILURES),
         (with_reruns, _FROM_REPEATS),
@@ -79,9 +92,10 @@ def _causes(job: Job, context: Context) -> Iterator[Cause]:
     ):
         if prepare and context.failures:
             context = prepare(job, context)
-        for find in finders:
-            while context.failures and (cause := find(job, context)) and cause.tests:
-                yield replace(cause, change=context.change)
-                context = context.about([f for f in context.failures if f.test not in cause.tests])
+        yield from found_by(finders)
+    if context.failures:
+        yield replace(unknown(context), change=context.change)
+    context = context.about(older)
+    yield from found_by(_FROM_NO_CHANGE)
     if context.failures:
         yield replace(unknown(context), change=context.change)

@@ -15,6 +15,8 @@ def unknown(context: Context) -> Cause:
             f"{what_it_changed(context)}, and {tests_named(broken)[0]} passed before. Nothing"
             " shows whether that change has a fault, is unfinished or is meant."
         )
+    elif change.commit and set(tests) <= set(change.failed_before):
+        told = f"The cause is unknown: {names} already failed before {change.name}."
     elif change.commit:
         told = f"{names} began to fail with {change.name}."
     elif written_lines(context.index, change):

@@ -53,6 +53,8 @@ class RecentChange(Struct, frozen=True):
     """The same for the tests, their fixtures and their data."""
     broken: tuple[str, ...] = ()
     """The failing tests that pass, as they are written today, with `old_source`."""
+    failed_before: tuple[str, ...] = ()
+    """Beside broken tests, those that the change left alone, and that fail without it too."""
     is_merge: bool = False
     """Whether the commit is a merge. `base` is then the parent at which the tests pass."""
     slips: tuple[Slip, ...] = ()

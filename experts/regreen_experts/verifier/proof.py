@@ -38,7 +38,7 @@ class Proof(Struct, frozen=True):
         run = self.context.session.run(job, targets, patch)
         if run.denied:
             return denied(candidate, run)
-        if unproved := [test for test in targets if not run.proves(test)]:
+        if unproved := [test for test in targets if not self._is_mended(run, test)]:
             self._check_services(job, unproved, run)
             return Attempt(
                 candidate, "failed", _still_failing(unproved, run), failures=run.failures
@@ -54,6 +54,13 @@ class Proof(Struct, frozen=True):
         if attempt.verdict == "fixed" and (reason := self._why_flaky(job, targets, patch)):
             return Attempt(candidate, "flaky", reason)
         return attempt
+
+    def _is_mended(self, run: Run, test: str) -> bool:
+        """A file that the change kept from loading may hold tests that failed before it too."""
+        failed = {failure.test for failure in run.failures if is_within(failure.test, test)}
+        is_excused = test == file_of(test) and failed <= set(self.context.change.failed_before)
+        is_whole = run.complete and "passed" in run.outcomes_of(test)
+        return run.proves(test) or (bool(failed) and is_excused and is_whole)
 
     def _test_near(self, job: Job, candidate: Candidate, slow: SlowSuite) -> Attempt:
         patch, targets = candidate.patch, self.context.failing_tests
@@ -80,7 +87,7 @@ class Proof(Struct, frozen=True):
         kept = self.keeps(job, candidate)
         if (suite := kept.run) is None:
             return kept
-        if unproved := [test for test in targets if not suite.proves(test)]:
+        if unproved := [test for test in targets if not self._is_mended(suite, test)]:
             reason = f"With the whole suite, {_still_failing(unproved, suite)}"
             return Attempt(candidate, "failed", reason, failures=suite.failures)
         if gone := vanished(self.context.baseline, suite, targets):
