@@ -11,6 +11,7 @@ import pytest
 from regreen import api
 from regreen.api import Job, Workspace
 from regreen_experts.core.patch import Edit, Patch
+from regreen_experts.languages.python.names.modules import find_module
 from regreen_experts.runners.copy_pool import Shelf
 from regreen_experts.runners.pytest import runner as pytest_runner
 from tests.languages.shops import NODE, under
@@ -299,6 +300,13 @@ def test_a_members_notes_settings_and_terminal_runs_are_still_used(shop):
     for each in notes:
         assert Path(top.notes.verify(each.note.id, True).path).parent == till / ".regreen/notes"
     assert [(each.note.verified, each.stale) for each in alone.notes.all()] == [(True, False)] * 2
+
+
+def test_a_namespace_that_members_share_is_the_projects_own(project):
+    files = {"pyproject.toml": "", "acme/money/__init__.py": ""}
+    sources = Workspace(project.write(under("libs/money", files)).root).snapshot().sources
+    found = [find_module(sources, "apps/till/main.py", name) for name in ("acme", "acme.money")]
+    assert list(map(str, found)) == ["libs/money/acme", "libs/money/acme/money"]
 
 
 def test_toxs_environment_runs_the_copy_and_not_what_tox_installed(project):

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, cached_property, partial
+from itertools import accumulate
 from pathlib import PurePosixPath
 
 from msgspec import Struct
@@ -90,4 +91,7 @@ class Surroundings:
         top = re.split(r"[./]", module)[0]
         if not re.match(r"@?\w", module) or self.is_standard(file, module):
             return False
-        return not cause_rules(file).module_files(self.index.sources, file, top)
+        # The top of a namespace that several packages share has no file.
+        names = {top, *accumulate(module.split("."), "{}.{}".format)}
+        files_of = cause_rules(file).module_files
+        return not any(files_of(self.index.sources, file, name) for name in names)

@@ -1,5 +1,7 @@
 """Finds the Python that the project's tests run in."""
 
+import base64
+import hashlib
 import os
 import re
 import shutil
@@ -7,11 +9,13 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 import yaml
 from msgspec import Struct
 from msgspec.structs import replace
+from platformdirs import user_cache_path
 
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import Sources, repository_parents
@@ -28,8 +32,7 @@ from regreen_experts.runners.pytest.tox import environments_in
 from regreen_experts.runners.session import RunnerSettings
 
 HOW_TO_CHOOSE = "Choose another with --python, REGREEN_PYTHON or the `python` setting."
-_POETRY_SECONDS = 60.0
-_POETRYS: dict[Path, tuple[str, float]] = {}
+_POETRY_SECONDS = 30
 _VERSIONS = """
 import sys
 print("%d.%d.%d" % sys.version_info[:3])
@@ -194,15 +197,25 @@ def _elsewhere(folder: Path) -> Iterator[tuple[Path, str]]:
 
 
 def _of_poetry(folder: Path) -> str:
-    """Poetry takes a second to answer, and a session asks for each member."""
-    known, when = _POETRYS.get(folder, ("", 0.0))
-    if time.monotonic() - when > _POETRY_SECONDS or not _python_in(Path(known)):
-        poetry = shutil.which("poetry")
-        # It would name the active environment, which may be another member's.
-        env = {k: v for k, v in os.environ.items() if k not in ("VIRTUAL_ENV", "CONDA_PREFIX")}
-        known = _output([poetry, "env", "info", "--path"], folder, env=env) if poetry else ""
-        _POETRYS[folder] = (known := known.strip()), time.monotonic()
-    return known
+    """Poetry takes a second to answer, and is often not on an editor's PATH.
+
+    It names an environment in its cache after a digest of the project's path.
+    """
+    digest = hashlib.sha256(os.fsencode(os.path.normcase(folder))).digest()
+    cache = os.environ.get("POETRY_CACHE_DIR") or user_cache_path("pypoetry", appauthor=False)
+    home = Path(os.environ.get("POETRY_VIRTUALENVS_PATH") or Path(cache, "virtualenvs"))
+    named = home.glob(f"*-{base64.urlsafe_b64encode(digest).decode()[:8]}-py*")
+    found = sorted(map(str, named), key=os.path.getmtime)
+    if len(found) != 1 and (poetry := shutil.which("poetry")):
+        return _ask_poetry(poetry, folder, int(time.monotonic() / _POETRY_SECONDS))
+    return "".join(found[-1:])
+
+
+@lru_cache(maxsize=256)
+def _ask_poetry(poetry: str, folder: Path, period: int) -> str:
+    # It would name the active environment, which may be another member's.
+    env = {k: v for k, v in os.environ.items() if k not in ("VIRTUAL_ENV", "CONDA_PREFIX")}
+    return _output([poetry, "env", "info", "--path"], folder, env=env).strip()
 
 
 def _conda_prefixes(root: Path) -> Iterator[Path]:

@@ -72,7 +72,8 @@ def kept_aside(sources: Sources) -> str:
 def text_of(sources: Sources, file: str) -> str:
     """Empty if it can't be read. Whatever runs the tests will say why."""
     with suppress(RegreenError):
-        return sources.data(file).decode("utf-8-sig", "replace") if sources.exists(file) else ""
+        data = sources.data(file) if sources.exists(file) else b""
+        return re.sub(r"\r\n?", "\n", data.decode("utf-8-sig", "replace"))
     return ""
 
 

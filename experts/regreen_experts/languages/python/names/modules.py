@@ -36,9 +36,11 @@ def find_module(sources: Sources, importer: str, name: str) -> PurePosixPath | N
         if found:
             return found[0] if len(found) == 1 or tops == folders else None
     # A package need not have an `__init__.py`.
-    homes = (top for top in members if top.name == "src" or top in folders)
-    bare = (top.joinpath(*parts) for top in (PurePosixPath(), PurePosixPath("src"), *own, *homes))
-    return next((path for path in bare if os.path.isdir(sources.root / path)), None)
+    bare = (PurePosixPath(top, *parts) for top in ("", "src"))
+    at_root = (path for path in bare if os.path.isdir(sources.root / path))
+    shared = (top.joinpath(*parts) for top in (*own, *members))
+    with_code = (path for path in shared if any((sources.root / path).rglob("*.py")))
+    return next(chain(at_root, with_code), None)
 
 
 @lru_cache(maxsize=4)
