@@ -145,7 +145,7 @@ def test_every_spelling_reads_the_same(project):
         ("models: {max_token: 5}", "Did you mean `models.max_tokens`?"),
         ("model: [{model: 'ollama:a', windw: 4096}]", "Did you mean `window`?"),
         ("zzz: 1", "Known: allow_addresses, allow_services,"),
-        ("runner: mocha", "`runner` must be one of cargo, command, django, go, jest,"),
+        ("runner: karma", "`runner` must be one of bun, cargo, command, deno, django,"),
         ("allow_addresses: [redis]", "`allow_addresses` must be a list of `host:port`"),
         ("budget: soon", "`budget` must be a time above zero"),
         ("budget: 0", "`budget` must be a time above zero"),
