@@ -44,6 +44,10 @@ WORKSPACE = {
 
         #[cfg(feature = "tips")]
         mod tips;
+
+        #[test]
+        #[cfg(feature = "slow")]
+        fn twos() { assert!(total(2, 2) != 2); }
     """,
     "crates/money/src/tips.rs": "#[test]\nfn größe() { assert!(false) }\n",
     "crates/money/tests/large.rs": "#[test]\nfn runs() { money::total(1 << 20, 1 << 20); }\n",
@@ -69,11 +73,14 @@ def test_a_workspace_with_features_and_members_that_its_suite_leaves_out(sit, pr
     tips = "crates/money/src/tips.rs"
     assert told(shop.run(tips)) == {f"{tips}::größe": ("panic", f"{tips}:2")}
 
+    assert shop.run(MONEY).outcomes == {ADDS: "failed"}
+
     mended = shop.run(edit=(MONEY, "price - fee", "price + fee"))
     assert (mended.outcomes, mended.gaps, shop.warnings) == ({ADDS: "passed"}, (), [])
     wrong = shop.run(edit=(MONEY, "price - fee", "price * fee - fee"))
     assert wrong.passed == [ADDS]
-    assert told(wrong).keys() == {"crates/money/tests/large.rs::runs", "report/src/lib.rs::no_fee"}
+    left_out = {f"{MONEY}::twos", "crates/money/tests/large.rs::runs", "report/src/lib.rs::no_fee"}
+    assert told(wrong).keys() == left_out
 
 
 NEXTEST = RUST | {

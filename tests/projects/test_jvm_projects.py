@@ -113,21 +113,26 @@ def test_maven_modules_beside_their_build_and_behind_a_profile(sit):
     """
     uses_cart = JUNIT_4 + dependency("shop", "cart", "1")
     shop = sit(
-        {f"all/{name}": f"{text}-DforkCount=0\n" for name, text in OFFLINE.items()}
+        {
+            f"all/{name}": f"{text}-DforkCount=0\n-Dencoding=UTF-8\n"
+            for name, text in OFFLINE.items()
+        }
         | {
             "all/pom.xml": pom("all", "", modules),
             "cart/pom.xml": pom("cart", JUNIT_4),
             SOURCE: "package shop;\npublic class Cart { public static final int FEE = 4; }\n",
-            f"cart/{CART_TEST_JAVA}": junit_4("CartTest", "assert Cart.FEE > 4;"),
+            f"cart/{CART_TEST_JAVA}": GRADLE[OLD].replace(
+                "odd() {}", "größe() { assert Cart.FEE > 4; }"
+            ),
             "till/pom.xml": pom("till", uses_cart),
             TEST: junit_4("CartTest", "assert Cart.FEE < 6;"),
             "old/pom.xml": pom("old", uses_cart),
             OLD: junit_4("CartTest", "assert Cart.FEE != 7;"),
         }
     )
-    cart, till, old = (f"{name}/{CART_TEST_JAVA}::CartTest::ok" for name in ("cart", "till", "old"))
-    assert shop.run().outcomes == {cart: "failed", till: "passed"}
-    wrong = SOURCE, "4", "7"
-    assert shop.run(cart, edit=wrong).proves(cart)
+    till, old = f"{TEST}::CartTest::ok", f"{OLD}::CartTest::ok"
+    run, wrong = shop.run(), (SOURCE, "4", "7")
+    assert run.passed == [till] and len(odd := list(told(run))) == 2
+    assert sorted(shop.run(*odd, edit=wrong).passed) == sorted(odd)
     # The till's class has the old constant in it, and the cart needs no new build now.
     assert told(shop.run(edit=wrong)).keys() == {till, old}

@@ -76,6 +76,7 @@ class CargoTest(Tool):
         self._targets: dict[str, list[_Target]] | None = None
         self._arguments = Arguments.of(settings.test_arguments)
         self._suite = Suite(sources, folder, self._arguments)
+        self._left_out: dict[tuple[str, int], list[Symbol]] = {}
         self._unbuilt_with: dict[str, tuple[str, ...]] = {}
         """The files whose id stands for a named test that does not compile with its features."""
         self._lock_file: bytes | None = None
@@ -87,8 +88,10 @@ class CargoTest(Tool):
         return self.nearest("Cargo.toml", file)
 
     def left_out(self, index: SymbolIndex, file: str) -> list[Symbol]:
-        tests = (symbol for symbol in index.outline(file).symbols if symbol.is_test)
-        return [symbol for symbol in tests if self._suite.needs(index, file, symbol)]
+        if (key := (file, hash(index.read(file)))) not in self._left_out:
+            tests = (symbol for symbol in index.outline(file).symbols if symbol.is_test)
+            self._left_out[key] = [own for own in tests if self._suite.needs(index, file, own)]
+        return self._left_out[key]
 
     def run(self, context: RunContext, tests: Sequence[str]) -> Interruption | None:
         with self._building(context):

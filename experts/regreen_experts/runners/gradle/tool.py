@@ -17,12 +17,12 @@ from regreen_experts.core.sources import Sources
 from regreen_experts.runners.confinement.zones import UserFolders, Zones
 from regreen_experts.runners.gradle.events import add_results, events_in
 from regreen_experts.runners.groups import kill
-from regreen_experts.runners.junit.jvm import JVM, JvmTool
+from regreen_experts.runners.junit.jvm import JVM, JvmTool, is_single_method
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.runners.tools.run_context import Exit, ProgressPatterns, RunContext
 from regreen_experts.runners.tools.tool import Interruption, Tool, folders_above, folders_with
 from regreen_experts.symbols import Symbol, SymbolIndex
-from regreen_experts.symbols.ids import split_id, test_symbol
+from regreen_experts.symbols.ids import split_id
 
 _BUILD_FILES = ("build.gradle", "build.gradle.kts")
 _SETTINGS_FILES = ("settings.gradle", "settings.gradle.kts")
@@ -106,7 +106,7 @@ class Gradle(JvmTool):
         """By each file's path in the build. A class that has no file stands under the empty one."""
         patterns: dict[str, list[str]] = defaultdict(list)
         for test in tests:
-            file, names, case = split_id(test)
+            file, names, _ = split_id(test)
             if not context.index.sources.exists(file):
                 patterns[""].append(file)
                 continue
@@ -114,9 +114,7 @@ class Gradle(JvmTool):
             text = context.index.sources.data(file).decode(errors="replace")
             found = re.search(r"(?m)^\W*package\s+([\w.]+)", text)
             package = f"{found[1]}." if found else ""
-            symbol = test_symbol(context.index, test) if names else None
-            # JUnit 4 names a test with parameters `name[0]`, and a star stops at a line's end.
-            if symbol and symbol.kind == "function" and case.isprintable():
+            if is_single_method(context.index, test):
                 method = f"{package}{'$'.join(names[:-1])}.{names[-1]}"
                 own += [method, f"{method}[*]"]
             else:

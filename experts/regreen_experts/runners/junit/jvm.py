@@ -10,8 +10,11 @@ from regreen_experts.runners.junit.warm import WarmJvm
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.runners.tools.run_context import RunContext
 from regreen_experts.runners.tools.tool import Interruption, Linker, Tool, Toolchain
+from regreen_experts.symbols import SymbolIndex
+from regreen_experts.symbols.ids import split_id, test_symbol
 
 _MOST_ERRORS = 5
+_PARAMETERS = re.compile(r"RunWith\([\w.\s]*Param")
 
 
 def _declared(folder: str, texts: Mapping[str, str]) -> set[str]:
@@ -39,6 +42,17 @@ JVM = Toolchain(
     linker=Linker(_declared, _used),
     started_by=r"""["'`](java|mvn|gradle)["'` ]|\w\.jar\b""",
 )
+
+
+def is_single_method(index: SymbolIndex, test: str) -> bool:
+    """Whether a pattern for its method selects a test. If not, its whole class must run.
+
+    JUnit 4 adds a case's title to the name, and no pattern matches every character of one.
+    """
+    file, names, case = split_id(test)
+    symbol = test_symbol(index, test) if names else None
+    has_titles = (case and not case.isdigit()) or _PARAMETERS.search(index.read(file))
+    return symbol is not None and symbol.kind == "function" and not has_titles
 
 
 class JvmTool(Tool):

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from regreen_experts.core.sources import Sources
 from regreen_experts.evidence.results import file_of, is_within
-from regreen_experts.runners.junit.jvm import JVM, JvmTool
+from regreen_experts.runners.junit.jvm import JVM, JvmTool, is_single_method
 from regreen_experts.runners.junit.results import add_reports
 from regreen_experts.runners.maven.modules import modules_of, outdated_classes
 from regreen_experts.runners.session import RunnerSettings
@@ -21,7 +21,7 @@ from regreen_experts.runners.tools.run_context import Exit, ProgressPatterns, Ru
 from regreen_experts.runners.tools.tool import Interruption, Tool, folders_with
 from regreen_experts.runners.trees import remove
 from regreen_experts.symbols import Symbol, SymbolIndex
-from regreen_experts.symbols.ids import split_id, test_symbol
+from regreen_experts.symbols.ids import split_id
 
 _PROGRESS = ProgressPatterns(
     opens=rb"^(?:\[INFO\] )?Running [\w.$]+\s*$",
@@ -138,16 +138,15 @@ def _pattern(context: RunContext, tests: Sequence[str]) -> str:
     methods: dict[str, dict[str, None]] = {}
     for test in tests:
         file, names, _ = split_id(test)
-        symbol = test_symbol(context.index, test) if names else None
-        if symbol and symbol.kind == "function":
+        if is_single_method(context.index, test):
             # JUnit 4 names a test with parameters `name[0]`.
             own = methods.setdefault("$".join(names[:-1]), {})
             own |= dict.fromkeys([names[-1], f"{names[-1]}[*]"])
         else:
             methods[Path(file).stem] = methods[f"{Path(file).stem}$*"] = {"": None}
-    return ",".join(
-        name if "" in own else f"{name}#{'+'.join(own)}" for name, own in methods.items()
-    )
+    parts = (name if "" in own else f"{name}#{'+'.join(own)}" for name, own in methods.items())
+    # Java reads its arguments in the locale's encoding, which may be ASCII.
+    return re.sub(r"[^ -~]+", "*", ",".join(parts))
 
 
 def _without_advice(exit: Exit) -> Exit:

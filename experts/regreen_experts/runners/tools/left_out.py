@@ -35,10 +35,19 @@ class LeftOutTests:
 
     def note(self, tests: Sequence[str]) -> bool:
         """Take in a choice of tests. Gives whether it holds one that the user has not named."""
-        if any(is_within(own, function_id(test)) for test in tests for own in self._unasked):
+        meant = {own for test in tests for own in self._meant_by(test)}
+        if not meant.isdisjoint(self._unasked):
             return True
-        self._named.update(map(function_id, tests))
+        self._named |= meant
         return False
+
+    def _meant_by(self, test: str) -> list[str]:
+        """A file stands for its left-out tests only if it has no others."""
+        if test != file_of(test):
+            return [function_id(test)]
+        left_out = self._tool.left_out(self._index, test)
+        count = sum(symbol.is_test for symbol in self._index.outline(test).symbols)
+        return list(map(test_id, left_out)) if len(left_out) == count else []
 
     def added_to(self, suite: Run, job: Job, patch: Patch, run: Confined | None) -> Run:
         """The suite's run, with those that the patch breaks, and a gap for those that it may."""
@@ -76,7 +85,7 @@ class LeftOutTests:
         files = (file for file in index.files if self._owns(file))
         symbols = (own for file in files for own in self._tool.left_out(index, file))
         tests = {test_id(symbol): symbol for symbol in symbols}
-        return {t: own for t, own in tests.items() if self._named.isdisjoint((t, own.file))}
+        return {test: symbol for test, symbol in tests.items() if test not in self._named}
 
     def _gap(self, tests: list[str]) -> str:
         return (
