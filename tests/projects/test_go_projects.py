@@ -71,6 +71,7 @@ def test_a_patch_is_tried_on_tagged_tests_which_reach_nothing_real(sit, tmp_path
         tagged = {
             "stock.go": "package shop\n\nfunc Stock() int {\n\treturn 1\n}\n",
             "slow_test.go": one_test("Slow", "if Shipping(25) != 5 { t.Fail() }", "slow"),
+            "apart/db_test.go": one_test("Apart", "Stock := t.Fail; Stock()", "integration"),
             "db_test.go": one_test("Stores", stores, "integration", '"net"; "os"'),
         }
         shop = sit(GO | tagged)

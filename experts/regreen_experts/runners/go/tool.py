@@ -3,8 +3,9 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import Path
 
 from regreen_experts.core.sources import Sources
@@ -26,6 +27,7 @@ from regreen_experts.runners.tools.tool import (
 )
 from regreen_experts.symbols import Symbol, SymbolIndex
 from regreen_experts.symbols.ids import split_id
+from regreen_experts.symbols.name_rules import files_of, neighbours
 
 _PROGRESS = ProgressPatterns(
     opens=rb'"Action":"run"',
@@ -77,6 +79,17 @@ class GoTest(Tool):
         if not (is_test_file(file) and self._missing_tags(index, file)):
             return []
         return [symbol for symbol in index.outline(file).symbols if symbol.is_test]
+
+    def may_use(self, index: SymbolIndex, test_file: str, files: Collection[str]) -> bool:
+        """A test is built from its folder, and from what that imports."""
+        seen = set(waiting := [*neighbours(index.sources, test_file, "")])
+        while waiting and seen.isdisjoint(files):
+            file = waiting.pop()
+            modules = {own.module for own in index.outline(file).imports}
+            used = {own for module in modules for own in files_of(index.sources, file, module)}
+            waiting += (more := set(filterfalse(is_test_file, used)) - seen)
+            seen |= more
+        return not seen.isdisjoint(files)
 
     def _command(self, context: RunContext, more_tags: Sequence[str], *options: str) -> list[str]:
         """What follows the user's `-args` is for the tests, and so comes last."""

@@ -59,6 +59,9 @@ class LeftOutTests:
         # Names don't show every call, such as one of an operator, so their neighbours run too.
         parts = set(map(self._tool.part_of, files))
         near = [test for test in tests if self._tool.part_of(file_of(test)) in parts]
+        changed = [*(change.file for change in patch.changes), *patch.removed]
+        using = {f for f in set(map(file_of, near)) if self._tool.may_use(self._index, f, changed)}
+        near = [test for test in near if file_of(test) in using]
         self._unasked.update(near)
         after = _within_time(job, near, patch, run)
         failed = [test for test in near if _has_failed(after, test)]

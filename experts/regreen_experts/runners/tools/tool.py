@@ -92,6 +92,10 @@ class Tool(ABC):
         """The tests of a file that run only when named, such as those behind a build tag."""
         return []
 
+    def may_use(self, index: SymbolIndex, test_file: str, files: Collection[str]) -> bool:
+        """False only if none of these files is built into a file's tests."""
+        return True
+
     def part_of(self, file: str) -> str:
         """The folder of the smallest unit around a file that the tool builds and tests alone."""
         return self.folder
