@@ -365,9 +365,10 @@ def test_a_test_that_failed_before_the_change_is_no_target_of_its_fix(project):
 
 
 def test_nor_is_one_in_a_file_that_the_change_keeps_from_loading(project):
-    old = "\n\ndef test_old():\n    raise OSError\n"
+    old = "\n\ndef test_old():\n    assert checkout(1) == 2\n"
     files = {"fees.py": "def flat():\n    return 5\n", "test_shop.py": TESTS + old}
     files["shop.py"] = "from fees import flat\n" + SHOP.replace("fee = 5", "fee = flat()")
     project.write(files).commit("Start").write({"fees.py": "def flat_fee():\n    return 5\n"})
     repair = fix(project, budget=8)
     assert repair.status == "partial" and "fee = flat_fee()" in repair.patch.diff()
+    assert not any("checkout(1) == 6" in other.patch.diff() for other in repair.alternatives)

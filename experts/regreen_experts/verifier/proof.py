@@ -59,8 +59,7 @@ class Proof(Struct, frozen=True):
         """A file that the change kept from loading may hold tests that failed before it too."""
         failed = {failure.test for failure in run.failures if is_within(failure.test, test)}
         is_excused = test == file_of(test) and failed <= set(self.context.change.failed_before)
-        is_whole = run.complete and "passed" in run.outcomes_of(test)
-        return run.proves(test) or (bool(failed) and is_excused and is_whole)
+        return run.proves(test) or (bool(failed) and is_excused and run.complete)
 
     def _test_near(self, job: Job, candidate: Candidate, slow: SlowSuite) -> Attempt:
         patch, targets = candidate.patch, self.context.failing_tests

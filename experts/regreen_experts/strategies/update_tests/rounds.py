@@ -65,6 +65,9 @@ class _Attempt:
         self.update = Update(rounds.start, dict.fromkeys(rounds.edited))
         self._done: set[object] = set()
         """The assertions and snapshots that were updated, and must not fail again."""
+        change, named = rounds.context.change, rounds.context.failing_tests
+        self._older = set(map(function_id, change.failed_before)) - set(map(function_id, named))
+        """They come along with a file that did not load. The change is no reason to edit them."""
 
     def run(self, failures: Sequence[Failure]) -> Update:
         update = self.update
@@ -73,6 +76,8 @@ class _Attempt:
                 break
             self._job.report("update", "Reading what the failing tests get now")
             seen = observe(self._job, self._context, failures, update.patch)
+            for test in self._older.intersection(seen.failed):
+                update.declined[test] = "it failed before the change too"
             stopped = [own for own in seen.failures if self._may_go_on(seen, own)]
             self._edit(seen)
             self._write_snapshots([f for f in stopped if is_of_snapshot(seen.assertions.index, f)])
