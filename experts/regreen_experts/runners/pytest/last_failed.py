@@ -90,7 +90,8 @@ def _configuration(root: Path) -> tuple[Path, str]:
         for name in (*PYTEST_FILES, *SHARED_FILES):
             with suppress(RegreenError):
                 text = read_cloned(folder, folder / name, 1_000_000).decode("utf-8-sig", "replace")
-                if (sections := _SECTION.findall(text)) or name in PYTEST_FILES:
+                sections = _SECTION.findall("\n".join(text.splitlines()))
+                if sections or name in PYTEST_FILES:
                     return folder, "\n".join(sections)
     return root, ""
 
