@@ -1,10 +1,12 @@
-.PHONY: test-projects test-newest test-newest-javascript
+.PHONY: node-versions test-projects test-newest test-newest-javascript
 
 VERSIONS := $(patsubst %,$(TOOLS)/node-%/.ready,oldest newest)
 NPM := PATH="$(TOOLS)/runtimes/bin:$$PATH" npm --no-audit --no-fund --loglevel=error
 
-test-projects: $(READY) languages $(VERSIONS)
+test-projects: $(READY) languages node-versions
 	$(PYTEST) tests/projects $(ARGS)
+
+node-versions: $(VERSIONS)
 
 $(TOOLS)/runtimes/bin/deno:
 	$(CONDA_CREATE) $(TOOLS)/runtimes nodejs=24 bun=1.3 deno=2
