@@ -1,5 +1,7 @@
 """Each runner, in its oldest and its newest major, on titles of every kind."""
 
+import json
+
 import pytest
 
 from tests.languages.sitting import told
@@ -15,7 +17,7 @@ HEADS = {
     "bun": IMPORTS + 'import { describe, it } from "bun:test";',
 }
 SCRIPTS = {
-    "vitest": "vitest run --bail 1 --retry 1 list",
+    "vitest": "vitest --bail 1 run --retry 1 list",
     "jest": "jest --roots . --bail --testEnvironment node --reporters default -t list",
     "mocha": "mocha --bail --reporter dot --timeout 900 '*.test.js'",
     "node": "node --test --test-reporter spec *.test.js",
@@ -122,3 +124,20 @@ def test_deno_runs_its_task_with_steps_and_type_errors(sit):
     assert shop.run(*failed, edit=("list.ts", *SAFE[1:])).passed == failed
     wrong = shop.run(failed[0], edit=("list.ts", ".name;", ".title;"))
     assert told(wrong) == {"list_test.ts": ("CompileError", "list.ts:2")}
+
+
+def test_the_tests_of_types_count_under_vitest(sit, project):
+    install(project, "vitest", "typescript")
+    options = {"strict": True, "skipLibCheck": True, "module": "preserve", "types": []}
+    run = sit(
+        {
+            "package.json": manifest("vitest --typecheck", type="module"),
+            "tsconfig.json": json.dumps({"compilerOptions": options}),
+            "a.test-d.ts": """
+                import { expectTypeOf, test } from "vitest";
+                test("right", () => { expectTypeOf(1).toBeNumber(); });
+                test("wrong", () => { expectTypeOf(1).toBeString(); });
+            """,
+        }
+    ).run()
+    assert run.outcomes == {"a.test-d.ts::right": "passed", "a.test-d.ts::wrong": "failed"}

@@ -38,6 +38,11 @@ OTHERS = {"unit": "jest -i", "e2e": "playwright test", "lint:a": "eslint .", "li
         ("bash scripts/test.sh", "work tsc; mocha mocha"),
         ("node scripts/test.js --env=jsdom", "jest node scripts/test.js --env=jsdom"),
         ("jest --clearCache; npm run gone", "work jest --clearCache; unrun npm run gone"),
+        ("find spec -name '*.js' | xargs mocha", "mocha mocha $(find spec -name '*.js' )"),
+        ("echo > v; test -d out || tsc; ts-mocha", "work echo > v; work tsc; mocha ts-mocha"),
+        ("env -u A bun --smol test 2> /dev/null", "bun env -u A bun --smol test"),
+        ("glob -c 'node --test' '**/*.js'", "node node --test '**/*.js'"),
+        ("nx run-many -t test,lint --parallel 3", "unrun nx lint"),
         ("npm test && bun test && bun run unit", "bun bun test; jest jest -i"),
     ],
 )
@@ -48,7 +53,7 @@ def test_a_script_is_followed_down_to_its_steps(project, script, expected):
         "scripts/test.js": 'require("jest").run(process.argv.slice(2));',
     }
     own = Manifest(Sources(project.write(files).root), "package.json")
-    steps = Scripts(own, lambda top: []).steps("test")
+    steps = [step for step in Scripts(own, lambda top: []).steps("test") if step.role != "idle"]
     assert "; ".join(f"{step.runner or step.role} {step.text}" for step in steps) == expected
 
 
@@ -168,3 +173,39 @@ def test_a_package_that_finds_the_project_by_its_own_place_gets_the_copy(sit, pr
         }
     )
     assert shop.run(edit=MENDED).passed == ["a.test.js::adds"]
+
+
+def test_steps_keep_their_redirections_and_their_leave_to_fail(sit):
+    script = "rm gone || true; echo 3 > fee; export $(cat keys); node --test a.test.js"
+    reads = 'require("fs").readFileSync("fee") == 3 && process.env.KEY'
+    files = {"cart.js": CART, "keys": "KEY=k", "a.test.js": node_test("reads", reads)}
+    run = sit(files | {"package.json": manifest(script)}).run()
+    assert run.outcomes == {"a.test.js::reads": "passed"} and not run.gaps
+
+
+def test_an_error_after_the_last_test_is_a_failure(sit, project):
+    install(project, "mocha")
+    late = 'it("ends early", () => { setTimeout(() => null.x, 50); });'
+    run = sit({"package.json": manifest("mocha"), "test/a.js": late}).run()
+    assert told(run) == {"package.json::mocha": ("StepFailed",)}
+
+
+def test_a_test_that_a_helper_declares_belongs_to_its_file(sit):
+    waits = "() => new Promise((done) => setTimeout(done, wait))"
+    shop = sit(
+        {
+            "package.json": manifest("node --test --test-concurrency 2 *.test.js"),
+            "each.js": f'module.exports = (name, wait) => require("node:test")(name, {waits});',
+            "a.test.js": 'require("./each")("slow", 500);',
+            "b.test.js": 'require("./each")("quick", 0);',
+        }
+    )
+    assert shop.run().passed == ["a.test.js::slow", "b.test.js::quick"]
+
+
+def test_a_built_test_that_runs_beside_its_source_counts_too(sit):
+    test = node_test("adds", "true", "node:os")
+    files = {".gitignore": "dist", "src/a.test.js": test, "dist/a.test.js": test}
+    shop = sit(files | {"package.json": manifest("node --test")})
+    assert sorted(shop.run().passed) == ["dist/a.test.js::adds", "src/a.test.js::adds"]
+    assert shop.run("dist/a.test.js::adds").passed == ["dist/a.test.js::adds"]

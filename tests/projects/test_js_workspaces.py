@@ -78,3 +78,20 @@ def test_the_top_runs_its_members_tests_once_and_a_member_runs_the_rest(sit):
     )
     both = {"a/a.test.js::where": "passed", "b/b.test.js::where": "passed"}
     assert shop.run(*both).outcomes == both == shop.run().outcomes
+
+
+def test_members_get_what_the_script_at_the_top_gives_them(sit):
+    scripts = {"pretest": "echo 3 > fee", "posttest": "cd b && npm run all"}
+    script = "KEY=k npm test -w a -- -r ../first.js"
+    given = 'globalThis.first && process.env.KEY && require("fs").existsSync("../fee")'
+    shop = sit(
+        {
+            "package.json": manifest(script, scripts=scripts, workspaces=["a"]),
+            "first.js": "globalThis.first = true;",
+            "a/package.json": manifest("node --test"),
+            "a/a.test.js": node_test("given", given, "node:os"),
+            "b/package.json": manifest("node --test none.js", scripts={"all": "node --test"}),
+            "b/b.test.js": node_test("all", "true", "node:os"),
+        }
+    )
+    assert shop.run().outcomes == {"a/a.test.js::given": "passed", "b/b.test.js::all": "passed"}

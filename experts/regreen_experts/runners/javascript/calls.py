@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import shlex
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -76,7 +77,9 @@ def call_in(words: Sequence[Word], manifest: Manifest, folder: str) -> Call | No
                 start = at - (at > 0 and values[at - 1] != "--")
                 return Call(start, lines=[text], folder=posixpath.dirname(name), is_file=True)
         is_task = (name, rest[:1]) in (("node", ["--run"]), ("deno", ["task"]))
-        if is_task or (name in MANAGERS and (name, rest[:1]) != ("bun", ["test"])):
+        if name == "glob" and rest[:1] in (["-c"], ["--cmd"]) and rest[2:]:
+            return Call(at, lines=[f"{rest[1]} {shlex.join(rest[2:])}"])
+        if is_task or (name in MANAGERS and (name, _bare(rest)[:1]) != ("bun", ["test"])):
             return _managed(at, words, manifest)
     return None
 
@@ -100,6 +103,8 @@ def _managed(at: int, words: Sequence[Word], manifest: Manifest) -> Call | None:
     after = (end + 1 if end else len(words)) if is_npm else place + 1
     more = [word for word in words[after:] if word.spelling != "--"]
     name = "test" if values[place] in ("t", "tst") else values[place]
+    if name == "exec" and for_members:
+        return Call(at, lines=[" ".join(word.spelling for word in more)], is_for_members=True)
     names = [name]
     if re.fullmatch("/.+/", name):
         names = [script for script in manifest.scripts if _searches(name[1:-1], script)]
@@ -157,9 +162,10 @@ def _side_by_side(at: int, rest: Sequence[str], manifest: Manifest) -> Call:
 
 def _orchestrated(at: int, program: str, rest: Sequence[str]) -> Call:
     """`turbo run test lint`, or `nx run-many --target=test`."""
+    more = [Word.of(word) for word in rest[rest.index("--") + 1 :]] if "--" in rest else []
     rest = [part for word in rest for part in re.sub("^(-t|--targets?)=", "", word).split(",")]
     names = [word for word in _bare(rest, "-p", "-j") if word not in _RUN]
     if program == "nx" and rest[:1] not in (["run-many"], ["affected"]):
         # It names one project, after the target or before it.
         names = [name.split(":", 1)[-1] if rest[0] == "run" else name for name in names[:1]]
-    return Call(at, names, is_for_members=True, builds=True)
+    return Call(at, names, more=more, is_for_members=True, builds=True)

@@ -3,13 +3,13 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
-from regreen_experts.evidence.results import TIMEOUT, Outcome
+from regreen_experts.evidence.results import TIMEOUT, Outcome, file_of
 from regreen_experts.runners.tools.run_context import Exit, ProgressPatterns, RunContext, plain
 from regreen_experts.runners.tools.tally import COMPILE_ERROR, FailureReason
 from regreen_experts.runners.tools.tool import Interruption
@@ -51,6 +51,8 @@ class Heard(Struct, frozen=True):
     files: frozenset[str]
     """Those that it began."""
     interruption: Interruption | None = None
+    unexplained: Exit | None = None
+    """Its end, if that tells of a failure although no test has failed."""
 
     @classmethod
     def of(cls, parts: Sequence["Heard"]) -> "Heard":
@@ -60,26 +62,35 @@ class Heard(Struct, frozen=True):
         return cls(files, Interruption(stopped[0].exit, stuck) if stopped else None)
 
 
-def read_events(context: RunContext, folder: str, exit: Exit) -> Heard:
+def read_events(context: RunContext, folder: str, exit: Exit, tests: Sequence[str]) -> Heard:
     running: Counter[str] = Counter()
-    is_finished = has_told = False
-    for line in _EVENT.findall(exit.output):
-        event = msgspec.json.decode(line, type=Event)
+    is_finished = has_told = is_explained = False
+    events = [msgspec.json.decode(line, type=Event) for line in _EVENT.findall(exit.output)]
+    known = {context.stacks.file(path, folder) for path in {event.file for event in events}}
+    apart = known | {file for file in map(file_of, tests) if file not in context.index.files}
+    for event in events:
         is_finished |= event.event == "finished"
-        if file := read_event(context, folder, event):
+        is_explained |= event.event == "excused" or event.problem is not None
+        if file := read_event(context, folder, event, apart):
             running[file] += {"started": 1, "ended": -1}.get(event.event, 0)
             has_told |= event.event in ("result", "around")
-    if is_finished and (has_told or not exit.status):
-        return Heard(frozenset(running))
     said = Exit(exit.ending, exit.status, re.sub(r"\n+", "\n", _EVENT.sub("", exit.output)))
+    if is_finished and (has_told or not exit.status):
+        is_failed = exit.status and exit.ending == "exited" and not is_explained
+        return Heard(frozenset(running), unexplained=said if is_failed else None)
     return Heard(frozenset(running), Interruption(said, () if is_finished else tuple(+running)))
 
 
-def read_event(context: RunContext, folder: str, event: Event) -> str | None:
-    """Add what it says to the tally. Gives the project's file that it is about."""
+def read_event(
+    context: RunContext, folder: str, event: Event, apart: Container[str | None] = ()
+) -> str | None:
+    """Add what it says to the tally. Gives the project's file that it is about.
+
+    A built file stands for its source, unless one of the two is `apart`.
+    """
     if not event.file:
         return None
-    file = context.stacks.file(event.file, folder) or _source_of(context, folder, event.file)
+    file = context.stacks.file(event.file, folder) or _source_of(context, folder, event.file, apart)
     if file and event.event == "around" and event.problem:
         test = reported_id(context.index, file, event.titles) if event.titles else file
         reason = reason_of(context, folder, event.problem, is_loading=test == file)
@@ -89,7 +100,9 @@ def read_event(context: RunContext, folder: str, event: Event) -> str | None:
     return file
 
 
-def _source_of(context: RunContext, folder: str, path: str) -> str | None:
+def _source_of(
+    context: RunContext, folder: str, path: str, apart: Container[str | None]
+) -> str | None:
     """For a file that git ignores: that of which a build made it, or else itself."""
     built = Path(os.path.normpath(context.copy.root / folder / path))
     if not built.is_relative_to(context.copy.root):
@@ -99,7 +112,8 @@ def _source_of(context: RunContext, folder: str, path: str) -> str | None:
     files = (file for name in names for file in stacks.ending_in(name))
     folders = set(own.parent.parts)
     likest = min(files, key=lambda file: len(folders ^ set(file.split("/")[:-1])), default=None)
-    return likest or own.as_posix()
+    is_apart = likest is None or likest in apart or own.as_posix() in apart
+    return own.as_posix() if is_apart else likest
 
 
 def _read_result(context: RunContext, folder: str, file: str, event: Event) -> None:

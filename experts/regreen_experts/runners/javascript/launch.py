@@ -42,7 +42,7 @@ def command_for(
     elif step.program:
         words[step.program : step.program + 1] = _started(step, words[step.program], env, is_here)
     words[:1] = _started(step, words[0], env, is_here)
-    command = command_line(words, step.variables, {**context.env, **env})
+    command = command_line(words, step.variables, {**context.env, **env}, step.tail)
     return [command[0], *(moved(word, context.copy) for word in command[1:])]
 
 

@@ -26,7 +26,8 @@ _WITH_VALUE = re.compile(
     r"(?i)--(config(-file)?|root(-?dir)?|dir|project|mode|env(ironment)?|pool|exclude|workspace"
     r"|import|require|(experimental-)?loader|conditions|env-file.*|m(ax|in)-?workers|retr(y|ies)"
     r"|(test-)?reporter.*|output-?file.*|junit-path|(test-)?shard|changed-?since|(test-?)?timeout"
-    r"|test-(concurrency|rerun-failures|isolation|skip-pattern|coverage-\w+clude)|tsconfig|preload"
+    r"|test-(concurrency|rerun-failures|isolation|skip-pattern|coverage-\w+|global-setup)"
+    r"|tsconfig|preload|experimental-(config-file|specifier-resolution)|watch-extensions"
     r"|test-?environment|(test-?name-?pattern|f?grep|filter)|(coverage|cache)-?dir(ectory)?|file"
     r"|coverage-?(provider|threshold)|collect-?coverage-?from|extension|ignore|slow|spec|jobs|seed"
     r"|coverage\.(?!enabled|all$|clean|skip|allow|report-?on|thresholds\.(100|per|auto)).*"
@@ -69,13 +70,14 @@ class Argument(Struct, frozen=True):
 
 def arguments_of(words: Iterable[Word], dialect: Dialect) -> list[Argument]:
     rest, found = list(words), list[Argument]()
-    if rest and rest[0].value() in dialect.verbs:
-        is_related = rest.pop(0).value() == "related"
-        rest = [word for word in rest if word.value().startswith("-") or not is_related]
+    verb = ""
     while rest:
         word = rest.pop(0)
         if not (text := word.value()).startswith("-"):
-            found.append(Argument(word, "path", text))
+            if text in dialect.verbs and not (verb or any(own.path for own in found)):
+                verb = text
+            elif verb != "related":
+                found.append(Argument(word, "path", text))
             continue
         name, has_value, attached = text.partition("=")
         name = dialect.short.get(name, name)
@@ -102,6 +104,6 @@ def _count_of_values(name: str, has_value: bool, rest: list[str], dialect: Diale
         return 1
     if re.fullmatch(_OPTIONAL_VALUE.get(name, "true|false"), rest[0]):
         return 1
-    if _LEFT_OUT.fullmatch(name) or _SWITCH.fullmatch(name):
+    if _LEFT_OUT.fullmatch(name) or _SWITCH.fullmatch(name) or rest[0] in dialect.verbs:
         return 0
     return int(dialect.has_bare_values or rest[0].isdigit())

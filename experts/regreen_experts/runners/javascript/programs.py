@@ -16,7 +16,7 @@ ORCHESTRATORS = ("turbo", "nx", "lerna", "moon", "rush", "lage", "wsrun", "ultra
 
 _IDLE = re.compile(
     r"echo|printf|true|false|:|exit|set|clear|sleep|open|cat|ls|pwd|codecov|coveralls|is-ci"
-    r"|fi|done|esac|only-allow|husky"
+    r"|test|\[\[?|fi|done|esac|only-allow|husky"
 )
 _CHECKS = re.compile(
     r"\w*lint(-\w+)?|xo|(semi|ts-)?standard|prettier|oxfmt|dprint|biome|rome|js[ch](s|int)|gts"
@@ -29,9 +29,10 @@ _UNRUN = re.compile(
     r"|start-(server-and-)?test|docker(-compose)?|podman(-compose)?|kubectl|ssh|sudo|git"
     r"|if|elif|then|else|for|while|until|do|case|source|\.|npx|bunx|pnpx"
 )
-_RUNNER = re.compile(r"(?:\S*node_modules/\S*/)?_?(vitest|jest|mocha)(?:\.[cm]?js)?")
+_RUNNER = re.compile(r"(?:\S*node_modules/\S*/)?(?:_|ts-)?(vitest|jest|mocha)(?:\.[cm]?js)?")
 _NO_TESTS = ("bench", "list", "init", "typecheck", "--clearCache", "--listTests", "--version")
 _STARTS_JEST = re.compile(r"""(?s)(?=.*["']jest(-cli)?["'])(?=.*process\.argv)""")
+_LOADED = re.compile(r"""(?m)^(?:import |require\()["'](\.[^"']+)""")
 _INTERPRETERS = ("node", "tsx", "ts-node", "babel-node")
 
 
@@ -60,8 +61,9 @@ def runner_in(words: Sequence[str], manifest: Manifest, folder: str) -> tuple[st
         following = "".join(words[at + 1 : at + 2])
         if found := _RUNNER.fullmatch(word):
             return None if following in _NO_TESTS else (found[1], at, at + 1)
-        if word in ("bun", "deno") and following == "test":
-            return word, at, at + 2
+        verbs = (n for n in range(at + 1, len(words)) if not words[n].startswith("-"))
+        if word in ("bun", "deno") and words[(verb := next(verbs, at))] == "test":
+            return word, at, verb + 1
         if following.startswith("test") and (kind := _wrapped_by(word, manifest)):
             return kind, at, at + 2
     for at in (at for at, word in enumerate(words) if word in _INTERPRETERS):
@@ -90,8 +92,12 @@ def _wrapped_by(program: str, manifest: Manifest) -> str:
     return "vitest" if "vitest" in needs else ""
 
 
-def _script_text(manifest: Manifest, folder: str, word: str) -> str:
+def _script_text(manifest: Manifest, folder: str, word: str, *, depth: int = 1) -> str:
+    """With that of the files which it loads, as a list of test files does."""
     path, sources = posixpath.normpath(posixpath.join(folder, word)), manifest.sources
     files = (own for own in (path, f"{path}.js", f"{path}/index.js") if own in sources.entries)
-    file = next((own for own in files if sources.exists(own)), "")
-    return sources.data(file).decode(errors="replace") if file else ""
+    if not (file := next((own for own in files if sources.exists(own)), "")):
+        return ""
+    text, home = sources.data(file).decode(errors="replace"), posixpath.dirname(file)
+    loaded = _LOADED.findall(text) if depth else ()
+    return "\n".join([text, *(_script_text(manifest, home, own, depth=0) for own in loaded)])

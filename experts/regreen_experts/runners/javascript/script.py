@@ -35,15 +35,16 @@ class Step(Struct, frozen=True, eq=False):
     program: int = 0
     arguments: int = 0
     """These two are places among the words of a suite."""
-    hands_on: str = ""
-    """The script with tests that it has the packages of a workspace run."""
+    tail: str = ""
+    """Redirections and pipes. A suite has none, since they would only format its output."""
+    may_fail: bool = False
     builds_members: bool = False
     """Whether it has the workspace's packages built, as `turbo test` does."""
 
     @property
     def text(self) -> str:
         where = f" (in {self.folder})" if self.folder != self.home else ""
-        return " ".join(word.spelling for word in self.words) + where
+        return " ".join([*(word.spelling for word in self.words), self.tail]).strip() + where
 
 
 class Scripts:
@@ -74,12 +75,12 @@ class Scripts:
         self, text: str, outer: Step, more: Sequence[Word], path: tuple[str, ...]
     ) -> Iterator[Step]:
         found, states, has_tested = list(commands(text)), [outer], False
-        for command in found:
+        for at, command in enumerate(found, 1):
             states = (states + states[-1:] * command.depth)[: command.depth + 1]
-            # A pipe only formats the output, and what follows `||` is for when tests have failed.
-            if command.before == "|" or (command.before == "||" and has_tested):
+            # That is for when tests have failed.
+            if command.before == "||" and has_tested:
                 continue
-            if command is found[-1]:
+            if at == len(found):
                 command = replace(command, words=(*command.words, *more))
             own = _with_variables(command, states[-1])
             values = [word.value() for word in own.words]
@@ -88,8 +89,10 @@ class Scripts:
             elif values[0] == "cd":
                 states[-1] = replace(states[-1], folder=_joined(own.folder, "".join(values[1:2])))
             else:
+                may_fail = own.may_fail or (command.after == "||" and not _fails(found[at:]))
+                own = replace(own, tail=command.tail, may_fail=may_fail)
                 steps = list(self._command(own, states[-1].words, path))
-                has_tested = any(step.role != "idle" for step in steps)
+                has_tested = any(step.role in ("suite", "check") for step in steps)
                 yield from map(_in_background, steps) if command.after == "&" else steps
 
     def _command(
@@ -97,7 +100,8 @@ class Scripts:
     ) -> Iterator[Step]:
         words = without_launcher(step.words, step.manifest)
         if call := call_in(words, step.manifest, step.folder):
-            outer = replace(step, words=(*wrappers, *_unmeasured(words[: call.at], step.manifest)))
+            before = _unmeasured(words[: call.at], step.manifest)
+            outer = replace(step, words=(*wrappers, *before), tail="")
             yield from self._called(call, outer, replace(step, words=words, role="unrun"), path)
             return
         values = [word.value() for word in words]
@@ -106,9 +110,9 @@ class Scripts:
             head = (*wrappers, *_unmeasured(words[:program], step.manifest))
             places = {"program": len(head), "arguments": len(head) + arguments - program}
             words = (*head, *words[program:])
-            yield replace(step, words=words, role="suite", runner=runner, **places)
-        elif (role := role_of(values)) != "idle":
-            yield replace(step, words=(*wrappers, *words), role=role)
+            yield replace(step, words=words, role="suite", runner=runner, tail="", **places)
+        elif (role := role_of(values)) != "idle" or ">" in step.tail:
+            yield replace(step, words=(*wrappers, *words), role="work" if role == "idle" else role)
 
     def _called(
         self, call: Call, outer: Step, unrun: Step, path: tuple[str, ...]
@@ -117,6 +121,11 @@ class Scripts:
             yield unrun
             return
         for text in call.lines:
+            if call.is_for_members:
+                for own in self._members(outer.manifest):
+                    start = replace(outer, manifest=own, folder=own.folder)
+                    yield from self._line(text, start, (), (*path, ""))
+                continue
             text = _OWN_FOLDER.sub(call.folder or ".", text) if call.is_file else text
             steps = list(self._line(text, outer, call.more, (*path, "")))
             if call.is_file and not _is_plain(text, steps):
@@ -124,7 +133,7 @@ class Scripts:
             yield from map(_in_background, steps) if call.is_beside else steps
         for name in call.scripts:
             if call.is_for_members:
-                yield from self._in_members(name, outer, unrun, path)
+                yield from self._in_members(name, call.more, outer, unrun, path)
             elif (manifest := self._manifest_in(call, outer)) and name in manifest.scripts:
                 steps = list(self._named(name, replace(outer, manifest=manifest), call.more, path))
                 yield from map(_in_background, steps) if call.is_beside else steps
@@ -134,10 +143,10 @@ class Scripts:
             yield replace(unrun, role="idle", builds_members=True)
 
     def _in_members(
-        self, name: str, outer: Step, unrun: Step, path: tuple[str, ...]
+        self, name: str, more: Sequence[Word], outer: Step, unrun: Step, path: tuple[str, ...]
     ) -> Iterator[Step]:
-        """Each member runs its own tests, and is built when a test needs it."""
-        if re.search("build|compile|bundle", name):
+        # A member is built when a test needs it.
+        if re.match("build|compile|bundle", name):
             yield replace(outer, role="idle", builds_members=True)
             return
         members = [own for own in self._members(outer.manifest) if name in own.scripts]
@@ -145,12 +154,10 @@ class Scripts:
             # A task runner takes the top for a package too.
             own = self._named(name, outer, (), path)
             yield from (step for step in own if not step.builds_members)
-        elif not members and "test" not in name:
+        elif not members and re.search("lint|check|types|e2e", name):
             yield replace(unrun, words=(*unrun.words[:1], Word.of(name)))
         for member in members:
-            steps = list(self._named(name, replace(outer, manifest=member), (), path))
-            has_suite = any(step.runner for step in steps)
-            yield from [replace(outer, role="idle", hands_on=name)] if has_suite else steps
+            yield from self._named(name, replace(outer, manifest=member), more, path)
 
     def _manifest_in(self, call: Call, outer: Step) -> Manifest | None:
         folder = _joined(outer.folder, call.folder)
@@ -167,9 +174,13 @@ def _with_variables(command: Command, state: Step) -> Step:
     words = [word for word in command.words if word.spelling not in ('"$@"', "$@", "$*")]
     variables = list(state.variables)
     while words and (words[0].assignment or words[0].spelling in _SETTERS):
+        if words[0].spelling == "env" and "".join(w.spelling for w in words[1:2]).startswith("-"):
+            break
         first = words.pop(0)
         if first.assignment:
             variables.append(first)
+        elif first.spelling == "export" and all(word.runs_command for word in words):
+            variables, words = [*variables, *words], []
         elif first.spelling == "cross-env-shell":
             own = list(takewhile(lambda word: word.assignment, words))
             line = " ".join(word.value() for word in words[len(own) :])
@@ -178,6 +189,12 @@ def _with_variables(command: Command, state: Step) -> Step:
             # It takes an assignment in quotes too.
             words = [_unquoted(word) for word in words[:1]] + words[1:]
     return replace(state, variables=tuple(variables), words=tuple(words))
+
+
+def _fails(rest: Sequence[Command]) -> bool:
+    """Whether what follows `||` makes the script fail after all."""
+    lines = (" ".join(word.spelling for word in command.words) for command in rest)
+    return any(re.fullmatch(r"false|exit( [^0].*)?", line) for line in lines)
 
 
 def _unquoted(word: Word) -> Word:

@@ -6,12 +6,16 @@ import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 _SUBSTITUTION = r"\$\((?:[^()]|\([^()]*\))*\)|`[^`]*`"
 _WORD = rf"""(?:'[^']*'|"(?:\\.|{_SUBSTITUTION}|[^"\\])*"|\\.|{_SUBSTITUTION}|[^\s;&|<>()])+"""
 _TOKEN = re.compile(
-    rf"\\\n|#.*|(?:\d*[<>]+&?|&>+)[ \t]*{_WORD}|(?P<joint>&&|\|\||[;&|()\n])|(?P<word>{_WORD})"
+    rf"#.*|(?P<redirection>(?:\d*[<>]+&?|&>+)[ \t]*{_WORD})"
+    rf"|(?P<joint>&&|\|\||[;&|()\n])|(?P<word>{_WORD})"
 )
+_SILENCES = re.compile(r"[\d&]*>+ *(&\d|/dev/null)")
+_XARGS = re.compile(r"(.*?) ?\| xargs(?: -[0r]+)* (\w.*)")
 _VARIABLE = (
     r"\$\(pwd\)|`pwd`|\$(?P<name>\w+|[@*])|\$\{(?P<braced>\w+|[@*])(?::?-(?P<usual>[^}]*))?\}"
 )
@@ -62,6 +66,8 @@ class Word(Struct, frozen=True):
 
 class Command(Struct, frozen=True):
     words: tuple[Word, ...]
+    tail: str
+    """Its redirections, and the rest of its pipeline."""
     before: str
     after: str
     """These two are the signs that join it to its neighbours, such as `&&`."""
@@ -70,19 +76,32 @@ class Command(Struct, frozen=True):
 
 
 def commands(text: str) -> Iterator[Command]:
-    """Redirections are left out."""
+    text = text.replace("\r\n", "\n").replace("\\\n", " ") + "\n"
     words: list[Word] = []
-    before, depth = "", 0
-    for token in _TOKEN.finditer(text.replace("\r\n", "\n") + "\n"):
-        if token["word"]:
+    tail: list[str] = []
+    before, depth, is_piped = "", 0, False
+    for token in _TOKEN.finditer(text):
+        is_piped |= token["joint"] == "|"
+        if token["word"] and not is_piped:
             words.append(Word(token["word"]))
+        elif token["word"] or token["joint"] == "|" or token["redirection"]:
+            tail += [token[0]] * (not _SILENCES.fullmatch(token[0]))
         elif joint := token["joint"]:
             if words:
-                yield Command(tuple(words), before, joint, depth)
+                yield _without_xargs(Command(tuple(words), " ".join(tail), before, joint, depth))
             depth += (joint == "(") - (joint == ")")
             if joint not in "()" and (words or joint != "\n"):
                 before = joint
-            words = []
+            words, tail, is_piped = [], [], False
+
+
+def _without_xargs(command: Command) -> Command:
+    """`find test | xargs mocha` is `mocha $(find test)`."""
+    if not (found := _XARGS.fullmatch(command.tail)) or not (last := [*commands(found[2])]):
+        return command
+    first = " ".join(word.spelling for word in command.words if word.spelling != "-print0")
+    words = (*last[0].words, Word(f"$({first} {found[1]})"))
+    return replace(command, words=words, tail=last[0].tail)
 
 
 def with_variables(env: Mapping[str, str], assignments: Iterable[Word]) -> dict[str, str]:
@@ -95,10 +114,10 @@ def with_variables(env: Mapping[str, str], assignments: Iterable[Word]) -> dict[
 
 
 def command_line(
-    words: Sequence[Word], assignments: Iterable[Word], env: Mapping[str, str]
+    words: Sequence[Word], assignments: Iterable[Word], env: Mapping[str, str], tail: str
 ) -> list[str]:
     """As npm would start it. The shell of Windows expands no patterns."""
     late = [f"export {word.spelling};" for word in assignments if word.runs_command]
-    if os.name == "nt" or not (late or any(word.needs_shell for word in words)):
+    if os.name == "nt" or not (late or tail or any(word.needs_shell for word in words)):
         return [word.value(env) for word in words]
-    return ["sh", "-c", " ".join([*late, "exec", *(word.spelling for word in words)])]
+    return ["sh", "-c", " ".join([*late, "exec", *(word.spelling for word in words), tail])]

@@ -3,6 +3,7 @@
 They are confined even on the user's own code, since nobody asked for each single run.
 """
 
+import os
 import re
 from contextlib import closing
 
@@ -32,9 +33,9 @@ def run_step(context: RunContext, step: Step) -> Ended:
     name = step.words[0].value()
     is_node = name in ("node", "tsx") or step.manifest.has_link_for(name)
     is_node = is_node or step.manifest.program(name) is not None
-    if step.role == "unrun":
+    if step.role == "unrun" or (step.tail and os.name == "nt"):
         return Ended(why_not="Regreen can't run it in a copy of the project")
-    if context.confinement.layer not in WHOLE and not is_node:
+    if context.confinement.layer not in WHOLE and (step.tail or not is_node):
         return Ended(why_not=f"`{name}` can't be confined here")
     env = variables_for(context, step) | {"CI": "true", "NO_COLOR": "1"}
     command = command_for(context, step, step.words, env)
@@ -44,6 +45,8 @@ def run_step(context: RunContext, step: Step) -> Ended:
         held = replace(context, confinement=confinement, connections=None)
         exit = held.execute(command, step.folder, ProgressPatterns(advances=rb"^."), env)
         refused = list(map(str, confinement.refused()))
+    if step.may_fail:
+        return Ended()
     if exit.ending != "exited":
         return Ended(why_not="it did not end")
     if exit.status and refused:

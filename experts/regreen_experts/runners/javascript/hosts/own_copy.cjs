@@ -1,6 +1,6 @@
 // A package finds the project from where it is installed, which is the original. What it then
 // requires of the project's own files is taken from the copy.
-const { existsSync } = require("node:fs");
+const { existsSync, writeSync } = require("node:fs");
 const Module = require("node:module");
 const { isAbsolute, join, sep } = require("node:path");
 const { fileURLToPath } = require("node:url");
@@ -17,4 +17,11 @@ if (url && copy) {
     const isOwn = !rest.split(sep).includes("node_modules") && existsSync(join(copy, rest));
     return isOwn ? join(copy, rest) : file;
   };
+}
+
+// `node --test` reports a test under the file that declares it, which may be a helper. This line
+// comes first from each test file's process, and tells the reporter whose tests follow.
+if (process.env.NODE_TEST_CONTEXT && process.env.REGREEN_PROBE_ENTRY) {
+  delete process.env.REGREEN_PROBE_ENTRY;
+  writeSync(1, "@regreen entry\n");
 }

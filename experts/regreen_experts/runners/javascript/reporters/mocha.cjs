@@ -3,6 +3,11 @@ const { basename } = require("node:path");
 
 const { numberer, problem, tell } = require("./events.cjs");
 
+// How long what the tests left running may keep the process alive.
+const LATE_MILLISECONDS = 2000;
+// Tests may replace it with a fake.
+const { setTimeout } = globalThis;
+
 // Mocha adds the files of its configuration to those that it is given, so the choice is made here.
 function keepWanted(suite, { files, names }) {
   const isWanted = (test) =>
@@ -58,6 +63,7 @@ module.exports = class {
     runner.on("end", () => {
       if (file) tell("ended", { file });
       tell("finished");
+      setTimeout(() => process.exit(), LATE_MILLISECONDS).unref();
     });
   }
 };

@@ -10,11 +10,14 @@ const pathOf = (file = "") => (file.startsWith("file:") ? fileURLToPath(file) : 
 export default async function* report(source) {
   const open = [];
   const printed = new Map();
+  let entry;
   for await (const { type, data } of source) {
     const file = pathOf(data?.file);
     // Node reports each file as a test too, which is named by its path.
     const isFile = data?.nesting === 0 && data.name !== undefined && pathOf(data.name) === file;
-    if (type === "test:stderr") {
+    if (type === "test:stdout" && data.message.includes("@regreen entry")) {
+      entry = file;
+    } else if (type === "test:stderr") {
       printed.set(file, `${printed.get(file) ?? ""}${data.message}\n`.slice(-20000));
     } else if (isFile && type === "test:dequeue") {
       tell("started", { file });
@@ -28,7 +31,7 @@ export default async function* report(source) {
     } else if (type === "test:start" && !isFile) {
       open.length = data.nesting;
       open.forEach((parent) => (parent.isParent = true));
-      open.push({ name: data.name, file });
+      open.push({ name: data.name, file: entry ?? file });
     } else if (type === "test:pass" || type === "test:fail") {
       tellOf(data, open.slice(0, data.nesting + 1));
     }

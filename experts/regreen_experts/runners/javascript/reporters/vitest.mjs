@@ -18,6 +18,7 @@ function tellOf(task, file, titles, repeatOf) {
   const { state, duration = 0, errors = [] } = task.result ?? {};
   // A snapshot that nothing uses fails a file only because CI is set, which keeps them unwritten.
   const error = errors.find((each) => !/^Obsolete snapshots/.test(each?.message));
+  if (errors.length && !error) tell("excused");
   if (task.tasks) {
     task.tasks.forEach((inner) => tellOf(inner, file, [...titles, inner.name], repeatOf));
     if (error) tell("around", { file, titles, problem: problemOf(error) });

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from regreen_experts.runners.javascript.events import Event, Thrown
 from regreen_experts.runners.javascript.options import Dialect
 from regreen_experts.runners.javascript.shell import Word
@@ -15,6 +17,7 @@ from regreen_experts.runners.tools.tally import COMPILE_ERROR, FailureReason
 
 _UNCAUGHT = re.compile(r"(?ms)^(\S[^\n]*) \(uncaught error\)\nerror: (.*?)\nThis error was not")
 _THROWN = re.compile(r"(?s)(?:Uncaught |\(in promise\) )*(?:(\w*Error): )?(.*?)(?=\n\s+at |\Z)")
+_EXAMPLE = re.compile(r"(.+)[$#](\d+-\d+)\.\w+")
 _UNBUILT = re.compile(r"(?ms)^(?:error: |(?=TS\d+ ))(.*?)\n\s+(at file:[^\n]*)")
 
 
@@ -41,6 +44,7 @@ class Deno(ReportedSuite):
         return super().variables(context, coverage) | own
 
     def _events(self, cases: list[Case], output: str) -> Iterator[Event]:
+        cases = list(map(_of_example, cases))
         titles: dict[tuple[str, str], list[str]] = {}
         for case in sorted(cases, key=lambda case: len(case.name)):
             file = "".join(case.suites[-1:])
@@ -65,6 +69,13 @@ class Deno(ReportedSuite):
             return False
         context.tally.add_unloaded(files, FailureReason(COMPILE_ERROR, found[1], places))
         return True
+
+
+def _of_example(case: Case) -> Case:
+    """Deno names an example in a comment by a file of its own, such as `/copy/a.ts$2-6.ts`."""
+    if not (found := _EXAMPLE.fullmatch("".join(case.suites[-1:]))):
+        return case
+    return replace(case, name=f"example at {found[2]}", suites=(found[1],))
 
 
 def _thrown(text: str) -> Thrown:

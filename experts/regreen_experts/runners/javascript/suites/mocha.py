@@ -33,7 +33,9 @@ class Mocha(PlainNodeSuite):
         with writing_in(context.copy.folder):
             wanted = {"files": files, "names": full_names(context, tests)}
             context.scratch("wanted.json").write_text(json.dumps(wanted), "utf-8")
-        options = [f"--reporter={REPORTERS / 'mocha.cjs'}", "--exit", "--no-bail", "--no-watch"]
+        options = [f"--reporter={REPORTERS / 'mocha.cjs'}", "--no-bail", "--no-watch"]
+        # In a run of all tests, the reporter first waits for an error that comes late.
+        options += ["--exit"] * bool(tests)
         options += ["--no-parallel", "--no-forbid-only", "--no-fail-zero"]
         own = [word for word in self.own_words(context, paths=True) if word.value() != "--parallel"]
         left_out = (file_of(test) for test in tests if not self.takes(file_of(test)))
@@ -47,7 +49,7 @@ class Mocha(PlainNodeSuite):
     def run(self, context: RunContext, tests: Sequence[str]) -> Heard:
         """A file that can't be loaded stops all the others."""
         exit = self.execute(context, tests)
-        heard = read_events(context, self.folder, exit)
+        heard = read_events(context, self.folder, exit, tests)
         if heard.files or not heard.interruption or not (found := _THROWN.search(exit.output)):
             return heard
         thrown = Thrown(found[1], found[2].removesuffix(" {"), exit.output)

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -18,6 +19,8 @@ from regreen_experts.runners.javascript.suites.suite import (
     words_of,
 )
 from regreen_experts.runners.tools.run_context import RunContext
+
+_REPORTER = re.compile(r"--test-reporter[\w-]*[= ]\S+")
 
 
 class PlainNodeSuite(Suite):
@@ -49,6 +52,10 @@ class NodeTest(PlainNodeSuite):
         own = self.own_words(context, paths=False, names=not names)
         paths = words_of(*(f"./{file}" for file in files)) or self._all(context)
         return [*words_of(*options), *own, *paths]
+
+    def variables(self, context: RunContext, coverage: Path | None = None) -> dict[str, str]:
+        env = super().variables(context, coverage) | {"REGREEN_PROBE_ENTRY": "1"}
+        return env | {"NODE_OPTIONS": _REPORTER.sub("", env["NODE_OPTIONS"])}
 
     def _all(self, context: RunContext) -> list[Word]:
         """Before version 21, Node.js expands no pattern that the shell has left."""

@@ -54,7 +54,7 @@ class Suite(ABC):
         """What follows the program."""
 
     def run(self, context: RunContext, tests: Sequence[str]) -> Heard:
-        return read_events(context, self.folder, self.execute(context, tests))
+        return read_events(context, self.folder, self.execute(context, tests), tests)
 
     def covered(self, context: RunContext, test: str) -> Lines | None:
         """None if it can't measure them."""
