@@ -55,8 +55,8 @@ class ScriptRunner:
         if stopped and not (heard.files or stopped.stuck or is_alone):
             around.note(suite.step.text, Ended(failure_of(context, suite.step, stopped.exit)))
             return Heard(frozenset())
-        failure = heard.unexplained and failure_of(context, suite.step, heard.unexplained)
-        around.note(suite.step.text, Ended(failure))
+        exit = heard.unexplained
+        around.note(suite.step.text, Ended(failure_of(context, suite.step, exit) if exit else None))
         return heard
 
     def run(self, context: RunContext, tests: Sequence[str]) -> Heard:
