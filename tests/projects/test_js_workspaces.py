@@ -2,6 +2,8 @@
 
 import os
 
+import pytest
+
 from tests.languages.sitting import contents
 from tests.projects.node_projects import (  # noqa: F401
     CART,
@@ -95,3 +97,23 @@ def test_members_get_what_the_script_at_the_top_gives_them(sit):
         }
     )
     assert shop.run().outcomes == {"a/a.test.js::given": "passed", "b/b.test.js::all": "passed"}
+
+
+def test_a_step_of_the_top_that_cannot_run_concerns_a_patch_in_any_member(sit):
+    files = {"package.json": manifest("npm test -ws && playwright test", workspaces=["a", "b"])}
+    for name in "ab":
+        files[f"{name}/package.json"] = manifest("node --test")
+        files |= {f"{name}/cart.js": CART, f"{name}/a.test.js": node_test("runs", "total")}
+    [gap] = sit(files).run(edit=("a/cart.js", *MENDED[1:])).gaps
+    assert "`playwright test`" in gap
+
+
+@pytest.mark.parametrize("script", ["pnpm -r test", "node --test packages/*/*.test.js"])
+def test_from_inside_a_member_its_own_tests_are_meant(project, script):
+    other = {"a.test.js": node_test("fails", "false", "node:os")}
+    other["package.json"] = manifest("node --test")
+    files = {f"packages/other/{name}": text for name, text in other.items()}
+    linked(project, SHOP | files | {"package.json": manifest(script)})
+    answer = project.json("locate", cwd="packages/till")
+    assert [own["test"] for own in answer["failures"]] == ["packages/till/a.test.js::adds"]
+    assert answer["suspects"][0]["file"] == SOURCE

@@ -30,6 +30,7 @@ class ScriptTool(Tool):
         self._script = ScriptRunner(plan)
         self.suites = self._script.suites
         self.kind, self.title = self.suites[0].kind, self.suites[0].title
+        self.runs_for_others = any(step.home != self.folder for step in plan.steps)
         self._all = [suite for own in (plan, *plan.members) for suite in own.suites.values()]
         self.has_runtime_guard = all(s.runtime == "node" for s in (*self._all, *plan.spares))
 

@@ -221,7 +221,8 @@ class _ProjectSession:
                 why = first_line(self._runner.left_out[package.name], 400)
                 gaps = (f"{package.its_tests} did not run. {why.rstrip(':.')}.",)
             tests = self._packages.tests_of(package) if gaps else []
-            counts_anyway = not changed or package.takes_any_file
+            is_shared = package.takes_any_file or (package.tool and package.tool.runs_for_others)
+            counts_anyway = not changed or is_shared
             if gaps and (counts_anyway or self._dependents.reach(tests, changed)):
                 yield from gaps
         families = set(map(family_of, changed))

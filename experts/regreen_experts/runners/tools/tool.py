@@ -53,6 +53,8 @@ class Tool(ABC):
     """Whether a guard inside its runtime holds changed code, where the kernel can't."""
     measures_files = False
     """Whether `covered` takes a whole file of tests, as well as a single one."""
+    runs_for_others = False
+    """Whether its runs hold steps of a whole workspace, so that its gaps concern any patch."""
     version_flag = "--version"
 
     def __init__(self, sources: Sources, folder: str, settings: RunnerSettings) -> None:
