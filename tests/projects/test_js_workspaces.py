@@ -18,7 +18,7 @@ BUILD = 'require("fs").cpSync("src", "dist", { recursive: true });'
 SHOP = {
     ".gitignore": "dist",
     "package.json": manifest("pnpm -r test"),
-    "pnpm-workspace.yaml": "packages:\r\n  - 'packages/*' # all\r\n",
+    "pnpm-workspace.yaml": "packages:\r\n  - '{apps,packages}/*' # all\r\n",
     "packages/money/package.json": manifest(
         name="@shop/money", main="dist/index.js", scripts={"build": "node build.js"}
     ),

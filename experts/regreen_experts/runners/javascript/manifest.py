@@ -19,6 +19,7 @@ from regreen_experts.core.sources import Sources
 NAMES = ("package.json", "deno.json", "deno.jsonc")
 
 _SECTIONS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
+_CHOICE = re.compile(r"\{([^{}]*)\}|[?*+@!]?\(([^()]*)\)")
 _NOT_JSON = re.compile(r'("(?:\\.|[^"\\])*")|//.*|/\*[\s\S]*?\*/')
 _LAST_COMMA = re.compile(r'("(?:\\.|[^"\\])*")|,(?=\s*[]}])')
 
@@ -124,7 +125,12 @@ def needs_of(package: Path) -> list[str]:
 
 
 def fits(path: str, pattern: str) -> bool:
-    """Whether a pattern with `*` and `**` takes a path."""
+    """Whether a pattern with `*`, `**` and choices such as `{a,b}` or `@(a|b)` takes a path."""
+    if found := _CHOICE.search(pattern):
+        before, after = pattern[: found.start()], pattern[found.end() :]
+        choices = ["*"] if found[0][0] == "!" else re.split("[,|]", found[1] or found[2] or "")
+        choices += [""] * (found[0][0] in "?*")
+        return any(fits(path, before + choice + after) for choice in choices)
 
     def fit(names: list[str], parts: list[str]) -> bool:
         if parts[:1] == ["**"]:

@@ -126,9 +126,7 @@ class Suite(ABC):
         return any(self._is_chosen_by(path, own) for path in self.paths)
 
     def _is_chosen_by(self, path: str, file: str) -> bool:
-        # Choices in braces and brackets are taken as any text.
-        pattern = re.sub(r"[?*+@!]?\([^)]*\)|\{[^}]*\}", "*", path)
-        return path == "." or any(fits(file, pattern + end) for end in ("", "/**", ".*"))
+        return path == "." or any(fits(file, path + end) for end in ("", "/**", ".*"))
 
     @cached_property
     def runs_output(self) -> bool:
