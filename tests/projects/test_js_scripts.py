@@ -43,6 +43,7 @@ OTHERS = {"unit": "jest -i", "e2e": "playwright test", "lint:a": "eslint .", "li
         ("env -u A bun --smol test 2> /dev/null", "bun env -u A bun --smol test"),
         ("glob -c 'node --test' '**/*.js'", "node node --test '**/*.js'"),
         ("nx run-many -t test,lint --parallel 3", "unrun nx lint"),
+        ("npm ci && jest && nyc report > out", "jest jest"),
         ("npm test && bun test && bun run unit", "bun bun test; jest jest -i"),
     ],
 )
@@ -177,6 +178,7 @@ def test_a_package_that_finds_the_project_by_its_own_place_gets_the_copy(sit, pr
 
 def test_steps_keep_their_redirections_and_their_leave_to_fail(sit):
     script = "rm gone || true; echo 3 > fee; export $(cat keys); node --test a.test.js"
+    script += " && cp coverage/lcov.info docs"
     reads = 'require("fs").readFileSync("fee") == 3 && process.env.KEY'
     files = {"cart.js": CART, "keys": "KEY=k", "a.test.js": node_test("reads", reads)}
     run = sit(files | {"package.json": manifest(script)}).run()

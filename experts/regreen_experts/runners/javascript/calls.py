@@ -111,7 +111,8 @@ def _managed(at: int, words: Sequence[Word], manifest: Manifest) -> Call | None:
     elif values[at] == "bun" and name not in manifest.scripts and not (folder or for_members):
         # It runs files and programs too.
         return None
-    return Call(at, names, (), more, folder, for_members, is_optional="--if-present" in values)
+    is_optional = "--if-present" in values or name in ("install", "i", "ci")
+    return Call(at, names, (), more, folder, for_members, is_optional=is_optional)
 
 
 def _takes_value(option: str, program: str) -> bool:

@@ -15,7 +15,7 @@ MANAGERS = ("npm", "pnpm", "yarn", "bun", "nr", "nub")
 ORCHESTRATORS = ("turbo", "nx", "lerna", "moon", "rush", "lage", "wsrun", "ultra")
 
 _IDLE = re.compile(
-    r"echo|printf|true|false|:|exit|set|clear|sleep|open|cat|ls|pwd|codecov|coveralls|is-ci"
+    r"echo|printf|true|false|:|exit|set|clear|sleep|open|cat|ls|pwd|is-ci"
     r"|test|\[\[?|fi|done|esac|only-allow|husky"
 )
 _CHECKS = re.compile(
@@ -23,6 +23,7 @@ _CHECKS = re.compile(
     r"|tsd|tstyche|attw|flow|knip|size-limit|svelte-check|vue-tsc|type-coverage|depcheck|madge"
     r"|cspell|remark|sherif|manypkg|syncpack|installed-check"
 )
+_MEASURERS = ("c8", "nyc", "istanbul")
 _FOR_FILES = ("rm", "rimraf", "del", "del-cli", "premove", "shx", "cp", "cpy", "mv", "mkdir", "tsc")
 _UNRUN = re.compile(
     r"playwright|cypress|karma|ng|wdio|nightwatch|testcafe|detox|(test-)?storybook|nodemon|wait-on"
@@ -39,7 +40,7 @@ _INTERPRETERS = ("node", "tsx", "ts-node", "babel-node")
 def role_of(words: Sequence[str]) -> Role:
     """Of a command that starts no known runner."""
     name = posixpath.basename(words[0])
-    if _IDLE.fullmatch(name) or (name in ("c8", "nyc") and _is_report(words)):
+    if _IDLE.fullmatch(name):
         return "idle"
     if _UNRUN.fullmatch(name) or name in (*MANAGERS[:3], *ORCHESTRATORS) or "--watch" in words:
         return "unrun"
@@ -49,8 +50,10 @@ def role_of(words: Sequence[str]) -> Role:
     return "check" if is_check or _CHECKS.fullmatch(name) else "work"
 
 
-def _is_report(words: Sequence[str]) -> bool:
-    return not words[1:] or words[1] in ("report", "check-coverage", "merge")
+def reports_coverage(words: list[str]) -> bool:
+    """Such a step has nothing to read, since the runner is told to measure none."""
+    is_report = words[1:2] in ([], ["report"], ["check-coverage"], ["merge"])
+    return words[0] in ("codecov", "coveralls") or (words[0] in _MEASURERS and is_report)
 
 
 def runner_in(words: Sequence[str], manifest: Manifest, folder: str) -> tuple[str, int, int] | None:

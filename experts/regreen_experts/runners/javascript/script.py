@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.runners.javascript.calls import Call, call_in, without_launcher
 from regreen_experts.runners.javascript.manifest import Manifest
-from regreen_experts.runners.javascript.programs import Role, role_of, runner_in
+from regreen_experts.runners.javascript.programs import Role, reports_coverage, role_of, runner_in
 from regreen_experts.runners.javascript.shell import Command, Word, commands
 
 _DEEPEST = 12
@@ -111,6 +111,8 @@ class Scripts:
             places = {"program": len(head), "arguments": len(head) + arguments - program}
             words = (*head, *words[program:])
             yield replace(step, words=words, role="suite", runner=runner, tail="", **places)
+        elif reports_coverage(values):
+            return
         elif (role := role_of(values)) != "idle" or ">" in step.tail:
             yield replace(step, words=(*wrappers, *words), role="work" if role == "idle" else role)
 

@@ -18,6 +18,10 @@ from regreen_experts.runners.tools.run_context import Exit, ProgressPatterns, Ru
 from regreen_experts.runners.tools.tally import COMPILE_ERROR, FailureReason
 
 _TYPE_ERROR = re.compile(r"(?m)^(.+?)(?:\((\d+),\d+\):|:(\d+):\d+ -) error (TS\d+: .*)")
+_NO_COVERAGE = re.compile(
+    r"(?im)^(?=.*(coverage|lcov)[-/.])(?=.*(ENOENT|no such file|not (found|exist|find))).*"
+)
+"""The step reads a report that the runner was told not to write."""
 _NOT_FOUND = 127
 
 
@@ -45,7 +49,7 @@ def run_step(context: RunContext, step: Step) -> Ended:
         held = replace(context, confinement=confinement, connections=None)
         exit = held.execute(command, step.folder, ProgressPatterns(advances=rb"^."), env)
         refused = list(map(str, confinement.refused()))
-    if step.may_fail:
+    if step.may_fail or _NO_COVERAGE.search(exit.tail):
         return Ended()
     if exit.ending != "exited":
         return Ended(why_not="it did not end")
