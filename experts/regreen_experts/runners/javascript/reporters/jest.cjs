@@ -40,7 +40,9 @@ module.exports = class {
     tell("ended", { file });
   }
 
-  onRunComplete() {
+  onRunComplete(_, results) {
+    // With --ci, a snapshot that nothing uses may fail the run.
+    if (results?.snapshot?.unchecked || results?.snapshot?.filesRemoved) tell("excused");
     tell("finished");
   }
 };
