@@ -65,17 +65,18 @@ def test_a_word_has_the_value_that_a_shell_gives_it():
     assert Word.of("it's $A").value() == "it's $A"
 
 
-def test_a_fix_that_breaks_the_second_suite_is_not_offered(project):
+def test_a_patch_meets_the_second_suite_too(sit):
     scripts = {"a": "node --test a/*.js", "b": "node --test b/*.js"}
-    answer = project.write(
+    shop = sit(
         {
             "package.json": manifest("npm run a && npm run b", scripts=scripts),
             "cart.js": CART,
             "a/a.test.js": node_test("adds", "total(10, 3) == 13", "../cart.js"),
             "b/b.test.js": node_test("takes", "total(10, 3) == 7", "../cart.js"),
         }
-    ).json("fix", "--budget", "4")
-    assert answer["status"] == "unfixed" and not answer["diff"]
+    )
+    outcomes = shop.run(edit=MENDED).outcomes
+    assert outcomes == {"a/a.test.js::adds": "passed", "b/b.test.js::takes": "failed"}
 
 
 def test_each_suite_has_its_own_wrappers_and_variables(sit, project, monkeypatch):
@@ -142,12 +143,13 @@ def test_tests_that_a_step_compiles_are_reported_in_their_source(sit, project):
     assert contents(project.root) == before
 
 
-def test_a_later_step_that_fails_is_a_failure_and_rules_a_patch_out(project):
+def test_a_later_step_that_fails_is_a_failure_and_rules_a_patch_out(sit, project):
     check = 'process.exit(/\\+/.test(require("fs").readFileSync("cart.js")) ? 3 : 0);'
     script = manifest("node --test a.test.js && node check.js")
     project.write({"package.json": script, "cart.js": CART, "a.test.js": ADDS, "check.js": check})
-    answer = project.json("fix", "--budget", "4")
-    assert answer["status"] == "unfixed" and "broke other tests" in answer["message"]
+    shop = sit({})
+    assert told(shop.run(edit=MENDED)) == {"package.json::node check.js": ("StepFailed",)}
+    assert shop.run("package.json::node check.js").passed == ["package.json::node check.js"]
 
     answer = project.write({"cart.js": CART.replace(*MENDED[1:])}).json("fix", "--budget", "2")
     assert answer["status"] == "unfixed"

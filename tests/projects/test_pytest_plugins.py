@@ -152,8 +152,10 @@ def test_the_live_loop_marks_them_before_the_whole_suite_runs(project, use):
     use(NEWEST)
     with User(project.write(HOSTS | {"shop.py": FIXED})) as user:
         assert user.save(rests=True) == []
-        assert user.edit("shop.py", "+", "-") == RED
-        assert user.edit("shop.py", "-", "+") == []
+        # How many get their turn in the warm process depends on the machine's speed.
+        assert set() < set(user.edit("shop.py", "+", "-")) <= set(RED)
+        assert user.save(rests=True) == RED
+        assert user.edit("shop.py", "-", "+", rests=True) == []
 
 
 def test_the_other_rerunning_plugin_with_subtests_under_gevent(project, sit, use):
