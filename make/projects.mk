@@ -23,9 +23,9 @@ $(TOOLS)/node-%/.ready: tests/projects/node/%.json | $(TOOLS)/runtimes/bin/deno
 # itself.
 test-newest: test-newest-pytest test-newest-native test-newest-javascript
 
-test-newest-javascript: $(READY) languages $(VERSIONS)
+test-newest-javascript: $(READY) $(TOOLS)/runtimes/bin/deno
 	rm -rf $(TOOLS)/node-today
 	mkdir $(TOOLS)/node-today
 	cd $(TOOLS)/node-today && echo '{}' > package.json && $(NPM) install \
 		node bun deno vitest jest mocha typescript cross-env dotenv-cli module-alias
-	NEWEST_NODE=node-today $(PYTEST) $(wildcard tests/projects/test_js_*.py) $(ARGS)
+	NEWEST_NODE=node-today $(PYTEST) $(wildcard tests/projects/test_js_*.py) -k "not oldest" $(ARGS)

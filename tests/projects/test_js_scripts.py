@@ -122,7 +122,7 @@ def test_a_program_that_starts_jest_gets_the_reporter(sit, project):
 
 def test_tests_that_a_step_compiles_are_reported_in_their_source(sit, project):
     install(project, "typescript")
-    options = {"outDir": "dist", "module": "commonjs", "types": [], "lib": ["es5"]}
+    options = {"rootDir": "src", "outDir": "dist", "module": "node16", "types": [], "lib": ["es6"]}
     shop = sit(
         {
             "package.json": manifest("node --test dist/*.test.js", scripts={"pretest": "tsc"}),
