@@ -1,6 +1,6 @@
 """What a runner reports. A test's id is `file::Class::name[parameters]`, relative to the root."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Literal
 
 from msgspec import Struct
@@ -91,6 +91,13 @@ class Run(Struct, frozen=True):
             cut_off=self.cut_off + other.cut_off,
             denied=self.denied + other.denied,
             complete=self.complete or (not self.outcomes and other.complete),
+        )
+
+    def without(self, tests: Container[str]) -> "Run":
+        return replace(
+            self,
+            outcomes={test: end for test, end in self.outcomes.items() if test not in tests},
+            failures=tuple(failure for failure in self.failures if failure.test not in tests),
         )
 
     def outcomes_of(self, test: str) -> list[Outcome]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from regreen_experts.core.sources import Sources
+from regreen_experts.runners.javascript.imports import IMPORT
 from regreen_experts.runners.javascript.manifest import Manifest
 from regreen_experts.runners.javascript.script import Step
 from regreen_experts.runners.javascript.steps import Ended, run_step
@@ -20,7 +21,6 @@ from regreen_experts.runners.trees import is_large, remove, scan, writing_in
 from regreen_experts.symbols import family_of, is_test_code
 
 _OUTPUT = re.compile(r"\.?(dist|build|lib|out|es|esm|cjs)([-_.].*)?")
-_IMPORTED = re.compile(r"""\b(?:from|import|require)\s*\(?\s*["'`]([^"'`\n]+)""")
 
 
 class Built(Struct, dict=True, eq=False):
@@ -54,22 +54,21 @@ class Built(Struct, dict=True, eq=False):
                     return True
         return False
 
-    def holds(self, file: str) -> bool:
-        return file.startswith(f"{self.manifest.folder}/".lstrip("/"))
-
     def is_source(self, file: str) -> bool:
-        return self.holds(file) and family_of(file) == "javascript" and not is_test_code(file)
+        return (
+            self.manifest.holds(file) and family_of(file) == "javascript" and not is_test_code(file)
+        )
 
     def is_source_to(self, tests: Sequence[str]) -> bool:
         """Whether these test files are its own, and import none of its entry points."""
-        is_own = all(self.holds(file) and family_of(file) for file in tests)
+        is_own = all(self.manifest.holds(file) and family_of(file) for file in tests)
         return is_own and not any(map(self._imports_output, tests))
 
     def _imports_output(self, file: str) -> bool:
         sources, folder = self.manifest.sources, self.manifest.folder or "."
         text = sources.data(file).decode(errors="replace") if sources.exists(file) else ""
         outputs = tuple(f"{own}/" for own in self.outputs)
-        for module in _IMPORTED.findall(text):
+        for module in IMPORT.findall(text):
             path = posixpath.normpath(posixpath.join(posixpath.dirname(file), module))
             if module.startswith(".") and (path == folder or f"{path}/".startswith(outputs)):
                 return True
@@ -141,5 +140,7 @@ def used_by(users: Iterable[Manifest], packages: dict[str, Built], own: Built) -
     for user in users:
         yield from visit(user.needs)
     files = own.manifest.sources.files if own.outputs else ()
-    if not own.is_source_to([file for file in files if own.holds(file) and is_test_file(file)]):
+    if not own.is_source_to(
+        [file for file in files if own.manifest.holds(file) and is_test_file(file)]
+    ):
         yield own

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from regreen_experts.symbols import SymbolIndex
 from regreen_experts.symbols.name_rules import files_of
 
-_IMPORT = re.compile(r"""\b(?:from|import|require)\s*\(?\s*["'`]([^"'`\n]+)""")
+IMPORT = re.compile(r"""\b(?:from|import|require)\s*\(?\s*["'`]([^"'`\n]+)""")
 
 
 class Imports:
@@ -25,6 +25,6 @@ class Imports:
 
     def _imported(self, file: str) -> set[str]:
         if file not in self._direct:
-            sources, modules = self._index.sources, set(_IMPORT.findall(self._index.read(file)))
+            sources, modules = self._index.sources, set(IMPORT.findall(self._index.read(file)))
             self._direct[file] = {own for name in modules for own in files_of(sources, file, name)}
         return self._direct[file]

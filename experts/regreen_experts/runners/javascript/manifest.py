@@ -40,6 +40,9 @@ class Manifest:
         self.name = str(self.fields.get("name", ""))
         self.needs = _needs(self.fields)
 
+    def holds(self, file: str) -> bool:
+        return not self.folder or file.startswith(f"{self.folder}/")
+
     def table(self, key: str) -> dict[str, Any]:
         return _table(self.fields.get(key))
 
@@ -89,7 +92,9 @@ class Manifest:
         return "\n".join(self.sources.data(file).decode(errors="replace") for file in files)
 
     def installed(self, name: str) -> Path | None:
-        return installed(self.sources.root / self.folder, name)
+        start = self.sources.root / self.folder
+        places = (folder / "node_modules" / name for folder in (start, *start.parents))
+        return next((place for place in places if (place / "package.json").is_file()), None)
 
     def program(self, name: str) -> Path | None:
         """The file behind a command that an installed package provides."""
@@ -106,11 +111,6 @@ class Manifest:
         start = self.sources.root / self.folder
         links = (own / "node_modules/.bin" / name for own in (start, *start.parents))
         return "/" not in name and any(map(os.path.isfile, links))
-
-
-def installed(start: Path, name: str) -> Path | None:
-    places = (folder / "node_modules" / name for folder in (start, *start.parents))
-    return next((place for place in places if (place / "package.json").is_file()), None)
 
 
 def fields_of(package: Path) -> dict[str, Any]:

@@ -36,7 +36,7 @@ class ScriptRunner:
         whole = Heard.of(heard)
         # After a hang, the tests that have no result yet are asked for by name.
         for member in () if whole.interruption else self._members:
-            if not any(map(member.holds, whole.files)):
+            if not any(map(member.plan.manifest.holds, whole.files)):
                 try:
                     heard.append(member.run_all(context, is_alone=False))
                 except RegreenError as error:
@@ -94,7 +94,7 @@ class ScriptRunner:
             return [t for t in tests if not whole.interruption and file_of(t) not in whole.files]
 
         for member in self._members:
-            if own := [test for test in rest() if member.holds(file_of(test))]:
+            if own := [test for test in rest() if member.plan.manifest.holds(file_of(test))]:
                 Around(member.plan, context).prepare(own)
                 heard.append(member._run_files(context, own, is_resumed=is_resumed))
         if not is_resumed:
@@ -124,17 +124,14 @@ class ScriptRunner:
 
     def suite_of(self, file: str) -> Suite | None:
         """The first that runs it, as far as is known."""
-        members = [member for member in self._members if member.holds(file)]
+        members = [member for member in self._members if member.plan.manifest.holds(file)]
         known = (suite for own in (self, *members) for suite in own._homes.get(file, ()))
         likely = (s for own in (self, *members) for s in own.suites if own._takes(s, file))
         return next(known, None) or next(likely, None)
-
-    def holds(self, file: str) -> bool:
-        return file.startswith(f"{self.plan.manifest.folder}/".lstrip("/"))
 
     def _takes(self, suite: Suite, file: str) -> bool:
         if file in self._homes:
             return suite in self._homes[file]
         if any(file in member._homes for member in self._members):
             return False
-        return file.startswith(f"{suite.step.manifest.folder}/".lstrip("/")) and suite.takes(file)
+        return suite.step.manifest.holds(file) and suite.takes(file)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Patch
-from regreen_experts.evidence.results import Behaviour, Lines, Probed, Visit, Watch
+from regreen_experts.evidence.results import Behaviour, Lines, Probed, Visit, Watch, merged
 from regreen_experts.runners.project.packages import Package
 from regreen_experts.runners.session import Capabilities, Trial
 from regreen_experts.symbols import Symbol
@@ -86,8 +86,7 @@ class ByTests:
         for can, own, _ in self._parts(tests):
             if can.meter is None or (lines := can.meter.lines_run(job, own, wanted)) is None:
                 return None
-            for file, numbers in lines.items():
-                ran.setdefault(file, set()).update(numbers)
+            ran = merged([ran, lines])
             if all(numbers <= ran.get(file, set()) for file, numbers in wanted.items()):
                 break
         return ran or None

@@ -326,11 +326,7 @@ def _check_settings(settings: RunnerSettings, package: Package) -> None:
 def _without_inner(run: Run, package: Package) -> Run:
     """pytest heeds no `--ignore` for a folder that its `testpaths` name."""
     theirs = {t for t in run.outcomes if package.member.inner and not package.holds(file_of(t))}
-    return replace(
-        run,
-        outcomes={test: end for test, end in run.outcomes.items() if test not in theirs},
-        failures=tuple(failure for failure in run.failures if failure.test not in theirs),
-    )
+    return run.without(theirs)
 
 
 def _merged(runs: Sequence[Run], gaps: Iterable[str]) -> Run:

@@ -231,13 +231,7 @@ class ToolSession:
             self._seconds[tuple(tests)] = seconds
         # A runner at the root may also find the tests of packages below, which have their own.
         theirs = {t for t in run.outcomes if family_of(file_of(t)) and not self._owns(file_of(t))}
-        return replace(
-            run,
-            outcomes={test: end for test, end in run.outcomes.items() if test not in theirs},
-            failures=tuple(failure for failure in run.failures if failure.test not in theirs),
-            seconds=seconds,
-            denied=denied,
-        )
+        return replace(run.without(theirs), seconds=seconds, denied=denied)
 
     def run(self, job: Job, tests: Sequence[str] = (), patch: Patch | None = None) -> Run:
         with self._lock:
