@@ -67,6 +67,15 @@ def test_code_that_the_tests_do_not_load_is_not_blamed(project):
     assert SOURCE in answer["explanation"] and "no candidate passed" not in answer["message"]
 
 
+def test_a_build_that_stops_at_unreadable_code_is_no_fault_of_the_set_up(project):
+    files = {
+        "packages/money/build.js": 'require("./src/index.js");' + BUILD,
+        "packages/till/a.test.js": node_test("adds", "total(10, 3) == 987654", "@shop/money"),
+    }
+    answer = linked(project, SHOP | files).json("fix", "--budget", "2")
+    assert (answer["status"], answer["cause"]) == ("unfixed", "unknown")
+
+
 def test_the_top_runs_its_members_tests_once_and_a_member_runs_the_rest(sit):
     marked = node_test("where", "process.env.FROM == 'HERE'", "node:os")
     shop = sit(

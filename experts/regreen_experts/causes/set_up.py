@@ -34,7 +34,7 @@ def fault_in_set_up(job: Job, context: Context) -> Cause | None:
         )
         step = f"Name the test's file instead: `regreen fix {file_of(tests[0])}`."
         return Cause("environment", told, tuple(context.failing_tests), (step,))
-    if control.failures and _ends(context.session.run(job, tests, broken)) == _ends(control):
+    if control.failures and _is_same(context.session.run(job, tests, broken), control):
         told = (
             f"The tests do not load {listed(files)}: they fail in the same way when that code is"
             " made unreadable. They may use a built or an installed copy of it."
@@ -42,6 +42,11 @@ def fault_in_set_up(job: Job, context: Context) -> Cause | None:
         step = "Have the tests import the source, or have the test script build it first."
         return Cause("environment", told, tuple(context.failing_tests), (step,))
     return None
+
+
+def _is_same(run: Run, control: Run) -> bool:
+    """A build that fails on the code has read it, and may leave its old output to the tests."""
+    return _ends(run) == _ends(control) and run.unbuilt == control.unbuilt
 
 
 def _ends(run: Run) -> set[tuple[str, str, int]]:

@@ -72,6 +72,9 @@ class ScriptRunner:
         ]
         if files and not is_resumed:
             Around(self.plan, context).prepare(files)
+            # The run gives no result for a step that was not asked for.
+            failed = (own for test, own in context.tally.reasons.items() if test not in tests)
+            context.tally.untested_errors += (own.message for own in failed)
         return Heard.of([*heard, self._run_files(context, files, is_resumed=is_resumed)])
 
     def _run_steps(self, context: RunContext, steps: Sequence[str]) -> Heard:
