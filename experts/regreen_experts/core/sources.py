@@ -75,6 +75,7 @@ def _walk(folder: str, prefix: str, rules: Rules, seen: Listings) -> Iterator[tu
             rules = rules.as_git_says(folder)
         if ".gitignore" in entries:
             rules = rules.with_those_of(folder)
+        rules.catch_up(folder, entries)
     except OSError:
         return
     if prefix and not entries:

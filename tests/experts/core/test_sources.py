@@ -35,6 +35,17 @@ def test_a_folder_of_a_repository_follows_the_rules_above_it(project):
     assert Sources(project.root / "app").entries == {"a.py": False, "gen_a.py": True}
 
 
+def test_what_is_made_during_the_walk_is_ignored_as_git_would(project):
+    project.write({"a.py": "", "src/kept.log": "", "src/out/kept.py": ""}).commit()
+    project.write({".gitignore": "build/\nout/\n*.log\n"})
+    walk = Sources(project.root).walk()
+    made = ["build/a.py", "b.log", "src/é b.log", "src/out/b.py", "src/new/b.log", "src/new/b.py"]
+    project.write(dict.fromkeys(made, ""))
+    found = dict(walk)
+    assert found == Sources(project.root).entries
+    assert {file for file, is_ignored in found.items() if is_ignored} == {"build", *made[1:5]}
+
+
 def test_environments_are_left_out_whatever_their_name(project):
     project.write({"py311/pyvenv.cfg": "", "py311/a.py": "", "c/conda-meta/x": "", "a.py": ""})
     assert Sources(project.root).files == ["a.py"]
