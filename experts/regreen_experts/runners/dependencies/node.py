@@ -13,9 +13,9 @@ from msgspec.structs import replace
 
 from regreen_experts.core.sources import Sources
 from regreen_experts.runners.dependencies.installation import Dependency, command, in_range, text_in
+from regreen_experts.runners.javascript.manifest import SECTIONS, fields_of
 
 _PACKAGE = re.compile(r"((?:@[a-z\d][\w.-]*/)?[a-z\d][\w.-]*)(/.*)?")
-_SECTIONS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
 _LOCKS = {
     "pnpm-lock.yaml": "pnpm",
     "yarn.lock": "yarn",
@@ -69,7 +69,7 @@ class NodeModules:
 
     def _declared(self) -> Iterator[Dependency]:
         for file, manifest in self._manifests.items():
-            for section in (manifest.get(key) for key in _SECTIONS):
+            for section in (manifest.get(key) for key in SECTIONS):
                 for name, wanted in section.items() if isinstance(section, dict) else ():
                     is_range = isinstance(wanted, str) and re.fullmatch(
                         r"[\dvx.*<>=^~| -]+", wanted
@@ -106,7 +106,7 @@ class NodeModules:
         if (folder := self._folder_of(name)) is None:
             is_zipped = self._sources.exists(_joined(self._home, ".pnp.cjs"))
             return None if is_zipped else ""
-        version = _object(_read(folder / "package.json")).get("version")
+        version = fields_of(folder).get("version")
         return version if isinstance(version, str) and re.fullmatch(r"[\w.+-]+", version) else None
 
     def allows(self, dependency: Dependency, version: str) -> bool:
@@ -118,7 +118,7 @@ class NodeModules:
     def names_in(self, module: str) -> Collection[str]:
         if (folder := self._folder_of(self.top_of(module))) is None:
             return ()
-        manifest = _object(_read(folder / "package.json"))
+        manifest = fields_of(folder)
         entries = (manifest.get(key) for key in ("main", "module", "exports"))
         files = [*(own for own in entries if isinstance(own, str) and ".." not in own), "index.js"]
         found = (own for file in files for own in _EXPORT.findall(_read(folder / f"./{file}")))

@@ -17,8 +17,8 @@ from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import Sources
 
 NAMES = ("package.json", "deno.json", "deno.jsonc")
+SECTIONS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
 
-_SECTIONS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 _CHOICE = re.compile(r"\{([^{}]*)\}|[?*+@!]?\(([^()]*)\)")
 _NOT_JSON = re.compile(r'("(?:\\.|[^"\\])*")|//.*|/\*[\s\S]*?\*/')
 _LAST_COMMA = re.compile(r'("(?:\\.|[^"\\])*")|,(?=\s*[]}])')
@@ -114,7 +114,7 @@ class Manifest:
 
 
 def fields_of(package: Path) -> dict[str, Any]:
-    with suppress(OSError, ValueError):
+    with suppress(OSError, ValueError, RecursionError):
         return _table(json.loads((package / "package.json").read_bytes()))
     return {}
 
@@ -143,7 +143,7 @@ def fits(path: str, pattern: str) -> bool:
 
 
 def _needs(fields: dict[str, Any]) -> list[str]:
-    return [name for key in _SECTIONS for name in _table(fields.get(key))]
+    return [name for key in SECTIONS for name in _table(fields.get(key))]
 
 
 def _table(value: object) -> dict[str, Any]:

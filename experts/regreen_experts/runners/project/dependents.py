@@ -12,10 +12,9 @@ from msgspec import Struct
 
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.sources import Sources
-from regreen_experts.runners.project.toolchains import TOOLCHAINS
+from regreen_experts.runners.project.toolchains import BY_MANIFEST, TOOLCHAINS
 from regreen_experts.symbols import Family, family_of
 
-_BY_MANIFEST = {name: own for own in TOOLCHAINS for name in (own.manifest, *own.more_manifests)}
 _LINKERS = {own.family: own.linker for own in TOOLCHAINS if own.linker}
 _STARTED_BY = {own.family: own.started_by for own in TOOLCHAINS}
 _PATH = re.compile(r"""["'`\s>=]([\w.@-]+(?:/[\w.@-]*)+|\.\.)""")
@@ -57,7 +56,7 @@ class Dependents:
         names: dict[_Package, str] = {}
         for file in self._sources.files:
             folder, name = posixpath.split(file)
-            if (toolchain := _BY_MANIFEST.get(name)) and toolchain.family:
+            if (toolchain := BY_MANIFEST.get(name)) and toolchain.family:
                 found = re.search(toolchain.package_name or "(?!)", self._text(file))
                 package = _Package(toolchain.family, folder)
                 names[package] = found[1] if found else names.get(package, "")
@@ -74,9 +73,7 @@ class Dependents:
     def _package_of(self, file: str) -> _Package | None:
         name = posixpath.basename(file)
         named = (
-            t
-            for t in TOOLCHAINS
-            if _BY_MANIFEST.get(name) is t or name.startswith(t.settings_files)
+            t for t in TOOLCHAINS if BY_MANIFEST.get(name) is t or name.startswith(t.settings_files)
         )
         family = next((toolchain.family for toolchain in named), family_of(file))
         return self._around(family, file) if family else None

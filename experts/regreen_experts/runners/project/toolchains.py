@@ -19,11 +19,10 @@ TOOLCHAINS = (PYTHON, GO, CARGO, MAVEN, GRADLE, JAVASCRIPT, COMMAND)
 DEFAULT = PYTHON
 """It takes a project or a test that no other one claims."""
 
+BY_MANIFEST = {name: own for own in TOOLCHAINS for name in (own.manifest, *own.more_manifests)}
+
 _BY_FAMILY = {own.family: own for own in TOOLCHAINS if own.family}
 _BY_SUFFIX = {suffix: own for own in TOOLCHAINS for suffix in own.suffixes}
-_BY_MANIFEST = {
-    name: own for own in TOOLCHAINS if own.find for name in (own.manifest, *own.more_manifests)
-}
 _OUTPUTS = {name: folders for own in TOOLCHAINS for name, folders in own.outputs.items()}
 _ANY_OUTPUT = re.compile(r"_?build.*|cmake-build.*|\.build|target|out|obj|bin")
 
@@ -33,7 +32,8 @@ def toolchain_of(file: str) -> Toolchain | None:
     if family := family_of(file):
         return _BY_FAMILY.get(family)
     name = posixpath.basename(file) or "."
-    return _BY_MANIFEST.get(name) or _BY_SUFFIX.get(posixpath.splitext(name)[1])
+    own = BY_MANIFEST.get(name)
+    return own if own and own.find else _BY_SUFFIX.get(posixpath.splitext(name)[1])
 
 
 def output_folders(sources: Sources, *, of_any_tool: bool) -> frozenset[str]:

@@ -15,14 +15,17 @@ from regreen_experts.evidence.results import Failure, Frame, Run, file_of
 from regreen_experts.runners.javascript.tools import HostedTool
 from regreen_experts.runners.javascript.watcher import WarmWatcher
 from regreen_experts.runners.project.packages import Package, Packages
-from regreen_experts.runners.project.toolchains import DEFAULT, TOOLCHAINS, toolchain_of
+from regreen_experts.runners.project.toolchains import (
+    BY_MANIFEST,
+    DEFAULT,
+    toolchain_of,
+)
 from regreen_experts.runners.pytest.members import Member
 from regreen_experts.runners.tools.session import ToolSession
 from regreen_experts.runners.tools.watcher import PackageWatcher, Watched
 from regreen_experts.runners.watcher import Tell, Watcher
 from regreen_experts.symbols import SymbolIndex
 
-_MANIFESTS = {name for own in TOOLCHAINS for name in (own.manifest, *own.more_manifests)}
 _MOST_KEPT = 3
 """Only the packages that were edited last keep their processes."""
 
@@ -110,7 +113,7 @@ class ProjectWatcher:
     def take(
         self, index: SymbolIndex, changed: Mapping[str, str], failing: Collection[str]
     ) -> None:
-        anew = any(posixpath.basename(file) in _MANIFESTS for file in changed)
+        anew = any(posixpath.basename(file) in BY_MANIFEST for file in changed)
         self._look(index, anew=anew)
         for package, watcher in self._watchers.items():
             if anew:
