@@ -47,10 +47,12 @@ class Rules:
         if self._listed is None or not self._is_new(folder):
             return
         new = {f"./{name}": own for name, own in entries.items() if self._is_new(own.path)}
-        given = os.fsencode("\0".join(new))
+        if not new:
+            return
         # git fails if none is ignored.
         with suppress(RegreenError):
-            for path in _paths(git(folder, *_CHECK_IGNORED, given=given)) if new else ():
+            output = git(folder, *_CHECK_IGNORED, given=os.fsencode("\0".join(new)))
+            for path in new.keys() & _paths(output):
                 end = "/" if new[path].is_dir(follow_symlinks=False) else ""
                 self._listed.add(f"{folder}/{new[path].name}{end}")
 

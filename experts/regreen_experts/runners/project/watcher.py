@@ -15,11 +15,7 @@ from regreen_experts.evidence.results import Failure, Frame, Run, file_of
 from regreen_experts.runners.javascript.tools import HostedTool
 from regreen_experts.runners.javascript.watcher import WarmWatcher
 from regreen_experts.runners.project.packages import Package, Packages
-from regreen_experts.runners.project.toolchains import (
-    BY_MANIFEST,
-    DEFAULT,
-    toolchain_of,
-)
+from regreen_experts.runners.project.toolchains import BY_MANIFEST, DEFAULT, toolchain_of
 from regreen_experts.runners.pytest.members import Member
 from regreen_experts.runners.tools.session import ToolSession
 from regreen_experts.runners.tools.watcher import PackageWatcher, Watched
