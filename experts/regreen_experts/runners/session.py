@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from regreen_experts.core.job import Job
 from regreen_experts.core.patch import Edit, Patch
+from regreen_experts.core.paths import is_in
 from regreen_experts.evidence.comparison import Recording
 from regreen_experts.evidence.results import (
     Behaviour,
@@ -91,7 +92,7 @@ class RunnerSettings(Struct, frozen=True):
 
     def of(self, folder: str) -> "RunnerSettings":
         """Those of the package in a folder."""
-        around = (own for own in self.members if f"{folder}/".startswith(f"{own}/"))
+        around = (own for own in self.members if is_in(folder, own))
         return self.members.get(max(around, key=len, default=""), self)
 
     def did_not_end(self, limit: float | None = None) -> str:

@@ -18,5 +18,5 @@ def test_files_near(index: SymbolIndex, source: str) -> Iterator[str]:
 
     files = (f for f in index.only(family_of(source)).files if is_inline or is_test_code(f))
     for file in sorted(files, key=distance):
-        if any(symbol.is_test for symbol in index.outline(file).symbols):
+        if index.outline(file).tests:
             yield file

@@ -87,6 +87,10 @@ class Outline(Struct, frozen=True, dict=True):
             found[symbol.short_name].append(symbol)
         return dict(found)
 
+    @property
+    def tests(self) -> list[Symbol]:
+        return [symbol for symbol in self.symbols if symbol.is_test]
+
     def is_test_line(self, line: int) -> bool:
         return any(line in lines for lines in self.test_lines)
 

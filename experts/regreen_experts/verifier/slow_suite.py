@@ -55,7 +55,7 @@ class SlowSuite:
                 text = self._index.sources.read(file)
                 counts[file] = sum(text.count(name + end) for name in names for end in "(.")
         named = sorted(filter(counts.__getitem__, counts), key=lambda file: -counts[file])
-        tested = (f for f in named if any(s.is_test for s in self._index.outline(f).symbols))
+        tested = (f for f in named if self._index.outline(f).tests)
         return [file for file, _ in zip(tested, range(_MOST_NAMING_FILES), strict=False)]
 
     def broken_near(self, job: Job, context: Context, patch: Patch) -> tuple[Failure, ...]:

@@ -193,7 +193,7 @@ def _lenses(
     """Any test can be run, and one that fails can be acted on."""
     causes = {each.symbol.name: each.cause for each in reversed(failing) if each.symbol}
     found = []
-    for symbol in (each for each in view.codebase.outline(file).symbols if each.is_test):
+    for symbol in view.codebase.outline(file).tests:
         name = view.name(symbol)
         place = {"uri": uri, "position": name.start}
         fitting = remedies(causes[symbol.name], can_copy=can_copy) if symbol.name in causes else ()

@@ -94,7 +94,7 @@ def _is_slip(word: str, known: str) -> bool:
 
 def _is_in_a_test(index: SymbolIndex, edit: TestEdit) -> bool:
     lines = range(edit.undoing.start + 1, max(edit.undoing.end, edit.undoing.start + 1) + 1)
-    tests = (symbol for symbol in index.outline(edit.file).symbols if symbol.is_test)
+    tests = index.outline(edit.file).tests
     return any(symbol.line <= lines[-1] and lines[0] <= symbol.end_line for symbol in tests)
 
 

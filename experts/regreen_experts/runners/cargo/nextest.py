@@ -4,10 +4,8 @@ import os
 import posixpath
 import re
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -16,7 +14,7 @@ from regreen_experts.evidence.results import TIMEOUT, file_of
 from regreen_experts.runners.cargo.arguments import Arguments, Option, Selection
 from regreen_experts.runners.cargo.manifests import manifest_in
 from regreen_experts.runners.cargo.modules import rust_id
-from regreen_experts.runners.cargo.output import Reader, messages_in
+from regreen_experts.runners.cargo.output import Reader, messages_in, records_in
 from regreen_experts.runners.cargo.tool import CargoTest
 from regreen_experts.runners.confinement.zones import UserFolders
 from regreen_experts.runners.tools.run_context import Exit, ProgressPatterns, RunContext
@@ -132,7 +130,7 @@ class _Event(Struct):
 
 class _EventReader(Reader):
     def read(self, exit: Exit) -> Interruption | None:
-        messages = list(messages_in(exit.output))
+        messages = messages_in(exit.output)
         if self._read_errors(messages):
             return None
         context = self._context
@@ -147,7 +145,7 @@ class _EventReader(Reader):
                 files += filter(None, [context.stacks.file(each.target.src_path)])
         skipped, killed = set(_SKIPPED.findall(exit.output)), set(_SIGNAL.findall(exit.output))
         running: dict[str, None] = {}
-        for event in _events(exit.output):
+        for event in records_in(exit.output, '{"type":"test"', _Event):
             program, _, name = event.name.partition("$")
             name = re.sub(r"#\d+$", "", name) if event.event != "started" else name
             folder, files = roots.get(program, ("", []))
@@ -180,10 +178,3 @@ class _EventReader(Reader):
         index = self._context.index
         ids = [rust_id(index.sources, root, name) for root in roots]
         return max(ids, key=lambda test: test_symbol(index, test) is not None, default="")
-
-
-def _events(text: str) -> Iterator[_Event]:
-    for line in text.split("\n"):
-        if line.startswith('{"type":"test"'):
-            with suppress(msgspec.DecodeError):
-                yield msgspec.json.decode(line, type=_Event)

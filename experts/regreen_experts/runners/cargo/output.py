@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -30,6 +31,7 @@ _PANIC = re.compile(
 # The harness calls a test through a closure, whose place is the test's first line.
 _HARNESS_CALL = re.compile(r"\{closure.*\n.*\n(?= *\d+: .*FnOnce.*::call_once)")
 _MOST_ERRORS = 4
+_Record = TypeVar("_Record")
 
 
 class _Span(Struct):
@@ -70,7 +72,7 @@ class Reader:
 
     def read(self, exit: Exit) -> Interruption | None:
         build, *parts = _HEADER.split(exit.output)
-        messages = list(messages_in(build))
+        messages = messages_in(build)
         if self._read_errors(messages):
             return None
         programs = {_name(each.executable): each for each in messages if each.executable}
@@ -166,8 +168,13 @@ def _name(path: str) -> str:
     return re.split(r"[/\\]", path)[-1]
 
 
-def messages_in(text: str) -> Iterator[Message]:
+def messages_in(text: str) -> list[Message]:
+    return list(records_in(text, '{"reason"', Message))
+
+
+def records_in(text: str, start: str, kind: type[_Record]) -> Iterator[_Record]:
+    """From the lines of JSON that start so."""
     for line in text.split("\n"):
-        if line.startswith('{"reason"'):
+        if line.startswith(start):
             with suppress(msgspec.DecodeError):
-                yield msgspec.json.decode(line, type=Message)
+                yield msgspec.json.decode(line, type=kind)

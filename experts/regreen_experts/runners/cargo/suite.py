@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import cached_property
 
+from regreen_experts.core.paths import is_in
 from regreen_experts.core.sources import Sources
 from regreen_experts.runners.cargo.arguments import Arguments
 from regreen_experts.runners.cargo.gates import file_gate, item_gate
@@ -92,14 +93,14 @@ def top_of(folder: str, crates: dict[str, Manifest]) -> str:
     workspaces = {top: own.workspace for top, own in crates.items() if own.workspace}
     for top in folders_above(posixpath.join(folder, "Cargo.toml"), workspaces):
         workspace = workspaces[top]
-        if _is_in(folder, top, workspace.members) or not _is_in(folder, top, workspace.exclude):
+        if _lists(folder, top, workspace.members) or not _lists(folder, top, workspace.exclude):
             return top
     return folder
 
 
-def _is_in(folder: str, top: str, paths: Iterable[str]) -> bool:
+def _lists(folder: str, top: str, paths: Iterable[str]) -> bool:
     places = (posixpath.normpath(posixpath.join(top, path)) for path in paths)
-    return any(f"{folder}/".startswith(f"{place}/") for place in places)
+    return any(is_in(folder, place) for place in places)
 
 
 def _fits(name: str, patterns: Iterable[str]) -> bool:

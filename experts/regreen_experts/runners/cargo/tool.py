@@ -20,10 +20,7 @@ from regreen_experts.runners.cargo.suite import Suite
 from regreen_experts.runners.confinement.zones import Zones
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.runners.tools.run_context import Exit, ProgressPatterns, RunContext
-from regreen_experts.runners.tools.tool import (
-    Interruption,
-    Tool,
-)
+from regreen_experts.runners.tools.tool import Interruption, Tool
 from regreen_experts.symbols import Symbol, SymbolIndex
 from regreen_experts.symbols.ids import split_id, test_symbol
 
@@ -89,7 +86,7 @@ class CargoTest(Tool):
 
     def left_out(self, index: SymbolIndex, file: str) -> list[Symbol]:
         if (key := (file, hash(index.read(file)))) not in self._left_out:
-            tests = (symbol for symbol in index.outline(file).symbols if symbol.is_test)
+            tests = index.outline(file).tests
             self._left_out[key] = [own for own in tests if self._suite.needs(index, file, own)]
         return self._left_out[key]
 
@@ -201,7 +198,7 @@ class CargoTest(Tool):
             return [self._suite.needs(index, file, symbol)]
         if file in self._unbuilt_with:
             return [self._unbuilt_with[file]]
-        symbols = [symbol for symbol in index.outline(file).symbols if symbol.is_test]
+        symbols = index.outline(file).tests
         needs = [self._suite.needs(index, file, symbol) for symbol in symbols]
         needs = needs or [self._suite.needs(index, file, None)]
         return [()] if () in needs else list(dict.fromkeys(needs))

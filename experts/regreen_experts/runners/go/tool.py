@@ -78,7 +78,7 @@ class GoTest(Tool):
     def left_out(self, index: SymbolIndex, file: str) -> list[Symbol]:
         if not (is_test_file(file) and self._missing_tags(index, file)):
             return []
-        return [symbol for symbol in index.outline(file).symbols if symbol.is_test]
+        return index.outline(file).tests
 
     def may_use(self, index: SymbolIndex, test_file: str, files: Collection[str]) -> bool:
         """A test is built from its folder, and from what that imports."""

@@ -75,7 +75,7 @@ class Gradle(JvmTool):
         """Those of another source set, such as `integrationTest`, unless `test_args` run it."""
         tasks = {word.rpartition(":")[2] for word in self.settings.test_arguments}
         if (found := _SOURCE_SET.search(file)) and found[1] not in tasks:
-            return [symbol for symbol in index.outline(file).symbols if symbol.is_test]
+            return index.outline(file).tests
         return []
 
     def _build(self, context: RunContext, tests: Sequence[str]) -> Interruption | None:

@@ -119,7 +119,7 @@ def _source_of(
 def _read_result(context: RunContext, folder: str, file: str, event: Event) -> None:
     if event.titles:
         test = reported_id(context.index, file, event.titles, event.repeat)
-    elif any(symbol.is_test for symbol in context.index.outline(file).symbols):
+    elif context.index.outline(file).tests:
         # Node calls a file passed that ended before its tests could run.
         return
     else:

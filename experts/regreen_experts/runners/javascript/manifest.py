@@ -6,7 +6,6 @@ import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from typing import Any
 import yaml
 
 from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.paths import fits_glob
 from regreen_experts.core.sources import Sources
 
 NAMES = ("package.json", "deno.json", "deno.jsonc")
@@ -131,15 +131,7 @@ def fits(path: str, pattern: str) -> bool:
         choices = ["*"] if found[0][0] == "!" else re.split("[,|]", found[1] or found[2] or "")
         choices += [""] * (found[0][0] in "?*")
         return any(fits(path, before + choice + after) for choice in choices)
-
-    def fit(names: list[str], parts: list[str]) -> bool:
-        if parts[:1] == ["**"]:
-            return any(fit(names[at:], parts[1:]) for at in range(len(names) + 1))
-        if not (names and parts):
-            return names == parts
-        return fnmatchcase(names[0], parts[0]) and fit(names[1:], parts[1:])
-
-    return fit(path.split("/"), posixpath.normpath(pattern).split("/"))
+    return fits_glob(path.split("/"), posixpath.normpath(pattern).split("/"))
 
 
 def _needs(fields: dict[str, Any]) -> list[str]:

@@ -159,7 +159,7 @@ class CaseMatcher:
     def _tests(self, family: str) -> Iterator[Symbol]:
         for file in self._index.files:
             if family_of(file) == family and is_test_code(file):
-                yield from (each for each in self._index.outline(file).symbols if each.is_test)
+                yield from self._index.outline(file).tests
 
 
 def _shared_end(package: str, file: str) -> tuple[int, int]:

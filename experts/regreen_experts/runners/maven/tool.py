@@ -56,7 +56,7 @@ class Maven(JvmTool):
     def left_out(self, index: SymbolIndex, file: str) -> list[Symbol]:
         """Failsafe's tests, and those of a module that only a profile builds."""
         if _OF_FAILSAFE.search(file) or self._profiles([file]):
-            return [symbol for symbol in index.outline(file).symbols if symbol.is_test]
+            return index.outline(file).tests
         return []
 
     def _profiles(self, tests: Sequence[str]) -> list[str]:

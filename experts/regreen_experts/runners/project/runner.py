@@ -230,7 +230,7 @@ class _ProjectSession:
             file
             for file in self._packages.without_runner()
             if family_of(file) in families
-            and any(symbol.is_test for symbol in self._index.outline(file).symbols)
+            and self._index.outline(file).tests
             and self._dependents.reach([file], changed)
         ]:
             yield f"{listed(unknown)} did not run, for want of a runner that Regreen knows."

@@ -9,16 +9,11 @@ from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
 
+from regreen_experts.core.paths import fits_glob, is_in
 from regreen_experts.core.sources import Sources
 from regreen_experts.core.subfolders import is_example
 from regreen_experts.runners.configuration import PYTEST_FILES, SHARED_FILES
-from regreen_experts.runners.pytest.options import (
-    kept_aside,
-    matches,
-    options_in,
-    table_in,
-    text_of,
-)
+from regreen_experts.runners.pytest.options import kept_aside, options_in, table_in, text_of
 from regreen_experts.runners.session import RunnerSettings
 from regreen_experts.runners.tools.tool import NOT_A_PACKAGE, folders_above
 
@@ -45,10 +40,10 @@ class Member(Struct, frozen=True):
     """The folders of the members inside it."""
 
     def holds(self, file: str) -> bool:
-        return _is_in(file, self.folder) and not any(_is_in(file, own) for own in self.inner)
+        return is_in(file, self.folder) and not any(is_in(file, own) for own in self.inner)
 
     def is_within(self, path: str) -> bool:
-        return path == "." or _is_in(self.folder, path)
+        return path == "." or is_in(self.folder, path)
 
     def files(self, sources: Sources) -> list[str]:
         return list(filter(self.holds, sources.files)) if self != ROOT else sources.files
@@ -74,7 +69,7 @@ def members_of(sources: Sources, settings: RunnerSettings) -> list[Member]:
         if division.stands_alone(folder, folders_above(folder, folders)[0]):
             folders.append(folder)
     return [
-        Member(folder, tuple(own for own in folders if own != folder and _is_in(own, folder)))
+        Member(folder, tuple(own for own in folders if own != folder and is_in(own, folder)))
         for folder in folders
     ]
 
@@ -103,12 +98,12 @@ def is_uv_member(top: Path, folder: str) -> bool:
 def _lists(manifest: str, folder: str) -> bool:
     workspace = table_in(manifest, "tool", "uv", "workspace") or {}
 
-    def is_in(key: str) -> bool:
+    def is_under(key: str) -> bool:
         globs = workspace.get(key)
         patterns = (PurePosixPath(str(own)) for own in (globs if isinstance(globs, list) else ()))
-        return any(matches(folder.split("/"), list(own.parts)) for own in patterns)
+        return any(fits_glob(folder.split("/"), list(own.parts)) for own in patterns)
 
-    return is_in("members") and not is_in("exclude")
+    return is_under("members") and not is_under("exclude")
 
 
 def _names_the_suite(sources: Sources, settings: RunnerSettings) -> bool:
@@ -130,7 +125,7 @@ class _Division:
     def stands_alone(self, folder: str, parent: str) -> bool:
         """Whether its tests are run from there, and not with those of the member around it."""
         sources, inside = self._sources, Member(parent).seen
-        tests = [file for file in self._tests if _is_in(file, folder)]
+        tests = [file for file in self._tests if is_in(file, folder)]
         own = options_in(sources, folder)
         if not (tests or (own and "--doctest" in own.addopts)) or self._is_part(folder, parent):
             return False
@@ -164,7 +159,7 @@ class _Division:
         return any(os.path.exists(path / mark) for mark in (*marks, *LOCKS))
 
     def _has_tests(self, parent: str) -> bool:
-        inner = tuple(own for own in self._folders if own != parent and _is_in(own, parent))
+        inner = tuple(own for own in self._folders if own != parent and is_in(own, parent))
         tests = filter(Member(parent, inner).holds, self._tests)
         return not all(map(is_example, tests))
 
@@ -194,14 +189,10 @@ class _Division:
         """Whether one pytest would import the tests of two members under one name."""
         if parent not in self._clashes:
             homes = defaultdict(set)
-            for file in (own for own in self._tests if _is_in(own, parent)):
+            for file in (own for own in self._tests if is_in(own, parent)):
                 top = PurePosixPath(file)
                 while top.parent.name and self._has(str(top.parent), ["__init__.py"]):
                     top = top.parent
                 homes[top.stem].add(tuple(folders_above(file, self._folders)[:1]))
             self._clashes[parent] = any(len(own) > 1 for own in homes.values())
         return self._clashes[parent]
-
-
-def _is_in(path: str, folder: str) -> bool:
-    return not folder or f"{path}/".startswith(f"{folder}/")

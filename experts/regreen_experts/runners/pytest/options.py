@@ -6,12 +6,12 @@ import re
 import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
-from fnmatch import fnmatchcase
 from typing import Any
 
 from msgspec import Struct
 
 from regreen_experts.core.errors import RegreenError
+from regreen_experts.core.paths import fits_glob
 from regreen_experts.core.sources import Sources
 from regreen_experts.runners.configuration import PYTEST_FILES, SHARED_FILES
 
@@ -109,13 +109,4 @@ def _joined(value: object) -> str:
 
 def _is_below(file: str, pattern: str) -> bool:
     parts = [part for part in pattern.replace("\\", "/").split("/") if part not in ("", ".")]
-    return matches(file.split("/"), [*parts, "**"])
-
-
-def matches(parts: list[str], pattern: list[str]) -> bool:
-    """Whether a path fits a glob, in which `**` stands for any number of folders."""
-    if not pattern:
-        return not parts
-    if pattern[0] == "**":
-        return any(matches(parts[at:], pattern[1:]) for at in range(len(parts) + 1))
-    return bool(parts) and fnmatchcase(parts[0], pattern[0]) and matches(parts[1:], pattern[1:])
+    return fits_glob(file.split("/"), [*parts, "**"])

@@ -81,7 +81,7 @@ def _blame(
 
 
 def _functions(context: RunContext, file: str) -> list[str]:
-    return [test_id(symbol) for symbol in context.index.outline(file).symbols if symbol.is_test]
+    return [test_id(symbol) for symbol in context.index.outline(file).tests]
 
 
 def _without_result(tool: Tool, context: RunContext, selection: Sequence[str]) -> list[str]:

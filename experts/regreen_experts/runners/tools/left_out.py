@@ -46,7 +46,7 @@ class LeftOutTests:
         if test != file_of(test):
             return [function_id(test)]
         left_out = self._tool.left_out(self._index, test)
-        count = sum(symbol.is_test for symbol in self._index.outline(test).symbols)
+        count = len(self._index.outline(test).tests)
         return list(map(test_id, left_out)) if len(left_out) == count else []
 
     def added_to(self, suite: Run, job: Job, patch: Patch, run: Confined | None) -> Run:

@@ -174,7 +174,7 @@ class ToolSession:
         """Without `all_`, only those with a test that the suite runs."""
         start = "" if folder in ("", ".") else f"{folder}/"
         near = (file for file in index.files if file.startswith(start) and self._owns(file))
-        counts = {file: sum(s.is_test for s in index.outline(file).symbols) for file in near}
+        counts = {file: len(index.outline(file).tests) for file in near}
         tested = (file for file, count in counts.items() if count)
         return [f for f in tested if all_ or counts[f] > len(self.tool.left_out(index, f))]
 
@@ -288,7 +288,7 @@ class ToolSession:
         outlines = map(self._index.outline, files)
         taken = set(map(function_id, failing))
         taken.update(test_id(s) for file in files for s in self.tool.left_out(self._index, file))
-        tests = (test_id(s) for outline in outlines for s in outline.symbols if s.is_test)
+        tests = (test_id(s) for outline in outlines for s in outline.tests)
         return [test for test in tests if test not in taken]
 
     def trace(self, job: Job, failing: Sequence[str], passing: Sequence[str]) -> Coverage:

@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from regreen_experts.core.errors import RegreenError
 from regreen_experts.core.git import inherited_variables
+from regreen_experts.core.paths import is_in
 from regreen_experts.core.sources import Sources
 from regreen_experts.core.words import first_line
 from regreen_experts.evidence.results import Lines, Run
@@ -133,7 +134,7 @@ class Tool(ABC):
         return first_line(re.sub(r"(?m)^-+$", "", done.stdout))
 
     def holds(self, path: str) -> bool:
-        return not self.folder or f"{path}/".startswith(f"{self.folder}/")
+        return is_in(path, self.folder)
 
     def nearest(self, manifest: str, file: str) -> str:
         """The folder above a file that has such a manifest, or else the package's."""

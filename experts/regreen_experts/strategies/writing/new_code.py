@@ -131,7 +131,7 @@ class NewCode:
         places = {(f.place.file, f.place.line) for f in failures if f.place}
         tests = [index.outline(file).at(line) for file, line in sorted(places)]
         for file in {file_of(f.test) for f in failures if f.phase == "collect"}:
-            own = [symbol for symbol in index.outline(file).symbols if symbol.is_test]
+            own = index.outline(file).tests
             apt = [s for s in own if any(r.name in words for r in index.references_from(s))]
             tests += apt or own
         return "\n".join(with_lf(index.text(test)) for test in dict.fromkeys(tests) if test)

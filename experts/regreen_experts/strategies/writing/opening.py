@@ -70,7 +70,7 @@ def _add_short(excerpts: Excerpts, symbol: Symbol, line: int) -> None:
 def _add_example(excerpts: Excerpts, index: SymbolIndex, source: str) -> None:
     """How this project writes its tests, and which it has."""
     for file in islice(test_files_near(index, source), 1):
-        tests = [symbol for symbol in index.outline(file).symbols if symbol.is_test]
+        tests = index.outline(file).tests
         short = [test for test in tests if len(test.lines) <= _SHORT_DEFINITION]
         for test in (short or tests)[-_MOST_EXAMPLES:]:
             _add_with_imports(excerpts, test)

@@ -72,6 +72,6 @@ def _outside_tests(index: SymbolIndex, file: str) -> Counter[str]:
     if (assertions := AllAssertions(index).of(file)) is None:
         return Counter()
     found = evasions_in(assertions, file, index.read(file))
-    for test in (symbol for symbol in index.outline(file).symbols if symbol.is_test):
+    for test in index.outline(file).tests:
         found -= evasions_in(assertions, file, index.text(test))
     return found
